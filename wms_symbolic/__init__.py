@@ -1,0 +1,1 @@
+"""Symbolic reachability and model checking for mCRL2."""

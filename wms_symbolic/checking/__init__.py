@@ -1,0 +1,1 @@
+"""Verdicts of modal formulas, and their evidence."""

@@ -1,0 +1,1 @@
+"""Values, and the evaluation of data terms."""

@@ -1,0 +1,89 @@
+"""Every exception that the package raises on purpose, and the source positions that they cite."""
+
+from typing import NamedTuple
+
+
+class Source(NamedTuple):
+    """A text, and the name by which messages call it."""
+
+    name: str
+    text: str
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r})"
+
+
+class Position(NamedTuple):
+    """A character offset in a source."""
+
+    source: Source
+    offset: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.offset) + 1
+
+    @property
+    def column(self) -> int:
+        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+
+NOWHERE = Position(Source("<generated>", ""), 0)
+
+_EXCERPT = 60  # characters shown on each side of the caret
+
+
+def diagnostic(severity: str, message: str, at: Position | None, hint: str | None = None) -> str:
+    """`file:line:column: severity: message`, then the source line, a caret and the hint."""
+    if at is None or at == NOWHERE:
+        lines = [f"{severity}: {message}"]
+    else:
+        before = at.source.text[at.offset - min(at.column - 1, _EXCERPT) : at.offset]
+        after = at.source.text[at.offset : at.offset + _EXCERPT].partition("\n")[0]
+        shown = "".join(c if c.isprintable() else " " for c in before + after).rstrip()
+        lines = [f"{at}: {severity}: {message}", f"  {shown}", f"  {' ' * len(before)}^"]
+    return "\n".join([*lines, f"  hint: {hint}"] if hint else lines)
+
+
+class WmsError(Exception):
+    """The root of the package's exceptions."""
+
+
+class InputError(WmsError):
+    """A model, formula, trace or option is wrong, or outside what the tool supports.
+
+    `others` are further errors found in the same run. `trace` holds the labels of the steps that
+    lead to the state in which the error shows, if it was found by exploring.
+    """
+
+    def __init__(self, message: str, at: Position | None = None, hint: str | None = None) -> None:
+        super().__init__(message, at, hint)
+        self.message = message
+        self.at = at
+        self.hint = hint
+        self.others: list[InputError] = []
+        self.trace: list[str] | None = None
+
+    def __str__(self) -> str:
+        lines = [diagnostic("error", self.message, self.at, self.hint)]
+        if self.trace:
+            lines.append("  reached by:")
+            lines += [f"  {number:>4}. {label}" for number, label in enumerate(self.trace, 1)]
+        elif self.trace is not None:
+            lines.append("  in the initial state")
+        return "\n".join([*lines, *map(str, self.others)])
+
+
+class EvaluationError(InputError):
+    """A term has no value, or a variable ranges over infinitely many."""
+
+
+class Undecided(InputError):
+    """The tool cannot decide a formula; the message gives the reason."""
+
+
+class LimitReached(WmsError):
+    """Time, memory or BDD nodes ran out before there was an answer."""

@@ -1,0 +1,1 @@
+"""Agents, their synchronisation, and the explicit stepper."""

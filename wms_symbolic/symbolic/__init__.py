@@ -1,0 +1,1 @@
+"""State sets and transition relations as binary decision diagrams."""
