@@ -1,0 +1,40 @@
+"""Room for the deep recursion that nested terms and users' recursive equations need."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wms_symbolic.errors import InputError
+
+FRAMES = 400_000
+_STACK_BYTES = 1 << 30
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Allows FRAMES Python frames, and reports recursion beyond that as an InputError.
+
+    A call from Python to Python takes no C stack. A call through C (hashing a tree, `map`, a
+    generator) does: Python 3.12 and later bound those separately, while 3.11 counts them against
+    the same limit, so there the stack is allowed to grow to match.
+    """
+    before = sys.getrecursionlimit()
+    if before < FRAMES:
+        _let_the_stack_grow()
+        sys.setrecursionlimit(FRAMES)
+    try:
+        yield
+    except RecursionError:
+        raise InputError("a term or a recursion is nested too deeply") from None
+    finally:
+        sys.setrecursionlimit(before)
+
+
+def _let_the_stack_grow() -> None:
+    if sys.version_info < (3, 12) and sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+        wanted = _STACK_BYTES if hard == resource.RLIM_INFINITY else min(hard, _STACK_BYTES)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            resource.setrlimit(resource.RLIMIT_STACK, (wanted, hard))
