@@ -1,0 +1,106 @@
+"""Checks equations, and replaces those of constants that the caller sets."""
+
+from collections.abc import Mapping
+
+from wms_symbolic.errors import InputError, Position, Source
+from wms_symbolic.language.checker import Checker
+from wms_symbolic.language.diagnostics import Errors, nearest, quoted
+from wms_symbolic.language.lexer import END
+from wms_symbolic.language.parser import Parser
+from wms_symbolic.language.sorts import ANY, closed, is_open, join
+from wms_symbolic.language.syntax import Declarations, Syntax
+from wms_symbolic.language.terms import (
+    BOOL,
+    TRUE,
+    Apply,
+    Arrow,
+    Builtin,
+    Equation,
+    Symbol,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.vocabulary import Vocabulary
+
+
+def check_equations(checker: Checker, declarations: Declarations, errors: Errors) -> list[Equation]:
+    equations = []
+    for declared, written in declarations.equations:
+        try:
+            variables = checker.variables(declared)
+        except InputError as error:
+            errors.add(error)
+            continue
+        checker.scope = variables
+        by_identity = {id(variable): variable for variable in variables.values()}
+        for condition, left, right in written:
+            try:
+                equations.append(_equation(checker, by_identity, condition, left, right))
+            except InputError as error:
+                errors.add(error)
+    checker.scope = {}
+    return equations
+
+
+def _equation(
+    checker: Checker,
+    variables: Mapping[int, Variable],
+    condition: Syntax | None,
+    left: Syntax,
+    right: Syntax,
+) -> Equation:
+    checker.bound = {}
+    checker.uses = in_pattern = {}
+    checker.start()
+    pattern = checker.tentative(left, ANY)
+    checker.uses = {}
+    if pattern is None or is_open(pattern.sort):
+        other = checker.tentative(right, ANY)
+        sort = join(pattern.sort if pattern else ANY, other.sort if other else ANY) or ANY
+        checker.uses = in_pattern
+        pattern = checker.infer(left, sort if pattern is None else closed(sort))
+        checker.uses = {}
+    if not isinstance(_head(pattern), Symbol | Builtin):
+        message = "the left side of an equation must be a map, or a call of one"
+        raise InputError(message, checker.at(left))
+    guard = checker.whole(condition, BOOL, "a condition") if condition else TRUE
+    value = checker.whole(right, pattern.sort, "the right side")
+    for identity, offset in checker.uses.items():
+        if identity in variables and identity not in in_pattern:
+            name = quoted(variables[identity].name)
+            message = f"the variable {name} does not occur on the left side of its equation"
+            raise InputError(message, Position(checker.source, offset))
+    return Equation(guard, pattern, value)
+
+
+def _head(term: Term) -> Term:
+    while isinstance(term, Apply):
+        term = term.head
+    return term
+
+
+def with_constants(
+    equations: list[Equation], constants: Mapping[str, str], vocabulary: Vocabulary
+) -> list[Equation]:
+    """`equations`, with `name = text` in place of those that define each of the `constants`."""
+    maps = vocabulary.data([]).maps
+    for name, text in constants.items():
+        named = [symbol for symbol in maps if symbol.name == name]
+        named = [symbol for symbol in named if not isinstance(symbol.sort, Arrow)] or named
+        if len(named) != 1:
+            known = [symbol.name for symbol in maps if not isinstance(symbol.sort, Arrow)]
+            listed = f"its constants are {', '.join(known[:12])}" if known else "it has none"
+            message = f"the model declares no constant {quoted(name)} under `map`"
+            raise InputError(message, None, nearest(name, known) or listed)
+        (symbol,) = named
+        parser = Parser(Source(f"-D {name}", text))
+        node = parser.term()
+        parser.expect(END)
+        if name in parser.names:
+            at = parser.position(parser.tokens.index(name))
+            raise InputError(f"the value of {quoted(name)} cannot use {quoted(name)} itself", at)
+        checker = Checker(parser.source, vocabulary)
+        value = checker.whole(node, symbol.sort, f"the value of {quoted(name)}")
+        equations = [equation for equation in equations if _head(equation.left) is not symbol]
+        equations.append(Equation(TRUE, symbol, value))
+    return equations

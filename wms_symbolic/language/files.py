@@ -1,0 +1,72 @@
+"""Gets the text of a model or a formula from a file."""
+
+import codecs
+import os
+import sys
+
+from wms_symbolic.errors import InputError, Source
+from wms_symbolic.language.limits import FILE_BYTES
+
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_TERM_FILE = b"\x00\x8b\xaf"  # how mCRL2's binary formats begin
+_SNIFFED = 4096
+_LPSPP_SECONDS = 60
+
+
+def read_source(path: str | os.PathLike[str]) -> Source:
+    """The file's text with plain line ends. `-` is standard input."""
+    name = os.fspath(path)
+    try:
+        if name == "-":
+            name, content = "<stdin>", sys.stdin.buffer.read(FILE_BYTES + 1)
+        else:
+            with open(name, "rb") as file:
+                content = file.read(FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"cannot read {name}: no such file", None, _similar_file(name)) from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise InputError(f"cannot read {name}: {reason.lower()}") from None
+    if len(content) <= FILE_BYTES and content.startswith(_TERM_FILE):
+        content = _pretty_printed(name, content)
+    if len(content) > FILE_BYTES:
+        raise InputError(f"{name} is larger than the limit of {FILE_BYTES >> 20} MiB")
+    start = content[:_SNIFFED]
+    if start.startswith(_WIDE_MARKS) or _alternates_with_zeros(start):
+        raise InputError(f"{name} is encoded as UTF-16 or UTF-32", None, "save it as UTF-8")
+    if b"\0" in start:
+        raise InputError(f"{name} is a binary file, not mCRL2 text")
+    text = content.decode("utf-8-sig", errors="replace")
+    return Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _alternates_with_zeros(start: bytes) -> bool:
+    even, odd = start[:16:2], start[1:16:2]
+    return len(start) >= 4 and ((all(even) and not any(odd)) or (all(odd) and not any(even)))
+
+
+def _similar_file(name: str) -> str | None:
+    from wms_symbolic.language.diagnostics import nearest
+
+    folder, file = os.path.split(name)
+    try:
+        return nearest(file, os.listdir(folder or "."))
+    except OSError:
+        return None
+
+
+def _pretty_printed(name: str, content: bytes) -> bytes:
+    import subprocess
+
+    binary = f"{name} is a binary mCRL2 file, such as an .lps"
+    try:
+        run = subprocess.run(["lpspp"], input=content, capture_output=True, timeout=_LPSPP_SECONDS)
+    except FileNotFoundError:
+        hint = "put mCRL2's lpspp on PATH, or give the .mcrl2 text"
+        raise InputError(f"{binary}, and reading it needs lpspp", None, hint) from None
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise InputError(f"{binary}, and lpspp failed: {error}") from None
+    if run.returncode:
+        said = " ".join(run.stderr.decode(errors="replace").split())[:200]
+        raise InputError(f"{binary}, but lpspp cannot read it as a linear process", None, said)
+    return run.stdout
