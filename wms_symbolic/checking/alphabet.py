@@ -1,0 +1,177 @@
+"""The labels of a state space, indexed, and the steps that a set of labels selects."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TypeAlias
+
+from wms_symbolic.checking.arena import Arena
+from wms_symbolic.checking.labelsets import EVERYTHING, NOTHING, LabelSet
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.language.processes import Signature
+from wms_symbolic.network.model import Label, Rule
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.moves import Moves
+from wms_symbolic.symbolic.relations import Relation
+
+_Index: TypeAlias = dict[tuple[Value, ...], list[tuple[Label, tuple[Value, ...]]]]
+
+
+class Alphabet:
+    """Asks the space for the labels of a shape only when their data matters.
+
+    `fault` is the error of the model, not of a formula, that this has brought to light.
+    """
+
+    def __init__(self, arena: Arena) -> None:
+        self.arena = arena
+        self.fault: EvaluationError | None = None
+        self._shapes: dict[frozenset[tuple[Signature, int]], int] = {}
+        self._labels: dict[int, dict[Label, list[Relation]]] = {}
+        self._indexes: dict[tuple[int, Signature, tuple[int, ...]], _Index] = {}
+        self._selections: dict[LabelSet, Selection] = {}
+        self._joined: dict[frozenset[Relation], Moves] = {}
+
+    def shape(self, signatures: Iterable[Signature]) -> int:
+        bag = frozenset(Counter(signatures).items())
+        return self._shapes.setdefault(bag, len(self._shapes))
+
+    @cached_property
+    def _rules(self) -> dict[int, list[Rule]]:
+        found: dict[int, list[Rule]] = {}
+        for rule in self.arena.space.network.exact_rules():
+            shape = self.shape(signature for signature, _ in rule.actions)
+            found.setdefault(shape, []).append(rule)
+        return found
+
+    def labels(self, shape: int) -> dict[Label, list[Relation]]:
+        """All labels of this shape that occur, and perhaps some more, with their steps."""
+        if shape not in self._labels:
+            found: dict[Label, list[Relation]] = {}
+            with self._learning():
+                for rule in self._rules.get(shape, ()):
+                    for label, relation in self.arena.space.labelled(rule).items():
+                        found.setdefault(label, []).append(relation)
+            self._labels[shape] = found
+        return self._labels[shape]
+
+    def matching(
+        self, shape: int, signature: Signature, known: dict[int, Value]
+    ) -> list[tuple[Label, tuple[Value, ...]]]:
+        """Each label with an action that has the `known` arguments, and all its arguments."""
+        key = shape, signature, tuple(known)
+        index = self._indexes.get(key)
+        if index is None:
+            index = {}
+            for label in self.labels(shape):
+                for other, values in label:
+                    if other == signature:
+                        index.setdefault(tuple(values[i] for i in known), []).append(
+                            (label, values)
+                        )
+            self._indexes[key] = index
+        return index.get(tuple(known.values()), [])
+
+    def select(self, labels: LabelSet) -> "Selection":
+        selection = self._selections.get(labels)
+        if selection is None:
+            selection = self._selections[labels] = Selection(self, labels)
+        return selection
+
+    def stuck(self, states: Bdd) -> bool:
+        """Whether these states are known to have no step."""
+        arena = self.arena
+        return states & (~arena.inner | self.select(EVERYTHING).enabled) == arena.empty
+
+    def relations(self, labels: LabelSet) -> list[Relation]:
+        """The steps with these labels."""
+        with self._learning():
+            return self._relations(labels)
+
+    @contextmanager
+    def _learning(self) -> Iterator[None]:
+        try:
+            yield
+        except EvaluationError as error:
+            self.fault = error
+            raise
+
+    def _relations(self, labels: LabelSet) -> list[Relation]:
+        space = self.arena.space
+        exceptions: dict[int, list[Label]] = {}
+        for shape, label in labels.labels:
+            exceptions.setdefault(shape, []).append(label)
+        found: list[Relation] = []
+        for shape in self._rules if labels.default else sorted({*labels.shapes, *exceptions}):
+            listed = exceptions.get(shape, [])
+            if not labels.has_shape(shape):
+                found += [steps for label in listed for steps in self._steps_with(shape, label)]
+                continue
+            for rule in self._rules.get(shape, ()):
+                if any(space.moves_with(rule, label) is not None for label in listed):
+                    by_label = space.labelled(rule).items()
+                    found += [steps for label, steps in by_label if labels.has(shape, label)]
+                else:
+                    found.append(space.moves(rule))
+        return found
+
+    def _steps_with(self, shape: int, label: Label) -> list[Relation]:
+        if shape in self._labels:
+            return self._labels[shape].get(label, [])
+        found = [self.arena.space.moves_with(rule, label) for rule in self._rules.get(shape, ())]
+        return [relation for relation in found if relation is not None]
+
+    def join(self, relations: list[Relation]) -> Moves:
+        key = frozenset(relations)
+        if key not in self._joined:
+            self._joined[key] = self.arena.space.join(relations)
+        return self._joined[key]
+
+
+class Selection:
+    """The steps whose label is in a set. There is one such object per set."""
+
+    def __init__(self, alphabet: Alphabet, labels: LabelSet) -> None:
+        self._alphabet = alphabet
+        self.labels = labels
+        self.everything = labels == EVERYTHING
+
+    @cached_property
+    def _relations(self) -> list[Relation]:
+        return self._alphabet.relations(self.labels)
+
+    @property
+    def void(self) -> bool:
+        """True only if there is no such step."""
+        if self.labels.default:
+            return False
+        return self.labels == NOTHING or not self._relations
+
+    @cached_property
+    def moves(self) -> Moves:
+        if self.everything:
+            return self._alphabet.arena.space.all_moves()
+        return self._alphabet.join(self._relations)
+
+    @cached_property
+    def basis(self) -> Moves:
+        """Steps that are enabled in the same states as `moves`, and reach the same in the end."""
+        return self._alphabet.arena.space.basic_moves() if self.everything else self.moves
+
+    @cached_property
+    def exact(self) -> bool:
+        """False if it has all steps, and the model has too many multi-actions to list them."""
+        try:
+            self._alphabet.arena.space.network.exact_rules()
+        except Undecided:
+            return not self.everything
+        return True
+
+    @cached_property
+    def enabled(self) -> Bdd:
+        return self.basis.enabled(self._alphabet.arena.inner)
+
+    def admits(self, label: Label) -> bool:
+        return self.labels.has(self._alphabet.shape(signature for signature, _ in label), label)

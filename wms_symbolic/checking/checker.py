@@ -1,0 +1,123 @@
+"""Checking properties against a state space."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from wms_symbolic.checking.alphabet import Alphabet
+from wms_symbolic.checking.arena import OutOfTime, neighbourhoods, whole
+from wms_symbolic.checking.deciding import estimates
+from wms_symbolic.checking.evidence import evidence
+from wms_symbolic.checking.game import Game
+from wms_symbolic.checking.paths import replayed
+from wms_symbolic.checking.results import Verdict
+from wms_symbolic.checking.translation import NormalForm
+from wms_symbolic.checking.wording import explanation, vacuity_notes
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.errors import LimitReached, Undecided
+from wms_symbolic.language.formulas import Property
+from wms_symbolic.language.recursion import deep_recursion
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.space import Restart, Space
+
+FIRST_SECONDS = 0.5  # of exploring, before the first look for an early answer
+EARLY_SHARE = 0.2  # of that time, for each such look, unless the model seems infinite
+
+_NOT_SHORTEST = "the search did not finish, so there may be a shorter trace"
+
+
+def check(space: Space, properties: Sequence[tuple[str, Property]]) -> Iterator[Verdict]:
+    """A verdict for each named property, in order. The space is explored only as far as needed.
+
+    Raises Undecided or EvaluationError, when its turn comes, for a property that cannot be decided.
+    """
+    run = _Run(space, properties)
+    for index in range(len(properties)):
+        with deep_recursion():
+            verdict = run.verdict(index)
+        yield verdict
+
+
+@deep_recursion()
+def satisfying(space: Space, property: Property) -> Bdd:
+    """The reachable states that satisfy a property. Explores the space to its end first."""
+    arena = whole(space)
+    game = Game(_normal_form(space, property), Alphabet(arena), arena.states)
+    for estimate in estimates(game):
+        if not estimate.open(game.root):
+            return estimate.proving(True).states(game.root, True)
+    raise estimate.obstacle()
+
+
+def _normal_form(space: Space, property: Property) -> NormalForm:
+    evaluator = space.network.evaluator
+    if property.data is not space.network.specification.data:
+        evaluator = Evaluator(property.data)
+    return NormalForm(property.formula, evaluator)
+
+
+class _Run:
+    """Explores in ever longer turns, and between them tries the states near the initial one."""
+
+    def __init__(self, space: Space, properties: Sequence[tuple[str, Property]]) -> None:
+        self._space = space
+        self._names = [name for name, _ in properties]
+        with deep_recursion():
+            self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
+        self._verdicts: dict[int, Verdict] = {}
+        self._seconds = FIRST_SECONDS
+        self._alphabet: Alphabet | None = None
+        self._limit: LimitReached | None = None
+
+    def verdict(self, index: int) -> Verdict:
+        while index in self._open and self._limit is None:
+            try:
+                self._advance(index)
+            except Restart:
+                self._alphabet = None
+            except LimitReached as limit:
+                self._limit = limit
+        stopped = Verdict(self._names[index], None, explanation=f"No answer: {self._limit}.")
+        return self._verdicts.get(index, stopped)
+
+    def _advance(self, index: int) -> None:
+        space = self._space
+        if space.explore(self._seconds):
+            self._alphabet = self._alphabet or Alphabet(whole(space))
+            self._decide(index, self._alphabet)
+            return
+        share = 1 if space.monitor.progress.growing else EARLY_SHARE
+        seconds, self._seconds = share * self._seconds, 2 * self._seconds
+        with suppress(OutOfTime, Undecided):
+            for arena in neighbourhoods(space, seconds):
+                alphabet = Alphabet(arena)
+                for other in list(self._open):
+                    self._decide(other, alphabet)
+                if index not in self._open:
+                    return
+
+    def _decide(self, index: int, alphabet: Alphabet) -> None:
+        """Record the best verdict that the arena gives, and close the property if that is final."""
+        arena = alphabet.arena
+        game = Game(self._open[index], alphabet, arena.initial)
+        for estimate in estimates(game):
+            truth = estimate.truth()
+            if truth is None:
+                continue
+            bare = Verdict(self._names[index], truth, explanation="No trace was found in time.")
+            self._verdicts.setdefault(index, bare)
+            found = evidence(arena, game.root, estimate.proving(truth), truth)
+            final = found is None or found.final
+            notes = vacuity_notes(game) if truth and arena.complete else ()
+            self._verdicts[index] = bare._replace(
+                steps=None if found is None else replayed(arena.space, found.path),
+                loop=replayed(arena.space, found.loop) if found and found.loop else (),
+                explanation=explanation(game, found, truth),
+                notes=notes if final else (*notes, _NOT_SHORTEST),
+            )
+            if final:
+                del self._open[index]
+                return
+        if arena.complete:
+            if index not in self._verdicts:
+                raise estimate.obstacle()
+            del self._open[index]

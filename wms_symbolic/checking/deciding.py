@@ -1,0 +1,76 @@
+"""Deciding one formula in one arena.
+
+What is unknown (a term without a value, a quantifier's untried values, an instance or a state not
+reached yet) is taken once as false and once as true. There is an answer only where both agree.
+"""
+
+from collections.abc import Iterator
+
+from wms_symbolic.checking.game import Game
+from wms_symbolic.checking.solving import Solution
+from wms_symbolic.checking.vertices import Vertex, reachable
+from wms_symbolic.errors import InputError, Undecided
+
+FIRST_INSTANCES = 512
+# A fixpoint's parameters are taken to be unbounded beyond this many instances.
+BASE_INSTANCES, INSTANCES_PER_STATE, MOST_INSTANCES = 20_000, 16, 500_000
+
+
+class Estimate:
+    """The game as far as it is built. Each bound is solved when it is first needed."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._vertices = reachable(game.root)
+        self._exact = all(vertex.asked == vertex.done for vertex in self._vertices)
+        self._solutions: dict[bool, Solution] = {}
+
+    def proving(self, truth: bool) -> Solution:
+        """The solution in which the states with this truth value certainly have it."""
+        unknown = not truth and not self._exact
+        if unknown not in self._solutions:
+            self._solutions[unknown] = Solution(self._game.arena, self._vertices, unknown)
+        return self._solutions[unknown]
+
+    def truth(self) -> bool | None:
+        """In the initial state."""
+        arena, root = self._game.arena, self._game.root
+        for truth in (False, True):
+            if self.proving(truth).states(root, truth) & arena.initial != arena.empty:
+                return truth
+        return None
+
+    def open(self, vertex: Vertex) -> bool:
+        """Whether its truth is unknown in a state where it is wanted."""
+        true, false = (self.proving(truth).states(vertex, truth) for truth in (True, False))
+        return vertex.wanted & ~(true | false) != self._game.arena.empty
+
+    def obstacle(self) -> InputError:
+        """Why the root is open, in a complete arena."""
+        pending, seen = [self._game.root], {self._game.root}
+        for vertex in pending:
+            if vertex.error is not None:
+                return vertex.error
+            following = [v for v in vertex.successors() if v not in seen and self.open(v)]
+            seen.update(following)
+            pending += following
+        growing = next(v for v in reversed(self._vertices) if v.rank is not None and v.queued)
+        return Undecided(
+            "cannot decide the formula: the parameters of this fixpoint keep taking new values "
+            f"({self._game.instances:,} so far)",
+            growing.node.origin.formula.at,
+            "bound them with a `val(...)` guard, or with `min` or `max`",
+        )
+
+
+def estimates(game: Game) -> Iterator[Estimate]:
+    """Ever better ones, until the game is whole or has too many instances."""
+    instances = FIRST_INSTANCES
+    while not game.grow(instances):
+        yield Estimate(game)
+        states = game.arena.space.count(game.arena.states)
+        most = min(BASE_INSTANCES + INSTANCES_PER_STATE * states, MOST_INSTANCES)
+        if instances >= most:
+            return
+        instances = min(8 * instances, most)
+    yield Estimate(game)

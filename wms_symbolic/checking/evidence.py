@@ -1,0 +1,155 @@
+"""Why a formula has its truth value: a play of the game, for as long as it does not branch.
+
+The winner chooses at conjunctions if the formula is false, and at disjunctions if it is true. A
+play that reaches a real choice of the loser, or a constant, is a trace. Otherwise it is a lasso.
+"""
+
+from typing import NamedTuple
+
+from wms_symbolic.checking.alphabet import Selection
+from wms_symbolic.checking.arena import Arena
+from wms_symbolic.checking.search import Front, Path, shortest
+from wms_symbolic.checking.solving import Solution
+from wms_symbolic.checking.vertices import Vertex
+from wms_symbolic.symbolic.engine import Bdd
+
+
+class Evidence(NamedTuple):
+    """`branch` is the part of the formula that it is about, if there are several.
+
+    If it is not `final`, a larger game might give a shorter path.
+    """
+
+    path: Path[Vertex]
+    loop: Path[Vertex] | None = None
+    branch: Vertex | None = None
+    final: bool = True
+
+
+def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
+    """`root` has this truth value in the initial state. None if no trace shows a true formula."""
+    found = _Plays(arena, root, solution, truth).best()
+    end = found.path.end
+    if found.path.selections or found.loop is not None:
+        return found
+    if end.rank is None and end.conjunctive == truth:
+        for part in end.parts:
+            shown = evidence(arena, part, solution, truth)
+            if shown is not None and (shown.path.selections or shown.loop is not None):
+                return shown._replace(branch=shown.branch or part)
+    return None if truth else found
+
+
+class _Plays:
+    """The winner's moves from `root`, within the positions that it wins."""
+
+    def __init__(self, arena: Arena, root: Vertex, solution: Solution, truth: bool) -> None:
+        self._arena = arena
+        self._truth = truth
+        self._start = {root: arena.initial}
+        self._arcs: dict[Vertex, list[tuple[Selection | None, Vertex]]] = {}
+        pending = [root]
+        for vertex in pending:
+            if vertex not in self._arcs:
+                self._arcs[vertex] = self._moves(vertex)
+                pending += [target for _, target in self._arcs[vertex]]
+        self._won = {vertex: solution.states(vertex, truth) for vertex in self._arcs}
+
+    def _moves(self, vertex: Vertex) -> list[tuple[Selection | None, Vertex]]:
+        if vertex.conjunctive != self._truth:
+            steps = [(selection, target) for target, selection in vertex.steps.items()]
+            return [*[(None, part) for part in vertex.parts], *steps]
+        # The loser has no real choice if all its options but one are tests on the present state.
+        options = vertex.parts
+        if len(options) > 1:
+            options = [part for part in options if not _immediate(part)]
+        if len(options) == 1 and all(target.constant for target in vertex.steps):
+            return [(None, options[0])]
+        return []
+
+    def best(self) -> Evidence:
+        won = {v: states for v, states in self._won.items() if states != self._arena.empty}
+        arcs = {v: [arc for arc in self._arcs[v] if arc[1] in won] for v in won}
+        ends = {v: won[v] for v in won if v.conjunctive == self._truth and not self._arcs[v]}
+        path = shortest(self._arena, arcs, won, self._start, ends)
+        if path is not None:
+            return Evidence(path, final=self._final(len(path.selections)))
+        for rank in sorted(
+            {v.rank for v in won if v.rank is not None and v.rank % 2 != self._truth}
+        ):
+            found = self._lasso(arcs, won, rank)
+            if found is not None:
+                return found
+        raise AssertionError("a won play either ends or repeats")
+
+    def _final(self, length: int) -> bool:
+        """Whether no shorter path can pass through what the game has not reached yet."""
+        arena = self._arena
+        if length > arena.radius:
+            return False
+        unvisited = {v: v.asked & arena.inner & ~v.done for v in self._arcs if v.queued}
+        asked = {vertex: vertex.asked for vertex in self._arcs}
+        return not unvisited or not shortest(
+            arena, self._arcs, asked, self._start, unvisited, length
+        )
+
+    def _lasso(
+        self,
+        arcs: dict[Vertex, list[tuple[Selection | None, Vertex]]],
+        won: dict[Vertex, Bdd],
+        rank: int,
+    ) -> Evidence | None:
+        """A path to a cycle whose outermost fixpoint has this rank, and that cycle."""
+        arena = self._arena
+        inside = {v: won[v] for v in won if v.rank is None or v.rank >= rank}
+        cyclic = {v: [arc for arc in arcs[v] if arc[1] in inside] for v in inside}
+        core = self._recurring(cyclic, inside, rank)
+        knots = {vertex: states for vertex, states in core.items() if vertex.rank == rank}
+        stem = shortest(arena, arcs, won, self._start, knots)
+        if stem is None:
+            return None
+        knot, state = stem.end, stem.states[-1]
+        while True:
+            # A stand-in for the knot keeps the empty path from counting as a cycle.
+            leaving = Vertex(knot.node, knot.environment, knot.conjunctive, arena.empty)
+            around = {**cyclic, leaving: cyclic[knot]}
+            front = Front(arena, around, {**core, leaving: state}, {leaving: state})
+            farthest = None
+            while front.layers[-1] and front.meeting({knot: state}) is None:
+                farthest = front.meeting(knots) or farthest
+                front.advance()
+            if front.layers[-1]:
+                break
+            assert farthest is not None
+            knot, state = farthest
+        back = front.retrace(knot, state)
+        if state != stem.states[-1] or knot is not stem.end:
+            stem = shortest(arena, arcs, won, self._start, {knot: state})
+            assert stem is not None
+        return Evidence(stem, Path(back.states[::-1], back.selections[::-1], knot))
+
+    def _recurring(
+        self,
+        arcs: dict[Vertex, list[tuple[Selection | None, Vertex]]],
+        within: dict[Vertex, Bdd],
+        rank: int,
+    ) -> dict[Vertex, Bdd]:
+        """The positions from which a play can visit this rank infinitely often."""
+        copies = {v: Vertex(v.node, v.environment, False, self._arena.empty) for v in arcs}
+        for vertex, copy in copies.items():
+            copy.wanted = copy.asked = self._arena.states
+            copy.done = within[vertex]
+            copy.rank = None if vertex.rank is None else int(vertex.rank != rank)
+            copy.parts = [copies[to] for step, to in arcs[vertex] if step is None]
+            copy.steps = {copies[to]: step for step, to in arcs[vertex] if step is not None}
+        solution = Solution(self._arena, list(copies.values()), unknown=False)
+        return {vertex: solution.states(copy, True) for vertex, copy in copies.items()}
+
+
+def _immediate(vertex: Vertex) -> bool:
+    """Whether the steps that are enabled decide it."""
+    return (
+        vertex.rank is None
+        and all(target.constant for target in vertex.steps)
+        and all(map(_immediate, vertex.parts))
+    )

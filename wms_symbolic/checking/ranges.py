@@ -1,0 +1,90 @@
+"""The finitely many values that a quantifier has to try."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from wms_symbolic.checking.alphabet import Alphabet
+from wms_symbolic.checking.bounds import Bounds
+from wms_symbolic.checking.dependence import Dependence, Rest, Split
+from wms_symbolic.checking.normal import Environment, Quantified
+from wms_symbolic.checking.samples import NUMBERS, belongs, between, others
+from wms_symbolic.checking.translation import NormalForm
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.language.printing import sort_text
+
+if TYPE_CHECKING:
+    from wms_symbolic.checking.symmetry import Symmetry
+
+SMALL_SORT = 16  # values; trying them all is cheaper than an analysis
+LARGEST_SORT = 1_000_000
+SAMPLES = 512  # for all quantifiers of a formula together, beyond the few that each one gets
+FEW_SAMPLES = 4
+
+
+class Range(NamedTuple):
+    """With a `doubt`, other values may matter too: these can only give a witness."""
+
+    values: Sequence[Value]
+    doubt: Undecided | None = None
+
+
+class Ranges:
+    def __init__(self, form: NormalForm, alphabet: Alphabet) -> None:
+        self._form = form
+        self._arena = alphabet.arena
+        self._samples = SAMPLES
+        self.bounds = Bounds(form, alphabet)
+
+    def of(self, node: Quantified, environment: Environment) -> Range:
+        evaluator, sort = self._form.evaluator, node.variable.sort
+        size = evaluator.size(sort)
+        if size is not None and size <= SMALL_SORT:
+            return Range(evaluator.values(sort))
+        special, rest = self._split(node, environment)
+        values = [value for value in special if belongs(value, sort)]
+        if rest == Rest(node.conjunctive):
+            return Range(values)
+        if rest == Rest.ORDERED:
+            return Range(values + between(special, sort))
+        if rest == Rest.VARIED and size is not None and size <= LARGEST_SORT:
+            return Range(evaluator.values(sort))
+        wanted = 1
+        if rest == Rest.VARIED:
+            self._samples //= 2
+            wanted = FEW_SAMPLES + self._samples
+            values += between(special, sort) if sort in NUMBERS else []
+        try:
+            more = others(dict.fromkeys(values), sort, evaluator, wanted)
+        except EvaluationError:
+            return Range(values, _doubt(node))
+        sure = rest != Rest.VARIED and (bool(more) or size is not None)
+        return Range(values + more, None if sure else _doubt(node))
+
+    def _split(self, node: Quantified, environment: Environment) -> Split:
+        for thorough in (False, True):
+            question = Dependence(
+                self._arena, self.bounds, node.number, environment, thorough, False, {}, {}
+            )
+            found = question.split(node.body)
+            if found.rest != Rest.VARIED:
+                return found
+        special = self._symmetry.special(node, environment)
+        return found if special is None else Split(special, Rest.ALIKE)
+
+    @cached_property
+    def _symmetry(self) -> "Symmetry":
+        from wms_symbolic.checking.symmetry import Symmetry
+
+        return Symmetry(self._form, self.bounds)
+
+
+def _doubt(node: Quantified) -> Undecided:
+    name = node.variable.name
+    return Undecided(
+        f"cannot decide the quantifier over `{name}`: {sort_text(node.variable.sort)} has too many "
+        "values to try, and neither a guard nor an action narrows them down",
+        node.origin.formula.at,
+        f"bound `{name}` with a `val(...)` guard, or make it an argument of an action",
+    )

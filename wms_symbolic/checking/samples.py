@@ -1,0 +1,94 @@
+"""Values of a sort that stand for many others."""
+
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+from itertools import count, islice, pairwise
+from math import ceil, floor
+
+from wms_symbolic.data.constants import constant
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import (
+    INT,
+    NAT,
+    POS,
+    REAL,
+    Apply,
+    Arrow,
+    Builtin,
+    Container,
+    Literal,
+    Named,
+    Sort,
+    Term,
+)
+
+NUMBERS = (POS, NAT, INT, REAL)
+_LEAST: dict[Sort, int] = {POS: 1, NAT: 0}
+
+
+def belongs(value: Value, sort: Sort) -> bool:
+    """Whether a value of this sort or of one above it is of this sort."""
+    if isinstance(sort, Container) and sort.kind == "FSet":
+        return isinstance(value, frozenset)
+    if sort not in (POS, NAT, INT):
+        return True
+    return isinstance(value, int) and value >= _LEAST.get(sort, value)
+
+
+def between(points: Collection[Value], sort: Sort) -> list[Value]:
+    """A number of this sort from each stretch, below, between or above `points`, that has one."""
+    ordered = sorted(points) or [0]
+    found = [ceil(ordered[0]) - 1, floor(ordered[-1]) + 1]
+    for low, high in pairwise(ordered):
+        whole = floor(low) + 1
+        found.append(whole if whole < high else Fraction(low + high, 2))
+    found.append(_LEAST.get(sort, 0))
+    return [v for v in dict.fromkeys(found) if v not in points and belongs(v, sort)]
+
+
+def others(taken: Collection[Value], sort: Sort, evaluator: Evaluator, most: int) -> list[Value]:
+    """Up to `most` values outside `taken`. An infinite sort may have more that are not found."""
+    stream = islice(_stream(sort, evaluator), len(taken) + most)
+    return list(islice((value for value in stream if value not in taken), most))
+
+
+def _stream(sort: Sort, evaluator: Evaluator) -> Iterator[Value]:
+    """Values of the sort, small ones first; a recursive sort yields one before it recurs."""
+
+    def some(of: Sort) -> Term:
+        return constant(evaluator.default(of), of)
+
+    def each(of: Sort) -> Iterator[Term]:
+        return (constant(value, of) for value in _stream(of, evaluator))
+
+    if sort in (POS, NAT):
+        yield from count(_LEAST[sort])
+        return
+    if sort in (INT, REAL):
+        yield 0
+        for number in count(1):
+            yield from (number, -number)
+    if evaluator.size(sort) is not None:
+        yield from evaluator.values(sort)
+        return
+    yield evaluator.default(sort)
+    terms: Iterator[Term] = iter(())
+    match sort:
+        case Container("List", element):
+            yield from ((evaluator.default(element),) * length for length in count(1))
+        case Container("Set" | "FSet", element):
+            terms = (Builtin("set", (term,), sort) for term in each(element))
+        case Container(_, element):
+            terms = (Builtin("bag", (some(element), Literal(n, POS)), sort) for n in count(1))
+        case Arrow((domain,), codomain):
+            terms = (Builtin("update", (some(sort), some(domain), v), sort) for v in each(codomain))
+        case Named(name):
+            for constructor in evaluator.data.constructors[name]:
+                symbol = constructor.symbol
+                fields = symbol.sort.domain if isinstance(symbol.sort, Arrow) else ()
+                endless = [i for i, field in enumerate(fields) if evaluator.size(field) is None]
+                for term in each(fields[endless[0]]) if endless else ():
+                    arguments = [term if i == endless[0] else some(f) for i, f in enumerate(fields)]
+                    yield evaluator.value(Apply(symbol, tuple(arguments), sort))
+    yield from map(evaluator.value, terms)

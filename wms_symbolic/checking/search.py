@@ -1,0 +1,156 @@
+"""Shortest paths in the product of a small graph and a state space."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from math import inf
+from typing import Generic, NamedTuple, TypeVar
+
+from wms_symbolic.checking.alphabet import Selection
+from wms_symbolic.checking.arena import Arena
+from wms_symbolic.symbolic.engine import Bdd
+
+Place = TypeVar("Place", bound=Hashable)
+
+# Per place, where its arcs lead. An arc without a selection takes no step.
+Arcs = Mapping[Place, list[tuple[Selection | None, Place]]]
+
+
+class Path(NamedTuple, Generic[Place]):
+    """Each of `states` is a single one, and `selections` has the steps between them."""
+
+    states: list[Bdd]
+    selections: list[Selection]
+    end: Place
+
+
+class Front(Generic[Place]):
+    """A breadth-first search in one direction, which stays `within` some states at each place."""
+
+    def __init__(
+        self,
+        arena: Arena,
+        arcs: Arcs[Place],
+        within: Mapping[Place, Bdd],
+        start: Mapping[Place, Bdd],
+        forwards: bool = True,
+    ) -> None:
+        self._arena = arena
+        self._forwards = forwards
+        self._onwards = arcs if forwards else _reversed(arcs)
+        self._back = _reversed(arcs) if forwards else arcs
+        self._unseen = dict(within)
+        self._arrivals: list[dict[Place, Bdd]] = []
+        self.layers: list[dict[Place, Bdd]] = []
+        self._add(list(start.items()))
+
+    def advance(self) -> bool:
+        """Add a layer, and tell whether there is anything in it."""
+        self._add(
+            [
+                (target, self._image(selection, states, self._unseen[target], self._forwards))
+                for place, states in self.layers[-1].items()
+                for selection, target in self._onwards.get(place, ())
+                if selection is not None
+            ]
+        )
+        return bool(self.layers[-1])
+
+    def _image(self, selection: Selection, states: Bdd, within: Bdd, forwards: bool) -> Bdd:
+        self._arena.tick()
+        moves = selection.moves if selection.exact else selection.basis
+        return moves.post(states) & within if forwards else moves.pre(states, within)
+
+    def _add(self, found: list[tuple[Place, Bdd]]) -> None:
+        empty = self._arena.empty
+        arrivals: dict[Place, Bdd] = {}
+        layer: dict[Place, Bdd] = {}
+        by_step = len(found)
+        for number, (place, states) in enumerate(found):
+            new = states & self._unseen[place]
+            if new != empty:
+                self._unseen[place] &= ~new
+                layer[place] = layer.get(place, empty) | new
+                if number < by_step:
+                    arrivals[place] = layer[place]
+                found += [(to, new) for step, to in self._onwards.get(place, ()) if step is None]
+        self._arrivals.append(arrivals)
+        self.layers.append(layer)
+
+    def meeting(self, other: Mapping[Place, Bdd]) -> tuple[Place, Bdd] | None:
+        """A place and a single state that are both in the last layer and in `other`."""
+        for place, states in self.layers[-1].items():
+            if place in other and (both := states & other[place]) != self._arena.empty:
+                return place, self._single(both)
+        return None
+
+    def _single(self, states: Bdd) -> Bdd:
+        return self._arena.space.singleton(self._arena.space.pick(states))
+
+    def retrace(self, place: Place, state: Bdd) -> Path[Place]:
+        """The way from a position in the last layer back to the start."""
+        states, selections = [state], []
+        for depth in range(len(self.layers) - 1, 0, -1):
+            selection, place, found = next(self._sources(depth, place, states[-1]))
+            states.append(self._single(found))
+            selections.append(selection)
+        return Path(states, selections, self._arrival(0, place, states[-1]))
+
+    def _sources(
+        self, depth: int, place: Place, state: Bdd
+    ) -> Iterator[tuple[Selection, Place, Bdd]]:
+        before = self.layers[depth - 1]
+        for selection, source in self._back[self._arrival(depth, place, state)]:
+            if selection is not None and source in before:
+                found = self._image(selection, state, before[source], not self._forwards)
+                if found != self._arena.empty:
+                    yield selection, source, found
+
+    def _arrival(self, depth: int, place: Place, state: Bdd) -> Place:
+        """Where the state entered this layer on its way to `place`."""
+        empty = self._arena.empty
+        places = [place]
+        for here in places:
+            if self._arrivals[depth].get(here, empty) & state != empty:
+                break
+            for selection, source in self._back.get(here, ()):
+                passed = selection is None and source not in places
+                if passed and self.layers[depth].get(source, empty) & state != empty:
+                    places.append(source)
+        return here
+
+
+def shortest(
+    arena: Arena,
+    arcs: Arcs[Place],
+    within: Mapping[Place, Bdd],
+    start: Mapping[Place, Bdd],
+    goal: Mapping[Place, Bdd],
+    most: float = inf,
+) -> Path[Place] | None:
+    """A path with the fewest steps, if there is one with at most `most`.
+
+    Searches from both ends: the layers in the middle of a long search are the large diagrams.
+    Which end moves depends on the sizes of the layers alone, so the path is reproducible.
+    """
+    ahead = Front(arena, arcs, within, start)
+    behind = Front(arena, arcs, within, goal, forwards=False)
+    sizes = {front: _size(arena, front) for front in (ahead, behind)}
+    while (meeting := ahead.meeting(behind.layers[-1])) is None:
+        front = min(sizes, key=sizes.__getitem__)
+        if len(ahead.layers) + len(behind.layers) - 2 >= most or not front.advance():
+            return None
+        sizes[front] = _size(arena, front)
+    first, second = ahead.retrace(*meeting), behind.retrace(*meeting)
+    states = first.states[::-1] + second.states[1:]
+    return Path(states, first.selections[::-1] + second.selections, second.end)
+
+
+def _size(arena: Arena, front: Front[Place]) -> int:
+    return sum(map(arena.space.size, front.layers[-1].values()))
+
+
+def _reversed(arcs: Arcs[Place]) -> Arcs[Place]:
+    found: dict[Place, list[tuple[Selection | None, Place]]] = {}
+    for source, leaving in arcs.items():
+        for selection, target in leaving:
+            found.setdefault(target, []).append((selection, source))
+    return found

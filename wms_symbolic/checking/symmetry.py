@@ -1,0 +1,76 @@
+"""Variables whose values a formula can tell apart only by equality.
+
+Take a group of variables of one sort that are only compared for equality with each other or with
+constants, passed on to each other, and matched against labels. Swapping two values that are no
+such constant and match no label changes nothing, so one of those values stands for all.
+"""
+
+from wms_symbolic.checking.bounds import Bounds, Values
+from wms_symbolic.checking.normal import (
+    ORDERINGS,
+    Call,
+    Environment,
+    Expression,
+    Pattern,
+    Quantified,
+    Test,
+    descendants,
+)
+from wms_symbolic.checking.translation import NormalForm
+from wms_symbolic.errors import EvaluationError
+
+
+class Symmetry:
+    def __init__(self, form: NormalForm, bounds: Bounds) -> None:
+        self._variables = form.variables
+        self._bounds = bounds
+        self._groups = [{number} for number in range(len(form.variables))]
+        self._computed: set[int] = set()
+        self._constants: list[tuple[int, Expression]] = []
+        self._patterns: list[Pattern] = []
+        for node in descendants(form.root):
+            match node:
+                case Pattern():
+                    self._patterns.append(node)
+                case Call():
+                    for pair in zip(node.equation.parameters, node.arguments, strict=True):
+                        self._equate(*pair)
+                case Test():
+                    self._compare(node)
+
+    def _compare(self, test: Test) -> None:
+        if test.comparison is not None and test.comparison[0] not in ORDERINGS:
+            _, left, right = test.comparison
+            for one, other in ((left, right), (right, left)):
+                if one.variable is not None:
+                    self._equate(one.variable, other)
+                    return
+        self._computed |= test.mentions
+
+    def _equate(self, number: int, other: Expression) -> None:
+        if other.variable is not None:
+            group = self._groups[number] | self._groups[other.variable]
+            for member in group:
+                self._groups[member] = group
+        elif other.free:
+            self._computed |= {number, *other.free}
+        else:
+            self._constants.append((number, other))
+
+    def special(self, node: Quantified, environment: Environment) -> Values | None:
+        """The values outside which all are alike for this quantifier, if that can be shown."""
+        group = self._groups[node.number]
+        if group & self._computed or len({self._variables[n].sort for n in group}) > 1:
+            return None
+        found = dict.fromkeys(environment[n] for n in node.free if n in group)
+        try:
+            found |= dict.fromkeys(c.value({}) for n, c in self._constants if n in group)
+        except EvaluationError:
+            return None
+        for pattern in self._patterns:
+            for number in sorted(group & pattern.mentions):
+                matched = self._bounds.of_pattern(pattern, number, {})
+                if matched is None:
+                    return None
+                found |= matched
+        return found

@@ -1,0 +1,192 @@
+"""From the formula as written to its normal form."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from wms_symbolic.checking.normal import (
+    Call,
+    Equation,
+    Expression,
+    Junction,
+    Modal,
+    Node,
+    Origin,
+    Pattern,
+    Quantified,
+    Test,
+)
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.language import formulas
+from wms_symbolic.language.terms import Builtin, Literal, Term, Variable
+
+
+class _Scope(NamedTuple):
+    """What is bound where a subformula stands. `box` is None outside action formulas."""
+
+    numbers: Mapping[Variable, int]
+    equations: Mapping[str, Equation]
+    parameters: frozenset[int] = frozenset()
+    depth: int = 0
+    box: bool | None = None
+
+
+class NormalForm:
+    """A state or action formula as `root`.
+
+    `variables` has each binder's variable by number. `premises` has, for each action whose steps
+    the formula sets a demand on, the action formula that matches all its instances.
+    """
+
+    def __init__(
+        self, formula: formulas.Formula, evaluator: Evaluator, action: bool = False
+    ) -> None:
+        self.evaluator = evaluator
+        self.variables: list[Variable] = []
+        self.premises: list[Node] = []
+        self.root = self._formula(formula, False, _Scope({}, {}, box=False if action else None))
+
+    def _formula(self, formula: formulas.Formula, negated: bool, scope: _Scope) -> Node:
+        origin = Origin(formula, negated)
+        match formula:
+            case formulas.Val(term=term):
+                return self._test(origin, term, not negated, scope)
+            case formulas.Match():
+                return self._pattern(formula, negated, scope)
+            case formulas.Connective(operator="!", parts=(part,)):
+                return self._formula(part, not negated, scope)
+            case formulas.Connective(operator="=>", parts=(premise, conclusion)):
+                parts = [
+                    self._formula(premise, not negated, scope),
+                    self._formula(conclusion, negated, scope),
+                ]
+                return Junction(origin, negated, parts)
+            case formulas.Connective(operator=operator):
+                parts = [self._formula(part, negated, scope) for part in formula.parts]
+                return Junction(origin, (operator == "&&") != negated, parts)
+            case formulas.Quantifier(kind=kind, variables=variables):
+                numbers, inner = self._bind(variables, scope)
+                node = self._formula(formula.body, negated, inner)
+                quantify = self._quantify if scope.box is None else self._quantify_action
+                for number in reversed(numbers):
+                    node = quantify(origin, (kind == "forall") != negated, number, node)
+                return node
+            case formulas.Modality(kind=kind, path=path, body=body):
+                if isinstance(body, formulas.Val) and isinstance(body.term, Literal):
+                    # A bare `false` would explain nothing, so it stands for the whole modality.
+                    after = self._test(origin, body.term, not negated, scope)
+                else:
+                    after = self._formula(body, negated, scope)
+                return self._path(origin, (kind == "box") != negated, path, after, scope)
+            case formulas.Fixpoint(kind=kind, name=name):
+                numbers, inner = self._bind(formula.parameters, scope)
+                greatest = (kind == "nu") != negated
+                equation = Equation(scope.depth, greatest, numbers, scope.parameters)
+                inner = inner._replace(
+                    equations={**scope.equations, name: equation},
+                    parameters=scope.parameters.union(numbers),
+                    depth=scope.depth + 1,
+                )
+                equation.body = self._formula(formula.body, negated, inner)
+                return Call(origin, equation, self._expressions(formula.initial, scope), True)
+            case formulas.Recursion(name=name, arguments=terms):
+                return Call(origin, scope.equations[name], self._expressions(terms, scope), False)
+
+    def _bind(
+        self, variables: tuple[Variable, ...], scope: _Scope
+    ) -> tuple[tuple[int, ...], _Scope]:
+        numbers = {variable: n for n, variable in enumerate(variables, len(self.variables))}
+        first = len(self.variables)
+        self.variables += variables
+        inner = scope._replace(numbers={**scope.numbers, **numbers})
+        return tuple(range(first, len(self.variables))), inner
+
+    def _expressions(self, terms: tuple[Term, ...], scope: _Scope) -> tuple[Expression, ...]:
+        return tuple(Expression(term, scope.numbers, self.evaluator) for term in terms)
+
+    def _test(self, origin: Origin, term: Term, expected: bool, scope: _Scope) -> Node:
+        """Takes Boolean connectives apart, so that each comparison can bound a quantifier."""
+        match term:
+            case Builtin("!", (operand,)):
+                return self._test(origin, operand, not expected, scope)
+            case Builtin("&&" | "||" | "=>" as operator, (left, right)):
+                parts = [
+                    self._test(origin, left, expected != (operator == "=>"), scope),
+                    self._test(origin, right, expected, scope),
+                ]
+                return Junction(origin, (operator == "&&") == expected, parts)
+        return Test(origin, Expression(term, scope.numbers, self.evaluator), expected)
+
+    def _pattern(self, match: formulas.Match, negated: bool, scope: _Scope) -> Node:
+        actions = tuple((a.signature, self._expressions(a.arguments, scope)) for a in match.actions)
+        pattern = Pattern(Origin(match, negated), actions, not negated)
+        if scope.box and actions and not negated:
+            instances: Node = pattern
+            for number in sorted(pattern.mentions, reverse=True):
+                instances = self._quantify_action(pattern.origin, False, number, instances)
+            self.premises.append(instances)
+        return pattern
+
+    def _path(
+        self,
+        origin: Origin,
+        box: bool,
+        path: formulas.Regular | formulas.Formula,
+        after: Node,
+        scope: _Scope,
+    ) -> Node:
+        """`[path]after` or `<path>after`."""
+        if not isinstance(path, formulas.Regular):
+            return Modal(origin, box, self._formula(path, False, scope._replace(box=box)), after)
+        if path.operator == ".":
+            for part in reversed(path.parts):
+                after = self._path(origin, box, part, after, scope)
+            return after
+        if path.operator == "+":
+            choices = [self._path(origin, box, part, after, scope) for part in path.parts]
+            return Junction(origin, box, choices)
+        equation = Equation(scope.depth, box, (), scope.parameters)
+        again = Call(origin, equation, (), False)
+        inner = scope._replace(depth=scope.depth + 1)
+        if path.operator == "*":
+            once_more = self._path(origin, box, path.parts[0], again, inner)
+            equation.body = Junction(origin, box, [after, once_more])
+        else:
+            stop_or_go = Junction(origin, box, [after, again])
+            equation.body = self._path(origin, box, path.parts[0], stop_or_go, inner)
+        return Call(origin, equation, (), True)
+
+    def _quantify(self, origin: Origin, universal: bool, number: int, body: Node) -> Node:
+        if number not in body.mentions:
+            return body
+        return Quantified(origin, universal, self.variables[number], number, body)
+
+    def _quantify_action(self, origin: Origin, universal: bool, number: int, body: Node) -> Node:
+        """Pushes the quantifier in, so that `exists d. a(d)` is decided by the name alone."""
+        if isinstance(body, Junction):
+            using = [part for part in body.parts if number in part.mentions]
+            if body.conjunctive == universal or len(using) == 1:
+                parts = [self._quantify_action(origin, universal, number, p) for p in body.parts]
+                return Junction(body.origin, body.conjunctive, parts)
+        elif isinstance(body, Pattern) and body.expected != universal:
+            return self._wildcard(body, number) or self._quantify(origin, universal, number, body)
+        return self._quantify(origin, universal, number, body)
+
+    def _wildcard(self, pattern: Pattern, number: int) -> Pattern | None:
+        """The pattern with any value in place of a variable, if that means the same."""
+        uses = [
+            (argument, sort)
+            for signature, arguments in pattern.actions
+            for argument, sort in zip(arguments, signature.sorts, strict=True)
+            if argument is not None and number in argument.free
+        ]
+        names = {signature.name for signature, _ in pattern.actions}
+        if len(uses) != 1 or len(names) < len(pattern.actions):
+            return None
+        use, sort = uses[0]
+        if use.variable is None or use.term.sort != sort:
+            return None
+        actions = tuple(
+            (signature, tuple(None if argument is use else argument for argument in arguments))
+            for signature, arguments in pattern.actions
+        )
+        return Pattern(pattern.origin, actions, pattern.expected)

@@ -1,0 +1,73 @@
+"""Evidence and warnings, in the words of the user's formula."""
+
+import re
+
+from wms_symbolic.checking.evidence import Evidence
+from wms_symbolic.checking.game import Game
+from wms_symbolic.checking.normal import Test
+from wms_symbolic.checking.vertices import Vertex
+from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.language import formulas
+
+_LONGEST = 120  # characters of a subformula or a value
+
+
+def explanation(game: Game, found: Evidence | None, truth: bool) -> str:
+    if found is None:
+        return ""
+    end, moved = found.path.end, bool(found.path.selections)
+    formula, negated = end.node.origin
+    claim = _claim(game, end, truth)
+    if found.loop is not None and found.loop.selections:
+        text = f"The loop can repeat for ever, so {claim}."
+    elif moved and isinstance(end.node, Test) and isinstance(formula, formulas.Modality):
+        relation = "satisfies" if truth != negated else "violates"
+        text = f"The trace ends in a path that {relation} {_quoted(formula)}."
+    elif game.actions.alphabet.stuck(found.path.states[-1]):
+        place = "The trace ends in" if moved else "The initial state is"
+        text = f"{place} a deadlock, where {claim}."
+    else:
+        place = "At the end of the trace" if moved else "In the initial state"
+        text = f"{place}, {claim}."
+    if found.branch is not None:
+        text += f" This shows one of several cases: {_claim(game, found.branch, truth)}."
+    return text
+
+
+def vacuity_notes(game: Game) -> tuple[str, ...]:
+    """A note for each action on whose steps the formula sets a demand, and that never occurs."""
+    notes = []
+    for premise in game.form.premises:
+        try:
+            selection = game.actions.select(premise, {})
+        except (EvaluationError, Undecided) as error:
+            if error is game.actions.alphabet.fault:
+                raise
+            continue
+        if selection.void or selection.enabled == game.arena.empty:
+            action = _quoted(premise.origin.formula)
+            notes.append(
+                f"{action} never occurs, so what the property demands of it holds vacuously"
+            )
+    return tuple(dict.fromkeys(notes))
+
+
+def _claim(game: Game, vertex: Vertex, truth: bool) -> str:
+    formula, negated = vertex.node.origin
+    text = f"{_quoted(formula)} {'holds' if truth != negated else 'fails'}"
+    shown = {*vertex.node.free} if vertex.rank is None else {*vertex.environment}
+    values = {}
+    for number in sorted(shown):
+        variable = game.form.variables[number]
+        value = game.form.evaluator.text(vertex.environment[number], variable.sort)
+        values[variable.name] = f"{variable.name} = {_shortened(value)}"
+    return f"{text} for {', '.join(values.values())}" if values else text
+
+
+def _quoted(formula: formulas.Node) -> str:
+    text = re.sub(r"%.*", "", formula.at.source.text[formula.at.offset : formula.end])
+    return f"`{_shortened(' '.join(text.split()))}`"
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 4] + " ..."
