@@ -1,0 +1,1 @@
+"""The Python interface; `wms_symbolic` exports its public names."""

@@ -1,0 +1,147 @@
+"""The reachable states of a model, and the questions that are answered on them."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from wms_symbolic.api.limits import exhaustion_as_limit, monitor_for
+from wms_symbolic.language.recursion import deep_recursion
+from wms_symbolic.reports.wording import digits
+from wms_symbolic.symbolic.space import Space
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.formulas import FormulaLike
+    from wms_symbolic.api.model import Model
+    from wms_symbolic.api.results import Result
+    from wms_symbolic.api.traces import Trace
+    from wms_symbolic.reports.structure import Structure
+    from wms_symbolic.symbolic.monitor import Monitor
+
+
+class StateSpace:
+    """The states of a model as a BDD. `Model.explore` gives one that is explored.
+
+    A method that needs all states goes on exploring if the space is not complete, and raises
+    LimitReached if a limit stops it.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        engine: str = "oxidd",
+        strategy: str = "saturation",
+        timeout: float | None = None,
+        memory_limit: float | None = None,
+        monitor: Monitor | None = None,
+    ) -> None:
+        """An unexplored space. A `monitor` replaces the limits, and its clock is never reset."""
+        self.model = model
+        self._timed_per_call = monitor is None
+        self._monitor = monitor or monitor_for(timeout, memory_limit)
+        with deep_recursion(), exhaustion_as_limit(self._monitor):
+            self._space = Space(model.network, engine, strategy, self._monitor)
+
+    def __del__(self) -> None:
+        # The engine hangs in reference cycles, and Python's collector cannot see how large it is.
+        if self.__dict__.pop("_space", None) is not None and not sys.is_finalizing():
+            del self._monitor
+            gc.collect()
+
+    def __repr__(self) -> str:
+        bound = "" if self.complete else "at least "
+        return f"<StateSpace of {self.model.name}: {bound}{digits(self.count())} states>"
+
+    @contextmanager
+    def symbolic(self) -> Iterator[Space]:
+        """The BDDs behind this space, for one call: under its limits, with room for recursion."""
+        if self._timed_per_call:
+            self._monitor.restart()
+        with deep_recursion(), exhaustion_as_limit(self._monitor):
+            yield self._space
+
+    @property
+    def complete(self) -> bool:
+        """Whether all reachable states have been found."""
+        return self._space.complete
+
+    def explore(self, seconds: float | None = None) -> bool:
+        """Go on exploring, to the end or for about so long, and tell whether that is complete."""
+        with self.symbolic() as space:
+            return space.explore(seconds)
+
+    def count(self) -> int:
+        """The exact number of reachable states if the space is complete, else a lower bound."""
+        with self.symbolic() as space:
+            return space.count(space.reached)
+
+    def nodes(self) -> int:
+        """The size of the BDD that holds the states."""
+        with self.symbolic() as space:
+            return space.size(space.reached)
+
+    def transitions(self) -> int:
+        """The number of distinct (source, label, target) triples."""
+        with self.symbolic() as space:
+            space.explore()
+            return space.transitions()
+
+    def deadlocks(self) -> int:
+        """The number of reachable states that have no step."""
+        with self.symbolic() as space:
+            space.explore()
+            return space.count(space.deadlocks())
+
+    def deadlock_trace(self) -> Trace | None:
+        """A shortest trace to a deadlock, or None if there is no deadlock."""
+        from wms_symbolic.api.traces import Trace
+        from wms_symbolic.checking.paths import shortest_trace
+
+        with self.symbolic() as space:
+            space.explore()
+            deadlocks = space.deadlocks()
+            if deadlocks == space.empty:
+                return None
+            return Trace.of(space.network, shortest_trace(space, deadlocks))
+
+    def check(self, formula: FormulaLike) -> Result:
+        """Decide a modal mu-calculus formula in the initial state.
+
+        `formula` is its text, or its file: a Path, or a string that ends in `.mcf`. Raises
+        InputError if it is wrong, and Undecided if the tool cannot decide it.
+        """
+        (result,) = self.check_all([formula])
+        if result.refusal is not None:
+            raise result.refusal
+        return result
+
+    def check_all(self, formulas: Iterable[FormulaLike]) -> Iterator[Result]:
+        """A result for each formula in turn, exploring once for all of them.
+
+        All are read before this returns. One that cannot be decided has a result with a `refusal`.
+        """
+        from wms_symbolic.api.checking import results
+
+        return results(self, formulas)
+
+    def info(self) -> Structure:
+        """The agents, slots, variable order and read/write matrix, as far as explored."""
+        from wms_symbolic.reports.structure import structure
+
+        with self.symbolic() as space:
+            return structure(space)
+
+    def export(self, path: str | os.PathLike[str], *, force: bool = False) -> int:
+        """Write all states and transitions to an `.aut` or `.dot` file, and count the transitions.
+
+        Unless forced, more than 10,000,000 transitions are refused, and for `.dot` 100,000.
+        """
+        from wms_symbolic.api.exporting import export
+
+        with self.symbolic() as space:
+            return export(space, path, force)

@@ -1,0 +1,56 @@
+"""A trace as users see it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from wms_symbolic.reports.story import Event, events, story
+
+if TYPE_CHECKING:
+    from wms_symbolic.network.model import Step
+    from wms_symbolic.network.network import Network
+
+
+class Trace(tuple[str, ...]):
+    """The labels of a run, as mCRL2 prints them. It equals a list or tuple of the same labels.
+
+    `str(trace)` tells it as a numbered story, and `steps` has the parts of that story: for each
+    step its `label`, `hidden` actions, `agents`, and `changes` of variables.
+    """
+
+    steps: tuple[Event, ...]
+
+    def __new__(cls, steps: Iterable[Event] = ()) -> Trace:
+        steps = tuple(steps)
+        trace = super().__new__(cls, [step.label for step in steps])
+        trace.steps = steps
+        return trace
+
+    @classmethod
+    def of(cls, network: Network, steps: Iterable[Step]) -> Trace:
+        return cls(events(network, steps))
+
+    def __getnewargs__(self) -> tuple[tuple[Event, ...]]:
+        return (self.steps,)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | tuple) and list(self) == list(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+    def __repr__(self) -> str:
+        return f"Trace({list(self)!r})"
+
+    def __str__(self) -> str:
+        return "\n".join(story(self.steps))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the labels in mCRL2's plain text form, which `tracepp` and `replay` read."""
+        from wms_symbolic.reports.files import write_whole
+
+        write_whole(path, (f"{label}\n" for label in self))

@@ -1,0 +1,100 @@
+"""Reads the command line with Typer, and runs the command under the watchdog.
+
+A command is a function `name(session, ...) -> exit code` in `commands/name.py`. Its docstring is
+its help, and it gets the options of `Settings` beside its own.
+"""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+from wms_symbolic import __version__
+from wms_symbolic.cli import codes
+from wms_symbolic.cli.options import Settings
+
+COMMANDS = (
+    "reach",
+    "check",
+)
+
+_EXIT_CODES = """\b
+Exit codes:
+    0  done; every property holds
+    1  a property fails, or a trace is not possible
+    2  bad input or usage
+    3  a limit stopped the run before it had an answer
+  130  interrupted
+"""
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Gives the exit code, with all output flushed."""
+    for name in "stdin", "stdout", "stderr":
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    try:
+        code = _dispatch(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        return codes.BROKEN_PIPE
+    except OSError as error:
+        with suppress(OSError):
+            print(f"error: cannot write the output: {error.strerror}", file=sys.stderr)
+        return codes.BAD_INPUT
+    return code
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    application = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    application.callback(epilog=_EXIT_CODES)(_top)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        command = getattr(import_module(f"wms_symbolic.cli.commands.{name}"), name)
+        application.command(name, help=command.__doc__)(_watched(command, arguments))
+    try:
+        application(list(arguments), prog_name="wms-symbolic")
+    except SystemExit as end:
+        return int(end.code or 0)
+    return codes.DONE
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"wms-symbolic {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Symbolic reachability and model checking for mCRL2 specifications."""
+
+
+def _watched(command: Callable[..., int], arguments: Sequence[str]) -> Callable[..., None]:
+    """The command as Typer sees it: without its session, and with the fields of Settings."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(Settings).parameters.values()
+
+    def invoke(**given: Any) -> None:
+        from wms_symbolic.cli.watchdog import watch
+
+        settings = Settings(*map(given.pop, Settings._fields))
+        apart = given.get("engine") == "cudd"
+        raise SystemExit(watch(lambda s: command(s, **given), settings, arguments, apart))
+
+    invoke.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    invoke.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}
+    return invoke

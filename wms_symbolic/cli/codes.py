@@ -1,0 +1,9 @@
+"""The exit codes."""
+
+DONE = 0
+FAILS = 1
+BAD_INPUT = 2
+LIMIT = 3
+INTERNAL_ERROR = 70
+INTERRUPTED = 130
+BROKEN_PIPE = 141

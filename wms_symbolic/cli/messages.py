@@ -1,0 +1,33 @@
+"""What a running command tells the watchdog, which alone writes to the terminal."""
+
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.symbolic.monitor import Progress
+
+
+class Text(NamedTuple):
+    """Lines for standard output, or if they are an `aside` for standard error."""
+
+    text: str
+    aside: bool
+
+
+class Draft(NamedTuple):
+    """The answer if the run ended now: its JSON object, and the text that is not yet shown.
+
+    Where `fields` has `"states": None`, a stop puts in the count so far.
+    """
+
+    fields: dict[str, object]
+    text: str
+
+
+class End(NamedTuple):
+    """`reason` says what stopped a run that has no full answer, and `error` is its bad input."""
+
+    code: int
+    reason: str | None = None
+    error: dict[str, object] | None = None
+
+
+Message: TypeAlias = Text | Draft | Progress | End

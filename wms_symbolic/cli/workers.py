@@ -1,0 +1,86 @@
+"""Runs a command beside the watchdog: in a thread, or in a process."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn, TypeAlias
+
+from wms_symbolic.cli import codes
+from wms_symbolic.cli.messages import End, Message
+from wms_symbolic.cli.session import Session
+
+Command: TypeAlias = Callable[[Session], int]
+
+_STACK_BYTES = 255 << 20  # terms and BDD operations recurse deeply; Windows allows no more
+_REPORT_SECONDS = 0.05
+
+
+class ThreadWorker:
+    """Enough wherever long operations let other threads run, as OxiDD's do."""
+
+    def __init__(self, session: Session, command: Command) -> None:
+        self.pid = os.getpid()
+        threading.stack_size(_STACK_BYTES)
+        threading.Thread(target=session.run, args=[command], daemon=True).start()
+
+    def stop(self) -> None:
+        """The thread ends with the process."""
+
+
+class ProcessWorker:
+    """For CUDD, whose operations hold the interpreter's lock, and which exits if memory runs out.
+
+    The child's messages come through a pipe, and are passed on as if the session ran here.
+    """
+
+    def __init__(self, session: Session, command: Command) -> None:
+        reading, writing = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            os.close(reading)
+            _serve(session, command, writing)
+        os.close(writing)
+        threading.Thread(target=_relay, args=[session, reading], daemon=True).start()
+
+    def stop(self) -> None:
+        import signal
+
+        os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+
+
+def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
+    """The child's life. If the parent is gone, the next report of progress ends it."""
+    import pickle
+    import signal
+    import time
+
+    def send(message: Message) -> None:
+        with lock:
+            pipe.write(pickle.dumps(message))
+            pipe.flush()
+
+    try:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        lock = threading.Lock()
+        with open(descriptor, "wb") as pipe:
+            session.send = send
+            ThreadWorker(session, command)
+            while True:
+                time.sleep(_REPORT_SECONDS)
+                send(session.monitor.progress)
+    finally:
+        os._exit(codes.INTERNAL_ERROR)
+
+
+def _relay(session: Session, descriptor: int) -> None:
+    import pickle
+
+    with open(descriptor, "rb") as pipe, suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            session.send(pickle.load(pipe))
+    session.send(End(codes.LIMIT, "the engine's process ended, most likely for lack of memory"))
