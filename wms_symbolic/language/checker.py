@@ -60,10 +60,14 @@ class Checker:
     def at(self, node: Syntax) -> Position:
         return Position(self.source, node[1])
 
-    def variables(self, declared: Iterable[Syntax]) -> dict[str, Variable]:
+    def variables(
+        self, declared: Iterable[Syntax], repeatable: bool = False
+    ) -> dict[str, Variable]:
         found: dict[str, Variable] = {}
         for node in declared:
-            self._add(found, node, self.vocabulary.sort(node[3][0]))
+            sort = self.vocabulary.sort(node[3][0])
+            if not (repeatable and found.get(node[2]) == Variable(node[2], sort)):
+                self._add(found, node, sort)
         return found
 
     def _add(self, variables: dict[str, Variable], node: Syntax, sort: Sort) -> None:

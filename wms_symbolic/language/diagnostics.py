@@ -33,7 +33,7 @@ class Errors:
             self.check()
 
     def check(self) -> None:
-        """Raises the errors so far; only those of syntax if any, as the rest may follow from them."""
+        """Raises the errors so far: only those of syntax if any, as they may cause the rest."""
         if not self._found:
             return
         found = [error for error in self._found if isinstance(error, SyntaxFault)] or self._found

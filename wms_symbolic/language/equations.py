@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from wms_symbolic.errors import InputError, Position, Source
+from wms_symbolic.errors import InputError, Position, Source, diagnostic
 from wms_symbolic.language.checker import Checker
 from wms_symbolic.language.diagnostics import Errors, nearest, quoted
 from wms_symbolic.language.lexer import END
+from wms_symbolic.language.limits import ERRORS
 from wms_symbolic.language.parser import Parser
 from wms_symbolic.language.sorts import ANY, closed, is_open, join
 from wms_symbolic.language.syntax import Declarations, Syntax
@@ -20,10 +21,14 @@ from wms_symbolic.language.terms import (
     Term,
     Variable,
 )
+from wms_symbolic.language.traversal import children
 from wms_symbolic.language.vocabulary import Vocabulary
 
 
-def check_equations(checker: Checker, declarations: Declarations, errors: Errors) -> list[Equation]:
+def check_equations(
+    checker: Checker, declarations: Declarations, errors: Errors, warnings: list[str] | None
+) -> list[Equation]:
+    """As in mCRL2, an equation that cannot be read from left to right is left out."""
     equations = []
     for declared, written in declarations.equations:
         try:
@@ -36,10 +41,18 @@ def check_equations(checker: Checker, declarations: Declarations, errors: Errors
         for condition, left, right in written:
             try:
                 equations.append(_equation(checker, by_identity, condition, left, right))
+            except _Unusable as reason:
+                if warnings is not None and len(warnings) < ERRORS:
+                    message = f"this equation is ignored: {reason.message}"
+                    warnings.append(diagnostic("warning", message, reason.at))
             except InputError as error:
                 errors.add(error)
     checker.scope = {}
     return equations
+
+
+class _Unusable(InputError):
+    """An equation is well typed, but is no rewrite rule."""
 
 
 def _equation(
@@ -50,7 +63,8 @@ def _equation(
     right: Syntax,
 ) -> Equation:
     checker.bound = {}
-    checker.uses = in_pattern = {}
+    in_pattern: dict[int, int] = {}
+    checker.uses = in_pattern
     checker.start()
     pattern = checker.tentative(left, ANY)
     checker.uses = {}
@@ -60,17 +74,25 @@ def _equation(
         checker.uses = in_pattern
         pattern = checker.infer(left, sort if pattern is None else closed(sort))
         checker.uses = {}
-    if not isinstance(_head(pattern), Symbol | Builtin):
-        message = "the left side of an equation must be a map, or a call of one"
-        raise InputError(message, checker.at(left))
     guard = checker.whole(condition, BOOL, "a condition") if condition else TRUE
     value = checker.whole(right, pattern.sort, "the right side")
+    if not isinstance(_head(pattern), Symbol | Builtin):
+        raise _Unusable("its left side is neither a map nor a call of one", checker.at(left))
     for identity, offset in checker.uses.items():
         if identity in variables and identity not in in_pattern:
-            name = quoted(variables[identity].name)
-            message = f"the variable {name} does not occur on the left side of its equation"
-            raise InputError(message, Position(checker.source, offset))
+            message = f"{quoted(variables[identity].name)} does not occur on its left side"
+            raise _Unusable(message, Position(checker.source, offset))
+    if any(isinstance(variables[used].sort, Arrow) for used in in_pattern if used in variables):
+        _refuse_applied_variables(pattern)
     return Equation(guard, pattern, value)
+
+
+def _refuse_applied_variables(pattern: Term) -> None:
+    if isinstance(pattern, Apply) and isinstance(pattern.head, Variable):
+        raise _Unusable(f"its left side calls the variable {quoted(pattern.head.name)}", pattern.at)
+    if isinstance(pattern, Apply | Builtin):
+        for part in children(pattern):
+            _refuse_applied_variables(part)
 
 
 def _head(term: Term) -> Term:

@@ -18,7 +18,7 @@ def read_source(path: str | os.PathLike[str]) -> Source:
     name = os.fspath(path)
     try:
         if name == "-":
-            name, content = "<stdin>", sys.stdin.buffer.read(FILE_BYTES + 1)
+            name, content = "<stdin>", sys.stdin.buffer.read(FILE_BYTES + 1) if sys.stdin else b""
         else:
             with open(name, "rb") as file:
                 content = file.read(FILE_BYTES + 1)

@@ -55,7 +55,7 @@ def _refusal(checker: Checker, operator: str, node: Syntax, sort: Sort, needs: s
 def _number(checker: Checker, operator: str, node: Syntax) -> tuple[Term, int]:
     term = checker.tentative(node, ANY)
     if term is None or term.sort is ANY:
-        term = checker.again(node, REAL)
+        term = checker.again(node, REAL if term is None else POS)
     found = rank(term.sort)
     if found is None:
         raise _refusal(checker, operator, node, term.sort, "a number")

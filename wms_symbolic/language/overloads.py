@@ -11,7 +11,7 @@ from wms_symbolic.language.printing import product_text, sort_text
 from wms_symbolic.language.processes import Signature
 from wms_symbolic.language.sorts import ANY, agrees, element_of, fits, join
 from wms_symbolic.language.syntax import Syntax
-from wms_symbolic.language.terms import Apply, Arrow, Sort, Symbol, Term
+from wms_symbolic.language.terms import Apply, Arrow, Literal, Sort, Symbol, Term, Variable
 
 if TYPE_CHECKING:
     from wms_symbolic.language.checker import Checker
@@ -53,6 +53,8 @@ def choose_function(checker: Checker, node: Syntax, symbols: Sequence[Symbol], h
             if all(term is None or agrees(term.sort, sort) for term, sort in pairs):
                 exact.append(calls[-1])
     if not calls:
+        for argument in nodes:
+            checker.again(argument, ANY)  # an ambiguous argument is the better explanation
         declared = _declared(sort_text(symbol.sort) for symbol in symbols)
         raise Mismatch(f"no {quoted(name)} takes {_given(first)}", at, declared)
     calls = [call for call in calls if fits(call.sort, hint)] or calls
@@ -124,6 +126,8 @@ def _matching(
 ) -> tuple[Term, ...] | None:
     arguments = []
     for node, reading, sort in zip(nodes, first, sorts, strict=True):
+        if isinstance(reading, Variable | Literal) and not fits(reading.sort, sort):
+            return None
         term = checker.fitting(node, reading, sort)
         if term is None:
             return None

@@ -33,7 +33,7 @@ _Link = tuple[str, int, Syntax]  # an operator, its offset, and the operand afte
 class Parser(Cursor):
     def __init__(self, source: Source, start: int = 0, end: int | None = None) -> None:
         super().__init__(source, start, end)
-        self._where_ends: dict[int, int] = {}
+        self._where_priorities: dict[int, int] = {}  # by token index
 
     def sort(self) -> Syntax:
         start = self.index
@@ -206,16 +206,16 @@ class Parser(Cursor):
 
     def _where_priority(self) -> int:
         """A `whr` clause takes as much before it as the operator after its `end` would."""
-        if not self._where_ends:
-            opened = []
-            for index, token in enumerate(self.tokens):
-                if token == "whr":
-                    opened.append(index)
-                    self._where_ends[index] = len(self.tokens) - 2
-                elif token == "end" and opened:
-                    self._where_ends[opened.pop()] = index
-        following = self.tokens[self._where_ends[self.index] + 1]
-        return WHERE if following == "whr" else _FOLLOWING.get(following, WHERE)
+        known = self._where_priorities
+        if not known:
+            after_ends = []
+            for index in reversed(range(len(self.tokens))):
+                if self.tokens[index] == "end":
+                    following = _FOLLOWING.get(self.tokens[index + 1], WHERE)
+                    after_ends.append(known.get(index + 1, following))
+                elif self.tokens[index] == "whr":
+                    known[index] = after_ends.pop() if after_ends else WHERE
+        return known[self.index]
 
     def _where(self, body: Syntax) -> Syntax:
         offset = self.offsets[self.index]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position
-from wms_symbolic.language.actions import Signatures, by_name
+from wms_symbolic.language.actions import Signatures
 from wms_symbolic.language.checker import Checker
 from wms_symbolic.language.diagnostics import Errors, SyntaxFault, nearest, quoted
 from wms_symbolic.language.lexer import OPERATORS
@@ -70,13 +70,16 @@ class ProcessReader:
             if signature.name in self._actions:
                 message = f"{quoted(signature.name)} is both an action and a process"
                 self._errors.add(InputError(message, at, "rename one of them"))
-            elif self._parameters.setdefault(signature, parameters) is not parameters:
-                message = f"the process {quoted(signature.name)} is declared twice"
-                self._errors.add(InputError(message, at, "overloads must differ in their sorts"))
+            # Processes that differ only in their parameters' names need distinct signatures.
+            while (twin := self._parameters.get(signature)) is not None:
+                if list(twin) == list(parameters):
+                    raise InputError(f"the process {quoted(name[2])} is declared twice", at)
+                signature = signature._replace(name=signature.name + "^")
+            self._parameters[signature] = parameters
+            self._processes.setdefault(name[2], []).append(signature)
             headers.append((signature, parameters, start, at))
         if len(headers) < len(declared):
             self._errors.check()
-        self._processes = by_name(self._parameters)
         return {
             signature: Definition(tuple(parameters.values()), self.body(start, parameters), at)
             for signature, parameters, start, at in headers
@@ -157,18 +160,21 @@ class ProcessReader:
 
     def _joined(self, parts: list[Process], start: int, bar: int) -> Process:
         actions: list[Action] = []
+        deadlocks = [part for part in parts if _is_delta(part)]
         for part in parts:
-            if not isinstance(part, MultiAction):
+            if isinstance(part, MultiAction):
+                actions += part.actions
+            elif not _is_delta(part):
                 message = "`|` between anything but actions is not supported"
                 hint = "processes are put in parallel with `||`"
                 self._errors.add(InputError(message, self._parser.position(bar), hint))
                 return _WRONG
-            actions += part.actions
-        return MultiAction(tuple(actions), self._parser.position(start))
+        return deadlocks[0] if deadlocks else MultiAction((*actions,), self._parser.position(start))
 
     def _deadlock_time(self, process: Process) -> None:
+        """Without timed actions, `delta@t` is a deadlock for every `t`, also to `mcrl22lps`."""
         parser = self._parser
-        if not isinstance(process, Composition) or process.parts:
+        if not _is_delta(process):
             raise parser.fault("time (the operator `@`) is not supported")
         parser.index += 1
         node = parser.term(PREFIX, PREFIX)
@@ -316,3 +322,7 @@ class ProcessReader:
                     f"the parameter {quoted(name)} of {process} has no value", at, hint
                 )
         return Call(signature, tuple(arguments), at)
+
+
+def _is_delta(process: Process) -> bool:
+    return isinstance(process, Composition) and not process.parts

@@ -37,9 +37,14 @@ __all__ = ["read_model", "read_multi_action", "read_property", "read_source", "r
 
 @deep_recursion()
 def read_model(
-    source: Source, constants: Mapping[str, str] = MappingProxyType({})
+    source: Source,
+    constants: Mapping[str, str] = MappingProxyType({}),
+    warnings: list[str] | None = None,
 ) -> Specification:
-    """`constants` gives mCRL2 text by name, to replace the equations of constant maps."""
+    """`constants` gives mCRL2 text by name, to replace the equations of constant maps.
+
+    A message for each equation that is left out is added to `warnings`.
+    """
     parser, errors = Parser(source), Errors()
     declarations = parse_sections(parser)
     if declarations.main is None:
@@ -51,8 +56,8 @@ def read_model(
     checker = Checker(source, vocabulary)
     actions = declare_actions(checker, declarations.actions, errors)
     errors.check()
-    global_variables = checker.variables(declarations.globals)
-    equations = check_equations(checker, declarations, errors)
+    global_variables = checker.variables(declarations.globals, repeatable=True)
+    equations = check_equations(checker, declarations, errors, warnings)
     checker.bind(global_variables)
     reader = ProcessReader(parser, checker, by_name(actions), errors)
     processes = reader.definitions(declarations.processes)
@@ -65,7 +70,9 @@ def read_model(
 
 
 @deep_recursion()
-def read_property(source: Source, specification: Specification) -> Property:
+def read_property(
+    source: Source, specification: Specification, warnings: list[str] | None = None
+) -> Property:
     """A bare formula, or sections with one `form`."""
     from wms_symbolic.language.formula_reader import FormulaReader
     from wms_symbolic.language.formulas import Property
@@ -80,7 +87,7 @@ def read_property(source: Source, specification: Specification) -> Property:
     vocabulary.declare(declarations)
     checker = Checker(source, vocabulary)
     actions = [*specification.actions, *declare_actions(checker, declarations.actions, errors)]
-    equations = check_equations(checker, declarations, errors)
+    equations = check_equations(checker, declarations, errors, warnings)
     parser.index = declarations.main or 0
     try:
         formula = FormulaReader(parser, checker, observable(actions), errors).read()

@@ -27,6 +27,8 @@ def fits(sort: Sort, needed: Sort) -> bool:
             sort.name == needed.name or _RANKS.get(sort.name, 4) < _RANKS.get(needed.name, -1)
         )
     if isinstance(sort, Container) and isinstance(needed, Container):
+        if sort.kind in ("Set", "Bag"):  # a complement or a comprehension would gain elements
+            return agrees(sort, needed)
         kinds = (sort.kind, _WIDER.get(sort.kind))
         return needed.kind in kinds and fits(sort.element, needed.element)
     # Function values are canonical per sort, so a function is never upcast.

@@ -40,7 +40,7 @@ class Vocabulary:
         self._sorts |= data.aliases
         self._constructors = {name: list(found) for name, found in data.constructors.items()}
         self._structs = set(data.structs)
-        self._maps = list(data.maps)
+        self._maps = {id(symbol): symbol for symbol in data.maps}
         self._aliases: dict[str, Syntax] = {}
         self._expanding: set[str] = set()  # aliases entered since the nearest struct
         self._struct_names: dict[str, str] = {}  # by text
@@ -68,7 +68,7 @@ class Vocabulary:
             constructors,
             frozenset(self._structs),
             {**old.aliases, **named},
-            tuple(self._maps),
+            tuple(self._maps.values()),
             (*old.equations, *equations),
         )
 
@@ -97,7 +97,8 @@ class Vocabulary:
                 self._add_constructor(self._symbol(name, sort, offset))
         for _, offset, name, (written,) in declarations.maps:
             if (sort := self.attempt(written)) and self._is_new("map", name, sort):
-                self._maps.append(self._symbol(name, sort, offset))
+                symbol = self._symbol(name, sort, offset)
+                self._maps[id(symbol)] = symbol
         self._errors.check()
         self._refuse_empty_sorts()
         self._errors.check()
@@ -109,15 +110,18 @@ class Vocabulary:
 
     def _is_new(self, role: str, name: str, sort: Sort) -> bool:
         """As in mCRL2, a declaration may be repeated."""
-        if not any(symbol.sort == sort for symbol in self.symbols.get(name, ())):
-            return True
-        return (role == "map") != (Symbol(name, sort) in self._maps)
+        return not any(
+            symbol.sort == sort and (id(symbol) in self._maps) == (role == "map")
+            for symbol in self.symbols.get(name, ())
+        )
 
     def attempt(self, syntax: Syntax) -> Sort | None:
         """The sort; or None, and the error is noted."""
         try:
             return self.sort(syntax)
         except InputError as error:
+            # Placeholders keep the aliases that led here from repeating the error.
+            self._sorts |= {name: Named(name) for name in self._expanding}
             self._expanding = set()
             self._errors.add(error)
             return None
