@@ -21,6 +21,9 @@ from wms_symbolic.cli.options import Settings
 COMMANDS = (
     "reach",
     "check",
+    "replay",
+    "info",
+    "export",
 )
 
 _EXIT_CODES = """\b

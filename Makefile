@@ -1,0 +1,29 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DIRAC := examples/dirac
+
+.PHONY: demo test clean
+
+# The property fails, and that is the point: so exit code 1, and no other, is success here.
+demo: $(VENV)/.installed
+	$(BIN)/wms-symbolic reach $(DIRAC)/wms.mcrl2
+	$(BIN)/wms-symbolic check $(DIRAC)/wms.mcrl2 $(DIRAC)/properties/no-zombie-jobs.mcf; test $$? -eq 1
+
+test: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+clean:
+	rm -rf $(VENV) build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

@@ -1,0 +1,60 @@
+"""Writing a state space to a file, if it is small enough."""
+
+import os
+from collections.abc import Iterator
+
+from wms_symbolic.errors import InputError
+from wms_symbolic.reports import formats
+from wms_symbolic.reports.files import write_whole
+from wms_symbolic.reports.graph import Graph
+from wms_symbolic.reports.wording import counted
+from wms_symbolic.symbolic.space import Space
+
+MOST_TRANSITIONS = {".aut": 10_000_000, ".dot": 100_000}
+_SECONDS = 0.1  # of exploring, before the first look at the size
+
+
+def export(space: Space, path: str | os.PathLike[str], force: bool) -> int:
+    """Gives the number of transitions. A bad path is refused before any exploring."""
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in MOST_TRANSITIONS:
+        hint = f"end the name in {' or '.join(MOST_TRANSITIONS)}"
+        raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
+    transitions = 0
+
+    def text() -> Iterator[str]:
+        nonlocal transitions
+        transitions = _measure(space, suffix, force)
+        graph = Graph(space)
+        if suffix == ".aut":
+            yield from formats.aut(graph, transitions)
+        else:
+            yield from formats.dot(graph, space.network)
+
+    write_whole(path, text())
+    return transitions
+
+
+def _measure(space: Space, suffix: str, force: bool) -> int:
+    """Explores only until the space is known to be too large: a step leads to each later state."""
+    most = MOST_TRANSITIONS[suffix]
+
+    def refusal(size: str) -> InputError:
+        return InputError(
+            f"the state space is too large to write: it has {size}",
+            hint=f"the limit for {suffix} is {most:,} transitions; --force (force=True) lifts it",
+        )
+
+    seconds = _SECONDS
+    while True:
+        complete = space.explore(seconds)
+        states = space.count(space.reached)
+        if states - 1 > most and not force:
+            raise refusal(("" if complete else "at least ") + counted(states, "state"))
+        if complete:
+            break
+        seconds *= 1.25
+    transitions = space.transitions()
+    if transitions > most and not force:
+        raise refusal(counted(transitions, "transition"))
+    return transitions
