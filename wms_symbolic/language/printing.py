@@ -62,7 +62,8 @@ def _text(term: Term) -> tuple[str, int]:
         case Variable(name) | Symbol(name):
             return name, POSTFIX
         case Literal(value):
-            return str(value).lower(), PREFIX if value < 0 else POSTFIX
+            text = str(value).lower() if isinstance(value, bool) else str(value)
+            return text, PREFIX if text.startswith("-") else POSTFIX
         case Apply(head, arguments):
             return f"{_operand(head, POSTFIX)}({_listed(arguments)})", POSTFIX
         case Builtin(operator, arguments):
