@@ -1,0 +1,70 @@
+"""What the package needs from a BDD library."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, Self
+
+from wms_symbolic.errors import InputError
+
+ENGINES = ("oxidd", "cudd")
+
+
+class Bdd(Protocol):
+    """A Boolean function. Test it with `==`: `<=` and truth mean different things per library."""
+
+    def __and__(self, other: Self, /) -> Self: ...
+    def __or__(self, other: Self, /) -> Self: ...
+    def __xor__(self, other: Self, /) -> Self: ...
+    def __invert__(self) -> Self: ...
+    def __hash__(self) -> int: ...
+
+
+class Engine(Protocol):
+    """One BDD manager. Variables are numbered from 0 and keep their relative order."""
+
+    true: Bdd
+    false: Bdd
+    exhausted: type[Exception]
+    """What an operation raises when there is no room for its nodes."""
+
+    def extend(self, order: Sequence[int]) -> None:
+        """Declare the new variables of `order`, which lists all variables from the top down."""
+
+    def variable(self, number: int) -> Bdd: ...
+
+    def cofactors(self, function: Bdd, number: int) -> tuple[Bdd, Bdd]:
+        """The function with a variable set to 1 and to 0. It must depend on none above that."""
+
+    def exists(self, function: Bdd, cube: Bdd) -> Bdd:
+        """Quantify the variables whose conjunction is `cube`."""
+
+    def product(self, numbers: Sequence[int]) -> Callable[[Bdd, Bdd], Bdd]:
+        """The relational product `f, g -> exists numbers. f & g`."""
+
+    def renaming(self, old: Sequence[int], new: Sequence[int]) -> Callable[[Bdd], Bdd]:
+        """Replaces the variables `old` by `new`, on which its argument must not depend."""
+
+    def count(self, function: Bdd, variables: int) -> int:
+        """The exact number of solutions over so many variables, which include its own."""
+
+    def size(self, function: Bdd) -> int: ...
+
+    def tidy(self) -> int:
+        """Collect garbage if there is much, and tell roughly how many nodes are in use."""
+
+
+def create(name: str, cache: int, nodes: int) -> Engine:
+    """An engine with room for `cache` results of operations, and for `nodes` nodes."""
+    if name == "oxidd":
+        from wms_symbolic.symbolic.engine_oxidd import Oxidd
+
+        return Oxidd(cache, nodes)
+    if name == "cudd":
+        try:
+            from wms_symbolic.symbolic.engine_cudd import Cudd
+        except ImportError:
+            raise InputError(
+                "this installation of `dd` has no CUDD",
+                hint="use the oxidd engine; `dd` ships CUDD only for Linux on x86-64",
+            ) from None
+        return Cudd(cache, nodes)
+    raise InputError(f"unknown engine `{name}`", hint=f"the engines are {' and '.join(ENGINES)}")

@@ -1,0 +1,80 @@
+"""The engine on CUDD, through `dd`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import dd.cudd as cudd  # type: ignore[import-not-found,import-untyped,unused-ignore]
+
+
+class Cudd:
+    exhausted: type[Exception] = MemoryError
+
+    def __init__(self, cache: int, nodes: int) -> None:
+        """CUDD grows its tables as it goes, so the memory limit is left to the monitor."""
+        self._manager = cudd.BDD(initial_cache_size=min(cache, 1 << 20))
+        self._manager.configure(reordering=False)
+        self._names: list[str] = []
+        self._calls = self._nodes = 0
+        self.true: Any = self._manager.true
+        self.false: Any = self._manager.false
+
+    def __del__(self) -> None:
+        # `dd` complains if the manager dies before its functions, and Python collects a cycle in
+        # any order. A new cycle keeps the manager for one more collection.
+        keeper: list[object] = [self._manager]
+        keeper.append(keeper)
+
+    def extend(self, order: Sequence[int]) -> None:
+        known = len(self._names)
+        self._names += [f"b{number}" for number in range(known, len(order))]
+        for level, number in enumerate(order):
+            if number >= known:
+                self._manager.insert_var(self._names[number], level)
+
+    def variable(self, number: int) -> Any:
+        return self._manager.var(self._names[number])
+
+    def cofactors(self, function: Any, number: int) -> Any:
+        if function.var != self._names[number]:
+            return function, function
+        high, low = function.high, function.low
+        return (~high, ~low) if function.negated else (high, low)
+
+    def exists(self, function: Any, cube: Any) -> Any:
+        return self._manager.apply("exists", cube, function)
+
+    def product(self, numbers: Sequence[int]) -> Callable[[Any, Any], Any]:
+        names = [self._names[number] for number in numbers]
+        return lambda left, right: cudd.and_exists(left, right, names)
+
+    def renaming(self, old: Sequence[int], new: Sequence[int]) -> Callable[[Any], Any]:
+        """By a product with the equality of both, since `let` walks all declared variables."""
+        equal = self.true
+        for left, right in zip(reversed(old), reversed(new), strict=True):
+            equal &= ~(self.variable(left) ^ self.variable(right))
+        product = self.product(old)
+        return lambda function: product(function, equal)
+
+    def count(self, function: Any, variables: int) -> int:
+        """CUDD's own count is a float."""
+        everything = 1 << variables
+        counts = {self.true: everything}
+
+        def solutions(node: Any) -> int:
+            if node.negated:
+                return everything - solutions(~node)
+            if node not in counts:
+                counts[node] = (solutions(node.high) + solutions(node.low)) >> 1
+            return counts[node]
+
+        return solutions(function)
+
+    def size(self, function: Any) -> int:
+        return int(function.dag_size)
+
+    def tidy(self) -> int:
+        """CUDD collects by itself. Its count of nodes walks the table, so it is rarely taken."""
+        self._calls += 1
+        if self._calls % 256 == 0:
+            self._nodes = len(self._manager)
+        return self._nodes

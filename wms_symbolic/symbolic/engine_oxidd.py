@@ -1,0 +1,58 @@
+"""The engine on OxiDD's BDDs with complement edges."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from oxidd.bcdd import BCDDFunction, BCDDManager
+from oxidd.util import BooleanOperator, DDMemoryError
+
+
+class Oxidd:
+    exhausted: type[Exception] = DDMemoryError
+
+    def __init__(self, cache: int, nodes: int) -> None:
+        self._manager = BCDDManager(nodes, cache, 1)
+        self.true: Any = self._manager.true()
+        self.false: Any = self._manager.false()
+        # A collection empties the cache, so it is not worth having for fewer nodes than that holds.
+        self._least = self._collect_at = min(2 * cache, nodes // 2)
+        self._most = nodes * 3 // 4
+
+    def extend(self, order: Sequence[int]) -> None:
+        self._manager.add_vars(len(order) - self._manager.num_vars())
+        self._manager.set_var_order(order)
+
+    def variable(self, number: int) -> Any:
+        return self._manager.var(number)
+
+    def cofactors(self, function: Any, number: int) -> Any:
+        return function.cofactors() if function.node_var() == number else (function, function)
+
+    def exists(self, function: Any, cube: Any) -> Any:
+        return function.exists(cube)
+
+    def product(self, numbers: Sequence[int]) -> Callable[[Any, Any], Any]:
+        cube = self.true
+        for number in reversed(numbers):
+            cube &= self._manager.var(number)
+        conjunction = BooleanOperator.AND
+        return lambda left, right: left.apply_exists(conjunction, right, cube)
+
+    def renaming(self, old: Sequence[int], new: Sequence[int]) -> Callable[[Any], Any]:
+        pairs = zip(old, map(self._manager.var, new), strict=True)
+        substitution = BCDDFunction.make_substitution(pairs)
+        return lambda function: function.substitute(substitution)
+
+    def count(self, function: Any, variables: int) -> int:
+        return int(function.sat_count(variables))
+
+    def size(self, function: Any) -> int:
+        return int(function.node_count())
+
+    def tidy(self) -> int:
+        """OxiDD collects only when its table is nearly full, and that may be most of the memory."""
+        nodes = self._manager.approx_num_inner_nodes()
+        if nodes > self._collect_at:
+            nodes -= self._manager.gc()
+            self._collect_at = max(self._least, min(3 * nodes, self._most), nodes * 9 // 8)
+        return nodes

@@ -1,0 +1,83 @@
+"""One encoding of a network, with the relations learnt and the states reached in it."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from wms_symbolic.data.values import Value
+from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.encoding import Encoding
+from wms_symbolic.symbolic.engine import Bdd, create
+from wms_symbolic.symbolic.joins import Join
+from wms_symbolic.symbolic.learner import Learner
+from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.symbolic.moves import Group, Partitions
+from wms_symbolic.symbolic.relations import Part
+from wms_symbolic.symbolic.slots import Owner
+
+
+class Layout(NamedTuple):
+    """What is fixed for the life of an exploration."""
+
+    engine: str
+    cache: int
+    nodes: int
+    order: Sequence[Owner]
+    split: Mapping[Owner, Sequence[Value]]
+
+
+class Exploration:
+    def __init__(self, network: Network, layout: Layout, monitor: Monitor) -> None:
+        self.layout = layout
+        self.monitor = monitor
+        self.engine = create(layout.engine, layout.cache, layout.nodes)
+        self.encoding = Encoding(self.engine, network, layout.order, layout.split)
+        self.learner = Learner(self.encoding, monitor)
+        self.partitions = Partitions(self.encoding, self.tick)
+        self.initial = self.reached = self.encoding.singleton(network.initial)
+        self.round = 0
+        self.version = 0
+        self.groups: dict[Hashable, Group] = {}
+        """The partitions of the relation, in the order in which they got their first step."""
+        self.joins = {rule: self.learner.join(rule, False, {}) for rule in network.rules}
+        self._members: dict[Hashable, dict[Join, list[Part]]] = {}
+        self._outdated: dict[Hashable, None] = {}
+
+    def tick(self) -> None:
+        self.engine.tidy()
+        self.monitor.check()
+
+    def count(self, states: Bdd) -> int:
+        return self.engine.count(states, self.encoding.width)
+
+    def learn(self, states: Bdd) -> Bdd:
+        """See `Learner.learn`. `groups` follow only with `regroup`."""
+        learner = self.learner
+        try:
+            learner.learn(states)
+        finally:
+            self.initial &= learner.mask
+            self.reached &= learner.mask
+        self.version += bool(learner.changed) or learner.mask != self.engine.true
+        for join in learner.changed:
+            if self.joins.get(join.rule) is join:
+                self._file(join)
+        learner.changed.clear()
+        return learner.mask
+
+    def regroup(self) -> list[Hashable]:
+        """Bring `groups` up to date, and give the keys of those that changed."""
+        keys = list(self._outdated)
+        self._outdated.clear()
+        for key in keys:
+            parts = [part for parts in self._members[key].values() for part in parts]
+            self.groups[key] = self.partitions.group(parts)
+        return keys
+
+    def _file(self, join: Join) -> None:
+        parts: dict[Hashable, list[Part]] = {}
+        for part in join.relations.get((), ()):
+            if part.writes:
+                parts.setdefault(self.partitions.key(part.writes), []).append(part)
+        for key, members in parts.items():
+            self._members.setdefault(key, {})[join] = members
+            self._outdated[key] = None

@@ -1,0 +1,53 @@
+"""Tells a term without a value that a reachable state needs from one that none does.
+
+A port is evaluated whether or not its partners are ready, so the explicit stepper is the judge.
+"""
+
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.network.model import State
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.jobs import Job, union
+from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.symbolic.slots import bits_of, cube_of
+
+
+class Fault(Exception):
+    """An error in a reachable state, for which the trace is still to be found."""
+
+    def __init__(self, error: EvaluationError, state: State) -> None:
+        self.error = error
+        self.state = state
+
+
+def raise_if_needed(job: Job, states: Bdd, monitor: Monitor) -> None:
+    """Raise Fault if one of these reachable states needs a value that the job did not find."""
+    from wms_symbolic.network.stepper import Stepper
+
+    encoding = job.view.encoding
+    engine = encoding.engine
+    states &= job.faults
+    if states == engine.false:
+        return
+    stepper = Stepper(encoding.network)
+    for join, _, entries in job.table.waiters:
+        suspects = states
+        for entry in entries:
+            steps, writes = entry.whole
+            suspects &= engine.exists(steps, cube_of(engine, [b + 1 for b in bits_of(writes)]))
+        slots = []
+        for stage in join.stages:
+            counter, *variables = encoding.places[stage.port.agent]
+            programs = stage.query.programs
+            suspects &= union(engine.false, (counter.holds(p.summand.source) for p in programs))
+            slots += counter.slots
+            slots += [slot for p in programs for i in p.reads for slot in variables[i].slots]
+        while suspects != engine.false:
+            monitor.check()
+            state = next(encoding.states(suspects))
+            try:
+                stepper.successors(state, join.rule)
+                if join.labelled:
+                    stepper.steps(state)
+            except EvaluationError as error:
+                raise Fault(error, state) from None
+            suspects &= ~encoding.project(encoding.singleton(state), slots)

@@ -1,0 +1,131 @@
+"""Learns a job for all values of its slots at once, by evaluating it over guarded values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from time import perf_counter
+
+from wms_symbolic.network.stages import Program
+from wms_symbolic.symbolic.cells import Place
+from wms_symbolic.symbolic.encoding import Encoding, Growth
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.guarded_cells import Reading, Writer
+from wms_symbolic.symbolic.guarded_terms import Environment, Evaluation, Interpreter, Search
+from wms_symbolic.symbolic.guarded_values import Algebra, Guarded
+from wms_symbolic.symbolic.jobs import Job
+from wms_symbolic.symbolic.joins import Values
+from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.symbolic.relations import Part, Writes
+
+# Of a variable with more values in a slot than this, only those still to do are read.
+_MANY_VALUES = 64
+
+
+class _TooCostly(Exception):
+    pass
+
+
+class GuardedSummands:
+    def __init__(
+        self, encoding: Encoding, monitor: Monitor, settle: Callable[[], Sequence[Growth]]
+    ) -> None:
+        self._encoding = encoding
+        self._monitor = monitor
+        self._settle = settle
+        self._deadline = 0.0
+        self._algebra = Algebra(encoding.engine, encoding.shapes, self._tick)
+        self._interpreter = Interpreter(self._algebra)
+        self._compiled: dict[Program, tuple[Search, list[Evaluation]]] = {}
+        self._readings: dict[Place, tuple[Bdd, int, Reading]] = {}
+
+    def learn(self, job: Job, seen: Sequence[Bdd], deadline: float) -> bool:
+        """Cover what can be of the job's missing states; tell whether that was done in time."""
+        self._deadline = deadline
+        while True:
+            try:
+                found, done = self._evaluate(job, seen[job.view.agent])
+            except (_TooCostly, RecursionError):
+                self._settle()
+                return False
+            if not self._settle():
+                break
+        for (outputs, writes), steps in found.items():
+            job.add(outputs, Part(steps, writes))
+        job.cover(done)
+        return True
+
+    def _tick(self) -> None:
+        if perf_counter() > self._deadline:
+            raise _TooCostly
+        self._encoding.engine.tidy()
+        self._monitor.check()
+
+    def _evaluate(self, job: Job, seen: Bdd) -> tuple[dict[tuple[Values, Writes], Bdd], Bdd]:
+        algebra = self._algebra
+        search, results = self._compile(job)
+        readings = [self._read(job, place, seen) for place in job.view.places]
+        box = algebra.true
+        for reading in readings:
+            box &= reading.box
+        algebra.root = algebra.path = box
+        algebra.reached = job.view.project(seen, job.source)
+        self._interpreter.begin()
+        before = {cell: value for reading in readings for cell, value in reading.values.items()}
+        writer = Writer(algebra, before, self._encoding.frozen)
+        fixed = job.fixed_part()
+        count = len(job.program.outputs)
+        found: dict[tuple[Values, Writes], Bdd] = {}
+
+        def solved(environment: Environment, condition: Bdd) -> Bdd:
+            values = [result(environment) for result in results]
+            part, defined = writer.write(list(zip(job.updated, values[count:], strict=True)))
+            part = part.beside(fixed)
+            known = algebra.false
+            for outputs, where in self._outputs(values[:count], job):
+                known |= where
+                steps = where & condition & box & part.steps
+                if outputs is not None and steps != algebra.false:
+                    key = outputs, part.writes
+                    found[key] = found[key] | steps if key in found else steps
+            return known & defined
+
+        unknown = search((*(reading.value for reading in readings), *job.table.inputs), solved)
+        return found, job.source & box & ~unknown
+
+    def _outputs(self, values: list[Guarded], job: Job) -> Iterator[tuple[Values | None, Bdd]]:
+        """The plain outputs of reached states; None stands for those that the pins exclude."""
+        algebra = self._algebra
+        pinned = algebra.true
+        for position, value in job.table.pins:
+            sort = job.program.outputs[position].sort
+            same, other = algebra.truth(self._interpreter.equal(sort, values[position], value))
+            yield None, other
+            pinned &= same
+            values[position] = value
+        rows: list[tuple[Values, Bdd]] = [((), pinned)]
+        for value in values:
+            cases = algebra.cases(value).items()
+            rows = [((*row, v), where & guard) for row, where in rows for v, guard in cases]
+            if len(cases) > 1:
+                care = algebra.path & algebra.reached
+                rows = [row for row in rows if row[1] & care != algebra.false]
+                self._tick()
+        yield from rows
+
+    def _compile(self, job: Job) -> tuple[Search, list[Evaluation]]:
+        program = job.program
+        if program not in self._compiled:
+            variables = self._encoding.network.agents[job.view.agent].variables
+            scope = (*(variables[index] for index in program.reads), *program.inputs)
+            search, scope = self._interpreter.search(program.plan, scope)
+            terms = [*program.outputs, *(term for _, term in program.updates)]
+            self._compiled[program] = search, [self._interpreter.term(t, scope) for t in terms]
+        return self._compiled[program]
+
+    def _read(self, job: Job, place: Place, seen: Bdd) -> Reading:
+        encoding = self._encoding
+        if any(len(slot.values) > _MANY_VALUES and not slot.closed for slot in place.slots):
+            return Reading(encoding, place, job.todo, job.view.slots)
+        known = self._readings.get(place)
+        if known is None or known[:2] != (seen, encoding.epoch):
+            reading = Reading(encoding, place, seen, encoding.slots_of(job.view.agent))
+            known = self._readings[place] = seen, encoding.epoch, reading
+        return known[2]

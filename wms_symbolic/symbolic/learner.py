@@ -1,0 +1,173 @@
+"""Learns the relations on the fly, each agent on its own local states."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+
+from wms_symbolic.data.values import Value
+from wms_symbolic.network.model import Rule
+from wms_symbolic.network.stages import Query
+from wms_symbolic.symbolic.encoding import Encoding, Growth
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.faults import raise_if_needed
+from wms_symbolic.symbolic.jobs import Job, View
+from wms_symbolic.symbolic.joins import Join, Pins, Table, Values
+from wms_symbolic.symbolic.methods import Methods
+from wms_symbolic.symbolic.monitor import Monitor
+
+
+class Learner:
+    """Keeps every join that was asked for complete on the states `learnt`."""
+
+    def __init__(self, encoding: Encoding, monitor: Monitor) -> None:
+        self.encoding = encoding
+        self.learnt = encoding.engine.false
+        self.changed: dict[Join, None] = {}
+        """The joins whose steps changed since this was last emptied."""
+        self._monitor = monitor
+        self._methods = Methods(encoding, monitor, self._settle)
+        agents = encoding.network.agents
+        self._seen = [encoding.engine.false] * len(agents)
+        self._views: list[dict[Sequence[int], View]] = [{} for _ in agents]
+        self._readers = [agent for agent, place in encoding.order if place == 1]
+        self._cubes: dict[tuple[int, int], Bdd] = {}
+        self._tables: dict[tuple[Query, Values, Pins], Table] = {}
+        self._queue: deque[Job] = deque()
+        self._postponed: list[Job] = []
+        self._faulty: dict[Job, None] = {}
+        self.mask = encoding.engine.true
+        """The bits that the last `learn` added are 0."""
+
+    def join(self, rule: Rule, labelled: bool, fixed: Mapping[int, Value]) -> Join:
+        """It is complete after the next `learn` or `catch_up`."""
+        stages = self.encoding.network.stages(rule, labelled)
+        return Join(rule, stages, labelled, fixed, self._table, self.changed)
+
+    def learn(self, states: Bdd) -> None:
+        """Complete the joins on these reachable states.
+
+        Raises Fault if a state needs a value that does not exist, and Split if a variable had
+        better be in cells.
+        """
+        engine = self.encoding.engine
+        self.mask = engine.true
+        postponed, self._postponed = self._postponed, []
+        for job in postponed:
+            self._start(job)
+        fresh = states & ~self.learnt
+        if fresh != engine.false:
+            self.learnt |= fresh
+            if self._readers:
+                self._spread(fresh, range(len(self._seen)), 0, len(self._readers))
+        self._work()
+        for job in self._faulty:
+            raise_if_needed(job, fresh & self.mask, self._monitor)
+
+    def catch_up(self) -> None:
+        """Complete new joins on the states that are learnt, and leave the encoding as it is.
+
+        All successors of those states are encoded already. So a step that needs a new value has
+        no partner yet, and can wait for the next `learn`.
+        """
+        self.encoding.frozen = True
+        try:
+            self._work()
+        finally:
+            self.encoding.frozen = False
+        for job in self._faulty:
+            raise_if_needed(job, self.learnt, self._monitor)
+
+    def _work(self) -> None:
+        empty = self.encoding.engine.false
+        while self._queue:
+            job = self._queue[0]
+            while job.todo != empty:
+                self._monitor.check()
+                self._methods.advance(job, self._seen)
+            self._queue.popleft()
+            if job.faults != empty:
+                self._faulty[job] = None
+            if self.encoding.frozen:
+                self._postponed.append(job)
+            self._ran(job)
+
+    def _ran(self, job: Job) -> None:
+        view = job.view
+        view.waiting -= 1
+        if not view.waiting and view.places:
+            view.missing = view.encoding.engine.false
+            for each in view.jobs:
+                view.missing |= each.missing
+
+    def _spread(self, states: Bdd, present: Sequence[int], start: int, end: int) -> None:
+        """Project states of the `present` agents on each of the readers from `start` to `end`.
+
+        Halving walks the diagram log n times instead of n.
+        """
+        kept = self._readers[start:end]
+        if (start, end) not in self._cubes:
+            others = set(present).difference(kept)
+            slots = (slot for agent in others for slot in self.encoding.slots_of(agent))
+            self._cubes[start, end] = self.encoding.cube(slots)
+        states = self.encoding.engine.exists(states, self._cubes[start, end])
+        if len(kept) == 1:
+            self._meet(kept[0], states)
+        else:
+            self._spread(states, kept, start, (start + end) // 2)
+            self._spread(states, kept, (start + end) // 2, end)
+
+    def _meet(self, agent: int, local: Bdd) -> None:
+        empty = self.encoding.engine.false
+        local &= ~self._seen[agent]
+        if local == empty:
+            return
+        self._seen[agent] |= local
+        for view in self._views[agent].values():
+            wanted = view.project(local, view.missing)
+            if wanted != empty:
+                for job in view.jobs:
+                    self._assign(job, wanted & job.missing)
+
+    def _assign(self, job: Job, todo: Bdd) -> None:
+        if todo != self.encoding.engine.false:
+            job.todo |= todo
+            job.view.waiting += 1
+            self._queue.append(job)
+
+    def _table(self, query: Query, inputs: Values, pins: Pins) -> Table:
+        agent = query.port.agent
+        if pins and not any(place.root.shape for place in self.encoding.places[agent]):
+            pins = ()  # one table of all outputs is cheap, and serves every label
+        table = self._tables.get((query, inputs, pins))
+        if table is None:
+            table = self._tables[query, inputs, pins] = Table(query, inputs, pins)
+            for program in query.programs:
+                view = self._views[agent].get(program.reads)
+                if view is None:
+                    view = View(self.encoding, agent, program.reads)
+                    self._views[agent][program.reads] = view
+                job = Job(view, program, table)
+                view.jobs.append(job)
+                view.missing |= job.missing
+                self._start(job)
+        return table
+
+    def _start(self, job: Job) -> None:
+        """A job that reads no variable has one row, and does not wait for it to be reached."""
+        view = job.view
+        reached = view.project(self._seen[view.agent], job.missing) if view.places else job.missing
+        self._assign(job, reached)
+
+    def _settle(self) -> Sequence[Growth]:
+        growths = self.encoding.settle()
+        for growth in growths:
+            agent = growth.owner[0]
+            self._cubes.clear()
+            self.mask &= growth.mask
+            self.learnt &= growth.mask
+            self._seen[agent] &= growth.mask
+            for view in self._views[agent].values():
+                view.recode()
+                for job in view.jobs:
+                    job.recode(growth)
+                    view.missing |= job.missing
+        return growths

@@ -1,0 +1,130 @@
+"""Chooses how a job is learnt: row by row, or over all values of its slots at once.
+
+Rows cost the same each, and a guarded evaluation about the same however many rows it covers. So a
+job takes rows until they have cost as much as a guarded evaluation would, and then tries one.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import Sort
+from wms_symbolic.symbolic.cells import Place
+from wms_symbolic.symbolic.encoding import Encoding, Growth
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.jobs import Job
+from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.symbolic.slots import Owner
+
+if TYPE_CHECKING:
+    from wms_symbolic.symbolic.guarded_summands import GuardedSummands
+
+BATCH = 2000  # rows between two looks at the limits
+SPLIT_VALUES = 100  # a variable with fewer values stays whole
+SPLIT_ROWS = 3000  # and so does one for which fewer rows were evaluated
+FIRST_ROWS = 100  # rows of a job before its first guarded evaluation
+_ROW_OVERHEAD = 4e-6  # seconds to read a row from a BDD and to enter its result
+_LEAST_BUDGET = 0.02
+
+
+class Split(Exception):
+    """These variables have so many values that they are better held in cells."""
+
+    def __init__(self, samples: dict[Owner, Sequence[Value]]) -> None:
+        self.samples = samples
+
+
+class _Account:
+    def __init__(self, rows: float) -> None:
+        self.credit = rows
+        """Rows still to take before the next guarded evaluation."""
+        self.row_seconds = 2e-5
+        self.budget = _LEAST_BUDGET
+
+
+class Methods:
+    def __init__(
+        self, encoding: Encoding, monitor: Monitor, settle: Callable[[], Sequence[Growth]]
+    ) -> None:
+        self._encoding = encoding
+        self._monitor = monitor
+        self._settle = settle
+        self._accounts: dict[Job, _Account] = {}
+        self._allowance: dict[Place, int] = {}
+        self._guarded: GuardedSummands | None = None
+
+    def advance(self, job: Job, seen: Sequence[Bdd]) -> None:
+        """Learn some of what the job has to do. `seen` has each agent's reached local states."""
+        view = job.view
+        if len(view.slots) <= 2:
+            self._rows(job, BATCH)
+            return
+        account = self._accounts.get(job)
+        if account is None:
+            in_cells = any(place.root.shape for place in view.places)
+            account = self._accounts[job] = _Account(0 if in_cells else FIRST_ROWS)
+        wanted = view.count(job.todo)
+        if wanted > account.credit:
+            self._all_at_once(job, seen, account, wanted)
+        else:
+            rows, seconds = self._rows(job, BATCH)
+            account.credit -= rows
+            account.row_seconds = (account.row_seconds + seconds) / 2
+
+    def _all_at_once(self, job: Job, seen: Sequence[Bdd], account: _Account, wanted: int) -> None:
+        if self._guarded is None:
+            from wms_symbolic.symbolic.guarded_summands import GuardedSummands
+
+            self._guarded = GuardedSummands(self._encoding, self._monitor, self._settle)
+        row_seconds = account.row_seconds + _ROW_OVERHEAD * len(job.view.slots) / 4
+        start = perf_counter()
+        budget = max(account.budget, min(wanted, 10**12) * row_seconds)
+        finished = self._guarded.learn(job, seen, start + budget)
+        seconds = perf_counter() - start
+        if finished and job.todo == self._encoding.engine.false:
+            account.credit = seconds / row_seconds / 4
+            return
+        # What is left has no value or was too costly, and trying again would not help.
+        account.budget = 2 * max(account.budget, seconds)
+        account.credit = account.budget / row_seconds
+        for _ in range(0, min(wanted, int(account.credit) + 1), BATCH):
+            if job.todo != self._encoding.engine.false:
+                self._monitor.check()
+                self._rows(job, BATCH)
+
+    def _rows(self, job: Job, limit: int) -> tuple[int, float]:
+        rows, seconds = job.run_rows(limit, self._settle)
+        for place in job.view.places:
+            left = self._allowance[place] = self._allowance.get(place, SPLIT_ROWS) - rows
+            many = len(place.root.slot.values) >= SPLIT_VALUES
+            if left < 0 and many and not self._encoding.frozen:
+                self._consider(place)
+        return rows, seconds
+
+    def _consider(self, place: Place) -> None:
+        """Split the variable if it has far more values than cells, and with it those like it."""
+        root = place.root
+        self._allowance[place] = max(SPLIT_ROWS, 20 * len(root.slot.values))
+        if root.shape is not None or self._encoding.shapes.of(root.sort) is None:
+            return
+        cells = {path for value in root.slot.values for path in self._paths(value, root.sort)}
+        if 2 * len(cells) <= len(root.slot.values) or not SPLIT_VALUES:
+            roots = (other.root for places in self._encoding.places for other in places[1:])
+            raise Split(
+                {
+                    other.slot.owner: other.slot.values
+                    for other in roots
+                    if other.sort == root.sort
+                    and other.shape is None
+                    and 2 * len(other.slot.values) >= SPLIT_VALUES
+                }
+            )
+
+    def _paths(self, value: Value, sort: Sort) -> Iterator[tuple[object, ...]]:
+        yield ()
+        shape = self._encoding.shapes.of(sort)
+        if shape is not None:
+            for key, part in shape.take_apart(value)[1].items():
+                for path in self._paths(part, shape.part_sort(key)):
+                    yield key, *path

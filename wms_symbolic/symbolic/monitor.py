@@ -1,0 +1,81 @@
+"""Limits on time and memory, and the progress of a run."""
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import NamedTuple
+
+from wms_symbolic.errors import LimitReached
+
+GIB = 1 << 30
+DEFAULT_SHARE = 0.75  # of the memory that is free when a run first looks
+_INTERVAL = 0.25
+
+
+class Progress(NamedTuple):
+    """`growing` names the variable with the most values, and their number, if it still grows."""
+
+    states: int = 0
+    nodes: int = 0
+    round: int = 0
+    growing: tuple[str, int] | None = None
+
+
+class Monitor:
+    """Long loops call `check`. Another thread may read `progress` and call `enforce`."""
+
+    def __init__(self, timeout: float | None = None, memory_limit: float | None = None) -> None:
+        """`timeout` is in seconds, `memory_limit` in GiB for the whole process."""
+        self.timeout = timeout
+        self._memory_limit = None if memory_limit is None else int(memory_limit * GIB)
+        self.progress = Progress()
+        self.observe: Callable[[], Progress | None] = lambda: None
+        self.restart()
+
+    def restart(self) -> None:
+        """Count time from now."""
+        self.start = perf_counter()
+        self._next = self.start + min(_INTERVAL, self.timeout or _INTERVAL)
+
+    @property
+    def seconds(self) -> float:
+        return perf_counter() - self.start
+
+    @property
+    def memory_limit(self) -> int:
+        """In bytes."""
+        if self._memory_limit is None:
+            import psutil
+
+            free = psutil.virtual_memory().available + psutil.Process().memory_info().rss
+            self._memory_limit = int(free * DEFAULT_SHARE)
+        return self._memory_limit
+
+    def check(self) -> None:
+        """Now and then, refresh `progress` and raise LimitReached if a limit is passed."""
+        before = perf_counter()
+        if before < self._next:
+            return
+        self.progress = self.observe() or self.progress
+        after = perf_counter()
+        self._next = after + max(_INTERVAL, 30 * (after - before))
+        if self.timeout is not None:
+            self._next = min(self._next, self.start + self.timeout)
+        self.enforce()
+
+    def enforce(self) -> None:
+        """Raise LimitReached if a limit is passed."""
+        import psutil
+
+        if self.timeout is not None and self.seconds >= self.timeout:
+            raise self.stopped(f"the time limit of {self.timeout:g} s was reached")
+        if psutil.Process().memory_info().rss > self.memory_limit:
+            raise self.out_of_memory()
+
+    def out_of_memory(self) -> LimitReached:
+        return self.stopped(f"the memory limit of {self.memory_limit / GIB:.3g} GiB was reached")
+
+    def stopped(self, reason: str) -> LimitReached:
+        if self.progress.growing:
+            name, values = self.progress.growing
+            reason += f"; the model may be infinite: `{name}` keeps growing ({values:,} values)"
+        return LimitReached(reason)

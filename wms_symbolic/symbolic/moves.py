@@ -1,0 +1,151 @@
+"""Images under partitioned relations."""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+
+from wms_symbolic.symbolic.encoding import Encoding
+from wms_symbolic.symbolic.engine import Bdd, Engine
+from wms_symbolic.symbolic.relations import Part, Writes, merged
+from wms_symbolic.symbolic.slots import bits_of, cube_of
+
+# An agent with more variables than this is treated as that many separate things.
+_SMALL_AGENT = 3
+
+
+class Frame:
+    """The operations that go with a set of written slots, until one of them grows."""
+
+    def __init__(self, engine: Engine, writes: Writes) -> None:
+        self._engine = engine
+        self._now = bits_of(writes)
+        self._next = [bit + 1 for bit in self._now]
+
+    @cached_property
+    def without_now(self) -> Callable[[Bdd, Bdd], Bdd]:
+        return self._engine.product(self._now)
+
+    @cached_property
+    def without_next(self) -> Callable[[Bdd, Bdd], Bdd]:
+        return self._engine.product(self._next)
+
+    @cached_property
+    def next_to_now(self) -> Callable[[Bdd], Bdd]:
+        return self._engine.renaming(self._next, self._now)
+
+    @cached_property
+    def now_to_next(self) -> Callable[[Bdd], Bdd]:
+        return self._engine.renaming(self._now, self._next)
+
+    @cached_property
+    def next_cube(self) -> Bdd:
+        return cube_of(self._engine, self._next)
+
+
+class Partitions:
+    """Decides which parts are applied as one, and keeps their frames."""
+
+    def __init__(self, encoding: Encoding, tick: Callable[[], None]) -> None:
+        self.encoding = encoding
+        self.tick = tick
+        """To be called between images."""
+        self._frames: dict[Writes, Frame] = {}
+        self._keys: dict[Writes, Hashable] = {}
+        self._epoch = encoding.epoch
+
+    def frame(self, writes: Writes) -> Frame:
+        if self._epoch != self.encoding.epoch:
+            self._frames, self._epoch = {}, self.encoding.epoch
+        frame = self._frames.get(writes)
+        if frame is None:
+            frame = self._frames[writes] = Frame(self.encoding.engine, writes)
+        return frame
+
+    def key(self, writes: Writes) -> Hashable:
+        """Parts with one key write the same agents, or the same variables of a large agent."""
+        key = self._keys.get(writes)
+        if key is None:
+            places = self.encoding.places
+            owners = {slot.owner for slot in writes}
+            key = self._keys[writes] = frozenset(
+                owner[0] if len(places[owner[0]]) <= 1 + _SMALL_AGENT else owner for owner in owners
+            )
+        return key
+
+    def group(self, parts: Iterable[Part]) -> "Group":
+        part = merged(parts)
+        return Group(part, self.frame(part.writes))
+
+
+class Group:
+    """One partition of a relation."""
+
+    def __init__(self, part: Part, frame: Frame) -> None:
+        self.part = part
+        self.frame = frame
+
+    def post(self, states: Bdd) -> Bdd:
+        return self.frame.next_to_now(self.frame.without_now(states, self.part.steps))
+
+    def pre(self, states: Bdd) -> Bdd:
+        return self.frame.without_next(self.frame.now_to_next(states), self.part.steps)
+
+
+class Moves:
+    """A set of steps, partitioned for fast images."""
+
+    def __init__(self, partitions: Partitions, parts: Iterable[Part]) -> None:
+        self._engine = partitions.encoding.engine
+        self._tick = partitions.tick
+        members: dict[Hashable, list[Part]] = {}
+        for part in parts:
+            if part.steps != self._engine.false:
+                members.setdefault(partitions.key(part.writes), []).append(part)
+        self.groups = [partitions.group(parts) for parts in members.values()]
+
+    def post(self, states: Bdd) -> Bdd:
+        found = self._engine.false
+        for group in self.groups:
+            self._tick()
+            found |= group.post(states)
+        return found
+
+    def pre(self, states: Bdd, within: Bdd) -> Bdd:
+        """The states of `within`, which are reachable, that have a step into `states`."""
+        found = self._engine.false
+        for group in self.groups:
+            self._tick()
+            found |= group.pre(states) & within
+        return found
+
+    def enabled(self, within: Bdd) -> Bdd:
+        """The states of `within` that have a step."""
+        stuck = within
+        for domain in self._domains:
+            self._tick()
+            stuck &= ~domain
+        return within & ~stuck
+
+    def forward(self, states: Bdd, within: Bdd | None = None) -> Bdd:
+        """`states` and all that they reach, by steps that end in `within`."""
+        return self._closure(Group.post, states, self._engine.true if within is None else within)
+
+    def backward(self, states: Bdd, within: Bdd) -> Bdd:
+        """`states` and all that reach them by steps from `within`."""
+        return self._closure(Group.pre, states, within)
+
+    @cached_property
+    def _domains(self) -> list[Bdd]:
+        return [self._engine.exists(g.part.steps, g.frame.next_cube) for g in self.groups]
+
+    def _closure(self, image: Callable[[Group, Bdd], Bdd], states: Bdd, within: Bdd) -> Bdd:
+        empty = self._engine.false
+        applied = [empty] * len(self.groups)
+        while any(done != states for done in applied):
+            for index, group in enumerate(self.groups):
+                new = states & ~applied[index]
+                while new != empty:
+                    self._tick()
+                    new = image(group, new) & within & ~states
+                    states |= new
+                applied[index] = states
+        return states

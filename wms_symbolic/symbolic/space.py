@@ -1,0 +1,224 @@
+"""The state space of a network: its reachable set, and its transitions as relations."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from time import perf_counter
+from typing import NoReturn
+
+from wms_symbolic.errors import InputError, WmsError
+from wms_symbolic.network.model import Label, Rule, State
+from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.encoding import Encoding
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.exploration import Exploration, Layout
+from wms_symbolic.symbolic.faults import Fault
+from wms_symbolic.symbolic.joins import Join
+from wms_symbolic.symbolic.labelled import Labelled, columns_for
+from wms_symbolic.symbolic.methods import Split
+from wms_symbolic.symbolic.monitor import Monitor, Progress
+from wms_symbolic.symbolic.moves import Moves
+from wms_symbolic.symbolic.order import variable_order
+from wms_symbolic.symbolic.relations import Part, Relation, merged
+from wms_symbolic.symbolic.slots import bits_of
+from wms_symbolic.symbolic.strategies import STRATEGIES
+
+_CACHE = 1 << 20
+_NODES = 1 << 28
+_MANY_VALUES = 500
+
+
+class Restart(Exception):
+    """The encoding was replaced: every Bdd and Relation of the space is void."""
+
+
+class Space:
+    """A Bdd here is a set of states. Relations are right on the states given to `learn`, and on
+    all reachable states once the space is `complete`.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        engine: str = "oxidd",
+        strategy: str = "saturation",
+        monitor: Monitor | None = None,
+    ) -> None:
+        if strategy not in STRATEGIES:
+            hint = f"the strategies are {', '.join(STRATEGIES)}"
+            raise InputError(f"unknown strategy `{strategy}`", hint=hint)
+        self.network = network
+        self.monitor = monitor or Monitor()
+        self.complete = False
+        self._strategy = STRATEGIES[strategy]
+        self._earlier_versions = 0
+        self._largest: dict[str, int] = {}
+        self._start(Layout(engine, _CACHE, _NODES, variable_order(network), {}))
+        self.monitor.observe = self.progress
+
+    @property
+    def empty(self) -> Bdd:
+        return self._run.engine.false
+
+    @property
+    def initial(self) -> Bdd:
+        return self._run.initial
+
+    @property
+    def reached(self) -> Bdd:
+        """The states that are known to be reachable."""
+        return self._run.reached
+
+    @property
+    def encoding(self) -> Encoding:
+        return self._run.encoding
+
+    @property
+    def version(self) -> int:
+        """Grows whenever a relation or the encoding changes."""
+        return self._earlier_versions + self._run.version
+
+    def explore(self, seconds: float | None = None) -> bool:
+        """Extend `reached`, for about so long or to the end, and tell whether it is complete.
+
+        Unless it was complete before, the caller's Bdds are void afterwards.
+        """
+        end = None if seconds is None else perf_counter() + seconds
+        while not self.complete:
+            schedule, self._schedule = self._schedule or self._strategy(self._run), None
+            try:
+                for _ in schedule:
+                    self._run.tick()
+                    if end is not None and perf_counter() > end:
+                        self._schedule = schedule
+                        return False
+                self.complete = True
+            except Split as split:
+                self._split(split)
+            except Fault as fault:
+                self._report(fault)
+            except self._run.engine.exhausted:
+                raise self.monitor.out_of_memory() from None
+        return True
+
+    def learn(self, states: Bdd) -> Bdd:
+        """Make all relations right on these reachable states. May raise Restart.
+
+        Slots may widen: conjoin every Bdd that you hold with the result.
+        """
+        if self.complete:
+            return self._run.engine.true
+        self._schedule = None
+        self._run.reached |= states
+        try:
+            return self._run.learn(states)
+        except Split as split:
+            self._split(split)
+            raise Restart from None
+        except Fault as fault:
+            self._report(fault)
+
+    def moves(self, rule: Rule) -> Relation:
+        """The steps of one of the network's exact rules, companions included."""
+        join = self._completed(self._labelled.join(rule, False))
+        return self._labelled.accompanied(rule, join.relations.get((), ()))
+
+    def labelled(self, rule: Rule) -> Mapping[Label, Relation]:
+        """The same steps by label. A label may be there that no reachable state offers."""
+        relations = self._completed(self._labelled.join(rule, True)).relations
+        return {key: self._labelled.accompanied(rule, steps) for key, steps in relations.items()}
+
+    def moves_with(self, rule: Rule, label: Label) -> Relation | None:
+        """The steps of a rule with just this label; cheap even if the rule has very many."""
+        join = self._completed(self._labelled.join(rule, True, columns_for(rule, label) or {}))
+        relation = join.relations.get(label)
+        return None if relation is None else self._labelled.accompanied(rule, relation)
+
+    def join(self, relations: Iterable[Relation]) -> Moves:
+        """Their union, ready for images."""
+        return Moves(self._run.partitions, (part for relation in relations for part in relation))
+
+    def basic_moves(self) -> Moves:
+        """Steps that reach what all steps reach, and that leave the same states without a step."""
+        return self.join(join.relations.get((), ()) for join in self._run.joins.values())
+
+    def all_moves(self) -> Moves:
+        rules = self.network.exact_rules()
+        for rule in rules:
+            self._labelled.join(rule, False)
+        return self.join([self.moves(rule) for rule in rules])
+
+    def deadlocks(self) -> Bdd:
+        """The states of a complete space that have no step."""
+        return self.reached & ~self.basic_moves().enabled(self.reached)
+
+    def transitions(self) -> int:
+        """The number of distinct (source, label, target) triples of a complete space."""
+        rules = self.network.exact_rules()
+        for rule in rules:
+            self._labelled.join(rule, True)
+        by_label: dict[Label, list[Part]] = {}
+        for rule in rules:
+            for label, relation in self.labelled(rule).items():
+                by_label.setdefault(label, []).extend(relation)
+        total = 0
+        for parts in by_label.values():
+            self._run.tick()
+            steps, writes = merged(parts)
+            width = self.encoding.width + len(bits_of(writes))
+            total += self._run.engine.count(steps & self.reached, width)
+        return total
+
+    def count(self, states: Bdd) -> int:
+        return self._run.count(states)
+
+    def size(self, states: Bdd) -> int:
+        """The number of BDD nodes."""
+        return self._run.engine.size(states)
+
+    def states(self, states: Bdd) -> Iterator[State]:
+        return self.encoding.states(states)
+
+    def pick(self, states: Bdd) -> State:
+        """A state of a set that is not empty."""
+        return next(self.states(states))
+
+    def singleton(self, state: State) -> Bdd:
+        """Empty if the state has a value that was never met."""
+        return self.encoding.singleton(state)
+
+    def progress(self) -> Progress:
+        run = self._run
+        slot = max(run.encoding.slots, key=lambda slot: len(slot.values))
+        values = len(slot.values)
+        grows = not self.complete and values > max(_MANY_VALUES, self._largest.get(slot.name, 0))
+        self._largest = {slot.name: values * 9 // 10}
+        states = max(run.count(run.reached), self.monitor.progress.states)
+        growing = (slot.name, values) if grows else None
+        return Progress(states, self.size(run.reached), run.round, growing)
+
+    def _start(self, layout: Layout) -> None:
+        self._run = Exploration(self.network, layout, self.monitor)
+        self._labelled = Labelled(self._run)
+        self._schedule: Iterator[None] | None = None
+
+    def _split(self, split: Split) -> None:
+        layout = self._run.layout
+        self._earlier_versions = self.version + 1
+        self._start(layout._replace(split={**layout.split, **split.samples}))
+
+    def _completed(self, join: Join) -> Join:
+        if self._labelled.pending:
+            try:
+                self._run.learner.catch_up()
+            except Fault as fault:
+                self._report(fault)
+            self._labelled.pending = False
+        return join
+
+    def _report(self, fault: Fault) -> NoReturn:
+        from wms_symbolic.symbolic.search import labels_to
+
+        try:
+            fault.error.trace = labels_to(self, fault.state)
+        except WmsError:
+            fault.error.trace = None
+        raise fault.error from None
