@@ -1,0 +1,98 @@
+"""A control graph as points, variables and summands, for any values of its parameters."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.language.terms import Term, Variable
+from wms_symbolic.language.traversal import conjunction, substitute
+from wms_symbolic.network.continuations import Routine, spelling, substituted_actions
+from wms_symbolic.network.control import Graph, Move
+from wms_symbolic.network.model import Point, Summand
+from wms_symbolic.network.naming import Lines, point_names
+from wms_symbolic.network.sums import Tidier
+
+
+class Flowchart(NamedTuple):
+    """It starts at point 0. `summands` has those of each point."""
+
+    points: tuple[Point, ...]
+    variables: tuple[Variable, ...]
+    summands: tuple[list[Summand], ...]
+
+
+class _Place(NamedTuple):
+    """A point's number, and the index of the agent's variable that holds each live parameter.
+
+    `renamed` has that variable wherever it is not the parameter itself.
+    """
+
+    number: int
+    indices: dict[Variable, int]
+    renamed: dict[Variable, Variable]
+
+
+def flowchart(graph: Graph, evaluator: Evaluator, lines: Lines) -> Flowchart:
+    """Parameters of different points share a variable if the model spells them alike."""
+    indices: dict[Variable, int] = {}
+    places: dict[Routine, _Place] = {}
+    for point in graph.moves:
+        live = graph.live[point]
+        renamed = _respelled([v for v in live if v.name != spelling(v)], set(live))
+        own = {v: indices.setdefault(renamed.get(v, v), len(indices)) for v in live}
+        places[point] = _Place(len(places), own, renamed)
+    variables = tuple(indices)
+    tidier = Tidier(variables, evaluator)
+
+    summands: tuple[list[Summand], ...] = tuple([] for _ in places)
+    for point, source in places.items():
+        for move in graph.moves[point]:
+            if move.target:
+                target = places[graph.merged[move.target.routine]]
+                summand = _summand(move, source, target, indices)
+                summands[source.number].extend(tidier.tidied(summand))
+    points = tuple(
+        Point(name, frozenset(place.indices.values()), point.origin.at)
+        for name, (point, place) in zip(point_names(places, lines), places.items(), strict=True)
+    )
+    return Flowchart(points, variables, summands)
+
+
+def _respelled(variables: Iterable[Variable], taken: set[Variable]) -> dict[Variable, Variable]:
+    """Gives each variable its name in the model, with primes where that is taken."""
+    renamed = {}
+    for variable in variables:
+        name = spelling(variable)
+        while (new := Variable(name, variable.sort, variable.at)) in taken:
+            name += "'"
+        taken.add(new)
+        renamed[variable] = new
+    return renamed
+
+
+def _summand(
+    move: Move, source: _Place, target: _Place, indices: Mapping[Variable, int]
+) -> Summand:
+    assert move.actions is not None and move.target is not None
+    renamed = source.renamed
+    clashing = [v for v in move.variables if v in indices or v.name != spelling(v)]
+    if clashing:
+        renamed = renamed | _respelled(clashing, {*indices, *move.variables})
+    # A parameter without an assignment needs an update only if it lives in another variable.
+    values: dict[Variable, Term] = {v: v for v in (*renamed, *target.renamed)}
+    values.update((v, v) for v in move.variables)
+    values.update(move.target.assignments)
+    updates = {
+        target.indices[parameter]: substitute(term, renamed)
+        for parameter, term in values.items()
+        if parameter in target.indices
+    }
+    return Summand(
+        source.number,
+        tuple([renamed.get(variable, variable) for variable in move.variables]),
+        substitute(conjunction(move.conditions), renamed),
+        substituted_actions(move.actions, renamed),
+        target.number,
+        tuple(sorted(updates.items())),
+        move.at,
+    )

@@ -1,0 +1,181 @@
+"""Rewrites summands so that they have fewer sum variables and read less. No step changes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from wms_symbolic.data.constants import constant
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.language.processes import Action
+from wms_symbolic.language.terms import (
+    FALSE,
+    INT,
+    NAT,
+    POS,
+    REAL,
+    TRUE,
+    Builtin,
+    Sort,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.traversal import children, conjunction, conjuncts, free_variables
+from wms_symbolic.network.model import Summand
+
+MAX_CASES = 128  # into which one summand is split
+
+_NUMBERS: tuple[Sort, ...] = (POS, NAT, INT, REAL)
+_SMALL = 24  # nodes in a term that may be written out wherever its variable was
+
+
+class Tidier:
+    """Works on the summands of an agent with these variables."""
+
+    def __init__(self, variables: Sequence[Variable], evaluator: Evaluator) -> None:
+        self._variables = variables
+        self._evaluator = evaluator
+
+    def simplified(self, summand: Summand, known: Mapping[Variable, Term]) -> Summand | None:
+        """With the `known` terms put in, and without `x := x`; None if its guard is false."""
+        simplify = self._evaluator.simplify
+        guard = simplify(summand.guard, known)
+        if guard == FALSE:
+            return None
+        actions = [
+            Action(
+                action.signature, tuple([simplify(t, known) for t in action.arguments]), action.at
+            )
+            for action in summand.actions
+        ]
+        updates = []
+        for index, old in summand.updates:
+            term = simplify(old, known)
+            if not (isinstance(term, Variable) and term == self._variables[index]):
+                updates.append((index, term))
+        return Summand(
+            summand.source,
+            summand.variables,
+            guard,
+            tuple(actions),
+            summand.target,
+            tuple(updates),
+            summand.at,
+        )
+
+    def tidied(self, summand: Summand) -> list[Summand]:
+        """Simplified summands that together take the same steps."""
+        solved = self._solved(summand, {})
+        return self._cases(solved, MAX_CASES) if solved else []
+
+    def _solved(self, given: Summand, known: Mapping[Variable, Term]) -> Summand | None:
+        """Simplified, and without the sum variables that the guard fixes or nothing mentions."""
+        summand = self.simplified(given, known)
+        while summand and summand.variables and (found := _equation(summand)):
+            variable, value, others = found
+            summand = _with(summand, summand.variables, conjunction(others))
+            summand = self.simplified(summand, {variable: value})
+        if not summand or not summand.variables:
+            return summand
+        unused = set(summand.variables)
+        for term in _terms(summand):
+            unused -= free_variables(term)
+            if not unused:
+                return summand
+        return _with(summand, tuple(v for v in summand.variables if v not in unused), summand.guard)
+
+    def _cases(self, summand: Summand, budget: int) -> list[Summand]:
+        """Undoes clustering: one summand for each value of a variable that selects between terms.
+
+        A variable is split on only if that leaves a case that touches fewer of the agent's.
+        """
+        for variable in summand.variables:
+            size = self._evaluator.size(variable.sort)
+            if size is None or size > budget or not _selects(variable, summand):
+                continue
+            values = [constant(v, variable.sort) for v in self._evaluator.values(variable.sort)]
+            cases = [case for v in values if (case := self._solved(summand, {variable: v}))]
+            whole = self._touched(summand)
+            if len(cases) <= 1 or any(self._touched(case) < whole for case in cases):
+                return [part for case in cases for part in self._cases(case, budget // len(cases))]
+        return [summand]
+
+    def _touched(self, summand: Summand) -> int:
+        read = frozenset[Variable]().union(*map(free_variables, _terms(summand)))
+        return len(read.difference(summand.variables)) + len(summand.updates)
+
+
+def _terms(summand: Summand) -> Iterator[Term]:
+    yield summand.guard
+    for action in summand.actions:
+        yield from action.arguments
+    for _, term in summand.updates:
+        yield term
+
+
+def _with(summand: Summand, variables: tuple[Variable, ...], guard: Term) -> Summand:
+    return Summand(
+        summand.source,
+        variables,
+        guard,
+        summand.actions,
+        summand.target,
+        summand.updates,
+        summand.at,
+    )
+
+
+def _selects(variable: Variable, summand: Summand) -> bool:
+    """Whether the variable alone decides some `if`, `&&` or `||` that is not just a conjunct."""
+    pending = [*conjuncts(summand.guard), *list(_terms(summand))[1:]]
+    while pending:
+        term = pending.pop()
+        if isinstance(term, Builtin) and term.operator in ("if", "&&", "||"):
+            test = term.arguments[0]
+            if _is_small(test) and free_variables(test) == {variable}:
+                return True
+        pending += children(term)
+    return False
+
+
+def _equation(summand: Summand) -> tuple[Variable, Term, list[Term]] | None:
+    """A sum variable, the value that a conjunct gives it, and the other conjuncts.
+
+    The value may exist only where earlier conjuncts hold, so it is never moved in front of them.
+    """
+    parts = conjuncts(summand.guard)
+    for place, part in enumerate(parts):
+        sides: list[tuple[Term, Term]] = []
+        match part:
+            case Builtin("==", (left, right)):
+                sides = [(left, right), (right, left)]
+            case Builtin("!", (operand,)):
+                sides = [(operand, FALSE)]
+            case Variable():
+                sides = [(part, TRUE)]
+        for variable, value in sides:
+            if (
+                isinstance(variable, Variable)
+                and variable in summand.variables
+                and _fits(value.sort, variable.sort)
+                and _is_small(value)
+                and variable not in free_variables(value)
+                and (
+                    not children(value)
+                    or not any(variable in free_variables(term) for term in parts[:place])
+                )
+            ):
+                return variable, value, parts[:place] + parts[place + 1 :]
+    return None
+
+
+def _fits(sort: Sort, into: Sort) -> bool:
+    if sort in _NUMBERS and into in _NUMBERS:
+        return _NUMBERS.index(sort) <= _NUMBERS.index(into)
+    return sort == into
+
+
+def _is_small(term: Term) -> bool:
+    pending = [term]
+    for _ in range(_SMALL):
+        pending += children(pending.pop())
+        if not pending:
+            return True
+    return False
