@@ -1,0 +1,36 @@
+"""Multi-actions with their data: one order for comparing them, and their text."""
+
+from collections.abc import Iterable
+
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values import Value, ordered
+from wms_symbolic.language.processes import Signature
+from wms_symbolic.network.model import Label
+
+
+def label(actions: Iterable[tuple[Signature, tuple[Value, ...]]]) -> Label:
+    """The actions in an order that makes equal multi-actions equal labels.
+
+    It is by name, as in mCRL2, which leaves the rest open; then by sorts and by values.
+    """
+    listed = tuple(actions)
+    if len(listed) < 2:
+        return listed
+    alike: dict[Signature, list[tuple[Value, ...]]] = {}
+    for signature, values in listed:
+        alike.setdefault(signature, []).append(values)
+    signatures = sorted(alike, key=lambda signature: signature.name)
+    if len({signature.name for signature in signatures}) < len(signatures):
+        signatures.sort(key=lambda signature: (signature.name, repr(signature.sorts)))
+    # The hash settles what `ordered` leaves tied: functions that differ only in their code.
+    return tuple((s, values) for s in signatures for values in ordered(sorted(alike[s], key=hash)))
+
+
+def action_text(signature: Signature, values: tuple[Value, ...], evaluator: Evaluator) -> str:
+    if not values:
+        return signature.name
+    return f"{signature.name}({', '.join(map(evaluator.text, values, signature.sorts))})"
+
+
+def label_text(label: Label, evaluator: Evaluator) -> str:
+    return "|".join(action_text(*action, evaluator) for action in label) or "tau"

@@ -1,0 +1,59 @@
+"""A model as agents and the rules by which they step."""
+
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.errors import diagnostic
+from wms_symbolic.language.processes import Signature, Specification
+from wms_symbolic.language.recursion import deep_recursion
+from wms_symbolic.network.agents import derive
+from wms_symbolic.network.model import TERMINATE, Rule, State
+from wms_symbolic.network.ports import find_ports
+from wms_symbolic.network.rules import Rulebook
+from wms_symbolic.network.stages import Stage, Staging
+
+
+class Network:
+    """`rules` suffice for reachability and deadlock: each of their steps is a transition, and each
+    transition is a sequence of their steps. `exact_rules()` has every transition itself.
+
+    `terminate` is the action in the label of the step by which all agents end.
+    """
+
+    @deep_recursion()
+    def __init__(self, specification: Specification) -> None:
+        self.specification = specification
+        self.evaluator = Evaluator(specification.data)
+        self.agents, self.scope = derive(specification, self.evaluator)
+        self.initial: State = tuple(agent.initial for agent in self.agents)
+        self.terminate = _termination(specification)
+        profiles = find_ports(self.agents, self.evaluator)
+        self.staging = Staging(self.agents, profiles, self.evaluator)
+        self._rulebook = Rulebook(self.scope, len(self.agents), profiles, self.terminate)
+        self._exact_rules: tuple[Rule, ...] | None = None
+        self.rules = self._rulebook.rules
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            diagnostic("warning", f"`{'|'.join(names)}` is allowed, but can never occur", at)
+            for names, _, at in self._rulebook.idle
+        ]
+
+    def exact_rules(self) -> tuple[Rule, ...]:
+        """With their companions, all transitions. Raises Undecided if there are too many rules."""
+        if self._exact_rules is None:
+            with deep_recursion():
+                self._exact_rules = self._rulebook.exact_rules()
+        return self._exact_rules
+
+    def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
+        """How the ports find their data: all if `labelled`, otherwise what they need to agree."""
+        return self.staging.stages(rule, labelled)
+
+
+def _termination(specification: Specification) -> Signature:
+    """As in mCRL2, the name gets a number if the model has an action that is called so."""
+    taken = {signature.name for signature in specification.actions}
+    if TERMINATE.name not in taken:
+        return TERMINATE
+    numbered = (f"{TERMINATE.name}{number}" for number in range(1, len(taken) + 1))
+    return Signature(next(name for name in numbered if name not in taken), ())

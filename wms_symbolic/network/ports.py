@@ -1,0 +1,142 @@
+"""Groups an agent's summands into ports, and says what is known of a port's arguments."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from itertools import permutations
+from typing import NamedTuple
+
+from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.sorts import USER_EQUALITY
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.processes import Signature
+from wms_symbolic.language.terms import Sort, Term, Variable
+from wms_symbolic.language.traversal import free_variables
+from wms_symbolic.network.model import TERMINATE, Agent, Port, Summand
+
+# The source of a sum variable that is no argument by itself.
+INDIRECT = -1
+
+_COMPARED_VALUES = 32
+_NO_SOURCES: frozenset[int] = frozenset()
+
+
+class Profile(NamedTuple):
+    """What the summands of a port have in common, per argument.
+
+    `constants` has None for an argument that varies. `sources` has, for each sum variable in the
+    argument, the first position at which that variable is a whole argument, or INDIRECT: so the
+    state alone determines an argument without sources. The `loose` ones have a sort in which the
+    model's equations may make different values equal. They cannot be joined by hashing, and so
+    count as varying and INDIRECT: their port is sent the partner's value, and compares.
+    """
+
+    signatures: tuple[Signature, ...]
+    constants: tuple[Value | None, ...]
+    sources: tuple[frozenset[int], ...]
+    loose: frozenset[int]
+    terminates: bool
+
+    @property
+    def sorts(self) -> list[Sort]:
+        return [sort for signature in self.signatures for sort in signature.sorts]
+
+
+def arguments_of(summand: Summand) -> list[Term]:
+    return [argument for action in summand.actions for argument in action.arguments]
+
+
+def find_ports(agents: Sequence[Agent], evaluator: Evaluator) -> dict[Port, Profile]:
+    """All ports, agent by agent."""
+    ports = {}
+    is_loose = cache(partial(_is_loose, evaluator))
+    for index, agent in enumerate(agents):
+        alike: dict[Profile, list[Summand]] = {}
+        for summand in agent.summands:
+            alike.setdefault(_profile(summand, is_loose), []).append(summand)
+        for profile, summands in alike.items():
+            groups = [summands]
+            if len(summands) > 1 and len(agents) > 1 and any(profile.sources):
+                groups = _by_direction(summands, profile, evaluator)
+            for group in groups:
+                ports[Port(index, tuple(group))] = profile
+    return ports
+
+
+def ignored_positions(port: Port, profile: Profile) -> frozenset[int]:
+    """The arguments that accept any value, and make no use of it."""
+    ignored = {i for i, sources in enumerate(profile.sources) if i in sources}
+    for summand in port.summands:
+        if not ignored:
+            break
+        arguments = arguments_of(summand)
+        used = free_variables(summand.guard).union(*(free_variables(t) for _, t in summand.updates))
+        ignored = {i for i in ignored if arguments[i] not in used}
+    for position, sources in enumerate(profile.sources):
+        ignored -= sources - {position}
+    return frozenset(ignored)
+
+
+def _profile(summand: Summand, is_loose: Callable[[Sort], bool]) -> Profile:
+    signatures = tuple(action.signature for action in summand.actions)
+    sorts = [sort for signature in signatures for sort in signature.sorts]
+    arguments = arguments_of(summand)
+    constants = [constant_value(argument) for argument in arguments]
+    sources = [_NO_SOURCES] * len(arguments)
+    if summand.variables:
+        source = dict.fromkeys(summand.variables, INDIRECT)
+        for position, (argument, sort) in enumerate(zip(arguments, sorts, strict=True)):
+            # A variable of a narrower sort cannot take every value that a partner may send.
+            if not isinstance(argument, Variable) or argument.sort != sort:
+                continue
+            if source.get(argument) == INDIRECT:
+                source[argument] = position
+        sources = [
+            frozenset(source[v] for v in free_variables(argument) if v in source)
+            for argument in arguments
+        ]
+    loose = frozenset(position for position, sort in enumerate(sorts) if is_loose(sort))
+    for position in loose:
+        constants[position] = None
+        if position not in sources[position]:
+            sources[position] |= {INDIRECT}
+    terminates = any(signature is TERMINATE for signature in signatures)
+    return Profile(signatures, tuple(constants), tuple(sources), loose, terminates)
+
+
+def _is_loose(evaluator: Evaluator, sort: Sort) -> bool:
+    if USER_EQUALITY not in evaluator.sorts.doubts(sort):
+        return False
+    size = evaluator.size(sort)
+    if size is None or size > _COMPARED_VALUES:
+        return True
+    for one, other in permutations(evaluator.values(sort), 2):
+        with suppress(EvaluationError):
+            if evaluator.comparison.equal(one, other, sort):
+                return True
+    return False
+
+
+def _by_direction(
+    summands: list[Summand], profile: Profile, evaluator: Evaluator
+) -> list[list[Summand]]:
+    """Keeps summands that can choose an argument apart from those that must be sent it."""
+    groups: dict[tuple[bool, ...], list[Summand]] = {}
+    for summand in summands:
+        chooses = tuple(
+            _can_choose(summand, argument, evaluator)
+            for argument, sources in zip(arguments_of(summand), profile.sources, strict=True)
+            if sources
+        )
+        groups.setdefault(chooses, []).append(summand)
+    return list(groups.values())
+
+
+def _can_choose(summand: Summand, argument: Term, evaluator: Evaluator) -> bool:
+    needed = free_variables(argument).intersection(summand.variables)
+    mentioned = needed | free_variables(summand.guard)
+    variables = tuple(v for v in summand.variables if v in mentioned)
+    return evaluator.plan(variables, summand.guard, needed).cost < math.inf

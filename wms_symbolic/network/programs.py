@@ -1,0 +1,276 @@
+"""What a summand computes when a stage asks its port a question."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.data.constants import constant, constant_value
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.planning import Bind, Plan
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.terms import BOOL, TRUE, Builtin, Term, Variable
+from wms_symbolic.language.traversal import conjunction, conjuncts, free_variables, substitute
+from wms_symbolic.network.model import Agent, Port, Summand
+from wms_symbolic.network.ports import Profile, arguments_of
+
+Row: TypeAlias = tuple[Value, ...]
+
+
+class Question(NamedTuple):
+    """What is asked of a port, by the positions of its arguments.
+
+    `fixed` arguments equal a constant, and `ties` each other. `borrowed` are conditions of its
+    partners, over the variables that `stand_in` names and over `loans`, which are further inputs.
+    `lent` are variables of its own that such conditions need, as further outputs.
+    """
+
+    port: Port
+    fixed: tuple[tuple[int, Value], ...]
+    ties: tuple[tuple[int, int], ...]
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    final: bool
+    borrowed: tuple[Term, ...] = ()
+    loans: tuple[Variable, ...] = ()
+    lent: tuple[Variable, ...] = ()
+
+
+class Task(NamedTuple):
+    """Given the parameters, give `results` for all `variables` that satisfy `guard`."""
+
+    parameters: tuple[Variable, ...]
+    variables: tuple[Variable, ...]
+    guard: Term
+    results: tuple[Term, ...]
+
+
+class Code:
+    """The plan and the function for a task, made when first used and shared between programs."""
+
+    def __init__(self, task: Task, evaluator: Evaluator) -> None:
+        self._task = task
+        self._evaluator = evaluator
+
+    @cached_property
+    def plan(self) -> Plan:
+        _, variables, guard, _ = self._task
+        return self._evaluator.plan(variables, guard, frozenset(self._needed))
+
+    @cached_property
+    def run(self) -> Callable[..., list[Row]]:
+        parameters, variables, guard, results = self._task
+        if not variables and guard == TRUE and (copy := _copier(parameters, results)):
+            return copy
+        return self._evaluator.solver(parameters, self.plan, results)
+
+    def salvage(self, *arguments: Value) -> list[tuple[Row, EvaluationError | None]]:
+        try:
+            solutions = self._solve(*arguments)
+        except EvaluationError as error:
+            return [(self._results(arguments, None)[0], error)]
+        return [self._results(arguments, solution) for solution in solutions]
+
+    @cached_property
+    def _needed(self) -> tuple[Variable, ...]:
+        if not self._task.variables:
+            return ()
+        used = frozenset[Variable]().union(*map(free_variables, self._task.results))
+        return tuple(variable for variable in self._task.variables if variable in used)
+
+    @cached_property
+    def _solve(self) -> Callable[..., list[Row]]:
+        return self._evaluator.solver(self._task.parameters, self.plan, self._needed)
+
+    @cached_property
+    def _parts(self) -> list[tuple[Callable[..., Value], bool]]:
+        """A function per result, and whether it takes a solution besides the parameters."""
+        parts = []
+        for result in self._task.results:
+            solved = not free_variables(result).isdisjoint(self._needed)
+            parameters = self._task.parameters + (self._needed if solved else ())
+            parts.append((self._evaluator.compile(result, parameters), solved))
+        return parts
+
+    def _results(self, arguments: Row, solution: Row | None) -> tuple[Row, EvaluationError | None]:
+        row = []
+        failure = None
+        for function, solved in self._parts:
+            value = None
+            try:
+                if not solved:
+                    value = function(*arguments)
+                elif solution is not None:
+                    value = function(*arguments, *solution)
+            except EvaluationError as error:
+                failure = failure or error
+            row.append(value)
+        return tuple(row), failure
+
+
+class Program:
+    """One summand's answer to a question. The caller checks the control point.
+
+    `reads` are the indices of the agent's variables that it mentions, and `inputs` stand for the
+    input values. `plan` finds all the other variables of `outputs` and `updates`.
+    """
+
+    def __init__(
+        self,
+        summand: Summand,
+        reads: tuple[int, ...],
+        inputs: tuple[Variable, ...],
+        outputs: tuple[Term, ...],
+        updates: tuple[tuple[int, Term], ...],
+        fixed: Sequence[tuple[Variable, Value]],
+        code: Code,
+    ) -> None:
+        self.summand = summand
+        self.reads = reads
+        self.inputs = inputs
+        self.outputs = outputs
+        self.updates = updates
+        self._fixed = fixed
+        self._code = code
+
+    @property
+    def cost(self) -> float:
+        return self._code.plan.cost
+
+    @cached_property
+    def plan(self) -> Plan:
+        plan = self._code.plan
+        known = [Bind(variable, constant(value, variable.sort)) for variable, value in self._fixed]
+        return Plan((*known, *plan.steps), plan.cost) if known else plan
+
+    @cached_property
+    def run(self) -> Callable[..., list[Row]]:
+        """From the values of `reads` and the inputs, rows of the outputs and the updated values."""
+        if not self._fixed:
+            return self._code.run
+        return partial(self._code.run, *[value for _, value in self._fixed])
+
+    def salvage(self, *arguments: Value) -> list[tuple[Row, EvaluationError | None]]:
+        """The rows for arguments on which `run` raises, each with its error if it has one.
+
+        A value that cannot be had is None. An error counts only if the partners accept its row.
+        """
+        return self._code.salvage(*[value for _, value in self._fixed], *arguments)
+
+
+class Query:
+    """A question to a port, with a program per summand. Only a final one gives the updates."""
+
+    def __init__(self, port: Port, final: bool, programs: tuple[Program, ...]) -> None:
+        self.port = port
+        self.final = final
+        self.programs = programs
+
+    @property
+    def cost(self) -> float:
+        return max(program.cost for program in self.programs)
+
+
+class Compiler:
+    """Makes each query once, and shares code between programs that differ only in constants."""
+
+    def __init__(self, agents: Sequence[Agent], evaluator: Evaluator) -> None:
+        self._agents = agents
+        self._evaluator = evaluator
+        self._queries: dict[Question, Query] = {}
+        self._codes: dict[Task, Code] = {}
+        self._indices: dict[int, dict[Variable, int]] = {}
+
+    def query(self, question: Question, profile: Profile) -> Query:
+        query = self._queries.get(question)
+        if query is None:
+            port = question.port
+            programs = tuple([self._program(s, question, profile) for s in port.summands])
+            query = self._queries[question] = Query(port, question.final, programs)
+        return query
+
+    def _program(self, summand: Summand, question: Question, profile: Profile) -> Program:
+        arguments = arguments_of(summand)
+        conditions = []
+        given = []
+        for position in (*[position for position, _ in question.fixed], *question.inputs):
+            argument = arguments[position]
+            if isinstance(argument, Variable) and position in profile.sources[position]:
+                given.append(argument)
+            else:
+                given.append(stand_in(position, profile))
+                conditions.append(_equal(argument, given[-1]))
+        conditions += [_equal(arguments[one], arguments[other]) for one, other in question.ties]
+        if question.borrowed:
+            own = {stand_in(i, profile): argument for i, argument in enumerate(arguments)}
+            conditions += [substitute(condition, own) for condition in question.borrowed]
+            given += question.loans
+
+        outputs = (*[arguments[position] for position in question.outputs], *question.lent)
+        updates = summand.updates if question.final else ()
+        results = (*outputs, *[term for _, term in updates])
+        unknown = [variable for variable in summand.variables if variable not in given]
+        guard = conjunction((summand.guard, *conditions)) if conditions else summand.guard
+        mentioned = frozenset[Variable]().union(*map(free_variables, results))
+        if not question.final:
+            awaited = frozenset(unknown).intersection(arguments) - mentioned
+            guard = _restricted(guard, mentioned, frozenset(unknown), awaited)
+        mentioned |= free_variables(guard)
+
+        agent = self._agents[question.port.agent]
+        indices = self._indices.get(question.port.agent)
+        if indices is None:
+            indices = {variable: index for index, variable in enumerate(agent.variables)}
+            self._indices[question.port.agent] = indices
+        reads = tuple(sorted([indices[v] for v in mentioned if v in indices]))
+        fixed = [(given.pop(0), value) for _, value in question.fixed]
+        parameters = (*[v for v, _ in fixed], *[agent.variables[i] for i in reads], *given)
+        task = Task(parameters, tuple([v for v in unknown if v in mentioned]), guard, results)
+        code = self._codes.setdefault(task, Code(task, self._evaluator))
+        return Program(summand, reads, tuple(given), outputs, updates, fixed, code)
+
+
+def stand_in(position: int, profile: Profile) -> Variable:
+    """A variable for the value of an argument, with a name that no model can have."""
+    return Variable(f"@{position}", profile.sorts[position])
+
+
+def _equal(left: Term, right: Term) -> Term:
+    return Builtin("==", (left, right), BOOL, left.at)
+
+
+def _restricted(
+    guard: Term,
+    wanted: frozenset[Variable],
+    unknown: frozenset[Variable],
+    awaited: frozenset[Variable],
+) -> Term:
+    """The conjuncts whose unknown variables bear on wanted ones, and are not yet to be sent."""
+    parts = [(part, free_variables(part) & unknown) for part in conjuncts(guard)]
+    parts = [(part, own) for part, own in parts if own.isdisjoint(awaited)]
+    connected = wanted & unknown
+    while more := [own for _, own in parts if own & connected and own - connected]:
+        connected = connected.union(*more)
+    return conjunction(part for part, own in parts if own <= connected)
+
+
+def _copier(
+    parameters: tuple[Variable, ...], results: tuple[Term, ...]
+) -> Callable[..., list[Row]] | None:
+    """A function that needs no compiling, if each result is a parameter or a constant."""
+    constants: list[Value] = []
+    sources = []
+    for result in results:
+        if isinstance(result, Variable):
+            sources.append(parameters.index(result))
+        elif (value := constant_value(result)) is not None:
+            sources.append(len(parameters) + len(constants))
+            constants.append(value)
+        else:
+            return None
+
+    def copy(*arguments: Value) -> list[Row]:
+        values = (*arguments, *constants)
+        return [tuple([values[source] for source in sources])]
+
+    return copy

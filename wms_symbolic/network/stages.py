@@ -1,0 +1,279 @@
+"""The order in which the ports of a rule find their common data.
+
+A sum variable gets its value from a partner if one can say it, and otherwise from the port that has
+the fewest candidates to try. An argument that its port can compute is never an input: it is an
+output, and is joined on its column, so that no port is run over the states of another.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import NamedTuple
+
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import Term, Variable
+from wms_symbolic.language.traversal import conjuncts, free_variables, substitute
+from wms_symbolic.network.model import Agent, Port, Rule
+from wms_symbolic.network.ports import Profile, arguments_of, ignored_positions
+from wms_symbolic.network.programs import Compiler, Program, Query, Question, stand_in
+
+__all__ = ["Program", "Query", "Stage", "Staging"]
+
+_PROBE_CANDIDATES = 100_000
+
+
+class Stage(NamedTuple):
+    """`inputs` are the columns passed to the query, and `outputs` those of the values it returns.
+
+    An output whose column is already known must be equal to it. A column below zero is no
+    argument, but a variable that one port tells another.
+    """
+
+    port: Port
+    query: Query
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+
+
+class _Party:
+    """A port in one rule. `columns` has, by position, the columns that it shares or must tell."""
+
+    def __init__(self, port: Port, profile: Profile, compiler: Compiler) -> None:
+        self.port = port
+        self.profile = profile
+        self.columns: dict[int, int] = {}
+        self.fixed: dict[int, Value] = {}
+        self.ties: list[tuple[int, int]] = []
+        self._compiler = compiler
+
+    def divide(self, known: Set[int]) -> tuple[list[int], list[int], list[int]]:
+        """The positions that are inputs, those that then follow, and those left to choose."""
+        sources = self.profile.sources
+        if not any(sources):
+            return [], list(self.columns), []
+        given = {i for i, column in self.columns.items() if column in known and i in sources[i]}
+        given.update(self.fixed)
+        inputs, determined, chosen = [], [], []
+        for position, column in self.columns.items():
+            if position in self.fixed or (position not in given and sources[position] <= given):
+                determined.append(position)
+            else:
+                (inputs if column in known else chosen).append(position)
+        return inputs, determined, chosen
+
+    def final(self, known: Set[int]) -> Stage:
+        inputs, determined, chosen = self.divide(known)
+        return self.stage(self._question(inputs, sorted(determined + chosen), final=True))
+
+    def offer(self, known: Set[int], outputs: list[int]) -> Stage:
+        return self.stage(self.offering(known, outputs))
+
+    def offering(self, known: Set[int], outputs: list[int]) -> Question:
+        return self._question(self.divide(known)[0], outputs, final=False)
+
+    def stage(
+        self, question: Question, loans: Sequence[int] = (), lent: Sequence[int] = ()
+    ) -> Stage:
+        return Stage(
+            self.port,
+            self._compiler.query(question, self.profile),
+            (*[self.columns[position] for position in question.inputs], *loans),
+            (*[self.columns[position] for position in question.outputs], *lent),
+        )
+
+    def _question(self, inputs: list[int], outputs: list[int], final: bool) -> Question:
+        fixed, ties = tuple(self.fixed.items()), tuple(self.ties)
+        return Question(self.port, fixed, ties, tuple(inputs), tuple(outputs), final)
+
+
+class Staging:
+    """The stages of each rule, worked out when first asked for."""
+
+    def __init__(
+        self, agents: Sequence[Agent], profiles: Mapping[Port, Profile], evaluator: Evaluator
+    ) -> None:
+        self._profiles = profiles
+        self._evaluator = evaluator
+        self._compiler = Compiler(agents, evaluator)
+        self._ignored: dict[Port, frozenset[int]] = {}
+        self._stages: dict[tuple[Rule, bool], tuple[Stage, ...]] = {}
+
+    def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
+        stages = self._stages.get((rule, labelled))
+        if stages is None:
+            stages = self._stages[rule, labelled] = _ordered(self._parties(rule, labelled))
+        return stages
+
+    def probe(self, rule: Rule, labelled: bool, port: Port, known: Set[int]) -> Stage:
+        """What a port can say of its readiness from the `known` columns, if an error hid others."""
+        party = self._parties(rule, labelled)[rule.ports.index(port)]
+        final = party.final(known)
+        if final.query.cost <= _PROBE_CANDIDATES:
+            return final
+        return party.offer(known, party.divide(known)[1])
+
+    def _parties(self, rule: Rule, labelled: bool) -> list[_Party]:
+        parties = [_Party(port, self._profiles[port], self._compiler) for port in rule.ports]
+        places: dict[int, list[tuple[_Party, int]]] = {}
+        for party, columns in zip(parties, rule.columns, strict=True):
+            for position, column in enumerate(columns):
+                places.setdefault(column, []).append((party, position))
+        seen = {column for group in rule.apart for columns in group for column in columns}
+        if labelled:
+            seen.update(column for _, columns in rule.actions for column in columns)
+
+        for column, sharing in places.items():
+            is_told = labelled or column in seen
+            if len(sharing) == 1 and not is_told:
+                continue
+            caring = [(party, i) for party, i in sharing if not self._ignores(party, i)]
+            if not caring and is_told:
+                caring = sharing[:1]
+                if column not in seen:
+                    # Hidden, and of no use to anyone: one value stands for all.
+                    party, position = caring[0]
+                    party.fixed[position] = self._evaluator.default(party.profile.sorts[position])
+            _share(column, caring, is_told)
+        for party in parties:
+            party.columns = dict(sorted(party.columns.items()))
+        return parties
+
+    def _ignores(self, party: _Party, position: int) -> bool:
+        if position not in party.profile.sources[position]:
+            return False
+        if party.port not in self._ignored:
+            self._ignored[party.port] = ignored_positions(party.port, party.profile)
+        return position in self._ignored[party.port]
+
+
+def _share(column: int, places: list[tuple[_Party, int]], is_told: bool) -> None:
+    """Says how the arguments at `places` are made equal. A party gets the column at most once."""
+    for party, position in places:
+        value = party.profile.constants[position]
+        if value is not None:
+            for other, at in places:
+                if other.profile.sources[at]:
+                    other.fixed[at] = value
+            varying = [
+                (other, at)
+                for other, at in places
+                if not other.profile.sources[at] and other.profile.constants[at] != value
+            ]
+            places = [(party, position), *varying]
+            break
+    first: dict[_Party, int] = {}
+    for party, position in sorted(places, key=lambda p: bool(p[0].profile.sources[p[1]])):
+        if first.setdefault(party, position) != position:
+            party.ties.append((position, first[party]))
+    if is_told or len(first) > 1:
+        for party, position in first.items():
+            party.columns[position] = column
+
+
+def _ordered(waiting: list[_Party]) -> tuple[Stage, ...]:
+    stages = []
+    known: set[int] = set()
+    while waiting:
+        ready = [party.final(known) for party in waiting if not party.divide(known)[2]]
+        ready.sort(key=lambda stage: bool(stage.inputs))
+        batch = ready or _first_choice(waiting, known)
+        stages += batch
+        known.update(column for stage in batch for column in stage.outputs)
+        done = {stage.port for stage in batch if stage.query.final}
+        waiting = [party for party in waiting if party.port not in done]
+    return tuple(stages)
+
+
+def _first_choice(waiting: list[_Party], known: set[int]) -> list[Stage]:
+    """The next stages when every party has an argument that it must choose, or be sent."""
+    if len(waiting) == 1:
+        return [waiting[0].final(known)]
+    best = _cheapest(party.final(known) for party in waiting)
+    if best.query.cost == 0:
+        return [best]
+
+    on_offer = {
+        party.columns[position]: (party, position)
+        for party in waiting
+        for position in party.divide(known)[1]
+        if party.columns[position] not in known
+    }
+    if on_offer:
+        informed = _cheapest(party.final(known | on_offer.keys()) for party in waiting)
+        if informed.query.cost < best.query.cost or best.query.cost == math.inf:
+            wanted = informed.inputs if informed.query.cost < math.inf else on_offer
+            asked: dict[_Party, list[int]] = {}
+            for party, position in (on_offer[column] for column in wanted if column in on_offer):
+                asked.setdefault(party, []).append(position)
+            if asked:
+                return [party.offer(known, positions) for party, positions in asked.items()]
+    if best.query.cost < math.inf:
+        return [best]
+
+    # No party bounds all its variables. One may bound some, alone or with its partners' guards.
+    offer = _cheapest(party.offer(known, [i]) for party in waiting for i in party.divide(known)[2])
+    if offer.query.cost < math.inf:
+        return [offer]
+    attempts = (_with_partners(party, waiting, known) for party in waiting)
+    return next(filter(None, attempts), [best])
+
+
+def _cheapest(stages: Iterable[Stage]) -> Stage:
+    tried = []
+    for stage in stages:
+        if stage.query.cost == 0:
+            return stage
+        tried.append(stage)
+    return min(tried, key=lambda stage: stage.query.cost)
+
+
+def _with_partners(party: _Party, parties: list[_Party], known: set[int]) -> list[Stage]:
+    """Stages that bound an argument by the guards of all parties together, or none.
+
+    The partners first lend the variables that their guards mention, in columns below zero.
+    """
+    stages = []
+    borrowed: list[Term] = []
+    loans: dict[Variable, int] = {}
+    for partner in parties:
+        conditions = [] if partner is party else _shared_conditions(partner, party)
+        mentioned = {variable for term in conditions for variable in free_variables(term)}
+        lent = sorted((v for v in mentioned if not v.name.startswith("@")), key=repr)
+        renamed = {v: Variable(f"@{partner.port.agent}.{v.name}", v.sort) for v in lent}
+        borrowed += [substitute(condition, renamed) for condition in conditions]
+        if lent:
+            columns = [-1 - len(known) - len(loans) - i for i in range(len(lent))]
+            loans.update(zip(renamed.values(), columns, strict=True))
+            question = partner.offering(known, [])._replace(lent=tuple(lent))
+            stages.append(partner.stage(question, lent=columns))
+    for position in party.divide(known)[2]:
+        question = party.offering(known, [position])
+        question = question._replace(borrowed=tuple(borrowed), loans=tuple(loans))
+        offer = party.stage(question, loans=list(loans.values()))
+        if offer.query.cost < math.inf:
+            return [*stages, offer]
+    return []
+
+
+def _shared_conditions(partner: _Party, party: _Party) -> list[Term]:
+    """The conjuncts in every summand of `partner` whose sum variables are arguments of `party`."""
+    own = {column: stand_in(position, party.profile) for position, column in party.columns.items()}
+    conditions = []
+    for summand in partner.port.summands:
+        arguments = arguments_of(summand)
+        names: dict[Variable, Term] = {
+            argument: own[column]
+            for position, column in partner.columns.items()
+            if position in partner.profile.sources[position]
+            and column in own
+            and isinstance(argument := arguments[position], Variable)
+        }
+        conditions.append(
+            [
+                substitute(conjunct, names)
+                for conjunct in conjuncts(summand.guard)
+                if (summed := free_variables(conjunct).intersection(summand.variables))
+                and summed <= names.keys()
+            ]
+        )
+    return [c for c in conditions[0] if all(c in others for others in conditions)]
