@@ -1,5 +1,231 @@
-"""How values are held. All are immutable, hashable and canonical: equal values compare equal."""
+"""How values are held. All are immutable, hashable and canonical: equal values compare equal.
 
-from typing import Any, TypeAlias
+| Sort | Value |
+| --- | --- |
+| Bool | `bool` |
+| a number | `int`, or `Fraction` when it is not whole |
+| List | `tuple` |
+| a sort whose constructors all lack fields | the constructor's index |
+| another sort with constructors | `(index, *fields)` |
+| Set, FSet | `frozenset`, or a `Comprehension` where it is not known to be finite |
+| Bag, FBag | `Bag`, or a `Comprehension` where it is not known to be finite |
+| a function | `Function` |
+| a term that no equation is meant to reduce | `Opaque` |
+
+None is never a value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, NoReturn, Protocol, TypeAlias
+
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.terms import Binder, Symbol
 
 Value: TypeAlias = Any
+
+
+class Code(Protocol):
+    """What a function computes where it was not updated."""
+
+    name: str | None
+
+    def at(self, key: Value) -> Value: ...
+
+    @property
+    def term(self) -> Binder:
+        """A closed, simplified lambda."""
+
+    @property
+    def identity(self) -> tuple[int, Hashable]:
+        """A hash and a key, equal for lambdas that differ only in their variables' names."""
+
+
+class Table(dict[Value, Value]):
+    """A function's updates. Indexing it at any other key gives the function's value there."""
+
+    __slots__ = ("code",)
+    code: Code
+
+    def __missing__(self, key: Value) -> Value:
+        return self.code.at(key)
+
+
+class Function:
+    """`base`, except at the keys of `table`. A key is the argument, or a tuple of several."""
+
+    __slots__ = ("_hash", "table")
+
+    def __init__(self, code: Code, updates: Mapping[Value, Value] | None = None) -> None:
+        self.table = Table(updates) if updates else Table()
+        self.table.code = code
+        self._hash: int | None = None
+
+    @property
+    def code(self) -> Code:
+        return self.table.code
+
+    @property
+    def base(self) -> Function:
+        return Function(self.table.code) if self.table else self
+
+    def __call__(self, *arguments: Value) -> Value:
+        return self.table[arguments[0] if len(arguments) == 1 else arguments]
+
+    def updated(self, key: Value, value: Value) -> Function:
+        code = self.table.code
+        result = Function(code, self.table)
+        try:
+            differs = code.at(key) != value
+        except EvaluationError:
+            differs = True
+        if differs:
+            result.table[key] = value
+        else:
+            result.table.pop(key, None)
+        return result
+
+    def shares_base_with(self, other: Function) -> bool:
+        mine, theirs = self.table.code, other.table.code
+        return mine is theirs or mine.identity == theirs.identity
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            type(other) is Function and self.table == other.table and self.shares_base_with(other)
+        )
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash((self.table.code.identity[0], frozenset(self.table.items())))
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"Function({self.code.name or 'lambda'}, {dict(self.table)!r})"
+
+
+class Bag:
+    """A finite bag. It iterates over its distinct elements, and is ordered by inclusion."""
+
+    __slots__ = ("_hash", "counts")
+
+    def __init__(self, entries: Iterable[tuple[Value, int]] = ()) -> None:
+        self.counts: dict[Value, int] = {}
+        for element, count in entries:
+            if count > 0:
+                self.counts[element] = self.counts.get(element, 0) + count
+        self._hash = hash(frozenset(self.counts.items()))
+
+    def count(self, element: Value) -> int:
+        return self.counts.get(element, 0)
+
+    def __contains__(self, element: Value) -> bool:
+        return element in self.counts
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.counts)
+
+    def __add__(self, other: Bag) -> Bag:
+        return Bag([*self.counts.items(), *other.counts.items()])
+
+    def __sub__(self, other: Bag | Comprehension) -> Bag:
+        return Bag([(e, n - other.count(e)) for e, n in self.counts.items()])
+
+    def __and__(self, other: Bag | Comprehension) -> Bag:
+        return Bag([(e, min(n, other.count(e))) for e, n in self.counts.items()])
+
+    def __le__(self, other: Bag) -> bool:
+        return all(n <= other.count(e) for e, n in self.counts.items())
+
+    def __lt__(self, other: Bag) -> bool:
+        return self != other and self <= other
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Bag and self.counts == other.counts
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"Bag({self.counts!r})"
+
+
+class Comprehension:
+    """A set or bag that may be infinite, as the function that gives membership or counts."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+
+    def count(self, element: Value) -> int:
+        return int(self.function.table[element])
+
+    def __contains__(self, element: Value) -> bool:
+        return bool(self.function.table[element])
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Comprehension and self.function == other.function
+
+    def __hash__(self) -> int:
+        return hash(self.function)
+
+    def __repr__(self) -> str:
+        return f"Comprehension({self.function!r})"
+
+
+class Opaque:
+    """An uninterpreted constant or application: it can be passed on, but not looked into."""
+
+    __slots__ = ("arguments", "symbol")
+
+    def __init__(self, symbol: Symbol, arguments: tuple[Value, ...]) -> None:
+        self.symbol = symbol
+        self.arguments = arguments
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            type(other) is Opaque
+            and self.symbol == other.symbol
+            and self.arguments == other.arguments
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.symbol.name, self.arguments))
+
+    def __getitem__(self, index: object) -> NoReturn:
+        raise OpaqueError(f"no equation gives {self.symbol.name} a value", self.symbol.at)
+
+    def __repr__(self) -> str:
+        return self.symbol.name + (repr(self.arguments) if self.arguments else "")
+
+
+class OpaqueError(EvaluationError):
+    """Something needs a part of an uninterpreted value."""
+
+
+def whole(number: Value) -> Value:
+    """The canonical form of a rational number."""
+    return number.numerator if number.denominator == 1 else number
+
+
+def ordered(values: Iterable[Value]) -> list[Value]:
+    """Values of one sort in a fixed order, which is mCRL2's wherever that is total."""
+    return sorted(values, key=_rank)
+
+
+def _rank(value: Value) -> tuple[Value, ...]:
+    kind = type(value)
+    if kind is tuple:
+        return (0, [_rank(part) for part in value])
+    if kind is frozenset:
+        return (0, len(value), sorted([_rank(element) for element in value]))
+    if kind is Bag:
+        return (0, sum(value.counts.values()), sorted([_rank(e) for e in value.counts.items()]))
+    if kind is Function:
+        return (0, sorted([_rank(entry) for entry in value.table.items()]))
+    if kind is Comprehension:
+        return (1, _rank(value.function))
+    if kind is Opaque:
+        return (1, repr(value))
+    return (0, value)

@@ -1,0 +1,18 @@
+"""Values inside terms."""
+
+from typing import TypeAlias
+
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import Literal, Sort, Term
+
+# A value of any sort is held in a Literal, so that every pass over terms treats it as a leaf.
+# Only `Evaluator.term_text` can print one that is not a Boolean or a whole number.
+Constant: TypeAlias = Literal
+
+
+def constant(value: Value, sort: Sort) -> Term:
+    return Literal(value, sort)
+
+
+def constant_value(term: Term) -> Value | None:
+    return term.value if type(term) is Literal else None

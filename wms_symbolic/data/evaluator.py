@@ -1,0 +1,159 @@
+"""The door to the data language: evaluating, compiling, simplifying, planning and printing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data import printing
+from wms_symbolic.data.building import domain_of
+from wms_symbolic.data.closures import Closures
+from wms_symbolic.data.comparison import Comparison
+from wms_symbolic.data.compilation import Program
+from wms_symbolic.data.equations import Equations
+from wms_symbolic.data.interpreter import Interpreter
+from wms_symbolic.data.operations import Operation, Operations
+from wms_symbolic.data.planner import make_plan
+from wms_symbolic.data.planning import Plan
+from wms_symbolic.data.routines import Routine
+from wms_symbolic.data.simplification import Simplifier
+from wms_symbolic.data.sorts import USER_EQUALITY, Sorts
+from wms_symbolic.data.stuck import FAULTS, Stuck, demand
+from wms_symbolic.data.values import Function, Value
+from wms_symbolic.language.terms import (
+    Builtin,
+    DataSpecification,
+    Literal,
+    Sort,
+    Symbol,
+    Term,
+    Variable,
+)
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.containers import Containers
+
+
+class Evaluator:
+    """Everything that is derived from one data specification, each part when it is first needed.
+
+    Whatever evaluates raises EvaluationError where a value that it needs does not exist.
+    """
+
+    def __init__(self, data: DataSpecification) -> None:
+        self.data = data
+        # The kinds of value that have arisen for which `sorts.doubts` matter.
+        self.doubts = {USER_EQUALITY}
+        self._routines: dict[tuple[Symbol, int], Routine] = {}
+        self.equations = Equations(data)
+        self.sorts = Sorts(self)
+        self.comparison = Comparison(self)
+        self.operations = Operations(self)
+        self.closures = Closures(self)
+        self.interpreter = Interpreter(self)
+        self.simplifier = Simplifier(self)
+        self.program = Program(self)
+
+    @cached_property
+    def containers(self) -> Containers:
+        from wms_symbolic.data.containers import Containers
+
+        return Containers(self)
+
+    def value(self, term: Term, environment: Mapping[Variable, Value] | None = None) -> Value:
+        return demand(self.interpreter.run(term, environment or {}))
+
+    def compile(self, term: Term, parameters: Sequence[Variable]) -> Callable[..., Value]:
+        """The term as a function of the values of `parameters`."""
+        if type(term) is Literal:
+            return lambda *_: term.value
+        return self.program.term(self.simplify(term), tuple(parameters))
+
+    def simplify(self, term: Term, known: Mapping[Variable, Term] | None = None) -> Term:
+        """Folds, prunes and inlines, after putting in the (simplified) terms of `known`.
+
+        A stuck subterm stays as it is.
+        """
+        return self.simplifier.simplify(term, known or {})
+
+    def default(self, sort: Sort) -> Value:
+        """The fixed value of a `glob` of this sort."""
+        return self.sorts.default(sort)
+
+    def size(self, sort: Sort) -> int | None:
+        """How many values the sort has; None if that is infinite or unknown."""
+        return self.sorts.size(sort)
+
+    def values(self, sort: Sort) -> Sequence[Value]:
+        return self.sorts.values(sort)
+
+    def text(self, value: Value, sort: Sort) -> str:
+        """The value as mCRL2 prints it in a label."""
+        return printing.value_text(self.sorts, value, sort)
+
+    def term_text(self, term: Term) -> str:
+        """Prints a term that may have been simplified."""
+        return printing.term_text(self.sorts, term)
+
+    def routine(self, symbol: Symbol, count: int) -> Routine:
+        routine = self._routines.get((symbol, count))
+        if routine is None:
+            routine = self._routines[symbol, count] = Routine(self, symbol, count)
+        return routine
+
+    def definition(self, symbol: Symbol) -> tuple[tuple[Variable, ...], Term] | None:
+        """A map's parameters and its equations as one body; None for a constructor or without any.
+
+        Patterns become `if`, `@is(x, constructor)` and `@field(x, constructor, n)`, with `n`
+        counted from 0. `@holds(c)` is false where `c` is stuck, and `@stuck` stands where no
+        equation applies. `operation` gives the meaning of every builtin.
+        """
+        routine = self.routine(symbol, len(domain_of(symbol.sort)))
+        if not routine.clauses and not self.equations.of(symbol):
+            return None
+        return routine.parameters, routine.body
+
+    def operation(self, term: Builtin) -> Callable[..., Value]:
+        """The strict builtin on the plain values of all its arguments."""
+        function = self.operations.function(term)
+
+        def checked(*values: Value) -> Value:
+            try:
+                return function(*values)
+            except FAULTS as fault:
+                raise Stuck(self.interpreter.explain(term, values, fault)) from None
+
+        return checked
+
+    def application(self, sort: Sort) -> Operation:
+        """Applies a function of this sort, whose updates may be at keys that are hard to compare."""
+        domain = domain_of(sort)
+        if len(domain) > 1 or not self.sorts.doubts(domain[0]):
+            return Function.__call__
+
+        def apply(function: Function, key: Value) -> Value:
+            if not self.comparison.is_exact(domain[0]) and not self.closures.is_tabulated(function):
+                key = self.comparison.representative(key, function.table, domain[0])
+            return function.table[key]
+
+        return apply
+
+    def constructor_index(self, symbol: Symbol) -> int | None:
+        """None for a map, and for a constructor that equations rewrite: that has a definition."""
+        return self.equations.free_constructor(symbol)
+
+    def plan(
+        self, variables: Sequence[Variable], guard: Term, needed: Collection[Variable]
+    ) -> Plan:
+        """How to find the values of `variables` that satisfy `guard`, given its other variables.
+
+        Those outside `needed` only have to exist, and the plan may give them no value.
+        """
+        return make_plan(self, variables, guard, needed)
+
+    def solver(
+        self, parameters: Sequence[Variable], plan: Plan, results: Sequence[Term]
+    ) -> Callable[..., list[tuple[Value, ...]]]:
+        """A function of the parameters' values that gives `results` for each solution."""
+        return self.program.solver(tuple(parameters), plan, tuple(results))

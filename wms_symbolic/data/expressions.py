@@ -1,0 +1,276 @@
+"""Terms and plans as Python source.
+
+No text of the user's gets into the source: names are numbered, and constants are looked up. Python
+limits the nesting of brackets and of loops, so what is deeper moves into a function of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from wms_symbolic.data.building import (
+    free_in_order,
+    is_empty_list,
+    is_operation,
+    operands,
+    spine,
+)
+from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.planning import Bind, Step, Test
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import (
+    Apply,
+    Arrow,
+    Binder,
+    Builtin,
+    Literal,
+    Symbol,
+    Term,
+    Variable,
+    Where,
+)
+from wms_symbolic.language.traversal import negation
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.compilation import Program
+
+_DEEPEST_EXPRESSION = 25
+_DEEPEST_LOOP = 12
+_SMALLEST_TABLE = 5
+
+
+class View(NamedTuple):
+    """The elements of a list from an offset on, which spares a recursion its copies of the tail."""
+
+    items: str
+    offset: str
+
+
+Scope: TypeAlias = Mapping[Variable, str | View]
+
+
+def tails(term: Term) -> tuple[Term, int]:
+    """The list under any number of `tail`s, and that number."""
+    count = 0
+    while type(term) is Builtin and term.operator == "tail":
+        term, count = term.arguments[0], count + 1
+    return term, count
+
+
+class Writer:
+    """Writes the expressions of one unit of source, and collects the functions that they need."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._evaluator = program.evaluator
+        self.helpers: list[str] = []
+        self._locals = 0
+
+    def local(self) -> str:
+        self._locals += 1
+        return f"v{self._locals}"
+
+    def expression(self, term: Term, scope: Scope, depth: int = 0) -> str:
+        """Source that is an atom, a call or a subscript, or is in brackets."""
+        if type(term) is Variable:
+            name = scope[term]
+            return name if isinstance(name, str) else f"{name.items}[{name.offset}:]"
+        if type(term) is Literal:
+            return self.program.constant(term.value)
+        if depth > _DEEPEST_EXPRESSION:
+            return self._outline(term, scope, lambda inner: self.returning(term, inner))
+        depth += 1
+        if type(term) is Builtin:
+            return self._builtin(term, scope, depth)
+        if type(term) is Apply:
+            return self._application(term, scope, depth)
+        if type(term) is Where:
+            names = [self.local() for _ in term.values]
+            values = self._all(term.values, scope, depth)
+            body = self.expression(
+                term.body, {**scope, **dict(zip(term.variables, names, strict=True))}, depth
+            )
+            # No value is None, so this binds them all and always takes the first branch.
+            bindings = [f"({n} := {v}) is not None" for n, v in zip(names, values, strict=True)]
+            return f"({body} if {' and '.join(bindings)} else None)"
+        if type(term) is Binder:
+            return self._binder(term, scope)
+        return f"value({self.program.constant(term)})"
+
+    def _all(self, terms: Sequence[Term], scope: Scope, depth: int) -> list[str]:
+        return [self.expression(term, scope, depth) for term in terms]
+
+    def returning(self, term: Term, scope: Scope) -> list[str]:
+        """Statements that return the value. A chain of `if`s stays flat."""
+        lines = []
+        while is_operation(term, "if") and not self.table(term):
+            condition, then = self._all(term.arguments[:2], scope, 0)
+            lines.append(f"if {condition}: return {then}")
+            term = term.arguments[2]
+        return [*lines, f"return {self.expression(term, scope)}"]
+
+    def _outline(self, term: Term, scope: Scope, write: Callable[[Scope], list[str]]) -> str:
+        variables = free_in_order(term)
+        inner = {variable: self.local() for variable in variables}
+        name = self._helper(list(inner.values()), write(inner))
+        return f"{name}({', '.join(self._all(variables, scope, 0))})"
+
+    def _helper(self, parameters: Sequence[str], lines: Sequence[str]) -> str:
+        name = self.program.fresh("h")
+        self.helpers += [f"def {name}({', '.join(parameters)}):", *indented(lines)]
+        return name
+
+    def _builtin(self, term: Builtin, scope: Scope, depth: int) -> str:
+        operator, arguments = term.operator, term.arguments
+        if operator in ("&&", "||"):
+            parts = self._all(operands(term, operator), scope, depth)
+            return f"({(' and ' if operator == '&&' else ' or ').join(parts)})"
+        if operator == "if" and (table := self.table(term)):
+            subject, results, otherwise = table
+            name, key = self.program.constant(results), self.expression(subject, scope, depth)
+            found, fallback = self.local(), self.expression(otherwise, scope, depth)
+            return f"({fallback} if ({found} := {name}.get({key})) is None else {found})"
+        if operator == "@stuck":
+            return "fail()"
+        if arguments and (viewed := self._on_view(term, scope, depth)):
+            return viewed
+        definition = self._evaluator.operations.definition(term)
+        parts = self._all(arguments, scope, depth)
+        if isinstance(definition, str):
+            return definition.format(*parts)
+        return f"{self.program.constant(definition)}({', '.join(parts)})"
+
+    def table(self, term: Term) -> tuple[Term, dict[Value, Value], Term] | None:
+        """A long chain that maps constants to constants: its subject, its entries, and the rest."""
+        subject, results = None, {}
+        while is_operation(term, "if"):
+            test, result, rest = term.arguments
+            if type(result) is not Literal or not self._is_key_test(test):
+                break
+            assert isinstance(test, Builtin)
+            subject = subject or test.arguments[0]
+            if test.arguments[0] != subject:
+                break
+            results.setdefault(constant_value(test.arguments[1]), result.value)
+            term = rest
+        return (subject, results, term) if subject and len(results) >= _SMALLEST_TABLE else None
+
+    def _is_key_test(self, test: Term) -> bool:
+        return (
+            type(test) is Builtin
+            and test.operator in ("==", "@is")
+            and type(test.arguments[1]) is Literal
+            and self._evaluator.operations.definition(test) == "({} == {})"
+        )
+
+    def view(self, term: Term, scope: Scope) -> View | None:
+        """The term as a view, if it is a viewed variable or a tail of one."""
+        subject, count = tails(term)
+        view = scope[subject] if type(subject) is Variable else None
+        if not isinstance(view, View):
+            return None
+        if not count:
+            return view
+        offset = f"{view.offset} + {count}"
+        return View(view.items, f"({offset} if {offset} <= len({view.items}) else fail())")
+
+    def _on_view(self, term: Builtin, scope: Scope, depth: int) -> str | None:
+        view = self.view(term if term.operator == "tail" else term.arguments[0], scope)
+        if view is None:
+            return None
+        items, offset = view
+        match term.operator:
+            case "head":
+                return f"{items}[{offset}]"
+            case "tail":
+                return f"{items}[{offset}:]"
+            case ".":
+                return f"{items}[{offset} + {self.expression(term.arguments[1], scope, depth)}]"
+            case "#":
+                return f"(len({items}) - {offset})"
+            case "==" | "!=" if is_empty_list(term.arguments[1]):
+                return f"(len({items}) {term.operator} {offset})"
+        return None
+
+    def _application(self, term: Apply, scope: Scope, depth: int) -> str:
+        head, arguments = spine(term)
+        if type(head) is not Symbol:
+            function, *parts = self._all((term.head, *term.arguments), scope, depth)
+            assert isinstance(term.head.sort, Arrow)
+            if any(map(self._evaluator.sorts.doubts, term.head.sort.domain)):
+                apply = self.program.constant(self._evaluator.application(term.head.sort))
+                return f"{apply}({function}, {', '.join(parts)})"
+            return f"{function}.table[{', '.join(parts)}]"
+        index = self._evaluator.equations.free_constructor(head)
+        if index is not None:
+            return f"({index}, {', '.join(self._all(arguments, scope, depth))})"
+        return self.call(head, arguments, scope, depth)
+
+    def call(self, head: Symbol, arguments: Sequence[Term], scope: Scope, depth: int) -> str:
+        name = self.program.name(self._evaluator.routine(head, len(arguments)))
+        return f"{name}({', '.join(self._all(arguments, scope, depth))})"
+
+    def _binder(self, term: Binder, scope: Scope) -> str:
+        if term.kind not in ("forall", "exists"):
+            site = self._evaluator.closures.site(term)
+            captured = ", ".join(self._all(site.captured, scope, 0))
+            return f"{self.program.constant(site)}.value({captured})"
+        steps = self._evaluator.interpreter.witnesses(term).steps
+        found = self._outline(
+            term, scope, lambda inner: [*self.loops(steps, inner, None), "return False"]
+        )
+        return found if term.kind == "exists" else f"(not {found})"
+
+    def loops(
+        self, steps: Sequence[Step], scope: Scope, results: Sequence[Term] | None
+    ) -> list[str]:
+        """Adds the results of each solution to `out`; without any, returns True at the first."""
+        scope = dict(scope)
+        lines = []
+        level = 0
+        give_up = "return False" if results is None else "return out"
+        for position, step in enumerate(_strict(steps)):
+            pad = " " * level
+            if level == _DEEPEST_LOOP:
+                names = [n for n in scope.values() if isinstance(n, str)]
+                names += [] if results is None else ["out"]
+                rest = self.loops(_strict(steps)[position:], scope, results)
+                call = f"{self._helper(names, [*rest, give_up])}({', '.join(names)})"
+                return [*lines, pad + (f"if {call}: return True" if results is None else call)]
+            if isinstance(step, Test):
+                test = self.expression(step.term, scope)
+                lines.append(f"{pad}if not {test}: {'continue' if level else give_up}")
+                continue
+            if type(step) is not Bind and is_operation(step.term, "@range"):
+                source = f"range({', '.join(self._all(step.term.arguments, scope, 0))})"
+            else:
+                source = self.expression(step.term, scope)
+            scope[step.variable] = name = self.local()
+            if type(step) is Bind:
+                lines.append(f"{pad}{name} = {source}")
+            else:
+                lines.append(f"{pad}for {name} in {source}:")
+                level += 1
+        if results is None:
+            return [*lines, " " * level + "return True"]
+        row = "".join([f"{part}, " for part in self._all(results, scope, 0)])
+        return [*lines, f"{' ' * level}out.append(({row}))"]
+
+
+def _strict(steps: Sequence[Step]) -> list[Step]:
+    """Drops a test that repeats a tentative one: in compiled code that one is strict already."""
+    tried: list[Term] = []
+    kept = []
+    for step in steps:
+        match step:
+            case Test(Builtin("!", (Builtin("@holds", (denied,)),))):
+                tried.append(negation(denied))
+            case Test(term) if tried and all(part in tried for part in operands(term, "&&")):
+                continue
+        kept.append(step)
+    return kept
+
+
+def indented(lines: Sequence[str]) -> list[str]:
+    return [" " + line for line in lines]

@@ -1,0 +1,199 @@
+"""A guard as a list of facts, each in the form that says most about the unknown variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Set
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.building import (
+    OPPOSITE,
+    choice,
+    disjunction,
+    element_sort,
+    is_bool,
+    is_number,
+    is_operation,
+    literal,
+    number,
+    predicate,
+)
+from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.linear import Constraint, constraints
+from wms_symbolic.data.operations import NARROWINGS, WIDENINGS
+from wms_symbolic.language.terms import (
+    BOOL,
+    FALSE,
+    NAT,
+    TRUE,
+    Apply,
+    Binder,
+    Builtin,
+    Sort,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.traversal import conjuncts, free_variables, negation
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+EQUALITIES = ("==", "@same")
+
+
+class Fact:
+    """A conjunct. `rank` is the place in the guard of the conjunct that it comes from."""
+
+    def __init__(self, term: Term, rank: int = 0) -> None:
+        self.term = term
+        self.rank = rank
+        self.free = free_variables(term)
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        return constraints(self.term)
+
+    def definition(self, unknown: Set[Variable]) -> tuple[Variable, Term] | None:
+        """An unknown variable that the fact equates with a term without unknowns."""
+        if type(self.term) is Builtin and self.term.operator in EQUALITIES:
+            left, right = self.term.arguments
+            for variable, other in ((left, right), (right, left)):
+                if type(variable) is Variable and variable in unknown and is_known(other, unknown):
+                    return variable, other
+        return None
+
+
+def is_known(term: Term, unknown: Set[Variable]) -> bool:
+    if type(term) is Variable:
+        return term not in unknown
+    return unknown.isdisjoint(free_variables(term))
+
+
+class Splitter:
+    """Takes conjunctions apart, moves negations inwards, and inverts patterns in equations.
+
+    A part may rely on the parts before it, as a field does on the test for its constructor.
+    """
+
+    def __init__(self, evaluator: Evaluator, unknown: Set[Variable]) -> None:
+        self._evaluator = evaluator
+        self._unknown = unknown
+
+    def facts(self, terms: Iterable[Term], rank: int = 0) -> list[Fact]:
+        found = []
+        for term in terms:
+            for part in conjuncts(term):
+                fact = Fact(part, rank)
+                parts = None if self._unknown.isdisjoint(fact.free) else self._rewrite(part)
+                found += [fact] if parts is None else self.facts(parts, rank)
+        return found
+
+    def _rewrite(self, term: Term) -> list[Term] | None:
+        if type(term) is Variable:
+            return [predicate("==", term, TRUE)]
+        if type(term) is not Builtin:
+            return None
+        match term.operator, term.arguments:
+            case "!", (operand,):
+                return self._denial(operand)
+            case "=>", (premise, conclusion):
+                return [predicate("||", negation(premise), conclusion)]
+            case "==" | "@same", (left, right):
+                if is_known(right, self._unknown):
+                    return self._inverse(term.operator, left, right)
+                if is_known(left, self._unknown):
+                    return self._inverse(term.operator, right, left)
+            case "@is", (subject, case):
+                index = constant_value(case)
+                sorts = self._evaluator.sorts
+                if index is not None and not sorts.fields(subject.sort, index):
+                    value = literal(sorts.make(subject.sort, index), subject.sort)
+                    return [predicate("@same", subject, value)]
+        return None
+
+    def _denial(self, term: Term) -> list[Term] | None:
+        match term:
+            case Variable():
+                return [predicate("==", term, FALSE)]
+            case Builtin("!" | "==" | "!="):
+                return [negation(term)]
+            case Builtin("||", (left, right)):
+                return [negation(left), negation(right)]
+            case Builtin("=>", (premise, conclusion)):
+                return [premise, negation(conclusion)]
+            case Builtin("&&", (left, right)):
+                return [predicate("||", negation(left), negation(right))]
+            case Builtin("if", (condition, then, otherwise)):
+                return [choice(condition, negation(then), negation(otherwise), BOOL)]
+            case Builtin("in", (element, Builtin("list" | "set", elements))):
+                return [predicate("!=", element, other) for other in elements]
+            case Builtin(operator, (left, right)) if operator in OPPOSITE and is_number(left.sort):
+                return [predicate(OPPOSITE[operator], left, right)]
+            case Binder("forall", variables, body):
+                return [Binder("exists", variables, negation(body), BOOL, term.at)]
+        return None
+
+    def _inverse(self, equals: str, pattern: Term, known: Term) -> list[Term] | None:
+        """`pattern == known` as equations for the parts of the pattern."""
+        if type(pattern) is Apply:
+            return self._inverse_constructor(equals, pattern, known)
+        if type(pattern) is not Builtin:
+            return None
+        operator, arguments = pattern.operator, pattern.arguments
+        if operator in NARROWINGS or operator in WIDENINGS:
+            return [predicate(equals, arguments[0], known)]
+        if is_bool(pattern.sort):
+            if operator == "!":
+                return [predicate(equals, arguments[0], negation(known))]
+            return [choice(known, pattern, negation(pattern), BOOL)]
+        if operator == "list":
+            length = self._on("==", BOOL, self._on("#", NAT, known), number(len(arguments)))
+            parts = [
+                self._on(".", element_sort(known.sort), known, number(n))
+                for n in range(len(arguments))
+            ]
+            return [
+                length,
+                *[predicate(equals, *pair) for pair in zip(arguments, parts, strict=True)],
+            ]
+        if operator in ("|>", "<|"):
+            element, rest = arguments if operator == "|>" else arguments[::-1]
+            end, others = ("head", "tail") if operator == "|>" else ("rhead", "rtail")
+            return [
+                self._on("!=", BOOL, known, literal((), known.sort)),
+                predicate(equals, element, self._on(end, element_sort(known.sort), known)),
+                predicate(equals, rest, self._on(others, known.sort, known)),
+            ]
+        return None
+
+    def _inverse_constructor(self, equals: str, pattern: Apply, known: Term) -> list[Term] | None:
+        equations, sorts = self._evaluator.equations, self._evaluator.sorts
+        index = equations.free_constructor(pattern.head)
+        if index is None or equations.of(equations.comparison("==", pattern.sort)):
+            return None
+        parts = [self._on("@is", BOOL, known, number(index))]
+        for n, sort in enumerate(sorts.fields(pattern.sort, index)):
+            field = self._on("@field", sort, known, number(index), number(n))
+            parts.append(predicate(equals, pattern.arguments[n], field))
+        return parts
+
+    def _on(self, operator: str, sort: Sort, *arguments: Term) -> Term:
+        term = Builtin(operator, arguments, sort, arguments[0].at)
+        return self._evaluator.simplifier.operation(term, arguments)
+
+
+def alternatives(term: Term, unknown: Set[Variable]) -> Term | None:
+    """An `||` or an `if` that the fact implies, if it has a choice inside."""
+    if is_operation(term, "||") or is_operation(term, "if"):
+        return term
+    if type(term) is Builtin and term.operator in (*EQUALITIES, *OPPOSITE, "in"):
+        for side, argument in enumerate(term.arguments):
+            if is_operation(argument, "if") and not is_known(argument, unknown):
+                condition, *results = argument.arguments
+                before, after = term.arguments[:side], term.arguments[side + 1 :]
+                then, otherwise = (predicate(term.operator, *before, r, *after) for r in results)
+                return choice(condition, then, otherwise, BOOL)
+        if term.operator == "in" and is_operation(term.arguments[1], "list"):
+            element, listed = term.arguments[0], term.arguments[1].arguments
+            return disjunction([predicate("==", element, other) for other in listed])
+    return None

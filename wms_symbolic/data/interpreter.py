@@ -1,0 +1,404 @@
+"""Evaluation that carries stuck terms along, as mCRL2's rewriter does.
+
+It answers one-off questions, for which compiling would cost more, and takes over wherever compiled
+code meets a stuck term. A result is a value or a Residue.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from wms_symbolic.data.building import applied, is_operation, literal, sort_name, spine
+from wms_symbolic.data.closures import Site
+from wms_symbolic.data.operations import COMPARISONS
+from wms_symbolic.data.planning import Bind, Plan, Step, Test
+from wms_symbolic.data.routines import Routine
+from wms_symbolic.data.stuck import FAULTS, Cause, Residue, Stuck, demand
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import NOWHERE, EvaluationError, Position
+from wms_symbolic.language.terms import (
+    BOOL,
+    Apply,
+    Binder,
+    Builtin,
+    Literal,
+    Symbol,
+    Term,
+    Variable,
+    Where,
+)
+from wms_symbolic.language.traversal import children, negation, with_children
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+Environment: TypeAlias = Mapping[Variable, Value]
+
+_REMEMBERED = 1 << 10
+
+# Behind a stuck condition, a recursion that the condition guards never ends. So the search for
+# an operand that makes the condition irrelevant stops after this many calls.
+_SPECULATIVE_CALLS = 2000
+
+_LONGEST_TERM = 240
+
+_ON_PARTS = ("list", "|>", "<|", "++", "head", "tail", "rhead", "rtail", ".", "#", "@is", "@field")
+
+_HINTS = {
+    **dict.fromkeys(("head", "tail", "rhead", "rtail"), "test that the list is not [] first"),
+    ".": "indices run from 0 to one less than the list's length",
+    "/": "the divisor must not be 0",
+}
+
+
+class Interpreter:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._constants: dict[Symbol, Value] = {}
+        self._recovered: dict[tuple[Routine, tuple[Value, ...]], Value] = {}
+        self._plans: dict[int, tuple[Binder, Plan]] = {}
+        self._speculative_calls: int | None = None
+
+    def run(self, term: Term, environment: Environment) -> Value:
+        if type(term) is Literal:
+            return term.value
+        if type(term) is Variable:
+            return environment[term]
+        if type(term) is Builtin:
+            if term.operator in ("&&", "||", "=>", "if"):
+                return self._lazy(term, environment)
+            return self.apply(term, [self.run(a, environment) for a in term.arguments])
+        if type(term) is Apply:
+            return self._application(term, environment)
+        if type(term) is Where:
+            values = [self.run(value, environment) for value in term.values]
+            return self.run(
+                term.body, {**environment, **dict(zip(term.variables, values, strict=True))}
+            )
+        if type(term) is Binder:
+            return self._binder(term, environment)
+        assert isinstance(term, Symbol)
+        return self._constant(term)
+
+    def _lazy(self, term: Builtin, environment: Environment) -> Value:
+        operator, arguments = term.operator, term.arguments
+        first = self.run(arguments[0], environment)
+        if type(first) is not Residue:
+            if operator == "if":
+                return self.run(arguments[1 if first else 2], environment)
+            if first == (operator == "||"):
+                return operator != "&&"
+            return self.run(arguments[1], environment)
+        others = self._speculate(arguments[1:], environment)
+        if operator == "if":
+            if others and type(others[0]) is not Residue and others[0] == others[1]:
+                return others[0]
+        elif others and others[0] is (operator != "&&"):
+            return others[0]
+        return Residue(None, first.cause)
+
+    def _speculate(self, terms: Sequence[Term], environment: Environment) -> list[Value]:
+        outermost = self._speculative_calls is None
+        if outermost:
+            self._speculative_calls = _SPECULATIVE_CALLS
+        try:
+            return [self.run(term, environment) for term in terms]
+        except EvaluationError:
+            return []
+        finally:
+            if outermost:
+                self._speculative_calls = None
+
+    def apply(self, term: Builtin, values: Sequence[Value]) -> Value:
+        """A strict builtin."""
+        if Residue in map(type, values):
+            return self._apply_to_residues(term, values)
+        try:
+            return self._evaluator.operations.function(term)(*values)
+        except FAULTS as fault:
+            return self.explain(term, values, fault)
+
+    def explain(self, term: Builtin, values: Sequence[Value], fault: Exception) -> Residue:
+        """The residue of a builtin whose operation raised `fault`."""
+        if type(fault) is Stuck:
+            return self._placed(fault.residue, term.at)
+        stuck = with_children(
+            term, [literal(v, a.sort) for v, a in zip(values, term.arguments, strict=True)]
+        )
+        text = self._text(stuck)
+        if term.operator in COMPARISONS or term.operator in ("in", "@is"):
+            return Residue(stuck, Cause(f"cannot decide {text}", term.at))
+        return Residue(stuck, Cause(f"{text} has no value", term.at, _HINTS.get(term.operator)))
+
+    def _text(self, term: Term) -> str:
+        text = self._evaluator.term_text(term)
+        half = _LONGEST_TERM // 2
+        return text if len(text) <= _LONGEST_TERM else f"{text[:half]} ... {text[-half:]}"
+
+    def _apply_to_residues(self, term: Builtin, values: Sequence[Value]) -> Value:
+        operator = term.operator
+        if operator in ("@holds", "@named"):
+            return False
+        if operator == "in" and values[1] in ((), frozenset()):
+            return False
+        if operator in ("==", "!=", "@same") and (equal := self._equal(term, *values)) is not None:
+            return equal != (operator == "!=")
+        if operator in _ON_PARTS:
+            # An element may be stuck, but a list or a constructor value must show its parts.
+            elements = {"|>": (0,), "<|": (1,), "list": range(len(values))}.get(operator, ())
+            opened = [
+                v.parts if type(v) is Residue and n not in elements else v
+                for n, v in enumerate(values)
+            ]
+            if None not in opened:
+                try:
+                    result = self._evaluator.operations.function(term)(*opened)
+                except FAULTS:
+                    return _blocked(term, values)
+                builds = operator in ("list", "|>", "<|", "++", "tail", "rtail")
+                return _assembled(result) if builds else result
+        return _blocked(term, values)
+
+    def _equal(self, term: Builtin, a: Value, b: Value) -> bool | None:
+        if _identical(a, b):
+            return True
+        exact = self._evaluator.comparison.is_exact(term.arguments[0].sort)
+        return False if exact and _differ(a, b) else None
+
+    def _application(self, term: Apply, environment: Environment) -> Value:
+        head, arguments = spine(term)
+        if type(head) is not Symbol:
+            values = [self.run(part, environment) for part in (term.head, *term.arguments)]
+            if Residue in map(type, values):
+                return _blocked(term, values)
+            try:
+                return self._evaluator.application(term.head.sort)(*values)
+            except Stuck as stuck:
+                return self._placed(stuck.residue, term.at)
+        values = [self.run(argument, environment) for argument in arguments]
+        index = self._evaluator.equations.free_constructor(head)
+        if index is not None:
+            return _assembled((index, *values))
+        result = self._call(self._evaluator.routine(head, len(values)), tuple(values))
+        return self._placed(result, term.at) if type(result) is Residue else result
+
+    def _placed(self, residue: Residue, at: Position) -> Residue:
+        if not residue.cause.provisional or at is NOWHERE:
+            return residue
+        return Residue(
+            residue.term, residue.cause._replace(at=at, provisional=False), residue.parts
+        )
+
+    def _call(self, routine: Routine, arguments: tuple[Value, ...]) -> Value:
+        if Residue in map(type, arguments):
+            if self._speculative_calls is not None:
+                self._speculative_calls -= 1
+                if self._speculative_calls < 0:
+                    return self.unmatched(routine, arguments)
+            return self.rewrite(routine, arguments)
+        result = self._recovered.get((routine, arguments)) if self._recovered else None
+        if result is None:
+            try:
+                return self._evaluator.program.function(routine)(*arguments)
+            except Stuck as stuck:
+                result = self._remember(routine, arguments, stuck.residue)
+        return result
+
+    def _remember(self, routine: Routine, arguments: tuple[Value, ...], result: Value) -> Value:
+        if len(self._recovered) > _REMEMBERED:
+            self._recovered.clear()
+        self._recovered[routine, arguments] = result
+        return result
+
+    def recover(
+        self, routine: Routine, arguments: tuple[Value, ...], prefix: Value = None
+    ) -> Value:
+        """Finishes a call for compiled code, whose list result already starts with `prefix`."""
+        result = self._recovered.get((routine, arguments))
+        if result is None:
+            result = self._remember(routine, arguments, self.rewrite(routine, arguments))
+        if prefix and type(result) is Residue:
+            parts = None if result.parts is None else (*prefix, *result.parts)
+            result = Residue(None, result.cause, parts)
+        elif prefix:
+            result = (*prefix, *result)
+        return demand(result)
+
+    def rewrite(self, routine: Routine, arguments: Sequence[Value]) -> Value:
+        """Applies the first equation that matches, and whose condition is not false or stuck."""
+        environment = dict(zip(routine.parameters, arguments, strict=True))
+        obstacle = None
+        for matches, checks, condition, result in routine.clauses:
+            for test in (*[match.test for match in matches.values()], *checks, condition):
+                holds = self.run(test, environment)
+                if holds is not True:
+                    obstacle = obstacle or holds
+                    break
+            else:
+                return self.run(result, environment)
+        otherwise = routine.otherwise
+        if type(otherwise) is Binder and not arguments:
+            return Site(self._evaluator, otherwise, routine.symbol.name).value()
+        if type(otherwise) is Builtin and otherwise.operator == "@stuck":
+            residue = self.unmatched(routine, arguments)
+            return Residue(residue.term, obstacle.cause) if obstacle else residue
+        return self.run(otherwise, environment)
+
+    def unmatched(self, routine: Routine, arguments: Sequence[Value]) -> Residue:
+        symbol = routine.symbol
+        terms = [_term(v, p) for v, p in zip(arguments, routine.parameters, strict=True)]
+        call = None if None in terms else applied(symbol, [t for t in terms if t])
+        for argument in arguments:
+            if type(argument) is Residue:
+                return Residue(call, argument.cause)
+        assert call is not None
+        hint = None
+        if not symbol.name[0].isalpha() and symbol.name[0] != "_":
+            call = Builtin(symbol.name, spine(call)[1], BOOL)
+            hint = "only the values of a struct can be compared without equations"
+        elif not routine.clauses:
+            hint = f"{symbol.name} has no equation that can apply"
+        return Residue(
+            call, Cause(f"no equation reduces {self._text(call)}", symbol.at, hint, True)
+        )
+
+    def _constant(self, symbol: Symbol) -> Value:
+        value = self._constants.get(symbol)
+        if value is None:
+            index = self._evaluator.equations.free_constructor(symbol)
+            if index is not None and sort_name(symbol.sort) != "->":
+                value = self._evaluator.sorts.make(symbol.sort, index)
+            else:
+                self._constants[symbol] = symbol
+                try:
+                    value = self.rewrite(self._evaluator.routine(symbol, 0), ())
+                finally:
+                    del self._constants[symbol]
+            self._constants[symbol] = value
+        elif type(value) is Symbol:
+            raise EvaluationError(f"{symbol.name} is defined in terms of itself", symbol.at)
+        return self._placed(value, symbol.at) if type(value) is Residue else value
+
+    def _binder(self, term: Binder, environment: Environment) -> Value:
+        if term.kind in ("forall", "exists"):
+            result: Value = term.kind == "forall"
+            for _, obstacle in self.solutions(self.witnesses(term), environment):
+                if obstacle is None:
+                    return term.kind == "exists"
+                result = Residue(None, obstacle.cause)
+            return result
+        site = self._evaluator.closures.site(term)
+        captured = [environment[variable] for variable in site.captured]
+        for value in captured:
+            if type(value) is Residue:
+                return Residue(None, value.cause)
+        return site.value(*captured)
+
+    def witnesses(self, term: Binder) -> Plan:
+        """The plan that finds the examples of an `exists`, or the counterexamples of a `forall`."""
+        if id(term) not in self._plans:
+            if len(self._plans) > _REMEMBERED:
+                self._plans.clear()
+            guard = term.body if term.kind == "exists" else negation(term.body)
+            self._plans[id(term)] = term, self._evaluator.plan(term.variables, guard, ())
+        return self._plans[id(term)][1]
+
+    def solutions(
+        self, plan: Plan, environment: Environment
+    ) -> Iterator[tuple[Environment, Residue | None]]:
+        """The outcomes that no test rules out, each with the stuck term in its way, if any.
+
+        The environment that is yielded is only valid until the next one is asked for.
+        """
+        scope = dict(environment)
+        for obstacle in self._follow(plan.steps, 0, scope, None):
+            if obstacle and plan.problem and _lost_a_variable(plan, scope):
+                from wms_symbolic.data.search import Search
+
+                # With the actual values in hand, another bound may do without the stuck one.
+                search = Search(self._evaluator, plan.problem)
+                known = [environment[variable] for variable in search.known]
+                if Residue not in map(type, known):
+                    try:
+                        rows = search.rows(*known)
+                    except Stuck as stuck:
+                        obstacle = stuck.residue
+                    else:
+                        for row in rows:
+                            yield (
+                                {**environment, **dict(zip(plan.problem.needed, row, strict=True))},
+                                None,
+                            )
+                        return
+                plan = plan._replace(problem=None)
+            yield scope, obstacle
+
+    def _follow(
+        self,
+        steps: Sequence[Step],
+        start: int,
+        scope: dict[Variable, Value],
+        obstacle: Residue | None,
+    ) -> Iterator[Residue | None]:
+        for position in range(start, len(steps)):
+            step = steps[position]
+            value = self.run(step.term, scope)
+            if type(value) is Residue:
+                obstacle = obstacle or value
+                if not isinstance(step, Test):
+                    scope[step.variable] = (
+                        value if type(step) is Bind else Residue(None, value.cause)
+                    )
+            elif isinstance(step, Test):
+                if not value:
+                    return
+            elif type(step) is Bind:
+                scope[step.variable] = value
+            else:
+                for scope[step.variable] in value:
+                    yield from self._follow(steps, position + 1, scope, obstacle)
+                return
+        yield obstacle
+
+
+def _lost_a_variable(plan: Plan, scope: Environment) -> bool:
+    """Whether a bound was stuck, other than in a search, which has already tried everything."""
+    for step in plan.steps:
+        if not isinstance(step, Test) and type(scope[step.variable]) is Residue:
+            return not is_operation(step.term, "@search")
+    return False
+
+
+def _term(value: Value, place: Term) -> Term | None:
+    return value.term if type(value) is Residue else literal(value, place.sort)
+
+
+def _blocked(term: Apply | Builtin, values: Sequence[Value]) -> Residue:
+    """The residue of an operation that needs a stuck argument."""
+    cause = next(value.cause for value in values if type(value) is Residue)
+    terms = list(map(_term, values, children(term)))
+    return Residue(None if None in terms else with_children(term, [t for t in terms if t]), cause)
+
+
+def _assembled(parts: tuple[Value, ...]) -> Value:
+    for part in parts:
+        if type(part) is Residue:
+            return Residue(None, part.cause, parts)
+    return parts
+
+
+def _identical(a: Value, b: Value) -> bool:
+    if type(a) is not Residue or type(b) is not Residue:
+        return bool(a == b)
+    if a.parts and b.parts:
+        return len(a.parts) == len(b.parts) and all(map(_identical, a.parts, b.parts))
+    return a is b or (a.term is not None and a.term == b.term)
+
+
+def _differ(a: Value, b: Value) -> bool:
+    """Whether the parts that are not stuck tell two values apart."""
+    if type(a) is not Residue and type(b) is not Residue:
+        return bool(a != b)
+    a, b = (value.parts if type(value) is Residue else value for value in (a, b))
+    return a is not None and b is not None and (len(a) != len(b) or any(map(_differ, a, b)))

@@ -1,0 +1,133 @@
+"""Shows that comparisons of numbers contradict each other, whatever the variables' values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from wms_symbolic.data.building import LEAST, sort_name
+from wms_symbolic.data.linear import Constraint, Linear, linear
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import Builtin, Literal, Term
+
+# Inclusive ends, each an exact number or an infinite float.
+Interval: TypeAlias = tuple[Value, Value]
+
+_MOST_CONSTRAINTS = 200
+_LARGEST_EXPONENT = 4096
+
+
+class Intervals:
+    def __init__(self, constraints: Sequence[Constraint]) -> None:
+        self._constraints = constraints
+        self._stated: dict[Term, Interval] = {}
+        for form, _ in constraints:
+            if len(form.factors) == 1 and form.is_whole:
+                ((atom, factor),) = form.factors.items()
+                low, high = self._stated.get(atom, (-math.inf, math.inf))
+                if factor > 0:
+                    high = min(high, -form.constant // factor)
+                else:
+                    low = max(low, -(form.constant // factor))
+                self._stated[atom] = low, high
+
+    def of(self, term: Term) -> Interval:
+        form = linear(term)
+        low = high = form.constant
+        for atom, factor in form.factors.items():
+            ends = sorted([_times(factor, end) for end in self._of_atom(atom)])
+            low, high = _plus(low, ends[0]), _plus(high, ends[1])
+        return low, high
+
+    def _of_atom(self, atom: Term) -> Interval:
+        low, high = self._stated.get(atom, (-math.inf, math.inf))
+        computed = self._computed(atom)
+        return max(low, computed[0], LEAST.get(sort_name(atom.sort), low)), min(high, computed[1])
+
+    def _computed(self, term: Term) -> Interval:
+        match term:
+            case Literal(value):
+                return value, value
+            case Builtin("if", (_, then, otherwise)):
+                (a, b), (c, d) = self.of(then), self.of(otherwise)
+                return min(a, c), max(b, d)
+            case Builtin("abs", (operand,)):
+                a, b = self.of(operand)
+                return max(a, -b, 0), max(-a, b)
+            case Builtin("Int2Nat" | "Int2Pos" | "Nat2Pos", (operand,)):
+                return self.of(operand)
+            case Builtin("sqrt", (operand,)):
+                a, b = (
+                    end if _is_infinite(end) else math.isqrt(max(end, 0))
+                    for end in self.of(operand)
+                )
+                return a, b
+            case Builtin("*", (left, right)) if left == right:
+                a, b = self._computed(Builtin("abs", (left,), left.sort))
+                return _times(a, a), _times(b, b)
+            case Builtin("*" | "min" | "max" | "div" | "mod" | "exp" as operator, (left, right)):
+                return _binary(operator, self.of(left), self.of(right))
+        return -math.inf, math.inf
+
+    def are_contradictory(self) -> bool:
+        """Eliminates one atom after the other, after Fourier and Motzkin. False if it gives up."""
+        pending = list(self._constraints)
+        atoms = list(dict.fromkeys([atom for form, _ in pending for atom in form.factors]))
+        for atom in atoms:
+            for sign, end in zip((-1, 1), self._of_atom(atom), strict=True):
+                if not _is_infinite(end):
+                    form = Linear({atom: sign * end.denominator}, -sign * end.numerator)
+                    pending.append(Constraint(form, False))
+        for atom in atoms:
+            above = [c for c in pending if c.form.factors.get(atom, 0) > 0]
+            below = [c for c in pending if c.form.factors.get(atom, 0) < 0]
+            pending = [c for c in pending if atom not in c.form.factors]
+            if len(pending) + len(above) * len(below) <= _MOST_CONSTRAINTS:
+                pending += [_eliminate(atom, upper, lower) for upper in above for lower in below]
+        return any(
+            form.constant > 0 or (is_strict and form.constant == 0) for form, is_strict in pending
+        )
+
+
+def _eliminate(atom: Term, upper: Constraint, lower: Constraint) -> Constraint:
+    form = upper.form.scaled(-lower.form.factors[atom]).plus(lower.form, upper.form.factors[atom])
+    return Constraint(form, upper.is_strict or lower.is_strict)
+
+
+def _binary(operator: str, left: Interval, right: Interval) -> Interval:
+    (a, b), (c, d) = left, right
+    match operator:
+        case "*":
+            products = [_times(x, y) for x in left for y in right]
+            return min(products), max(products)
+        case "min":
+            return min(a, c), min(b, d)
+        case "max":
+            return max(a, c), max(b, d)
+        case "mod":
+            return 0, _plus(d, -1)
+        case "div" if c == d and c > 0:
+            return a if _is_infinite(a) else a // c, b if _is_infinite(b) else b // c
+        case "div":
+            return min(a, 0), max(b, 0)
+        case "exp" if a >= 1 and c >= 0:
+            return math.floor(a) ** min(c, _LARGEST_EXPONENT), math.inf
+    return -math.inf, math.inf
+
+
+def _is_infinite(end: Value) -> bool:
+    return type(end) is float
+
+
+def _plus(a: Value, b: Value) -> Value:
+    """A huge whole number cannot be mixed with a float."""
+    return a if _is_infinite(a) else b if _is_infinite(b) else a + b
+
+
+def _times(a: Value, b: Value) -> Value:
+    if a == 0 or b == 0:
+        return 0
+    if _is_infinite(a) or _is_infinite(b):
+        return math.inf if (a > 0) == (b > 0) else -math.inf
+    return a * b

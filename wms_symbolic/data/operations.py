@@ -1,0 +1,253 @@
+"""The builtin operations on plain values, each defined once.
+
+An operation is either Python source with a hole per argument, which the compiler inlines, or a
+function. Where it has no value, it raises one of `stuck.FAULTS`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
+from typing import TYPE_CHECKING, TypeAlias
+
+from wms_symbolic.data.building import element_sort, is_empty_list, sort_name
+from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.sorts import MOST_VALUES
+from wms_symbolic.data.stuck import fail
+from wms_symbolic.data.values import Bag, Comprehension, Opaque, Value, ordered, whole
+from wms_symbolic.errors import EvaluationError, Position
+from wms_symbolic.language.terms import Builtin, Sort
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+Operation: TypeAlias = Callable[..., Value]
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+WIDENINGS = ("Pos2Nat", "Pos2Int", "Pos2Real", "Nat2Int", "Nat2Real", "Int2Real")
+NARROWINGS = ("Nat2Pos", "Int2Pos", "Int2Nat", "Real2Pos", "Real2Nat", "Real2Int")
+
+# The operations that some values make stuck.
+PARTIAL = frozenset(
+    [*NARROWINGS, ".", "head", "tail", "rhead", "rtail", "pick", "/", "exp"]
+    + ["@field", "@stuck", "@elements", "@search"]
+)
+
+# A power may have this many bits: computing it cannot be interrupted.
+_MOST_BITS = 1 << 24
+
+
+def _divide(dividend: Value, divisor: Value) -> Value:
+    from fractions import Fraction
+
+    return whole(Fraction(dividend, divisor))
+
+
+def _power(at: Position, base: Value, exponent: int) -> Value:
+    bits = max(abs(base.numerator), base.denominator).bit_length() - 1
+    if bits * abs(exponent) > _MOST_BITS:
+        raise EvaluationError(f"this power has more than {_MOST_BITS:,} bits", at)
+    return whole(base**exponent) if exponent >= 0 else _divide(1, base**-exponent)
+
+
+def _at_least(least: float, number: Value) -> Value:
+    return number if type(number) is int and number >= least else fail()
+
+
+def _listed(at: Position, count: int) -> None:
+    if count > MOST_VALUES:
+        raise EvaluationError(f"this ranges over more than {MOST_VALUES:,} values", at)
+
+
+def _range(at: Position, start: int, stop: int) -> Value:
+    _listed(at, stop - start)
+    return tuple(range(start, stop))
+
+
+def _lists(at: Position, elements: Value, start: int, stop: int) -> Value:
+    found: list[Value] = []
+    for length in range(start, stop):
+        _listed(at, len(found) + max(length * length, len(elements) ** length))
+        found += product(elements, repeat=length)
+    return tuple(found)
+
+
+def _elements(container: Value) -> Value:
+    if type(container) is tuple:
+        return tuple(dict.fromkeys(container))
+    return tuple(ordered(container))
+
+
+def _same(value: Value) -> Value:
+    return value
+
+
+# What the source below may mention.
+RUNTIME: dict[str, Value] = {
+    "fail": fail,
+    "whole": whole,
+    "ceil": math.ceil,
+    "floor": math.floor,
+    "isqrt": math.isqrt,
+    "Comprehension": Comprehension,
+    "Opaque": Opaque,
+}
+
+# By operator and number of arguments. A hole occurs once, and takes an atom or a bracketed term.
+_GENERAL: dict[tuple[str, int], str | Operation] = {
+    ("!", 1): "(not {})",
+    ("&&", 2): "({} and {})",
+    ("||", 2): "({} or {})",
+    ("=>", 2): "(not {} or {})",
+    ("if", 3): "({1} if {0} else {2})",
+    **{(operator, 2): f"({{}} {operator} {{}})" for operator in (*COMPARISONS, "+", "-", "*")},
+    ("-", 1): "(-{})",
+    ("/", 2): _divide,
+    ("div", 2): "({} // {})",
+    ("mod", 2): "({} % {})",
+    ("min", 2): "min({}, {})",
+    ("max", 2): "max({}, {})",
+    ("abs", 1): "abs({})",
+    ("succ", 1): "({} + 1)",
+    ("pred", 1): "({} - 1)",
+    ("sqrt", 1): "isqrt({})",
+    ("floor", 1): "floor({})",
+    ("ceil", 1): "ceil({})",
+    ("round", 1): "((2 * {} + 1) // 2)",
+    **{(operator, 1): _same for operator in WIDENINGS},
+    **{(f"{wide}2Pos", 1): partial(_at_least, 1) for wide in ("Nat", "Int", "Real")},
+    **{(f"{wide}2Nat", 1): partial(_at_least, 0) for wide in ("Int", "Real")},
+    ("Real2Int", 1): partial(_at_least, -math.inf),
+    ("|>", 2): "(({},) + {})",
+    ("<|", 2): "({} + ({},))",
+    ("++", 2): "({} + {})",
+    (".", 2): "{}[{}]",
+    ("#", 1): "len({})",
+    ("in", 2): "({} in {})",
+    ("head", 1): "{}[0]",
+    ("tail", 1): "({} or fail())[1:]",
+    ("rhead", 1): "{}[-1]",
+    ("rtail", 1): "({} or fail())[:-1]",
+    ("pick", 1): lambda container: ordered(container)[0],
+    ("count", 2): "{1}.count({0})",
+    ("update", 3): "{}.updated({}, {})",
+    ("@holds", 1): "{}",
+    ("@same", 2): "({} == {})",
+    ("@whole", 1): "({}.denominator == 1)",
+    ("@finite", 1): "(type({}) is not Comprehension)",
+    ("@elements", 1): _elements,
+    ("@named", 2): lambda value, symbol: type(value) is Opaque and value.symbol == symbol,
+    ("@argument", 2): "{}.arguments[{}]",
+}
+
+# Those that can cite their position in an error.
+_LIMITED: dict[str, Operation] = {"exp": _power, "@range": _range, "@lists": _lists}
+
+_ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
+
+# Those whose meaning depends on the sorts of their arguments.
+_OVERLOADED = frozenset([*COMPARISONS, "+", "-", "*", "!", "#", "in", "count"])
+
+
+class Operations:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._sorts = evaluator.sorts
+        self._functions: dict[str, Operation] = {}
+
+    def function(self, term: Builtin) -> Operation:
+        """The operation of `term`, which takes the values of all its arguments."""
+        if term.operator in ("list", "set"):
+            return _collect if term.operator == "list" else _collect_set
+        if term.operator == "@field":
+            return _checked_field
+        definition = self.definition(term)
+        if not isinstance(definition, str):
+            return definition
+        function = self._functions.get(definition)
+        if function is None:
+            names = [f"a{n}" for n in range(len(term.arguments))]
+            source = f"lambda {', '.join(names)}: {definition.format(*names)}"
+            function = self._functions[definition] = eval(source, dict(RUNTIME))
+        return function
+
+    def definition(self, term: Builtin) -> str | Operation:
+        operator, arguments = term.operator, term.arguments
+        if operator in _OVERLOADED and (special := self._overload(term)):
+            return special
+        general = _GENERAL.get((operator, len(arguments)))
+        if general:
+            return general
+        holes = "{}, " * len(arguments)
+        match operator:
+            case "@is":
+                return self._recogniser(arguments[0].sort)
+            case "@field":
+                # Only the interpreter checks the constructor: a test comes first anyway.
+                return f"{{0}}[{constant_value(arguments[2]) + 1}]"  # type: ignore[operator]
+            case "@make":
+                return "{}" if self._sorts.is_enumeration(term.sort) else f"({holes})"
+            case "list":
+                return f"({holes})"
+            case "set":
+                return f"frozenset(({holes}))"
+            case "bag":
+                return lambda *flat: Bag(zip(flat[::2], flat[1::2], strict=True))
+            case "Set2Bag" | "Bag2Set":
+                return partial(self._evaluator.containers.convert, term.sort)
+            case "@values":
+                return partial(self._values, term)
+            case "@stuck" | "@opaque" | "@search":
+                return lambda action, *values: action.perform(*values)
+        return partial(_LIMITED[operator], term.at)
+
+    def _overload(self, term: Builtin) -> str | Operation | None:
+        operator, arguments = term.operator, term.arguments
+        first, last = arguments[0].sort, arguments[-1].sort
+        kind = sort_name(last)
+        if operator in COMPARISONS:
+            sort = first if self._sorts.doubts(first) else last
+            if self._sorts.doubts(sort) and not any(map(is_empty_list, arguments)):
+                return self._evaluator.comparison.operation(operator, sort)
+        elif operator in ("in", "count"):
+            if self._sorts.doubts(element_sort(last)):
+                return self._evaluator.comparison.lookup(operator, last)
+        elif kind in ("Set", "FSet", "Bag", "FBag"):
+            return self._on_containers(operator, first, last)
+        elif operator != "#" and len(arguments) == 2 and sort_name(term.sort) == "Real":
+            return f"whole({_GENERAL[operator, 2]})"
+        return None
+
+    def _on_containers(self, operator: str, first: Sort, last: Sort) -> str | Operation:
+        if sort_name(first) == sort_name(last) == "FSet" and not self._sorts.doubts(last):
+            if operator == "#":
+                return _GENERAL["#", 1]
+            if operator in _ON_FINITE_SETS:
+                return _ON_FINITE_SETS[operator]
+        return self._evaluator.containers.operation(operator, first, last)
+
+    def _recogniser(self, sort: Sort) -> str | Operation:
+        if not self._sorts.is_enumeration(sort):
+            return "({}[0] == {})"
+        if self._evaluator.equations.may_be_opaque(sort):
+            return lambda value, index: value == index if type(value) is int else fail()
+        return "({} == {})"
+
+    def _values(self, term: Builtin) -> Sequence[Value]:
+        sort = element_sort(term.sort)
+        _listed(term.at, self._sorts.size(sort) or 0)
+        return self._sorts.values(sort)
+
+
+def _collect(*elements: Value) -> Value:
+    return elements
+
+
+def _collect_set(*elements: Value) -> Value:
+    return frozenset(elements)
+
+
+def _checked_field(value: Value, index: int, field: int) -> Value:
+    return value[field + 1] if value[0] == index else fail()

@@ -1,0 +1,112 @@
+"""Opening up the maps and quantifiers that hide what a guard says about its unknowns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence, Set
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.bounds import Bounds
+from wms_symbolic.data.building import disjunction, element_sort, fits, is_bool, literal, predicate
+from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.domains import Domains, whole_sort
+from wms_symbolic.data.facts import Splitter, is_known
+from wms_symbolic.data.routines import Routine
+from wms_symbolic.data.simplification import Known, Simplifier, function_body
+from wms_symbolic.data.values import Function
+from wms_symbolic.language.terms import Arrow, Binder, Builtin, Literal, Term, Variable
+from wms_symbolic.language.traversal import children, free_variables, negation
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+_MOST_INSTANCES = 64
+
+
+class Unfolder(Simplifier):
+    """Simplifies, and also inlines up to `fuel` calls that have an unknown in their arguments."""
+
+    def __init__(self, evaluator: Evaluator, unknown: Set[Variable], fuel: int) -> None:
+        super().__init__(evaluator)
+        self._unknown = unknown
+        self._fuel = fuel
+        self._conditions: dict[Routine, list[frozenset[Variable]]] = {}
+
+    def substitutes(self, value: Term) -> bool:
+        return True
+
+    def inlines(self, routine: Routine, arguments: Sequence[Term]) -> bool:
+        if routine.is_small:
+            return True
+        if not routine.clauses or all(is_known(a, self._unknown) for a in arguments):
+            return False
+        if self._fuel <= 0 or (routine.is_recursive and not self._is_decided(routine, arguments)):
+            return False
+        self._fuel -= 1
+        return True
+
+    def _is_decided(self, routine: Routine, arguments: Sequence[Term]) -> bool:
+        """Whether the arguments decide one of the body's conditions, which may end a recursion."""
+        if routine not in self._conditions:
+            self._conditions[routine] = _conditions(routine.body)
+        shown = {p for p, a in zip(routine.parameters, arguments, strict=True) if self._shows(a)}
+        return any(shown >= variables for variables in self._conditions[routine])
+
+    def _shows(self, term: Term) -> bool:
+        if type(term) is Builtin:
+            return term.operator in ("list", "|>")
+        return type(term) is Literal or self.constructed(term) is not None
+
+    def unknown_call(self, call: Term, head: Term, arguments: Sequence[Term]) -> Term:
+        function = constant_value(head)
+        if type(function) is not Function or not isinstance(head.sort, Arrow):
+            return call
+        if (
+            self._fuel <= 0
+            or len(arguments) != len(head.sort.domain)
+            or is_known(call, self._unknown)
+        ):
+            return call
+        self._fuel -= 1
+        return self.bind(
+            function.code.term.variables, arguments, function_body(function, head.sort), {}
+        )
+
+    def binder(self, term: Binder, known: Known) -> Term:
+        """Writes out a quantifier over a few fixed values."""
+        result = super().binder(term, known)
+        if (
+            type(result) is not Binder
+            or not is_bool(result.sort)
+            or is_known(result, self._unknown)
+        ):
+            return result
+        first, *others = result.variables
+        witness = result.body if result.kind == "exists" else negation(result.body)
+        hidden = free_variables(witness)
+        facts = Splitter(self.evaluator, hidden).facts([witness])
+        domain = Domains(self.evaluator, hidden).direct(first, facts, Bounds(facts, hidden))
+        domain = domain or whole_sort(self.evaluator, first)
+        if not domain or domain.size > min(self._fuel, _MOST_INSTANCES):
+            return result
+        values = constant_value(self.simplify(domain.term, {}))
+        if values is None:
+            return result
+        self._fuel -= len(values)
+        witness = Binder("exists", tuple(others), witness, result.sort) if others else witness
+        witness = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), witness)
+        found = disjunction(
+            [self.simplify(witness, {first: literal(v, first.sort)}) for v in values]
+        )
+        return self.simplify(found if result.kind == "exists" else negation(found), {})
+
+
+def _conditions(body: Term) -> list[frozenset[Variable]]:
+    """The variables of each test in a body."""
+    found = []
+    pending = [body]
+    while pending:
+        term = pending.pop()
+        pending += children(term)
+        if type(term) is Builtin and term.operator in ("if", "&&", "||"):
+            found.append(free_variables(term.arguments[0]))
+    return [variables for variables in found if variables]
