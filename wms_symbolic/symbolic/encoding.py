@@ -163,7 +163,7 @@ class Encoding:
     def _declare(self) -> None:
         """Give every slot its place in the order, and the spare bits that it may need."""
         self.slots = [slot for owner in self.order for slot in self.place(owner).slots]
-        levels = []
+        levels: list[int] = []
         for position, slot in enumerate(self.slots):
             slot.position = position
             wanted = slot.lacking + (0 if slot.closed else _RESERVE)

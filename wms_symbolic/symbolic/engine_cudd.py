@@ -51,7 +51,7 @@ class Cudd:
         """By a product with the equality of both, since `let` walks all declared variables."""
         equal = self.true
         for left, right in zip(reversed(old), reversed(new), strict=True):
-            equal &= ~(self.variable(left) ^ self.variable(right))
+            equal &= self.variable(left).equiv(self.variable(right))
         product = self.product(old)
         return lambda function: product(function, equal)
 

@@ -40,6 +40,7 @@ class Exploration:
         """The partitions of the relation, in the order in which they got their first step."""
         self.joins = {rule: self.learner.join(rule, False, {}) for rule in network.rules}
         self._members: dict[Hashable, dict[Join, list[Part]]] = {}
+        self._keys: dict[Join, list[Hashable]] = {}
         self._outdated: dict[Hashable, None] = {}
 
     def tick(self) -> None:
@@ -70,7 +71,10 @@ class Exploration:
         self._outdated.clear()
         for key in keys:
             parts = [part for parts in self._members[key].values() for part in parts]
-            self.groups[key] = self.partitions.group(parts)
+            if parts:
+                self.groups[key] = self.partitions.group(parts)
+            else:
+                self.groups.pop(key, None)
         return keys
 
     def _file(self, join: Join) -> None:
@@ -78,6 +82,10 @@ class Exploration:
         for part in join.relations.get((), ()):
             if part.writes:
                 parts.setdefault(self.partitions.key(part.writes), []).append(part)
+        for key in self._keys.get(join, ()):
+            del self._members[key][join]
+            self._outdated[key] = None
+        self._keys[join] = list(parts)
         for key, members in parts.items():
             self._members.setdefault(key, {})[join] = members
             self._outdated[key] = None

@@ -20,7 +20,7 @@ from wms_symbolic.symbolic.guarded_values import (
     Shaped,
     all_plain,
 )
-from wms_symbolic.symbolic.shapes import FunctionShape, ListShape, SetShape, Shape
+from wms_symbolic.symbolic.shapes import FunctionShape, ListShape, Parts, SetShape, Shape
 
 Operation: TypeAlias = Callable[[Sequence[Guarded]], Guarded]
 
@@ -255,7 +255,7 @@ class Builtins:
         algebra = self._algebra
         keys = {k: where for k, where in algebra.cases(key).items() if algebra.possible(where)}
         known = algebra.any(keys.values())
-        cases = {}
+        cases: dict[Value, tuple[Bdd, Parts]] = {}
         for base, (guard, parts) in algebra.by_head(shape, [(known, function)]).cases.items():
             updated = dict(parts)
             for argument, where in keys.items():

@@ -2,7 +2,7 @@
 
 Each port is learnt on its own, into tables. A join walks the stages of its rule and waits at each
 table for entries that fit the columns it knows, so every combination of entries is matched once.
-The BDDs of such a combination are conjoined; the participants' states are never enumerated together.
+The BDDs of such a combination are conjoined; the agents' states are never enumerated together.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The exact transitions of each rule, with the silent steps that may join them, and their labels."""
+"""The exact transitions of each rule, by label, with the silent steps that may join them."""
 
 from collections.abc import Mapping, Sequence
 

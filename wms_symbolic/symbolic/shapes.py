@@ -92,7 +92,8 @@ class StructShape(Shape):
         return [(head, n) for n in range(len(self._fields[head]))]
 
     def part_sort(self, key: Key) -> Sort:
-        return self._fields[key[0]][key[1]]
+        sort: Sort = self._fields[key[0]][key[1]]
+        return sort
 
     def part_name(self, key: Key) -> str:
         return f".{self._names[key[0]][key[1]]}"

@@ -79,7 +79,7 @@ class Slot:
             variable = self.engine.variable
             self._identity = self.engine.true
             for bit in reversed(self.bits):
-                self._identity &= ~(variable(bit) ^ variable(bit + 1))
+                self._identity &= variable(bit).equiv(variable(bit + 1))
         return self._identity
 
     def branches(self, function: Bdd) -> list[tuple[int, Bdd]]:

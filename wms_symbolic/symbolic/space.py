@@ -49,6 +49,7 @@ class Space:
         self.monitor = monitor or Monitor()
         self.complete = False
         self._strategy = STRATEGIES[strategy]
+        self._schedule: Iterator[None] | None = None
         self._earlier_versions = 0
         self._largest: dict[str, int] = {}
         self._start(Layout(engine, _CACHE, _NODES, variable_order(network), {}))
@@ -198,7 +199,7 @@ class Space:
     def _start(self, layout: Layout) -> None:
         self._run = Exploration(self.network, layout, self.monitor)
         self._labelled = Labelled(self._run)
-        self._schedule: Iterator[None] | None = None
+        self._schedule = None
 
     def _split(self, split: Split) -> None:
         layout = self._run.layout

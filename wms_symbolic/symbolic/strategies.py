@@ -5,6 +5,7 @@ Each is a generator that yields between images, so that a search can be paused.
 
 from collections.abc import Callable, Hashable, Iterator
 
+from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration
 
 
@@ -33,7 +34,7 @@ def chaining(run: Exploration) -> Iterator[None]:
 
 def saturation(run: Exploration) -> Iterator[None]:
     empty = run.engine.false
-    applied: dict[Hashable, object] = {}
+    applied: dict[Hashable, Bdd] = {}
     learnt = empty
     while learnt != run.reached:
         run.round += 1
