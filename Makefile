@@ -3,18 +3,22 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DIRAC := examples/dirac
 
-.PHONY: demo test clean
+.PHONY: demo test bytecode clean
 
 # The property fails, and that is the point: so exit code 1, and no other, is success here.
-demo: $(VENV)/.installed
+demo: $(VENV)/.installed bytecode
 	$(BIN)/wms-symbolic reach $(DIRAC)/wms.mcrl2
 	$(BIN)/wms-symbolic check $(DIRAC)/wms.mcrl2 $(DIRAC)/properties/no-zombie-jobs.mcf; test $$? -eq 1
 
-test: $(VENV)/.installed-dev
+test: $(VENV)/.installed-dev bytecode
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+# Where Python is told to write no bytecode, compiling would be most of each short run.
+bytecode: $(VENV)/.installed
+	$(BIN)/python -m compileall -q wms_symbolic
 
 clean:
 	rm -rf $(VENV) build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -59,7 +59,14 @@ def test_a_layer_imports_no_later_one(layer):
         (
             ["-m", "wms_symbolic", "reach", "-"],
             "oxidd",
-            ["rich", "dd", "sympy", "wms_symbolic.checking", "wms_symbolic.reports.graph"],
+            [
+                "rich",
+                "pydantic",
+                "dd",
+                "sympy",
+                "wms_symbolic.checking",
+                "wms_symbolic.reports.graph",
+            ],
         ),
         (["-c", "import wms_symbolic"], "wms_symbolic", ["typer", "wms_symbolic.language"]),
     ],

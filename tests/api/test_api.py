@@ -94,7 +94,7 @@ def test_dropping_a_space_frees_its_engine_while_results_live_on(engine):
     result = space.check("[true*]<true>true")
     with space.symbolic() as symbolic:
         alive = weakref.ref(symbolic.encoding.engine)
-    del space, symbolic
+    del symbolic, space
     assert alive() is None
     assert result.trace == QUEUE_TRACE
 

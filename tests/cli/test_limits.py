@@ -35,7 +35,7 @@ def command(session):
     engine.extend(range(64))
     halves = [engine.true, engine.true]
     for bit in range(32):
-        halves[bit % 2] &= engine.variable(bit) ^ engine.variable(bit + 32)
+        halves[bit % 2] &= engine.variable(bit) | engine.variable(bit + 32)
     session.complain("started")
     time.sleep(0.2)
     halves[0] & halves[1]

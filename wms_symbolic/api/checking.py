@@ -22,17 +22,23 @@ if TYPE_CHECKING:
 def results(space: StateSpace, formulas: Iterable[FormulaLike]) -> Iterator[Result]:
     """Reads all formulas at once, so that no mistake in one shows only after a long search."""
     properties: list[tuple[str, Property]] = []
+    warnings: list[list[str]] = []
     errors: list[InputError] = []
+    specification = space.model.network.specification
     for given in formulas:
         try:
             name, source = as_formula(given)
-            properties.append((name, read_property(source, space.model.network.specification)))
+            warnings.append([])
+            properties.append((name, read_property(source, specification, warnings[-1])))
         except InputError as error:
             errors.append(error)
     if errors:
         errors[0].others += errors[1:]
         raise errors[0]
-    return _decided(space, properties)
+    return (
+        result._replace(notes=(*result.notes, *warned))
+        for result, warned in zip(_decided(space, properties), warnings, strict=True)
+    )
 
 
 def _decided(space: StateSpace, properties: list[tuple[str, Property]]) -> Iterator[Result]:

@@ -39,7 +39,8 @@ class Model:
     def __init__(self, source: Source, constants: Constants | None = None) -> None:
         texts = {name: _constant_text(name, value) for name, value in (constants or {}).items()}
         self.name = source.name
-        self.network = Network(read_model(source, texts))
+        self._warnings: list[str] = []
+        self.network = Network(read_model(source, texts, self._warnings))
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {', '.join(self.agents)}>"
@@ -52,7 +53,7 @@ class Model:
     @property
     def warnings(self) -> list[str]:
         """What is legal but probably not meant, such as an allowed action that cannot occur."""
-        return self.network.warnings
+        return [*self._warnings, *self.network.warnings]
 
     def explore(
         self,

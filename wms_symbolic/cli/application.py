@@ -37,20 +37,16 @@ Exit codes:
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Gives the exit code, with all output flushed."""
+    """Gives the exit code. Whatever writes output has flushed it."""
     for name in "stdin", "stdout", "stderr":
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     try:
-        code = _dispatch(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        return codes.BROKEN_PIPE
+        return _dispatch(arguments)
     except OSError as error:
         with suppress(OSError):
             print(f"error: cannot write the output: {error.strerror}", file=sys.stderr)
         return codes.BAD_INPUT
-    return code
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
@@ -68,13 +64,15 @@ def _dispatch(arguments: Sequence[str]) -> int:
     try:
         application(list(arguments), prog_name="wms-symbolic")
     except SystemExit as end:
+        if isinstance(end.__context__, BrokenPipeError):  # Typer's code for it would mean "fails"
+            return codes.BROKEN_PIPE
         return int(end.code or 0)
     return codes.DONE
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"wms-symbolic {__version__}")
+        typer.echo(f"wms-symbolic {__version__}")
         raise typer.Exit
 
 

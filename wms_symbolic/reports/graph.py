@@ -26,7 +26,7 @@ class Graph:
         self._slots = space.encoding.slots
         bits = [bit for slot in self._slots for bit in slot.bits]
         self._width = len(bits)
-        self._weights = {bit: 1 << place for place, bit in enumerate(reversed(bits))}
+        self._weights = {bit: 1 << (len(bits) - place) for place, bit in enumerate(bits, 1)}
         others = space.reached & ~space.initial
         self._states = self._solutions(space.initial, self._weights.items())
         self._states += sorted(self._solutions(others, self._weights.items()))
