@@ -277,7 +277,8 @@ class _RoutineWriter(Writer):
                     f"{n} = {self.expression(v, scope)}"
                     for n, v in zip(names, term.values, strict=True)
                 ]
-                term, scope = term.body, {**scope, **dict(zip(term.variables, names, strict=True))}
+                scope = {**scope, **dict(zip(term.variables, names, strict=True))}
+                term = term.body
             elif is_operation(term, "if") and not self.table(term):
                 condition, then, term = term.arguments
                 lines.append(f"if {self.expression(condition, scope)}:")

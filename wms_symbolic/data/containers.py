@@ -89,7 +89,9 @@ class Containers:
     def convert(self, sort: Sort, value: Value) -> Value:
         """`Set2Bag` or `Bag2Set`, whichever gives `sort`."""
         if type(value) is Comprehension:
-            return self._site("convert", sort).value(value)
+            function = value.function
+            base = self._site("convert", sort).value(Comprehension(function.base))
+            return self._with(base, sort, {e: min(int(n), 1) for e, n in function.table.items()})
         return Bag([(e, 1) for e in value]) if _is_bag(sort) else frozenset(value)
 
     def comprehension(self, closure: Closure) -> Value:
@@ -140,7 +142,7 @@ class Containers:
 
     def _combine(self, operator: str, sort: Sort, a: Value, b: Value) -> Value:
         """Works on the code of both and on their exceptions apart, so that code does not grow."""
-        empty = Bag() if _is_bag(sort) else frozenset()
+        empty: Value = Bag() if _is_bag(sort) else frozenset()
         bases, exceptions = [], set()
         for value in (a, b):
             infinite = type(value) is Comprehension

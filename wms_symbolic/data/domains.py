@@ -18,7 +18,7 @@ from wms_symbolic.data.building import (
     sort_name,
 )
 from wms_symbolic.data.constants import constant_value
-from wms_symbolic.data.facts import Fact, Splitter, alternatives, is_known
+from wms_symbolic.data.facts import Fact, Splitter, is_known
 from wms_symbolic.data.sorts import MOST_VALUES
 from wms_symbolic.language.terms import (
     FALSE,
@@ -141,7 +141,7 @@ class Domains:
         return self._evaluator.simplifier.operation(term, arguments)
 
     def by_cases(self, variable: Variable, facts: Sequence[Fact]) -> Domain | None:
-        """A domain from facts with a choice, such as `x < 3 || x == n`, each case of which has one."""
+        """A domain from a choice, such as `x < 3 || x == n`, each case of which has one."""
         self._branches = _BRANCHES
         return self._choices(variable, self._opened(facts), self._selectors)
 
@@ -160,7 +160,7 @@ class Domains:
     ) -> Domain | None:
         simple, choices = [], []
         for fact in facts:
-            cases = alternatives(fact.term, self._unknown) if variable in fact.free else None
+            cases = self._splitter.alternatives(fact.term) if variable in fact.free else None
             if cases:
                 choices.append((fact, cases))
             else:

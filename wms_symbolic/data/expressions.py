@@ -143,7 +143,8 @@ class Writer:
 
     def table(self, term: Term) -> tuple[Term, dict[Value, Value], Term] | None:
         """A long chain that maps constants to constants: its subject, its entries, and the rest."""
-        subject, results = None, {}
+        subject = None
+        results: dict[Value, Value] = {}
         while is_operation(term, "if"):
             test, result, rest = term.arguments
             if type(result) is not Literal or not self._is_key_test(test):
@@ -227,7 +228,7 @@ class Writer:
     ) -> list[str]:
         """Adds the results of each solution to `out`; without any, returns True at the first."""
         scope = dict(scope)
-        lines = []
+        lines: list[str] = []
         level = 0
         give_up = "return False" if results is None else "return out"
         for position, step in enumerate(_strict(steps)):

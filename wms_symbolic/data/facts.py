@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from wms_symbolic.data.building import (
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.linear import Constraint, constraints
 from wms_symbolic.data.operations import NARROWINGS, WIDENINGS
+from wms_symbolic.data.values import ordered
 from wms_symbolic.language.terms import (
     BOOL,
     FALSE,
@@ -39,6 +40,8 @@ if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
 
 EQUALITIES = ("==", "@same")
+
+_SHORT = 64
 
 
 class Fact:
@@ -181,19 +184,37 @@ class Splitter:
         term = Builtin(operator, arguments, sort, arguments[0].at)
         return self._evaluator.simplifier.operation(term, arguments)
 
-
-def alternatives(term: Term, unknown: Set[Variable]) -> Term | None:
-    """An `||` or an `if` that the fact implies, if it has a choice inside."""
-    if is_operation(term, "||") or is_operation(term, "if"):
-        return term
-    if type(term) is Builtin and term.operator in (*EQUALITIES, *OPPOSITE, "in"):
-        for side, argument in enumerate(term.arguments):
-            if is_operation(argument, "if") and not is_known(argument, unknown):
+    def alternatives(self, term: Term) -> Builtin | None:
+        """The fact as an `||` or an `if`, if it has a choice inside."""
+        if type(term) is not Builtin:
+            return None
+        operator, arguments = term.operator, term.arguments
+        if operator in ("||", "if"):
+            return term
+        if operator not in (*EQUALITIES, *OPPOSITE, "!=", "in"):
+            return None
+        for side, argument in enumerate(arguments):
+            if is_known(argument, self._unknown):
+                continue
+            if is_operation(argument, "if"):
                 condition, *results = argument.arguments
-                before, after = term.arguments[:side], term.arguments[side + 1 :]
-                then, otherwise = (predicate(term.operator, *before, r, *after) for r in results)
-                return choice(condition, then, otherwise, BOOL)
-        if term.operator == "in" and is_operation(term.arguments[1], "list"):
-            element, listed = term.arguments[0], term.arguments[1].arguments
-            return disjunction([predicate("==", element, other) for other in listed])
-    return None
+            elif is_bool(argument.sort) and type(argument) is not Variable:
+                condition, results = argument, [TRUE, FALSE]
+            else:
+                continue
+            before, after = arguments[:side], arguments[side + 1 :]
+            then, otherwise = (self._on(operator, BOOL, *before, r, *after) for r in results)
+            return choice(condition, then, otherwise, BOOL)
+        if operator == "in" and (listed := _enumerated(arguments[1])):
+            cases = [predicate("==", arguments[0], element) for element in listed]
+            return predicate("||", cases[0], disjunction(cases[1:]))
+        return None
+
+
+def _enumerated(container: Term) -> Sequence[Term]:
+    if type(container) is Builtin and container.operator in ("list", "set"):
+        return container.arguments
+    value = constant_value(container)
+    if type(value) in (tuple, frozenset) and len(value or ()) <= _SHORT:
+        return [literal(element, element_sort(container.sort)) for element in ordered(value or ())]
+    return ()

@@ -43,7 +43,8 @@ class Intervals:
     def _of_atom(self, atom: Term) -> Interval:
         low, high = self._stated.get(atom, (-math.inf, math.inf))
         computed = self._computed(atom)
-        return max(low, computed[0], LEAST.get(sort_name(atom.sort), low)), min(high, computed[1])
+        least = LEAST.get(sort_name(atom.sort), -math.inf)
+        return max(low, computed[0], least), min(high, computed[1])
 
     def _computed(self, term: Term) -> Interval:
         match term:

@@ -20,7 +20,7 @@ def decision_tree(clauses: Sequence[Clause], otherwise: Term, sort: Sort) -> Ter
 
 
 def _is_shortcut(clause: Clause, clauses: Sequence[Clause]) -> bool:
-    """Recognises `C(e, x, x) = x` beside `C(e1, x, y) = x` and `C(e2, x, y) = y`, which imply it."""
+    """Recognises `C(e, x, x) = x`, which `C(e1, x, y) = x` and `C(e2, x, y) = y` imply."""
     if clause.matches or not clause.checks or clause.condition != TRUE:
         return False
     equal: set[Term] = set()

@@ -30,9 +30,9 @@ WIDENINGS = ("Pos2Nat", "Pos2Int", "Pos2Real", "Nat2Int", "Nat2Real", "Int2Real"
 NARROWINGS = ("Nat2Pos", "Int2Pos", "Int2Nat", "Real2Pos", "Real2Nat", "Real2Int")
 
 # The operations that some values make stuck.
-PARTIAL = frozenset(
-    [*NARROWINGS, ".", "head", "tail", "rhead", "rtail", "pick", "/", "exp"]
-    + ["@field", "@stuck", "@elements", "@search"]
+PARTIAL = frozenset(NARROWINGS).union(
+    (".", "head", "tail", "rhead", "rtail", "pick", "/", "exp"),
+    ("@field", "@argument", "@stuck", "@elements", "@search"),
 )
 
 # A power may have this many bits: computing it cannot be interrupted.

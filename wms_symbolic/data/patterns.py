@@ -40,7 +40,7 @@ Path: TypeAlias = tuple[Hashable, ...]
 
 
 class Match(NamedTuple):
-    """`test` says that a part of a parameter is in `case`, one of `cases` that exclude each other."""
+    """`test` says that a part of a parameter is in `case`, one of `cases` disjoint ones."""
 
     test: Term
     case: Hashable

@@ -28,6 +28,7 @@ from wms_symbolic.data.facts import EQUALITIES, Fact, Splitter, is_known
 from wms_symbolic.data.planning import Bind, Each, Plan, Problem, Step, Test
 from wms_symbolic.language.terms import (
     BOOL,
+    FALSE,
     REAL,
     TRUE,
     Apply,
@@ -129,6 +130,9 @@ class Planner:
         ready = [fact for fact in self.facts if self._unknown.isdisjoint(fact.free)]
         if not ready and not self._tentative:
             return
+        if any(type(fact.term) is Literal and not fact.term.value for fact in ready):
+            self._give_up()
+            return
         self.facts = [fact for fact in self.facts if fact not in ready]
         first = self.facts[0].rank if self.facts else math.inf
         partial = [fact.term for fact in self._tentative if fact.rank <= first]
@@ -144,6 +148,16 @@ class Planner:
                 early.append(Test(possibly(fact.term)))
         # In one conjunction, a false one outweighs a stuck one on either side.
         self.steps += [Test(conjunction(partial)), *early] if partial else early
+
+    def _give_up(self) -> None:
+        """Ends the plan of a guard that is false. Results may still mention the variables."""
+        self.steps.append(Test(FALSE))
+        for variable in self.unknown:
+            self.steps.append(
+                Bind(variable, literal(self._evaluator.default(variable.sort), variable.sort))
+            )
+        self._unknown.clear()
+        self.facts, self._tentative = [], []
 
     def _copy(self) -> bool:
         """Binds a variable that merely equals another or a constant, which is free."""
@@ -348,7 +362,7 @@ class Planner:
         guard = conjunction([fact.term for fact in self.facts])
         search = Search(self._evaluator, Problem(tuple(self.unknown), guard, needed))
         self.cost = _SEARCH if search.is_promising() else math.inf
-        arguments = (literal(search, BOOL), *search.known)
+        arguments: tuple[Term, ...] = (literal(search, BOOL), *search.known)
         # Rows are tuples, which are indexed like lists whatever the sorts of their parts.
         row = part_of(self._evaluator, self.unknown[0], Container("List", self.unknown[0].sort))
         single = needed[0] if len(needed) == 1 else row

@@ -31,7 +31,7 @@ Step: TypeAlias = Test | Bind | Each
 
 
 class Problem(NamedTuple):
-    """Find the values of `needed` for which `guard` holds with some values of the other variables."""
+    """Find the values of `needed` for which some values of the others satisfy `guard`."""
 
     variables: tuple[Variable, ...]
     guard: Term

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from wms_symbolic.data.building import applied, domain_of, element_sort, is_number, literal
+from wms_symbolic.data.simplification import function_body
 from wms_symbolic.data.sorts import Sorts
 from wms_symbolic.data.values import Bag, Comprehension, Function, Opaque, Value, ordered
 from wms_symbolic.language import printing
@@ -84,7 +85,8 @@ def _function_term(function: Function, sort: Sort) -> Term:
     assert isinstance(sort, Arrow)
     code = function.code
     if len(sort.domain) > 1 and function.table:
-        return _table_term(function, sort)
+        # mCRL2 has no update for several arguments.
+        return Binder("lambda", code.term.variables, function_body(function), sort)
     term: Term = Symbol(code.name, sort) if code.name else code.term
     for key in reversed(ordered(function.table)):
         update = (term, literal(key, sort.domain[0]), literal(function.table[key], sort.codomain))
@@ -92,22 +94,11 @@ def _function_term(function: Function, sort: Sort) -> Term:
     return term
 
 
-def _table_term(function: Function, sort: Arrow) -> Term:
-    """mCRL2 has no update for several arguments, so this spells the table with `if`."""
-    from wms_symbolic.data.simplification import function_body
-
-    variables = function.code.term.variables
-    return Binder("lambda", variables, function_body(function, sort), sort)
-
-
 def _comprehension_text(sorts: Sorts, function: Function, sort: Sort) -> str:
-    from wms_symbolic.data.simplification import function_body
-
     code = function.code.term
     if code.body == TRUE:
         return f"!{{{_listed(sorts, ordered(function.table), element_sort(sort))}}}"
-    assert isinstance(code.sort, Arrow)
-    return term_text(sorts, Binder("set", code.variables, function_body(function, code.sort), sort))
+    return term_text(sorts, Binder("set", code.variables, function_body(function), sort))
 
 
 def _spelled(sorts: Sorts, term: Term) -> Term:

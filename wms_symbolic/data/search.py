@@ -25,7 +25,7 @@ from wms_symbolic.data.building import (
     sort_name,
     spine,
 )
-from wms_symbolic.data.facts import Fact, Splitter, alternatives
+from wms_symbolic.data.facts import Splitter
 from wms_symbolic.data.intervals import Intervals
 from wms_symbolic.data.planner import Planner, part_of
 from wms_symbolic.data.planning import Plan, Problem
@@ -94,7 +94,7 @@ class Search:
         return rows
 
     def is_promising(self) -> bool:
-        """Whether the search is likely to end well: it needs one witness, or has a bound in sight."""
+        """Whether it is likely to end well: it needs one witness, or has a bound in sight."""
         variables, guard, needed = self._problem
         walked: set[Variable] = set()
         for part in operands(guard, "&&"):
@@ -184,8 +184,8 @@ class Search:
 
     def _split(self, part: _Part) -> Iterator[_Part | None]:
         """Smaller parts that cover this one. None stands for values that cannot be covered."""
-        unknown = set(part.variables)
-        facts = Splitter(self._evaluator, unknown).facts([part.guard])
+        splitter = Splitter(self._evaluator, set(part.variables))
+        facts = splitter.facts([part.guard])
         intervals = Intervals([constraint for fact in facts for constraint in fact.constraints])
         if intervals.are_contradictory():
             return
@@ -194,7 +194,9 @@ class Search:
             yield None
             return
         for fact in facts:
-            cases = _cases(fact, unknown) if len(facts) < _PART else []
+            cases = (
+                _cases(splitter.alternatives(fact.term) or fact.term) if len(facts) < _PART else []
+            )
             others = [other.term for other in facts if other is not fact]
             yield from [part._replace(guard=conjunction([case, *others])) for case in cases]
             if cases:
@@ -249,9 +251,8 @@ class Search:
             yield self._substituted(part, others + fields, {variable: value})
 
 
-def _cases(fact: Fact, unknown: set[Variable]) -> list[Term]:
-    """Terms whose disjunction is the fact; none if it holds no choice."""
-    term = alternatives(fact.term, unknown) or fact.term
+def _cases(term: Term) -> list[Term]:
+    """Terms whose disjunction is this one; none if it holds no choice."""
     if is_operation(term, "||"):
         return operands(term, "||")
     if is_operation(term, "if"):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from wms_symbolic.data.building import (
+    OPPOSITE,
     applied,
     choice,
     element_sort,
@@ -52,14 +53,15 @@ _NO_VALUE = (*FAULTS, EvaluationError)
 _SHORT = 32
 
 
-def function_body(function: Function, sort: Arrow) -> Term:
+def function_body(function: Function) -> Term:
     """The body of the function's lambda, with an `if` for each update."""
     code = function.code.term
-    body = code.body
+    assert isinstance(code.sort, Arrow)
+    body, sort = code.body, code.sort.codomain
     for key in reversed(ordered(function.table)):
         pairs = zip(code.variables, key if len(code.variables) > 1 else [key], strict=True)
         test = conjunction([predicate("==", v, literal(part, v.sort)) for v, part in pairs])
-        body = choice(test, literal(function.table[key], sort.codomain), body, sort.codomain)
+        body = choice(test, literal(function.table[key], sort), body, sort)
     return body
 
 
@@ -74,6 +76,7 @@ class Simplifier:
             "==": self._equal,
             "!=": self._equal,
             "@same": self._same,
+            **dict.fromkeys(OPPOSITE, _boolean_order),
             "@is": self._constructed,
             "@field": self._constructed,
             "@holds": self._holds,
@@ -165,7 +168,7 @@ class Simplifier:
                     return FALSE
                 return self.operation(term, (element, container))
             code = value.function.code.term
-            variables, body = code.variables, function_body(value.function, code.sort)
+            variables, body = code.variables, function_body(value.function)
         result = self.bind(variables, [element], body, known)
         if term.operator == "in" and not is_bool(body.sort):
             return self.operation(predicate(">", result, number(0)), (result, number(0)))
@@ -377,6 +380,13 @@ def _connect(operator: str, left: Term, right: Term) -> Term:
     return predicate(operator, left, right)
 
 
+def _boolean_order(term: Builtin) -> Term | None:
+    if not is_bool(term.arguments[0].sort):
+        return None
+    low, high = term.arguments if term.operator[0] == "<" else term.arguments[::-1]
+    return _connect("||" if term.operator[-1] == "=" else "&&", negation(low), high)
+
+
 def _enter(
     variables: tuple[Variable, ...], body: Term, known: dict[Variable, Term]
 ) -> tuple[Variable, ...]:
@@ -415,6 +425,10 @@ def _joined(term: Builtin) -> Term | None:
     left, right = term.arguments
     if term.operator == "++" and (is_empty_list(left) or is_empty_list(right)):
         return right if is_empty_list(left) else left
+    if term.operator != "|>" and is_operation(left, "|>"):
+        first, rest = left.arguments
+        inner = Builtin(term.operator, (rest, right), term.sort, term.at)
+        return Builtin("|>", (first, _joined(inner) or inner), term.sort, term.at)
     before = [left] if term.operator == "|>" else _shown_elements(left)
     after = [right] if term.operator == "<|" else _shown_elements(right)
     if before is None or after is None:

@@ -1,4 +1,4 @@
-"""What is known of a sort: its constructors, size, values and default, and how its values compare."""
+"""A sort's constructors, size, values and default, and how far its values can be compared."""
 
 from __future__ import annotations
 

@@ -67,9 +67,7 @@ class Unfolder(Simplifier):
         ):
             return call
         self._fuel -= 1
-        return self.bind(
-            function.code.term.variables, arguments, function_body(function, head.sort), {}
-        )
+        return self.bind(function.code.term.variables, arguments, function_body(function), {})
 
     def binder(self, term: Binder, known: Known) -> Term:
         """Writes out a quantifier over a few fixed values."""
