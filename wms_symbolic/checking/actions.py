@@ -1,12 +1,17 @@
 """The labels and the steps that an action formula selects."""
 
+from collections.abc import Iterable
+
 from wms_symbolic.checking.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arena import whole
 from wms_symbolic.checking.labelsets import EVERYTHING, NOTHING, LabelSet, intersection, union
 from wms_symbolic.checking.normal import Environment, Junction, Node, Pattern, Quantified, Test
 from wms_symbolic.checking.ranges import Ranges
+from wms_symbolic.checking.samples import equal
 from wms_symbolic.checking.translation import NormalForm
+from wms_symbolic.data.values import Value
 from wms_symbolic.language.formulas import Formula
+from wms_symbolic.language.processes import Signature
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.model import Label
 from wms_symbolic.symbolic.moves import Moves
@@ -27,6 +32,7 @@ class Actions:
 
     def __init__(self, form: NormalForm, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
+        self._evaluator = form.evaluator
         self.ranges = Ranges(form, alphabet)
         self._selections: dict[object, Selection] = {}
 
@@ -71,11 +77,26 @@ class Actions:
             (signature, {i: a.value(environment) for i, a in enumerate(arguments) if a is not None})
             for signature, arguments in pattern.actions
         ]
-        labels: set[Label]
-        if all(len(known) == len(signature.sorts) for signature, known in actions):
-            labels = {label([(signature, tuple(known.values())) for signature, known in actions])}
+        labels: Iterable[Label]
+        doubts = self._evaluator.sorts.doubts
+        if any(doubts(signature.sorts[i]) for signature, known in actions for i in known):
+            labels = [found for found in self.alphabet.labels(shape) if self._equal(found, actions)]
+        elif all(len(known) == len(signature.sorts) for signature, known in actions):
+            labels = [label([(signature, tuple(known.values())) for signature, known in actions])]
         else:
             labels = set.intersection(
                 *[{found for found, _ in self.alphabet.matching(shape, *a)} for a in actions]
             )
         return LabelSet(False, labels=frozenset((shape, found) for found in labels))
+
+    def _equal(self, found: Label, actions: list[tuple[Signature, dict[int, Value]]]) -> bool:
+        """Compares by the data language's `==`, for sorts whose equal values can look different."""
+        if not actions:
+            return True
+        (signature, known), *rest = actions
+        return any(
+            other == signature
+            and all(equal(v, values[i], other.sorts[i], self._evaluator) for i, v in known.items())
+            and self._equal(found[:index] + found[index + 1 :], rest)
+            for index, (other, values) in enumerate(found)
+        )

@@ -42,11 +42,11 @@ def whole(space: Space) -> Arena:
     return Arena(space, space.reached, space.reached)
 
 
-def neighbourhoods(space: Space, seconds: float) -> Iterator[Arena]:
+def neighbourhoods(space: Space, seconds: float, radius: int = 3) -> Iterator[Arena]:
     """Ever larger arenas round the initial state, until OutOfTime. Each voids the one before."""
     deadline = perf_counter() + seconds
     inner, frontier = space.empty, space.initial
-    radius, due, version = 0, 3, None
+    depth, version = 0, None
     while True:
         mask = space.learn(frontier)
         frontier &= mask
@@ -55,9 +55,9 @@ def neighbourhoods(space: Space, seconds: float) -> Iterator[Arena]:
             moves = space.all_moves()
             version = space.version
         frontier = moves.post(frontier) & ~inner
-        arena = Arena(space, inner, inner | frontier, radius, deadline)
+        arena = Arena(space, inner, inner | frontier, depth, deadline)
         arena.tick()
-        if radius == due:
+        if depth == radius:
             yield arena
-            due += 1 + due // 2
-        radius += 1
+            radius += 1 + radius // 2
+        depth += 1

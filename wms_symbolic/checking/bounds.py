@@ -52,11 +52,12 @@ class Bounds:
         return self._matches[key]
 
     def _match(self, pattern: Pattern, number: int, environment: Environment) -> Values | None:
+        doubts = self._form.evaluator.sorts.doubts
         for signature, arguments in pattern.actions:
             present = {i: argument for i, argument in enumerate(arguments) if argument is not None}
             known = {}
             for position, argument in present.items():
-                if argument.known(environment):
+                if argument.known(environment) and not doubts(signature.sorts[position]):
                     with suppress(EvaluationError):
                         known[position] = argument.value(environment)
             for position, argument in present.items():

@@ -52,6 +52,7 @@ def _normal_form(space: Space, property: Property) -> NormalForm:
     evaluator = space.network.evaluator
     if property.data is not space.network.specification.data:
         evaluator = Evaluator(property.data)
+        evaluator.doubts = space.network.evaluator.doubts  # It gets the model's values too.
     return NormalForm(property.formula, evaluator)
 
 

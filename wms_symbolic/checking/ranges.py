@@ -44,6 +44,8 @@ class Ranges:
             return Range(evaluator.values(sort))
         special, rest = self._split(node, environment)
         values = [value for value in special if belongs(value, sort)]
+        if len(values) < len(special) and sort not in NUMBERS:
+            return Range(values, _doubt(node))
         if rest == Rest(node.conjunctive):
             return Range(values)
         if rest == Rest.ORDERED:

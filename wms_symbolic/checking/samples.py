@@ -7,8 +7,9 @@ from math import ceil, floor
 
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values import Value
+from wms_symbolic.data.values import Comprehension, Value
 from wms_symbolic.language.terms import (
+    BOOL,
     INT,
     NAT,
     POS,
@@ -28,9 +29,9 @@ _LEAST: dict[Sort, int] = {POS: 1, NAT: 0}
 
 
 def belongs(value: Value, sort: Sort) -> bool:
-    """Whether a value of this sort or of one above it is of this sort."""
-    if isinstance(sort, Container) and sort.kind == "FSet":
-        return isinstance(value, frozenset)
+    """Whether a value of this sort or of one above it is known to be of this sort."""
+    if isinstance(sort, Container) and sort.kind in ("FSet", "FBag"):
+        return not isinstance(value, Comprehension)
     if sort not in (POS, NAT, INT):
         return True
     return isinstance(value, int) and value >= _LEAST.get(sort, value)
@@ -50,7 +51,16 @@ def between(points: Collection[Value], sort: Sort) -> list[Value]:
 def others(taken: Collection[Value], sort: Sort, evaluator: Evaluator, most: int) -> list[Value]:
     """Up to `most` values outside `taken`. An infinite sort may have more that are not found."""
     stream = islice(_stream(sort, evaluator), len(taken) + most)
-    return list(islice((value for value in stream if value not in taken), most))
+    fresh = (value for value in stream if value not in taken)
+    if evaluator.sorts.doubts(sort):
+        fresh = (v for v in fresh if not any(equal(v, other, sort, evaluator) for other in taken))
+    return list(islice(fresh, most))
+
+
+def equal(one: Value, other: Value, sort: Sort, evaluator: Evaluator) -> bool:
+    if one == other or evaluator.comparison.is_exact(sort):
+        return bool(one == other)
+    return bool(evaluator.value(Builtin("==", (constant(one, sort), constant(other, sort)), BOOL)))
 
 
 def _stream(sort: Sort, evaluator: Evaluator) -> Iterator[Value]:

@@ -34,7 +34,7 @@ class Solution:
 
     def states(self, vertex: Vertex, truth: bool) -> Bdd:
         """The asked states in which the vertex has this truth value."""
-        return self._true[vertex] if truth else vertex.asked ^ self._true[vertex]
+        return self._true[vertex] if truth else vertex.asked & ~self._true[vertex]
 
     def _solve(self, blocks: list[_Block]) -> None:
         for block in blocks:
@@ -46,7 +46,7 @@ class Solution:
 
     def _assign(self, vertex: Vertex, states: Bdd) -> bool:
         if self._unknown:
-            states |= vertex.asked ^ vertex.done
+            states |= vertex.asked & ~vertex.done
         changed = vertex not in self._true or states != self._true[vertex]
         self._true[vertex] = states
         return changed
@@ -83,7 +83,7 @@ class Solution:
                 decided |= self._before(vertex, target, self.states(target, decisive))
         if chains:
             decided = self._chain(vertex, decided | self.states(vertex, decisive), alone) & done
-        return decided if decisive else done ^ decided
+        return decided if decisive else done & ~decided
 
     def _before(self, vertex: Vertex, target: Vertex, states: Bdd) -> Bdd:
         """The done states of the vertex with a step to `target` in `states`."""

@@ -1,0 +1,34 @@
+import pytest
+
+from wms_symbolic.checking.checker import check
+from wms_symbolic.errors import Source
+from wms_symbolic.language.reading import read_model, read_property
+from wms_symbolic.network.labels import label_text
+from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.space import Space
+
+
+class Model:
+    """A model's text, ready for formulas."""
+
+    def __init__(self, text, **options):
+        self.network = Network(read_model(Source("model", text)))
+        self.space = Space(self.network, **options)
+
+    def read(self, formula):
+        return read_property(Source("formula", formula), self.network.specification)
+
+    def check_all(self, *formulas):
+        return check(self.space, [(formula, self.read(formula)) for formula in formulas])
+
+    def check(self, formula):
+        (verdict,) = self.check_all(formula)
+        return verdict
+
+    def labels(self, steps):
+        return [label_text(step.label, self.network.evaluator) for step in steps]
+
+
+@pytest.fixture
+def model():
+    return Model

@@ -1,0 +1,78 @@
+"""Quantifiers over infinite sorts are decided exactly, or refused."""
+
+import pytest
+
+from wms_symbolic.errors import Undecided
+
+DESK = """
+sort Job = struct none | job(size: Nat, urgent: Bool) | both(Job, Job);
+act take, give: Nat; run: Job; batch: List(Nat); level: Int; keep: Set(Nat);
+map valid: Nat -> Bool; square: Nat -> Nat;
+var n: Nat;
+eqn valid(n) = 1 <= n && n <= 2; square(n) = n * n;
+proc Desk = sum n: Nat . (n < 3) -> take(n) . run(job(n, n == 1)) . give(n) . Desk
+          + batch([4, 5]) . level(-2) . keep({7}) . Desk;
+init Desk;
+"""
+
+
+@pytest.mark.parametrize(
+    ("formula", "holds"),
+    [
+        ("forall n: Nat. [true*.take(n).true]<give(n)>true", True),
+        ("forall n: Nat. <take(n)>true", False),
+        ("exists n: Nat. [true*.take(n)]false", True),
+        ("forall n: Nat. val(n < 3) => <take(n)>true", True),
+        ("forall n: Nat. val(valid(n)) => <take(square(n))>true", False),
+        ("forall n: Nat. val(valid(n)) => <take(square(n) mod 3)>true", True),
+        ("forall m, n: Nat. val(m < n && n < 3) => <take(square(m))>true", True),
+        ("forall n: Nat. val(n in [0, 2]) => <take(n mod 3)>true", True),
+        ("forall n: Nat. val(n < 1000000000000) => [take(n)]<true>true", True),
+        ("forall n: Nat. val(n < 1000000000000) => <take(n)>true", False),
+        ("exists n: Pos. <take(n)><run(job(0, false))>true", False),
+        ("exists n: Nat. <true*.level(n)>true", False),
+        ("exists n: Int. <true*.level(n)>true", True),
+        ("exists n: Nat. <take(n + 2)>true", True),
+        ("exists n: Nat. <take(n + 3)>true", False),
+        ("forall i: Int. val(i > -2) || val(i < -2) || <true*.level(i)>true", True),
+        ("forall r: Real. val(r >= 1) || val(r <= 0)", False),
+        ("forall i: Int. val(i >= 1) || val(i <= 0)", True),
+        ("forall j: Job. [true*.run(j)]val(size(j) < 3)", True),
+        ("forall j: Job. val(j == none) || <true*.run(j)>true", False),
+        ("forall n: Nat. [true*.run(job(n, true))]val(n == 1)", True),
+        ("[true*.exists n: Nat, b: Bool. val(n > 2) && run(job(n, b))]false", True),
+        ("exists l: List(Nat). <batch(l)>val(#l == 2)", True),
+        ("forall l: List(Nat). val(l == []) || <batch(l)>true", False),
+        ("exists s: FSet(Nat). <true*.keep(s)>val(7 in s)", True),
+        ("forall s: Set(Nat). val(s == {}) || <true*.keep(s)>true", False),
+        ("exists n: Nat. [true*]forall m: Nat. [give(m)]val(m <= n)", True),
+        ("forall n: Nat. <true*>exists m: Nat. <give(m)>val(m >= n)", False),
+        ("forall n: Nat. <true*>exists m: Nat. <give(m)>val(m != n)", True),
+        ("forall m: Nat. exists n: Nat. val(m != n) && [take(n)]false", True),
+        ("exists m: Nat. forall n: Nat. val(m == n) || <take(n)>true", False),
+        ("forall n: Nat. nu X(k: Nat = n). [true]X(k) && [take(k)]<true.give(k)>true", True),
+        ("forall n: Nat. mu X(k: Nat = n). <true>X(k) || <give(k)>true", False),
+        ("nu X(k: Nat = 0). forall n: Nat. val(n == k) || [true]X(n)", True),
+        ("exists n: Nat. val(square(n) == 144) && [take(n)]false", True),
+    ],
+)
+def test_values_that_nothing_singles_out_count_too(model, formula, holds):
+    assert model(DESK).check(formula).holds is holds
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "<true> forall n: Nat. val(square(n) != 2 * square(n + 1))",
+        "<true> exists n: Nat. <take(square(n) + 3)>true",
+        "<true><exists n: Nat. take(square(n) + 3)>true",
+    ],
+)
+def test_what_cannot_be_shown_is_refused_at_the_quantifier(model, formula):
+    with pytest.raises(Undecided, match="quantifier over `n`") as refusal:
+        model(DESK).check(formula)
+    assert refusal.value.at.column == 8
+
+
+def test_undecidable_part_does_not_matter_if_the_rest_decides(model):
+    assert model(DESK).check("<take(0)>true || exists n: Nat. <take(square(n) + 3)>true").holds
