@@ -7,7 +7,8 @@ from wms_symbolic.errors import EvaluationError
 
 DECLARATIONS = """
 sort Colour = struct red | green | blue;
-map  evens: Set(Nat); ones: Bag(Nat); zero: Nat -> Nat; code: Colour -> Nat; shift: Nat -> Nat -> Nat;
+map  evens: Set(Nat); ones: Bag(Nat); zero: Nat -> Nat; code: Colour -> Nat;
+     shift: Nat -> Nat -> Nat;
 var  k: Nat;
 eqn  evens = {n: Nat | n mod 2 == 0}; ones = {n: Nat | 1}; zero = lambda n: Nat. 0;
      code(red) = 0; code(green) = 1; code(blue) = 2; shift(k) = lambda n: Nat. n + k;

@@ -205,3 +205,21 @@ def test_simplifying_inlines_a_case_function_and_keeps_what_is_stuck():
     ]:
         simplified = bench.evaluator.simplify(bench.term(text, variables))
         assert bench.evaluator.term_text(simplified) == expected
+
+
+def test_a_stuck_term_of_a_users_sort_is_carried_until_something_needs_it():
+    bench = Workbench("sort D = struct d0 | d1;")
+    evaluator = bench.evaluator
+    queue, d = variables = bench.variables("l: List(D), d: D")
+    nothing = evaluator.plan((), bench.term("true"), ())
+    results = [bench.term(text, variables) for text in ("head(l)", "[d, head(l)]")]
+    ((carried, listed),) = evaluator.solver(variables, nothing, results)((), 1)
+    assert evaluator.text(listed, queue.sort) == "[d1, head([])]"
+    assert evaluator.compile(bench.term("l.1 == d && #l == 2", variables), variables)(
+        listed, carried
+    )
+    assert evaluator.compile(bench.term("rhead(l)", variables), variables)(listed, 0) == carried
+    test = bench.term("d == d0", variables)
+    for compare in (evaluator.compile(test, [d]), lambda v: evaluator.operation(test)(v, 0)):
+        with pytest.raises(EvaluationError, match=r"head\(\[\]\) has no value"):
+            compare(carried)

@@ -1,4 +1,4 @@
-"""A data specification from text, with every way of evaluating a term checked against the others."""
+"""A data specification from text, with compiled code checked against the interpreter."""
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import EvaluationError, Source

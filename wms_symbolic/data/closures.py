@@ -50,8 +50,14 @@ class Site:
         variables = self.captured + self.term.variables
         self._calls += 1
         if self._calls == _CALLS_BEFORE_COMPILING:
-            self.body = self.evaluator.compile(self.term.body, variables)
-        return self.evaluator.value(self.term.body, dict(zip(variables, values, strict=True)))
+            self.body = self.evaluator.program.term(self.term.body, variables, self._evaluate)
+        return self._evaluate(*values)
+
+    def _evaluate(self, *values: Value) -> Value:
+        variables = self.captured + self.term.variables
+        return self.evaluator.interpreter.value(
+            self.term.body, dict(zip(variables, values, strict=True))
+        )
 
     def value(self, *captured: Value) -> Value:
         value = self._made.get(captured)

@@ -150,7 +150,9 @@ class Comparison:
 
     def _by_equations(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         symbol = self._evaluator.equations.comparison(operator, sort)
-        return bool(self._evaluator.value(applied(symbol, [literal(a, sort), literal(b, sort)])))
+        return bool(
+            self._evaluator.interpreter.value(applied(symbol, [literal(a, sort), literal(b, sort)]))
+        )
 
     def _everywhere(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         """Compares two functions, sets or bags at every argument or element."""
@@ -158,7 +160,7 @@ class Comparison:
         sides = [_image(value, sort, variables) for value in (a, b)]
         body = self._evaluator.simplify(predicate(operator, *sides))
         try:
-            return bool(self._evaluator.value(Binder("forall", variables, body, BOOL)))
+            return bool(self._evaluator.interpreter.value(Binder("forall", variables, body, BOOL)))
         except FAULTS:
             fail()
 

@@ -12,7 +12,7 @@ from wms_symbolic.data.expressions import Scope, View, Writer, indented, tails
 from wms_symbolic.data.operations import RUNTIME, Operation
 from wms_symbolic.data.planning import Each, Plan
 from wms_symbolic.data.routines import Routine
-from wms_symbolic.data.stuck import FAULTS, Stuck, demand
+from wms_symbolic.data.stuck import FAULTS
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import Apply, Builtin, Symbol, Term, Variable, Where
@@ -49,7 +49,8 @@ class Program:
             "ROUNDS": range(MOST_ROUNDS),
             "endless": _endless,
             "recover": evaluator.interpreter.recover,
-            "value": evaluator.value,
+            "value": evaluator.interpreter.value,
+            "carrier": evaluator.carrier,
         }
         self._count = 0
         self._constants: dict[int, str] = {}
@@ -84,32 +85,21 @@ class Program:
         exec(_compiled(_RoutineWriter(self, routine).source()), self._namespace)
         return self.function(routine)(*arguments)
 
-    def term(self, term: Term, parameters: Sequence[Variable]) -> Operation:
-        def interpret(*values: Value) -> Value:
-            return self.evaluator.value(term, dict(zip(parameters, values, strict=True)))
-
+    def term(self, term: Term, parameters: Sequence[Variable], interpret: Operation) -> Operation:
         return self._entry(
             parameters, lambda writer, scope: writer.returning(term, scope), interpret
         )
 
     def solver(
-        self, parameters: Sequence[Variable], plan: Plan, results: Sequence[Term]
+        self,
+        parameters: Sequence[Variable],
+        plan: Plan,
+        results: Sequence[Term],
+        interpret: Operation,
     ) -> Operation:
-        repeats = _may_repeat(plan)
-
         def write(writer: Writer, scope: Scope) -> list[str]:
-            end = "return list(dict.fromkeys(out))" if repeats else "return out"
+            end = "return list(dict.fromkeys(out))" if _may_repeat(plan) else "return out"
             return ["out = []", *writer.loops(plan.steps, scope, results), end]
-
-        def interpret(*values: Value) -> list[tuple[Value, ...]]:
-            interpreter = self.evaluator.interpreter
-            rows = []
-            known = dict(zip(parameters, values, strict=True))
-            for solution, obstacle in interpreter.solutions(plan, known):
-                if obstacle:
-                    raise Stuck(obstacle)
-                rows.append(tuple([demand(interpreter.run(term, solution)) for term in results]))
-            return list(dict.fromkeys(rows))
 
         return self._entry(parameters, write, interpret)
 
@@ -124,7 +114,8 @@ class Program:
         names = [writer.local() for _ in parameters]
         lines = write(writer, dict(zip(parameters, names, strict=True)))
         listed = ", ".join(names)
-        body = [*_attempt(lines), f"return interpret({listed})"]
+        detour = f"if carrier.is_active and carrier.carries([{listed}]): raise LookupError"
+        body = [*_attempt([detour, *lines]), f"return interpret({listed})"]
         maker = [
             "def make(interpret):",
             f" def run({listed}):",

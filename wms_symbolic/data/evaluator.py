@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.data import printing
 from wms_symbolic.data.building import domain_of
+from wms_symbolic.data.carrying import Carrier
 from wms_symbolic.data.closures import Closures
 from wms_symbolic.data.comparison import Comparison
 from wms_symbolic.data.compilation import Program
@@ -19,7 +20,7 @@ from wms_symbolic.data.planning import Plan
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.simplification import Simplifier
 from wms_symbolic.data.sorts import USER_EQUALITY, Sorts
-from wms_symbolic.data.stuck import FAULTS, Stuck, demand
+from wms_symbolic.data.stuck import FAULTS, Stuck
 from wms_symbolic.data.values import Function, Value
 from wms_symbolic.language.terms import (
     Builtin,
@@ -48,6 +49,7 @@ class Evaluator:
         self._routines: dict[tuple[Symbol, int], Routine] = {}
         self.equations = Equations(data)
         self.sorts = Sorts(self)
+        self.carrier = Carrier(self)
         self.comparison = Comparison(self)
         self.operations = Operations(self)
         self.closures = Closures(self)
@@ -62,13 +64,21 @@ class Evaluator:
         return Containers(self)
 
     def value(self, term: Term, environment: Mapping[Variable, Value] | None = None) -> Value:
-        return demand(self.interpreter.run(term, environment or {}))
+        carrier = self.carrier
+        if environment and carrier.is_active:
+            environment = {v: carrier.unpack(value) for v, value in environment.items()}
+        return carrier.pack(self.interpreter.run(term, environment or {}))
 
     def compile(self, term: Term, parameters: Sequence[Variable]) -> Callable[..., Value]:
         """The term as a function of the values of `parameters`."""
         if type(term) is Literal:
             return lambda *_: term.value
-        return self.program.term(self.simplify(term), tuple(parameters))
+        simplified, variables = self.simplify(term), tuple(parameters)
+
+        def interpret(*values: Value) -> Value:
+            return self.value(simplified, dict(zip(variables, values, strict=True)))
+
+        return self.program.term(simplified, variables, interpret)
 
     def simplify(self, term: Term, known: Mapping[Variable, Term] | None = None) -> Term:
         """Folds, prunes and inlines, after putting in the (simplified) terms of `known`.
@@ -103,7 +113,7 @@ class Evaluator:
         return routine
 
     def definition(self, symbol: Symbol) -> tuple[tuple[Variable, ...], Term] | None:
-        """A map's parameters and its equations as one body; None for a symbol without any.
+        """A map's parameters and its equations as one body; None if it has no equation.
 
         Patterns become `if`, `@is(x, constructor)` and `@field(x, constructor, n)`, with `n`
         counted from 0. `@holds(c)` is false where `c` is stuck, and `@stuck` stands where no
@@ -116,9 +126,11 @@ class Evaluator:
 
     def operation(self, term: Builtin) -> Callable[..., Value]:
         """The strict builtin on the plain values of all its arguments."""
-        function = self.operations.function(term)
+        function, carrier = self.operations.function(term), self.carrier
 
         def checked(*values: Value) -> Value:
+            if carrier.is_active and carrier.carries(values):
+                return carrier.pack(self.interpreter.apply(term, [*map(carrier.unpack, values)]))
             try:
                 return function(*values)
             except FAULTS as fault:
@@ -155,5 +167,20 @@ class Evaluator:
     def solver(
         self, parameters: Sequence[Variable], plan: Plan, results: Sequence[Term]
     ) -> Callable[..., list[tuple[Value, ...]]]:
-        """A function of the parameters' values that gives `results` for each solution."""
-        return self.program.solver(tuple(parameters), plan, tuple(results))
+        """A function of the parameters' values that gives `results` for each solution.
+
+        A result that is a stuck term of a user's sort is given as an Opaque.
+        """
+        variables, terms = tuple(parameters), tuple(results)
+
+        def interpret(*values: Value) -> list[tuple[Value, ...]]:
+            rows = []
+            known = dict(zip(variables, map(self.carrier.unpack, values), strict=True))
+            for solution, obstacle in self.interpreter.solutions(plan, known):
+                if obstacle:
+                    raise Stuck(obstacle)
+                row = [self.interpreter.run(term, solution) for term in terms]
+                rows.append(tuple([self.carrier.pack(part, may_be_new=True) for part in row]))
+            return list(dict.fromkeys(rows))
+
+        return self.program.solver(variables, plan, terms, interpret)

@@ -14,7 +14,7 @@ from wms_symbolic.data.closures import Site
 from wms_symbolic.data.operations import COMPARISONS
 from wms_symbolic.data.planning import Bind, Plan, Step, Test
 from wms_symbolic.data.routines import Routine
-from wms_symbolic.data.stuck import FAULTS, Cause, Residue, Stuck, demand
+from wms_symbolic.data.stuck import FAULTS, Cause, Residue, Stuck, assembled, demand
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import NOWHERE, EvaluationError, Position
 from wms_symbolic.language.terms import (
@@ -59,6 +59,10 @@ class Interpreter:
         self._recovered: dict[tuple[Routine, tuple[Value, ...]], Value] = {}
         self._plans: dict[int, tuple[Binder, Plan]] = {}
         self._speculative_calls: int | None = None
+
+    def value(self, term: Term, environment: Environment | None = None) -> Value:
+        """Raises Stuck rather than give a residue."""
+        return demand(self.run(term, environment or {}))
 
     def run(self, term: Term, environment: Environment) -> Value:
         if type(term) is Literal:
@@ -157,7 +161,7 @@ class Interpreter:
                 except FAULTS:
                     return _blocked(term, values)
                 builds = operator in ("list", "|>", "<|", "++", "tail", "rtail")
-                return _assembled(result) if builds else result
+                return assembled(result) if builds else result
         return _blocked(term, values)
 
     def _equal(self, term: Builtin, a: Value, b: Value) -> bool | None:
@@ -179,7 +183,7 @@ class Interpreter:
         values = [self.run(argument, environment) for argument in arguments]
         index = self._evaluator.equations.free_constructor(head)
         if index is not None:
-            return _assembled((index, *values))
+            return assembled((index, *values))
         result = self._call(self._evaluator.routine(head, len(values)), tuple(values))
         return self._placed(result, term.at) if type(result) is Residue else result
 
@@ -344,17 +348,15 @@ class Interpreter:
         for position in range(start, len(steps)):
             step = steps[position]
             value = self.run(step.term, scope)
-            if type(value) is Residue:
+            if type(step) is Bind:
+                scope[step.variable] = value
+            elif type(value) is Residue:
                 obstacle = obstacle or value
                 if not isinstance(step, Test):
-                    scope[step.variable] = (
-                        value if type(step) is Bind else Residue(None, value.cause)
-                    )
+                    scope[step.variable] = Residue(None, value.cause)
             elif isinstance(step, Test):
                 if not value:
                     return
-            elif type(step) is Bind:
-                scope[step.variable] = value
             else:
                 for scope[step.variable] in value:
                     yield from self._follow(steps, position + 1, scope, obstacle)
@@ -379,13 +381,6 @@ def _blocked(term: Apply | Builtin, values: Sequence[Value]) -> Residue:
     cause = next(value.cause for value in values if type(value) is Residue)
     terms = list(map(_term, values, children(term)))
     return Residue(None if None in terms else with_children(term, [t for t in terms if t]), cause)
-
-
-def _assembled(parts: tuple[Value, ...]) -> Value:
-    for part in parts:
-        if type(part) is Residue:
-            return Residue(None, part.cause, parts)
-    return parts
 
 
 def _identical(a: Value, b: Value) -> bool:

@@ -105,7 +105,7 @@ class Simplifier:
 
     def _fold(self, term: Term) -> Term:
         try:
-            return Literal(self.evaluator.value(term), term.sort, term.at)
+            return Literal(self.evaluator.interpreter.value(term), term.sort, term.at)
         except EvaluationError:
             return term
 

@@ -137,7 +137,9 @@ class Sorts:
         if not self._evaluator.equations.rewrites_constructors(sort):
             return self.make(sort, index, fields)
         arguments = list(map(literal, fields, self.fields(sort, index)))
-        return self._evaluator.value(applied(self.constructors(sort)[index].symbol, arguments))
+        return self._evaluator.interpreter.value(
+            applied(self.constructors(sort)[index].symbol, arguments)
+        )
 
     def default(self, sort: Sort, entered: frozenset[Sort] = frozenset()) -> Value:
         """The value that mCRL2 picks for a `glob`; None if each contains one of `entered`."""
@@ -167,7 +169,7 @@ class Sorts:
             return None
         for symbol in self._data.maps:
             if symbol.sort == sort:
-                return self._evaluator.value(symbol)
+                return self._evaluator.interpreter.value(symbol)
         self._evaluator.doubts.add(OPAQUE)
         return Opaque(Symbol(f"any_{sort_text(sort)}", sort), ())
 

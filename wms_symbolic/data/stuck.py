@@ -61,3 +61,11 @@ def demand(result: Value) -> Value:
     if type(result) is Residue:
         raise Stuck(result) from None
     return result
+
+
+def assembled(parts: tuple[Value, ...]) -> Value:
+    """The list or constructor value with these parts, of which some may be stuck."""
+    for part in parts:
+        if type(part) is Residue:
+            return Residue(None, part.cause, parts)
+    return parts

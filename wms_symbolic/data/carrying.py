@@ -1,0 +1,58 @@
+"""Stuck terms that a model only passes on.
+
+A protocol may send `head([])` to a receiver that never looks at it, and mCRL2 then counts states
+that hold this term. So where a step's result is a stuck term of a user's sort, it becomes an opaque
+value. Compiled code never sees one: a call with one among its arguments goes to the interpreter,
+where it is stuck again, and is reported with its first cause if anything needs it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.building import sort_name
+from wms_symbolic.data.stuck import Residue, Stuck, assembled
+from wms_symbolic.data.values import Opaque, Value
+from wms_symbolic.language.terms import Symbol
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+# A stuck term that is wrapped anew at each step would make the state space infinite.
+_LONGEST_TEXT = 1000
+
+
+class Carrier:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self.is_active = False
+        self._residues: dict[Opaque, Residue] = {}
+
+    def pack(self, result: Value, may_be_new: bool = False) -> Value:
+        """The interpreter's result as a value. Raises Stuck for what cannot be carried."""
+        if type(result) is not Residue:
+            return result
+        if result.parts is not None:
+            return tuple([self.pack(part, may_be_new) for part in result.parts])
+        term = result.term
+        if term is not None and sort_name(term.sort) in self._evaluator.data.constructors:
+            text = self._evaluator.term_text(term)
+            value = Opaque(Symbol(text, term.sort, result.cause.at), ())
+            if value not in self._residues and may_be_new and len(text) <= _LONGEST_TEXT:
+                self._residues[value] = result
+                self.is_active = True
+            if value in self._residues:
+                return value
+        raise Stuck(result) from None
+
+    def unpack(self, value: Value) -> Value:
+        """The value for the interpreter: a Residue if it holds a carried term."""
+        if not self.is_active:
+            return value
+        if type(value) is tuple:
+            return assembled(tuple([self.unpack(part) for part in value]))
+        return self._residues.get(value, value) if type(value) is Opaque else value
+
+    def carries(self, values: Iterable[Value]) -> bool:
+        return any(type(self.unpack(value)) is Residue for value in values)
