@@ -124,3 +124,11 @@ def test_python_exits_silently_with_a_space_open(engine):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("<StateSpace of <model>: 5 states>\n", "")
+
+
+def test_an_equation_that_is_ignored_gives_a_warning():
+    declarations = "map k: Nat; var n: Nat; eqn k = n;"
+    (warning,) = loads(f"{declarations} init delta;").warnings
+    assert warning.startswith("<model>:1:")
+    (note,) = loads("init delta;").check(f"{declarations} form true;").notes
+    assert note.startswith("<formula>:1:")

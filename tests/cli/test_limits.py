@@ -41,7 +41,7 @@ def command(session):
     halves[0] & halves[1]
 
 settings = Settings(float(sys.argv[2]), float(sys.argv[3]), json=True)
-os._exit(watch(command, settings, [], sys.argv[1] == "cudd"))
+os._exit(watch(command, settings, [], sys.argv[1]))
 """
 
 
@@ -137,3 +137,12 @@ def test_neither_process_outlives_the_other(endless, engine, victim):
         errors = process.communicate(timeout=5)[1]  # which waits for both to close the pipe
     assert process.returncode == (3 if victim == "worker" else -signal.SIGKILL)
     assert "Traceback" not in errors
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+def test_a_limit_on_address_space_gives_an_answer_and_no_crash():
+    script = [sys.executable, "-c", ONE_LONG_OPERATION, "oxidd", "30", "4"]
+    with start(["sh", "-c", 'ulimit -v 300000 && exec "$@"', "sh", *script]) as process:
+        found = json.loads(process.communicate(timeout=40)[0])
+    assert (process.returncode, found["complete"]) == (3, False)
+    assert "memory" in found["stopped"]

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from tests.support.command import ENGINES, QUEUE, QUEUE_TRACE, answer, run, switches
@@ -67,3 +70,14 @@ def test_a_warning_goes_to_standard_error_unless_quiet():
     assert "<stdin>:2:16: warning: `b`" in run("reach", "-", model=model).stderr
     quiet = run("reach", "-", "-q", "--deadlock", model=model)
     assert (quiet.stdout, quiet.stderr) == ("number of states = 2\nnumber of deadlocks = 1\n", "")
+
+
+def test_a_count_may_have_thousands_of_digits():
+    script = (
+        "from wms_symbolic import StateSpace, cli\n"
+        "StateSpace.count = lambda space: 10 ** 5000\n"
+        "cli.main()"
+    )
+    for flags in [], ["--json"]:
+        command = [sys.executable, "-c", script, "reach", "-", *flags]
+        assert "1" + "0" * 5000 in subprocess.check_output(command, input=QUEUE, text=True)

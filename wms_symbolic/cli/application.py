@@ -93,8 +93,8 @@ def _watched(command: Callable[..., int], arguments: Sequence[str]) -> Callable[
         from wms_symbolic.cli.watchdog import watch
 
         settings = Settings(*map(given.pop, Settings._fields))
-        apart = given.get("engine") == "cudd"
-        raise SystemExit(watch(lambda s: command(s, **given), settings, arguments, apart))
+        engine = given.get("engine")
+        raise SystemExit(watch(lambda s: command(s, **given), settings, arguments, engine))
 
     invoke.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     invoke.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}

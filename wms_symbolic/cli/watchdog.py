@@ -4,7 +4,6 @@ The command stops by itself at a limit if it can. But no BDD operation can be in
 can a user's equations, so the command runs beside this loop, which can answer without it.
 """
 
-import os
 import signal
 from collections.abc import Sequence
 from queue import Empty, SimpleQueue
@@ -15,7 +14,7 @@ from wms_symbolic.cli.console import Console
 from wms_symbolic.cli.messages import Draft, End, Message, Text
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.session import Session
-from wms_symbolic.cli.workers import Command, ProcessWorker, ThreadWorker
+from wms_symbolic.cli.workers import Command, start
 from wms_symbolic.errors import InputError, LimitReached
 from wms_symbolic.symbolic.monitor import Monitor, Progress
 
@@ -24,8 +23,10 @@ _INTERVAL = 0.1
 _GRACE = 0.3  # for the command to stop by itself, with all that it has found
 
 
-def watch(command: Command, settings: Settings, arguments: Sequence[str], apart: bool) -> int:
-    """Run the command, if `apart` in a process of its own, and give the exit code."""
+def watch(
+    command: Command, settings: Settings, arguments: Sequence[str], engine: str | None
+) -> int:
+    """Run a command that uses this BDD engine, and give the exit code."""
     console = Console(settings)
     try:
         monitor = monitor_for(settings.timeout, settings.memory_limit)
@@ -35,8 +36,7 @@ def watch(command: Command, settings: Settings, arguments: Sequence[str], apart:
     inbox: SimpleQueue[Message] = SimpleQueue()
     signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED, "interrupted")))
     session = Session(settings, arguments, monitor, inbox.put)
-    kind = ProcessWorker if apart and hasattr(os, "fork") else ThreadWorker
-    worker = kind(session, command)
+    worker = start(session, command, engine)
     try:
         return _Watchdog(monitor, worker.pid, console).follow(inbox)
     finally:

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 from typing import NoReturn, TypeAlias
 
 from wms_symbolic.cli import codes
@@ -13,7 +14,8 @@ from wms_symbolic.cli.session import Session
 
 Command: TypeAlias = Callable[[Session], int]
 
-_STACK_BYTES = 255 << 20  # terms and BDD operations recurse deeply; Windows allows no more
+# Terms and BDD operations recurse deeply. This is address space only; Windows allows no more.
+_STACK_MIB = 255 if sys.platform == "win32" else 1024
 _REPORT_SECONDS = 0.05
 
 
@@ -22,7 +24,7 @@ class ThreadWorker:
 
     def __init__(self, session: Session, command: Command) -> None:
         self.pid = os.getpid()
-        threading.stack_size(_STACK_BYTES)
+        threading.stack_size(int(min(_STACK_MIB, _address_space_mib() / 16)) << 20)
         threading.Thread(target=session.run, args=[command], daemon=True).start()
 
     def stop(self) -> None:
@@ -30,7 +32,8 @@ class ThreadWorker:
 
 
 class ProcessWorker:
-    """For CUDD, whose operations hold the interpreter's lock, and which exits if memory runs out.
+    """For CUDD, whose operations hold the interpreter's lock; and for a limit on address space,
+    since both engines end the process if an allocation fails.
 
     The child's messages come through a pipe, and are passed on as if the session ran here.
     """
@@ -49,6 +52,22 @@ class ProcessWorker:
 
         os.kill(self.pid, signal.SIGKILL)
         os.waitpid(self.pid, 0)
+
+
+def start(session: Session, command: Command, engine: str | None) -> ThreadWorker | ProcessWorker:
+    """A thread starts faster, so a process is for where a thread would not do."""
+    if hasattr(os, "fork") and (engine == "cudd" or _address_space_mib() < inf):
+        return ProcessWorker(session, command)
+    return ThreadWorker(session, command)
+
+
+def _address_space_mib() -> float:
+    if sys.platform == "win32":
+        return inf
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return inf if limit == resource.RLIM_INFINITY else limit >> 20
 
 
 def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:

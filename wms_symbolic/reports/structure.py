@@ -1,5 +1,6 @@
 """How a model is taken apart and encoded: what `info` shows."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -65,6 +66,7 @@ class Structure(NamedTuple):
         rows = None if full else _ROWS
         agents = [(a.name, a.points, a.summands, len(a.variables), a.bits) for a in self.agents]
         slots = [(slot.column, slot.name, slot.values, slot.bits) for slot in self.slots]
+        rules = list(Counter(self.rules).items())
         return "\n".join(
             [
                 *self.summary(),
@@ -74,8 +76,8 @@ class Structure(NamedTuple):
                 "\nSlots, in the variable order; an agent's name stands for its control point",
                 *table([("column", "name", "values", "bits"), *slots[:rows]]),
                 *_left_out(slots, rows),
-                *self._matrix(self.rules[:rows]),
-                *_left_out(self.rules, rows),
+                *self._matrix(rules[:rows]),
+                *_left_out(rules, rows),
             ]
         )
 
@@ -99,18 +101,20 @@ class Structure(NamedTuple):
             "rules": [rule._asdict() for rule in self.rules],
         }
 
-    def _matrix(self, rules: Sequence[RuleInfo]) -> Iterator[str]:
+    def _matrix(self, rules: Sequence[tuple[RuleInfo, int]]) -> Iterator[str]:
+        """Rules that look the same here share a row."""
         columns = range(len(self.order))
         if len(columns) > _COLUMNS:
             yield "\nRead/write matrix: the columns of each rule (r read, w written, + both)"
-            for rule in rules:
+            for rule, alike in rules:
                 touched = sorted({*rule.reads, *rule.writes})
-                yield f"  {_title(rule)}: {' '.join(f'{c}{_mark(rule, c)}' for c in touched)}"
+                marks = " ".join(f"{column}{_mark(rule, column)}" for column in touched)
+                yield f"  {_title(rule, alike)}: {marks}"
             return
         yield "\nRead/write matrix: a row per rule (r read, w written, + both)"
         yield "  " + "".join(f"{column:<10}" for column in columns[::10]).rstrip()
-        for rule in rules:
-            yield f"  {''.join(_mark(rule, column) for column in columns)}  {_title(rule)}"
+        for rule, alike in rules:
+            yield f"  {''.join(_mark(rule, column) for column in columns)}  {_title(rule, alike)}"
 
 
 def structure(space: Space) -> Structure:
@@ -175,9 +179,9 @@ def _actions(rule: Rule) -> str:
     return (shown or "tau") + (f" (hidden: {hidden})" if hidden else "")
 
 
-def _title(rule: RuleInfo) -> str:
+def _title(rule: RuleInfo, alike: int) -> str:
     who = ", ".join(rule.agents) if len(rule.agents) <= _NAMED else f"{len(rule.agents)} agents"
-    return f"{rule.actions} by {who}"
+    return f"{rule.actions} by {who}" + (f" ({alike} rules)" if alike > 1 else "")
 
 
 def _mark(rule: RuleInfo, column: int) -> str:

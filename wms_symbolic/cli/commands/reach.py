@@ -42,10 +42,11 @@ def reach(
 
     Prints `number of states = N`, with N exact. If a limit or Ctrl-C stops the search, it prints
     `number of states >= N` instead, and names a variable that keeps growing. A deadlock does not
-    change the exit code; `check -f '[true*]<true>true'` does.
+    change the exit code; `check -f '[true*]<true>true'` does. --trace-dir implies --deadlock.
     """
     from wms_symbolic.reports.wording import counted
 
+    deadlock = deadlock or trace_dir is not None
     asked = {"transitions": transitions, "deadlocks": deadlock}
     fields: dict[str, object] = {"states": None, "complete": False}
     fields |= {key: None for key in asked if asked[key]}
@@ -65,7 +66,8 @@ def reach(
         _count(session, fields, "transitions", space.transitions())
     if deadlock:
         _count(session, fields, "deadlocks", space.deadlocks())
-        if fields["deadlocks"]:
+        only_counts = session.settings.quiet and not session.settings.json and trace_dir is None
+        if fields["deadlocks"] and not only_counts:
             _tell_deadlock(session, fields, space, trace_dir)
     session.draft({**fields, "complete": True})
     return codes.DONE
