@@ -54,8 +54,8 @@ def run(*arguments, model=None, **options):
         timeout=60,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
     )
-    assert "Traceback" not in done.stderr
-    assert "internal error" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    assert "internal error" not in done.stderr, done.stderr
     return done
 
 

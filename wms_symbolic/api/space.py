@@ -42,6 +42,7 @@ class StateSpace:
     ) -> None:
         """An unexplored space. A `monitor` replaces the limits, and its clock is never reset."""
         self.model = model
+        self.engine = engine
         self._timed_per_call = monitor is None
         self._monitor = monitor or monitor_for(timeout, memory_limit)
         with deep_recursion(), exhaustion_as_limit(self._monitor):
@@ -52,6 +53,8 @@ class StateSpace:
         if self.__dict__.pop("_space", None) is not None and not sys.is_finalizing():
             del self._monitor
             gc.collect()
+            if self.engine == "cudd":  # whose manager outlives its functions by one collection
+                gc.collect()
 
     def __repr__(self) -> str:
         bound = "" if self.complete else "at least "
