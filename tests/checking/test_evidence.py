@@ -87,8 +87,7 @@ def test_liveness_is_shown_by_a_lasso(model, formula, holds, loop):
 def test_lasso_passes_by_what_only_leads_to_a_cycle(model):
     line = model("act a, b; proc B = b . b . B; init a . a . a . B;")
     verdict = line.check("mu X. [true]X")
-    assert line.labels(verdict.loop) == ["b", "b"]
-    assert line.labels(verdict.steps)[:3] == ["a", "a", "a"]
+    assert (line.labels(verdict.steps), line.labels(verdict.loop)) == (["a"] * 3, ["b"] * 2)
 
 
 def test_liveness_fails_at_a_deadlock(model):

@@ -26,6 +26,7 @@ init Desk;
         ("forall n: Nat. val(valid(n)) => <take(square(n))>true", False),
         ("forall n: Nat. val(valid(n)) => <take(square(n) mod 3)>true", True),
         ("forall m, n: Nat. val(m < n && n < 3) => <take(square(m))>true", True),
+        ("forall n: Nat. val(n in []) => <take(square(n))>true", True),
         ("forall n: Nat. val(n in [0, 2]) => <take(n mod 3)>true", True),
         ("forall n: Nat. val(n < 1000000000000) => [take(n)]<true>true", True),
         ("forall n: Nat. val(n < 1000000000000) => <take(n)>true", False),
@@ -63,7 +64,7 @@ def test_values_that_nothing_singles_out_count_too(model, formula, holds):
 @pytest.mark.parametrize(
     "formula",
     [
-        "<true> forall n: Nat. val(square(n) != 2 * square(n + 1))",
+        "<true> forall n: Nat. mu X(k: Nat = square(n)). [give(k)]false",
         "<true> exists n: Nat. <take(square(n) + 3)>true",
         "<true><exists n: Nat. take(square(n) + 3)>true",
     ],

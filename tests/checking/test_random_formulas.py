@@ -8,7 +8,7 @@ import pytest
 from tests.support.formulas import FormulaWriter, Naive
 from tests.support.networks import random_network
 from wms_symbolic.checking.alphabet import Alphabet
-from wms_symbolic.checking.arena import neighbourhoods
+from wms_symbolic.checking.arena import Neighbourhood
 from wms_symbolic.checking.checker import satisfying
 from wms_symbolic.checking.deciding import estimates
 from wms_symbolic.checking.game import Game
@@ -57,7 +57,7 @@ def test_states_and_verdicts_agree(model, seed, engine):
 def test_answer_on_part_of_the_states_is_right(model, seed):
     subject, naive, writer = arrange(model, seed)
     formulas = [subject.read(writer.state(2 + n % 3)).formula for n in range(15)]
-    alphabet = Alphabet(next(neighbourhoods(subject.space, 60, radius=seed % 3)))
+    alphabet = Alphabet(Neighbourhood(subject.space).arena(seed % 3))
     answers = 0
     for formula in formulas:
         game = Game(NormalForm(formula, naive.evaluator), alphabet, alphabet.arena.initial)

@@ -85,7 +85,8 @@ def test_formula_declares_its_own_data(model):
         sort Parity = struct even | odd;
         map flip: Parity -> Parity;
         eqn flip(even) = odd; flip(odd) = even;
-        form nu X(p: Parity = even). [true]X(flip(p)) && (val(p == {}) => <pop(true)+pop(false)>true);
+        form nu X(p: Parity = even). [true]X(flip(p))
+            && (val(p == {}) => <pop(true)+pop(false)>true);
     """
     assert model(STACK).check(formula.format("odd")).holds is True
     assert model(STACK).check(formula.format("even")).holds is False

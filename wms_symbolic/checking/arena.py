@@ -1,11 +1,11 @@
 """The states on which a formula is evaluated: all of them, or those near the initial state."""
 
-from collections.abc import Iterator
 from math import inf
 from time import perf_counter
 
 from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.symbolic.moves import Moves
+from wms_symbolic.symbolic.space import Restart, Space
 
 
 class OutOfTime(Exception):
@@ -42,22 +42,38 @@ def whole(space: Space) -> Arena:
     return Arena(space, space.reached, space.reached)
 
 
-def neighbourhoods(space: Space, seconds: float, radius: int = 3) -> Iterator[Arena]:
-    """Ever larger arenas round the initial state, until OutOfTime. Each voids the one before."""
-    deadline = perf_counter() + seconds
-    inner, frontier = space.empty, space.initial
-    depth, version = 0, None
-    while True:
-        mask = space.learn(frontier)
-        frontier &= mask
-        inner = (inner & mask) | frontier
-        if version != space.version:
-            moves = space.all_moves()
-            version = space.version
-        frontier = moves.post(frontier) & ~inner
-        arena = Arena(space, inner, inner | frontier, depth, deadline)
-        arena.tick()
-        if depth == radius:
-            yield arena
-            radius += 1 + radius // 2
-        depth += 1
+class Neighbourhood:
+    """The states near the initial one, found breadth first in a space of their own."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._start()
+
+    def _start(self) -> None:
+        self._inner, self._frontier = self._space.empty, self._space.initial
+        self._radius = -1
+        self._moves: tuple[int, Moves] | None = None
+
+    def arena(self, radius: int, deadline: float = inf) -> Arena:
+        """Voids the arenas before it. After OutOfTime, the next call goes on from there."""
+        space = self._space
+        while self._radius < radius and self._frontier != space.empty:
+            space.monitor.check()
+            if perf_counter() > deadline:
+                raise OutOfTime
+            try:
+                self._widen()
+            except Restart:
+                self._start()
+        reach = inf if self._frontier == space.empty else self._radius
+        return Arena(space, self._inner, self._inner | self._frontier, reach, deadline)
+
+    def _widen(self) -> None:
+        space = self._space
+        mask = space.learn(self._frontier)
+        layer = self._frontier & mask
+        if self._moves is None or self._moves[0] != space.version:
+            self._moves = space.version, space.all_moves()
+        self._inner = self._inner & mask | layer
+        self._frontier = self._moves[1].post(layer) & ~self._inner
+        self._radius += 1

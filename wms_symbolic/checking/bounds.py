@@ -33,16 +33,27 @@ class Bounds:
         return self._shapes[pattern]
 
     def of_guards(
-        self, guards: tuple[Node, ...], truth: bool, number: int, environment: Environment
+        self,
+        guards: tuple[Node, ...],
+        truth: bool,
+        number: int,
+        environment: Environment,
+        search: bool,
     ) -> Values | None:
-        """The values with which all these data nodes can have this truth value."""
+        """The values with which all these data nodes can have this truth value.
+
+        A `search` is slow where it fails, so it is then not tried again.
+        """
         numbers = sorted(frozenset().union(*[guard.mentions for guard in guards]))
         known = tuple(n for n in numbers if n in environment)
-        key = guards, truth, number, known
+        key = guards, truth, number, known, search
         if key not in self._solvers:
             guard = conjunction(condition(guard, truth) for guard in guards)
-            self._solvers[key] = self._solver(guard, numbers, known, number)
-        return _run(self._solvers[key], [[environment[n] for n in known]])
+            self._solvers[key] = self._solver(guard, numbers, known, number, search=search)
+        found = _run(self._solvers[key], [[environment[n] for n in known]])
+        if search and found is None:
+            self._solvers[key] = None
+        return found
 
     def of_pattern(self, pattern: Pattern, number: int, environment: Environment) -> Values | None:
         """At least the values with which the pattern's actions are a label that occurs."""
@@ -96,11 +107,12 @@ class Bounds:
         known: tuple[int, ...],
         number: int,
         *extra: Variable,
+        search: bool = False,
     ) -> _Solver | None:
         evaluator, variables = self._form.evaluator, self._form.variables
         unknown = tuple(variables[n] for n in numbers if n not in known)
         plan = evaluator.plan(unknown, evaluator.simplify(guard), frozenset([variables[number]]))
-        if plan.cost == inf:
+        if plan.cost == inf and not search:
             return None
         parameters = (*[variables[n] for n in known], *extra)
         return evaluator.solver(parameters, plan, (variables[number],))

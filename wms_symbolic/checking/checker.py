@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
+from time import perf_counter
 
 from wms_symbolic.checking.alphabet import Alphabet
-from wms_symbolic.checking.arena import OutOfTime, neighbourhoods, whole
-from wms_symbolic.checking.deciding import estimates
+from wms_symbolic.checking.arena import Neighbourhood, OutOfTime, whole
+from wms_symbolic.checking.deciding import Estimate, estimates
 from wms_symbolic.checking.evidence import evidence
 from wms_symbolic.checking.game import Game
 from wms_symbolic.checking.paths import replayed
@@ -17,10 +19,11 @@ from wms_symbolic.errors import LimitReached, Undecided
 from wms_symbolic.language.formulas import Property
 from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.space import Restart, Space
+from wms_symbolic.symbolic.space import Space
 
-FIRST_SECONDS = 0.5  # of exploring, before the first look for an early answer
+FIRST_SECONDS = 1.0  # of exploring, before the first look for an early answer
 EARLY_SHARE = 0.2  # of that time, for each such look, unless the model seems infinite
+FIRST_RADIUS = 3
 
 _NOT_SHORTEST = "the search did not finish, so there may be a shorter trace"
 
@@ -66,37 +69,59 @@ class _Run:
             self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
         self._verdicts: dict[int, Verdict] = {}
         self._seconds = FIRST_SECONDS
-        self._alphabet: Alphabet | None = None
+        self._radius = FIRST_RADIUS
+        self._untried = list(self._open)
         self._limit: LimitReached | None = None
 
     def verdict(self, index: int) -> Verdict:
         while index in self._open and self._limit is None:
             try:
                 self._advance(index)
-            except Restart:
-                self._alphabet = None
             except LimitReached as limit:
                 self._limit = limit
         stopped = Verdict(self._names[index], None, explanation=f"No answer: {self._limit}.")
         return self._verdicts.get(index, stopped)
 
-    def _advance(self, index: int) -> None:
-        space = self._space
-        if space.explore(self._seconds):
-            self._alphabet = self._alphabet or Alphabet(whole(space))
-            self._decide(index, self._alphabet)
-            return
-        share = 1 if space.monitor.progress.growing else EARLY_SHARE
-        seconds, self._seconds = share * self._seconds, 2 * self._seconds
-        with suppress(OutOfTime, Undecided):
-            for arena in neighbourhoods(space, seconds):
-                alphabet = Alphabet(arena)
-                for other in list(self._open):
-                    self._decide(other, alphabet)
-                if index not in self._open:
-                    return
+    @cached_property
+    def _alphabet(self) -> Alphabet:
+        return Alphabet(whole(self._space))
 
-    def _decide(self, index: int, alphabet: Alphabet) -> None:
+    @cached_property
+    def _neighbourhood(self) -> Neighbourhood:
+        # In the explored space itself, labels would cost in proportion to all that is explored.
+        monitor = self._space.monitor
+        fresh = Space(self._space.network, monitor=monitor)
+        monitor.observe = self._space.progress
+        return Neighbourhood(fresh)
+
+    def _advance(self, index: int) -> None:
+        if self._space.explore(self._seconds):
+            estimate = self._decide(index, self._alphabet)
+            if index not in self._verdicts:
+                raise estimate.obstacle()
+            self._open.pop(index, None)
+            return
+        share = 1 if self._space.monitor.progress.growing else EARLY_SHARE
+        with suppress(OutOfTime, Undecided):
+            self._look_nearby(index, perf_counter() + share * self._seconds)
+        self._seconds *= 2
+
+    def _look_nearby(self, index: int, deadline: float) -> None:
+        """Try all open properties at ever larger distances, until this one is decided."""
+        while True:
+            alphabet = Alphabet(self._neighbourhood.arena(self._radius, deadline))
+            while self._untried:
+                if self._untried[0] in self._open:
+                    self._decide(self._untried[0], alphabet)
+                del self._untried[0]
+            if alphabet.arena.complete:
+                return
+            self._radius += 1 + self._radius // 2
+            self._untried = list(self._open)
+            if index not in self._open:
+                return
+
+    def _decide(self, index: int, alphabet: Alphabet) -> Estimate:
         """Record the best verdict that the arena gives, and close the property if that is final."""
         arena = alphabet.arena
         game = Game(self._open[index], alphabet, arena.initial)
@@ -117,8 +142,5 @@ class _Run:
             )
             if final:
                 del self._open[index]
-                return
-        if arena.complete:
-            if index not in self._verdicts:
-                raise estimate.obstacle()
-            del self._open[index]
+                break
+        return estimate

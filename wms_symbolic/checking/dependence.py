@@ -36,6 +36,14 @@ class Rest(IntEnum):
     VARIED = 4
 
 
+class Effort(IntEnum):
+    """What is used to single out values; each member adds to the one before."""
+
+    LABELS = 0  # and plain comparisons
+    GUARDS = 1
+    SEARCH = 2  # for the solutions of guards that have no bound in sight
+
+
 class Split(NamedTuple):
     special: Values
     rest: Rest
@@ -45,7 +53,7 @@ _ALIKE, _VARIED = Split({}, Rest.ALIKE), Split({}, Rest.VARIED)
 
 
 class Dependence(NamedTuple):
-    """The question about the variable `number`. Guards are solved only if `thorough`.
+    """The question about the variable `number`.
 
     `ahead` says that the subformula may be about states beyond an incomplete arena, where any
     label could occur. `assumed` has the fixpoints being tried as constant.
@@ -55,7 +63,7 @@ class Dependence(NamedTuple):
     bounds: Bounds
     number: int
     environment: Environment
-    thorough: bool
+    effort: Effort
     ahead: bool
     assumed: Mapping[Equation, Rest]
     memo: dict[object, Split]
@@ -94,9 +102,9 @@ class Dependence(NamedTuple):
             found = self._comparison(test) if self.number in test.mentions else _ALIKE
         except EvaluationError:
             found = _VARIED if self.number in test.mentions else _ALIKE
-        if self.thorough and found.rest > Rest.ALIKE:
+        if self.effort > Effort.LABELS and found.rest > Rest.ALIKE:
             for truth in (True, False):
-                special = self.bounds.of_guards((test,), truth, self.number, self.environment)
+                special = self._solutions((test,), truth)
                 if special is not None:
                     return Split(special, Rest(not truth))
         return found
@@ -116,24 +124,24 @@ class Dependence(NamedTuple):
 
     def _junction(self, node: Junction) -> Split:
         operands = node.operands()
-        if self.thorough:
+        if self.effort > Effort.LABELS:
+            known = frozenset(self.environment)
             guards = tuple(p for p in operands if p.data and self.number in p.mentions)
-            related = tuple(p for p in operands if p.data and not p.mentions <= self._known())
-            alone = tuple(p for p in guards if p.mentions - self._known() == {self.number})
+            related = tuple(p for p in operands if p.data and not p.mentions <= known)
+            alone = tuple(p for p in guards if p.mentions - known == {self.number})
             for chosen in dict.fromkeys((alone or related, related)) if guards else ():
-                special = self.bounds.of_guards(
-                    chosen, node.conjunctive, self.number, self.environment
-                )
+                special = self._solutions(chosen, node.conjunctive)
                 if special is not None:
                     return Split(special, Rest(not node.conjunctive))
         return _combine(node.conjunctive, map(self.split, operands))
 
-    def _known(self) -> frozenset[int]:
-        return frozenset(self.environment)
+    def _solutions(self, guards: tuple[Node, ...], truth: bool) -> Values | None:
+        search = self.effort == Effort.SEARCH
+        return self.bounds.of_guards(guards, truth, self.number, self.environment, search)
 
     def _quantified(self, node: Quantified) -> Split:
         found = self.split(node.body)
-        if found.rest != Rest.VARIED or not self.thorough:
+        if found.rest != Rest.VARIED or self.effort == Effort.LABELS:
             return found
         # A comparison with the inner variable says more once that has each of its own values.
         inner = self._replace(number=node.number, assumed={}, memo={}).split(node.body)

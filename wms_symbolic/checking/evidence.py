@@ -15,12 +15,14 @@ from wms_symbolic.symbolic.engine import Bdd
 
 
 class Evidence(NamedTuple):
-    """`branch` is the part of the formula that it is about, if there are several.
+    """`subject` is the vertex at the end of the path, or the fixpoint that the loop decides.
 
+    `branch` is the part of the formula that it is about, if there are several.
     If it is not `final`, a larger game might give a shorter path.
     """
 
     path: Path[Vertex]
+    subject: Vertex
     loop: Path[Vertex] | None = None
     branch: Vertex | None = None
     final: bool = True
@@ -29,7 +31,7 @@ class Evidence(NamedTuple):
 def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
     """`root` has this truth value in the initial state. None if no trace shows a true formula."""
     found = _Plays(arena, root, solution, truth).best()
-    end = found.path.end
+    end = found.subject
     if found.path.selections or found.loop is not None:
         return found
     if end.rank is None and end.conjunctive == truth:
@@ -73,7 +75,7 @@ class _Plays:
         ends = {v: won[v] for v in won if v.conjunctive == self._truth and not self._arcs[v]}
         path = shortest(self._arena, arcs, won, self._start, ends)
         if path is not None:
-            return Evidence(path, final=self._final(len(path.selections)))
+            return Evidence(path, path.end, final=self._final(len(path.selections)))
         for rank in sorted(
             {v.rank for v in won if v.rank is not None and v.rank % 2 != self._truth}
         ):
@@ -122,11 +124,15 @@ class _Plays:
                 break
             assert farthest is not None
             knot, state = farthest
-        back = front.retrace(knot, state)
-        if state != stem.states[-1] or knot is not stem.end:
-            stem = shortest(arena, arcs, won, self._start, {knot: state})
-            assert stem is not None
-        return Evidence(stem, Path(back.states[::-1], back.selections[::-1], knot))
+        loop = front.retrace(knot, state).backwards()
+        loop.places[0] = knot
+        positions = list(zip(loop.places, loop.states, strict=True))
+        on_loop: dict[Vertex, Bdd] = {}
+        for vertex, state in positions:
+            on_loop[vertex] = on_loop.get(vertex, arena.empty) | state
+        stem = shortest(arena, arcs, won, self._start, on_loop)
+        assert stem is not None
+        return Evidence(stem, knot, loop.rotated(positions.index((stem.end, stem.states[-1]))))
 
     def _recurring(
         self,

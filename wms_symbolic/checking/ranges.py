@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wms_symbolic.checking.alphabet import Alphabet
 from wms_symbolic.checking.bounds import Bounds
-from wms_symbolic.checking.dependence import Dependence, Rest, Split
+from wms_symbolic.checking.dependence import Dependence, Effort, Rest, Split
 from wms_symbolic.checking.normal import Environment, Quantified
 from wms_symbolic.checking.samples import NUMBERS, belongs, between, others
 from wms_symbolic.checking.translation import NormalForm
@@ -65,15 +65,18 @@ class Ranges:
         return Range(values + more, None if sure else _doubt(node))
 
     def _split(self, node: Quantified, environment: Environment) -> Split:
-        for thorough in (False, True):
+        for effort in Effort:
+            if effort == Effort.SEARCH:
+                special = self._symmetry.special(node, environment)
+                if special is not None:
+                    return Split(special, Rest.ALIKE)
             question = Dependence(
-                self._arena, self.bounds, node.number, environment, thorough, False, {}, {}
+                self._arena, self.bounds, node.number, environment, effort, False, {}, {}
             )
             found = question.split(node.body)
             if found.rest != Rest.VARIED:
-                return found
-        special = self._symmetry.special(node, environment)
-        return found if special is None else Split(special, Rest.ALIKE)
+                break
+        return found
 
     @cached_property
     def _symmetry(self) -> "Symmetry":

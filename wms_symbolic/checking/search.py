@@ -15,11 +15,34 @@ Arcs = Mapping[Place, list[tuple[Selection | None, Place]]]
 
 
 class Path(NamedTuple, Generic[Place]):
-    """Each of `states` is a single one, and `selections` has the steps between them."""
+    """Each of `states` is a single one, and `selections` has the steps between them.
+
+    `places` has, for each state, a place that the path visits in it.
+    """
 
     states: list[Bdd]
     selections: list[Selection]
-    end: Place
+    places: list[Place]
+
+    @property
+    def end(self) -> Place:
+        return self.places[-1]
+
+    def backwards(self) -> "Path[Place]":
+        return Path(self.states[::-1], self.selections[::-1], self.places[::-1])
+
+    def then(self, other: "Path[Place]") -> "Path[Place]":
+        return Path(
+            self.states[:-1] + other.states,
+            self.selections + other.selections,
+            self.places[:-1] + other.places,
+        )
+
+    def rotated(self, start: int) -> "Path[Place]":
+        """The same cycle, from the state with this index."""
+        tail = Path(self.states[start:], self.selections[start:], self.places[start:])
+        end = start + 1
+        return tail.then(Path(self.states[:end], self.selections[:start], self.places[:end]))
 
 
 class Front(Generic[Place]):
@@ -87,12 +110,14 @@ class Front(Generic[Place]):
 
     def retrace(self, place: Place, state: Bdd) -> Path[Place]:
         """The way from a position in the last layer back to the start."""
-        states, selections = [state], []
+        states, selections, places = [state], [], [place]
         for depth in range(len(self.layers) - 1, 0, -1):
             selection, place, found = next(self._sources(depth, place, states[-1]))
             states.append(self._single(found))
             selections.append(selection)
-        return Path(states, selections, self._arrival(0, place, states[-1]))
+            places.append(place)
+        places[-1] = self._arrival(0, place, states[-1])
+        return Path(states, selections, places)
 
     def _sources(
         self, depth: int, place: Place, state: Bdd
@@ -139,9 +164,7 @@ def shortest(
         if len(ahead.layers) + len(behind.layers) - 2 >= most or not front.advance():
             return None
         sizes[front] = _size(arena, front)
-    first, second = ahead.retrace(*meeting), behind.retrace(*meeting)
-    states = first.states[::-1] + second.states[1:]
-    return Path(states, first.selections[::-1] + second.selections, second.end)
+    return ahead.retrace(*meeting).backwards().then(behind.retrace(*meeting))
 
 
 def _size(arena: Arena, front: Front[Place]) -> int:

@@ -15,7 +15,7 @@ _LONGEST = 120  # characters of a subformula or a value
 def explanation(game: Game, found: Evidence | None, truth: bool) -> str:
     if found is None:
         return ""
-    end, moved = found.path.end, bool(found.path.selections)
+    end, moved = found.subject, bool(found.path.selections)
     formula, negated = end.node.origin
     claim = _claim(game, end, truth)
     if found.loop is not None and found.loop.selections:
