@@ -8,9 +8,10 @@ from wms_symbolic.errors import EvaluationError
 DECLARATIONS = """
 sort Colour = struct red | green | blue;
 map  evens: Set(Nat); ones: Bag(Nat); zero: Nat -> Nat; code: Colour -> Nat;
-     shift: Nat -> Nat -> Nat;
+     shift: Nat -> Nat -> Nat; beyond: Nat -> Set(Nat);
 var  k: Nat;
-eqn  evens = {n: Nat | n mod 2 == 0}; ones = {n: Nat | 1}; zero = lambda n: Nat. 0;
+eqn  k > 1 -> beyond(k) = ({n: Nat | n > k} + {0}) - {n: Nat | n mod 5 == 0};
+      evens = {n: Nat | n mod 2 == 0}; ones = {n: Nat | 1}; zero = lambda n: Nat. 0;
      code(red) = 0; code(green) = 1; code(blue) = 2; shift(k) = lambda n: Nat. n + k;
 """
 KNOWN = {"k: Nat": "3"}
@@ -59,6 +60,7 @@ def test_equal_values_are_one_value(bench, left, right):
     [
         ("4 in evens - {k}", True),
         ("4 in !evens", False),
+        ("k + 1 in beyond(k) && 2 * k in !beyond(6) && !(5 in beyond(k) * beyond(2))", True),
         ("count(k, ones + ones + {3: 4}) == 6", True),
         ("evens == {n: Nat | n mod 3 == 0}", False),
         ("evens == {2}", False),

@@ -1,7 +1,7 @@
 """The planner finds exactly the solutions of a guard, or says which variable it cannot bound."""
 
 import math
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 from hypothesis import given, settings
@@ -18,13 +18,16 @@ sort Case = struct c0 | c1 | c2;
      Tree = struct leaf | node(Tree, Tree);
 map  N: Pos; valid, small: Nat -> Bool; member: Nat # List(Nat) -> Bool; half: Nat -> Nat;
      C: Case # Bool # Bool # Bool -> Bool; differ: List(Pos) -> Bool; size: Tree -> Nat;
-var  n, m: Nat; l: List(Nat); a, b, c: Bool; p: Pos; ps: List(Pos); s, t: Tree;
+     rising: List(Case) -> Bool;
+var  n, m: Nat; l: List(Nat); a, b, c: Bool; p: Pos; ps: List(Pos); s, t: Tree; u, v: Case; us: List(Case);
 eqn  N = 3; valid(n) = n > 0 && n < N;
      n < 2 -> small(n) = true; n > 1 -> small(n) = false;
      member(n, []) = false; member(n, m |> l) = if(n == m, true, member(n, l));
      n mod 2 == 0 -> half(n) = n div 2;
      C(c0, a, b, c) = a; C(c1, a, b, c) = b; C(c2, a, b, c) = c;
      differ([]) = true; differ(p |> ps) = !(p in ps) && differ(ps);
+     rising([]) = true; rising([u]) = true;
+     rising(u |> v |> us) = u < v && rising(v |> us);
      size(leaf) = 0; size(node(s, t)) = 1 + size(s) + size(t);
 """
 KNOWN = {
@@ -187,6 +190,14 @@ def test_sums_are_solved_by_propagation(bench):
     unknown, guard = f"{names}: Pos", f"{sums} && differ([{names}])"
     assert len(bench.solutions(unknown, guard)) == 8
     assert bench.plan(unknown, guard)[0].cost < 20_000
+
+
+def test_a_repeated_search_has_the_solutions_for_each_known_value(bench):
+    plan, wanted = bench.plan("r: List(Case)", "rising(r) && #r != k", {"k: Nat": "0"})
+    solve = bench.evaluator.solver(bench.variables("k: Nat"), plan, wanted)
+    for k in range(5):
+        expected = [c for n in range(4) if n != k for c in combinations(range(3), n)]
+        assert sorted(row for (row,) in solve(k)) == sorted(expected)
 
 
 def test_many_nested_loops_compile(bench):

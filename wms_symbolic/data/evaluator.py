@@ -113,7 +113,7 @@ class Evaluator:
         return routine
 
     def definition(self, symbol: Symbol) -> tuple[tuple[Variable, ...], Term] | None:
-        """A map's parameters and its equations as one body; None if it has no equation.
+        """A map's parameters, and its equations as one body; None if it has none.
 
         Patterns become `if`, `@is(x, constructor)` and `@field(x, constructor, n)`, with `n`
         counted from 0. `@holds(c)` is false where `c` is stuck, and `@stuck` stands where no

@@ -77,7 +77,7 @@ class Planner:
 
     def __init__(self, evaluator: Evaluator, problem: Problem, fuel: int = _FUEL) -> None:
         self._evaluator = evaluator
-        self._fuel = fuel
+        self.fuel = fuel
         self.steps: list[Step] = []
         self.assembly: list[Bind] = []
         self.cost: float = 0
@@ -112,12 +112,17 @@ class Planner:
             if not is_simplified:
                 is_simplified = True
                 self._simplify()
-            elif not self._enumerate(self.unknown, _SMALL):
+            elif not self._enumerate(self._constrained(), _SMALL):
                 openings += 1
                 if not (openings <= _OPENINGS and self._open()) and not self._enumerate(
-                    self.unknown, math.inf
+                    self._constrained(), math.inf
                 ):
                     return
+
+    def _constrained(self) -> list[Variable]:
+        """The unknowns to loop over first. One that no fact mentions can rule nothing out."""
+        mentioned = {variable for fact in self.facts for variable in fact.free}
+        return [v for v in self.unknown if v in mentioned] or self.unknown
 
     def _forget(self) -> None:
         """No sort is empty, so a variable that nothing mentions or needs has a value."""
@@ -302,8 +307,9 @@ class Planner:
             return False
         from wms_symbolic.data.unfolding import Unfolder
 
-        unfolder = Unfolder(self._evaluator, self._unknown, self._fuel)
+        unfolder = Unfolder(self._evaluator, self._unknown, self.fuel)
         terms = {fact: unfolder.simplify(fact.term, {}) for fact in facts}
+        self.fuel = unfolder.fuel
         before = [fact.term for fact in self.facts]
         self._replace(terms)
         return before != [fact.term for fact in self.facts]

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from wms_symbolic.data.building import (
@@ -25,24 +26,24 @@ from wms_symbolic.data.building import (
     sort_name,
     spine,
 )
-from wms_symbolic.data.facts import Splitter
+from wms_symbolic.data.facts import Fact, Splitter
 from wms_symbolic.data.intervals import Intervals
 from wms_symbolic.data.planner import Planner, part_of
 from wms_symbolic.data.planning import Plan, Problem
 from wms_symbolic.data.simplification import Known
-from wms_symbolic.data.stuck import Cause, Residue, demand
+from wms_symbolic.data.stuck import Cause, Residue, Stuck, demand
 from wms_symbolic.data.values import Value
 from wms_symbolic.language.printing import sort_text
 from wms_symbolic.language.terms import INT, Builtin, Symbol, Term, Variable
-from wms_symbolic.language.traversal import conjunction, free_variables, negation
+from wms_symbolic.language.traversal import conjunction, conjuncts, free_variables, negation
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
 
-# Effort is counted in candidates tried. Planning one part costs as much as `_PART` of them.
-_EFFORT = 60_000
-_GLANCE = 600
-_PART = 40
+# Effort is counted in candidates tried, of which planning a part or unfolding a call costs several.
+# Listing all solutions gets the most: it is what a model asks for, where a witness may not exist.
+_FOR_ALL, _FOR_ONE, _FOR_A_GLANCE = 200_000, 30_000, 1500
+_PART, _UNFOLDING = 40, 3
 
 # Calls that may be unfolded in one part, which bounds the length of a list that is searched.
 _FUEL = 20_000
@@ -62,7 +63,7 @@ class _Part(NamedTuple):
 
 def glance(evaluator: Evaluator, variable: Variable, guard: Term, limit: float) -> list[Value]:
     """The values that satisfy a guard without other variables, if they are quick to list."""
-    search = Search(evaluator, Problem((variable,), guard, (variable,)), _GLANCE, limit)
+    search = Search(evaluator, Problem((variable,), guard, (variable,)), _FOR_A_GLANCE, limit)
     return list(search.perform())
 
 
@@ -70,11 +71,11 @@ class Search:
     """`limit` is the most candidates that a part with bounds may take."""
 
     def __init__(
-        self, evaluator: Evaluator, problem: Problem, effort: int = _EFFORT, limit: float = math.inf
+        self, evaluator: Evaluator, problem: Problem, effort: int = 0, limit: float = math.inf
     ) -> None:
         self._evaluator = evaluator
         self._problem = problem
-        self._effort = effort
+        self._effort = effort or (_FOR_ALL if problem.needed else _FOR_ONE)
         self._limit = limit
         self.known = in_order(free_variables(problem.guard).difference(problem.variables))
         self._outcomes: dict[tuple[Value, ...], Value] = {}
@@ -89,9 +90,42 @@ class Search:
         if known not in self._outcomes:
             if len(self._outcomes) > _REMEMBERED:
                 self._outcomes.clear()
-            self._outcomes[known] = self._solve(known)
+            by_filter = self._filter if self._outcomes else None
+            self._outcomes[known] = by_filter(known) if by_filter else self._solve(known)
         rows: tuple[tuple[Value, ...], ...] = demand(self._outcomes[known])
         return rows
+
+    @cached_property
+    def _filter(self) -> Callable[[Sequence[Value]], Value] | None:
+        """For a repeated search: lists once what the conjuncts without known variables allow."""
+        evaluator = self._evaluator
+        variables, guard, needed = self._problem
+        closed: list[Term] = []
+        others: list[Term] = []
+        for part in conjuncts(guard):
+            (closed if free_variables(part).isdisjoint(self.known) else others).append(part)
+        mentioned = free_variables(conjunction(closed))
+        listed = tuple([variable for variable in variables if variable in mentioned])
+        if not any(
+            evaluator.sorts.constructors(v.sort) or sort_name(v.sort) == "List" for v in listed
+        ):
+            return None
+        candidates = Search(
+            evaluator, Problem(listed, conjunction(closed), listed), _FOR_ALL // 2
+        )._solve(())
+        if type(candidates) is Residue:
+            return None
+        rest = [variable for variable in variables if variable not in mentioned]
+        plan = evaluator.plan(rest, conjunction(others), needed)
+        solve = evaluator.solver((*self.known, *listed), plan, needed)
+
+        def filtered(known: Sequence[Value]) -> Value:
+            try:
+                return tuple({row: None for values in candidates for row in solve(*known, *values)})
+            except Stuck:
+                return self._solve(known)
+
+        return filtered
 
     def is_promising(self) -> bool:
         """Whether it is likely to end well: it needs one witness, or has a bound in sight."""
@@ -139,7 +173,9 @@ class Search:
         culprit = None
         effort = self._effort
         while pending and not (needed and obstacle):
-            planner, rest = self._planned(pending.popleft(), _FUEL)
+            fuel = min(_FUEL, max(effort, 0) // _UNFOLDING)
+            planner, rest = self._planned(pending.popleft(), fuel)
+            effort -= (fuel - planner.fuel) * _UNFOLDING
             culprit = culprit or next(iter(rest.variables), None)
             effort -= _PART + (int(planner.cost) if culprit else 0)
             if effort < 0 or planner.cost > self._limit:
@@ -207,6 +243,8 @@ class Search:
         kind = sort_name(variable.sort)
         if kind == "Real":
             yield from self._samples(part, variable)
+        elif self._problem.needed and _is_a_ray(part, facts):
+            yield None
         elif is_number(variable.sort):
             yield from self._by_stretch(part, variable, *intervals.of(variable))
         elif kind == "List" or self._evaluator.sorts.constructors(variable.sort):
@@ -251,10 +289,19 @@ class Search:
             yield self._substituted(part, others + fields, {variable: value})
 
 
+def _is_a_ray(part: _Part, facts: Sequence[Fact]) -> bool:
+    """Whether a result is a number with only constant bounds, which the planner found open."""
+    variable = part.variables[-1]
+    bounds = all(f.constraints and set(f.constraints[0].form.factors) == {variable} for f in facts)
+    return bounds and variable in part.results
+
+
 def _cases(term: Term) -> list[Term]:
     """Terms whose disjunction is this one; none if it holds no choice."""
     if is_operation(term, "||"):
-        return operands(term, "||")
+        # The right operand may only have a value where the left one is false.
+        left, right = term.arguments
+        return [left, conjunction([negation(left), right])]
     if is_operation(term, "if"):
         condition, then, otherwise = term.arguments
         return [conjunction([condition, then]), conjunction([negation(condition), otherwise])]

@@ -27,6 +27,7 @@ from wms_symbolic.data.stuck import FAULTS
 from wms_symbolic.data.values import Comprehension, Function, Value, ordered
 from wms_symbolic.errors import NOWHERE, EvaluationError, Position
 from wms_symbolic.language.terms import (
+    BOOL,
     FALSE,
     NAT,
     TRUE,
@@ -157,6 +158,8 @@ class Simplifier:
     def _member(self, term: Builtin, known: Known) -> Term:
         """Asks a comprehension's body, which is cheaper than building the whole set or bag."""
         element, container = self.simplify(term.arguments[0], known), term.arguments[1]
+        if term.operator == "in" and type(container) is not Binder and self._describes(container):
+            return self._distribute(element, container, known)
         if type(container) is not Binder:
             container, known = self.simplify(container, known), {}
         if type(container) is Binder:
@@ -173,6 +176,39 @@ class Simplifier:
         if term.operator == "in" and not is_bool(body.sort):
             return self.operation(predicate(">", result, number(0)), (result, number(0)))
         return result
+
+    def _describes(self, term: Term) -> bool:
+        """Whether a set is put together from comprehensions."""
+        if sort_name(term.sort) != "Set":
+            return False
+        if type(term) is Builtin and term.operator in ("if", "+", "*", "-", "!"):
+            return any(map(self._describes, term.arguments))
+        head, arguments = spine(term)
+        if type(head) is Symbol and arguments:
+            routine = self.evaluator.routine(head, len(arguments))
+            return not routine.is_recursive and self._describes(routine.tree)
+        return type(term) is Binder
+
+    def _distribute(self, element: Term, container: Term, known: Known) -> Term:
+        """`element in container` as a question to each part of the container."""
+        x = Variable("@element", element.sort)
+        if type(container) is Builtin:
+            parts: list[Term] = [predicate("in", x, part) for part in container.arguments]
+            match container.operator:
+                case "if":
+                    body: Term = choice(container.arguments[0], parts[1], parts[2], BOOL)
+                case "!":
+                    body = negation(parts[0])
+                case "-":
+                    body = predicate("&&", parts[0], negation(parts[1]))
+                case operator:
+                    body = predicate("||" if operator == "+" else "&&", *parts)
+            return self.bind([x], [element], body, known)
+        head, arguments = spine(container)
+        assert isinstance(head, Symbol)
+        routine = self.evaluator.routine(head, len(arguments))
+        values = [element, *[self.simplify(argument, known) for argument in arguments]]
+        return self.bind([x, *routine.parameters], values, predicate("in", x, routine.tree), {})
 
     def _apply(self, head: Term, arguments: Sequence[Term], known: Known, at: Position) -> Term:
         """`head` is still to be simplified, and `arguments` may fill several curried lists."""

@@ -28,7 +28,7 @@ class Unfolder(Simplifier):
     def __init__(self, evaluator: Evaluator, unknown: Set[Variable], fuel: int) -> None:
         super().__init__(evaluator)
         self._unknown = unknown
-        self._fuel = fuel
+        self.fuel = fuel
         self._conditions: dict[Routine, list[frozenset[Variable]]] = {}
 
     def substitutes(self, value: Term) -> bool:
@@ -39,17 +39,25 @@ class Unfolder(Simplifier):
             return True
         if not routine.clauses or all(is_known(a, self._unknown) for a in arguments):
             return False
-        if self._fuel <= 0 or (routine.is_recursive and not self._is_decided(routine, arguments)):
+        if self.fuel <= 0 or (routine.is_recursive and not self._is_decided(routine, arguments)):
             return False
-        self._fuel -= 1
+        self.fuel -= 1
         return True
 
     def _is_decided(self, routine: Routine, arguments: Sequence[Term]) -> bool:
         """Whether the arguments decide one of the body's conditions, which may end a recursion."""
+        if any(map(self._guesses_a_part, arguments)):
+            return False
         if routine not in self._conditions:
             self._conditions[routine] = _conditions(routine.body)
         shown = {p for p, a in zip(routine.parameters, arguments, strict=True) if self._shows(a)}
         return any(shown >= variables for variables in self._conditions[routine])
+
+    def _guesses_a_part(self, term: Term) -> bool:
+        """Whether the term takes an unknown apart, which a recursion could go on doing for ever."""
+        if type(term) is Builtin and term.operator in ("head", "tail", "rhead", "rtail", "@field"):
+            return not is_known(term, self._unknown)
+        return any(map(self._guesses_a_part, children(term)))
 
     def _shows(self, term: Term) -> bool:
         if type(term) is Builtin:
@@ -61,12 +69,12 @@ class Unfolder(Simplifier):
         if type(function) is not Function or not isinstance(head.sort, Arrow):
             return call
         if (
-            self._fuel <= 0
+            self.fuel <= 0
             or len(arguments) != len(head.sort.domain)
             or is_known(call, self._unknown)
         ):
             return call
-        self._fuel -= 1
+        self.fuel -= 1
         return self.bind(function.code.term.variables, arguments, function_body(function), {})
 
     def binder(self, term: Binder, known: Known) -> Term:
@@ -84,12 +92,12 @@ class Unfolder(Simplifier):
         facts = Splitter(self.evaluator, hidden).facts([witness])
         domain = Domains(self.evaluator, hidden).direct(first, facts, Bounds(facts, hidden))
         domain = domain or whole_sort(self.evaluator, first)
-        if not domain or domain.size > min(self._fuel, _MOST_INSTANCES):
+        if not domain or domain.size > min(self.fuel, _MOST_INSTANCES):
             return result
         values = constant_value(self.simplify(domain.term, {}))
         if values is None:
             return result
-        self._fuel -= len(values)
+        self.fuel -= len(values)
         witness = Binder("exists", tuple(others), witness, result.sort) if others else witness
         witness = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), witness)
         found = disjunction(
