@@ -223,3 +223,17 @@ def test_a_stuck_term_of_a_users_sort_is_carried_until_something_needs_it():
     for compare in (evaluator.compile(test, [d]), lambda v: evaluator.operation(test)(v, 0)):
         with pytest.raises(EvaluationError, match=r"head\(\[\]\) has no value"):
             compare(carried)
+
+
+def test_patterns_take_apart_a_function_by_the_map_that_made_it():
+    bench = Workbench("""
+        sort Table = Bool -> Nat;
+        map empty: Table; put: Bool # Nat # Table -> Table;
+            depth: Table -> Nat; pop: Table -> Table;
+        var a, b: Bool; n: Nat; t: Table;
+        eqn empty(b) = 0; put(a, n, t)(b) = if(a == b, n, t(b)); pop(put(a, n, t)) = t;
+            depth(empty) = 0; depth(put(a, n, t)) = 1 + depth(t);""")
+    known = {"t: Table": "put(true, 1, put(true, 2, empty))"}
+    assert bench.text("[depth(t), t(true), t(false), pop(t)(true)]", known) == "[2, 1, 0, 2]"
+    assert bench.text("pop(t)", known) == "put(true, 2, empty)"
+    assert bench.value("t == put(true, 1, empty)", known)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import free_in_order, is_number, literal, parameters
 from wms_symbolic.data.sorts import LAMBDA
-from wms_symbolic.data.values import Function, Value
+from wms_symbolic.data.values import Function, Opaque, Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import (
     Apply,
@@ -79,6 +79,7 @@ class Closure:
     def __init__(self, site: Site, captured: tuple[Value, ...]) -> None:
         self.site = site
         self.captured = captured
+        self.made: Opaque | None = None
         self.name = site.name
         self._results: dict[Value, Value] = {}
 
@@ -105,7 +106,7 @@ class Closure:
 
     @cached_property
     def identity(self) -> tuple[int, Hashable]:
-        shape = _shape(self.term.body, self.term.variables)
+        shape = self.made or _shape(self.term.body, self.term.variables)
         return hash(shape), shape
 
 
@@ -152,6 +153,13 @@ class Closures:
                 return self.tabulated(sort, [(k, closure.at(k)) for k in sorts.keys(sort.domain)])
             except EvaluationError:
                 pass  # a partial function stays code
+        self._evaluator.doubts.add(LAMBDA)
+        return Function(closure)
+
+    def named(self, site: Site, made: Opaque, captured: tuple[Value, ...]) -> Function:
+        """A function that is known by how it was made, so that patterns can take it apart."""
+        closure = Closure(site, captured)
+        closure.made = made
         self._evaluator.doubts.add(LAMBDA)
         return Function(closure)
 

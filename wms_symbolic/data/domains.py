@@ -43,7 +43,7 @@ _MAYBE_INFINITE = 60
 _SHORT = 512
 
 # The branches that the search for one variable's bounds may look at.
-_BRANCHES = 600
+_BRANCHES = 120
 
 
 class Domain(NamedTuple):

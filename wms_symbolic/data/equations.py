@@ -126,6 +126,22 @@ class Equations:
         abstract = type(result) is Named and self._data.constructors.get(result.name) == ()
         return (abstract and not self.accessors(symbol)) or symbol in self._uninterpreted
 
+    @cached_property
+    def _function_patterns(self) -> set[tuple[Symbol, int]]:
+        found = set()
+        pending = [p for equation in self._data.equations for p in spine(equation.left)[1]]
+        while pending:
+            pattern = pending.pop()
+            head, arguments = spine(pattern)
+            if type(head) is Symbol and type(pattern.sort) is Arrow:
+                found.add((head, len(arguments)))
+            pending += arguments or children(pattern)
+        return found
+
+    def is_function_pattern(self, symbol: Symbol, count: int) -> bool:
+        """Whether a pattern matches the function that the symbol gives for `count` arguments."""
+        return (symbol, count) in self._function_patterns
+
     def is_recursive(self, symbol: Symbol) -> bool:
         seen: set[Symbol] = set()
         pending = [symbol]

@@ -139,7 +139,7 @@ class Evaluator:
         return checked
 
     def application(self, sort: Sort) -> Operation:
-        """Applies a function of this sort, whose updates may be at keys that are hard to compare."""
+        """Applies a function of this sort, whose keys may be hard to compare."""
         domain = domain_of(sort)
         if len(domain) > 1 or not self.sorts.doubts(domain[0]):
             return Function.__call__

@@ -16,7 +16,7 @@ from wms_symbolic.data.building import element_sort, is_empty_list, sort_name
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.sorts import MOST_VALUES
 from wms_symbolic.data.stuck import fail
-from wms_symbolic.data.values import Bag, Comprehension, Opaque, Value, ordered, whole
+from wms_symbolic.data.values import Bag, Comprehension, Function, Opaque, Value, ordered, whole
 from wms_symbolic.errors import EvaluationError, Position
 from wms_symbolic.language.terms import Builtin, Sort
 
@@ -80,6 +80,13 @@ def _elements(container: Value) -> Value:
     return tuple(ordered(container))
 
 
+def _origin(value: Value) -> Value:
+    """The uninterpreted term that the value is, or that names the function; otherwise None."""
+    if type(value) is Function:
+        return None if value.table else value.code.made
+    return value if type(value) is Opaque else None
+
+
 def _same(value: Value) -> Value:
     return value
 
@@ -92,7 +99,6 @@ RUNTIME: dict[str, Value] = {
     "floor": math.floor,
     "isqrt": math.isqrt,
     "Comprehension": Comprehension,
-    "Opaque": Opaque,
 }
 
 # By operator and number of arguments. A hole occurs once, and takes an atom or a bracketed term.
@@ -138,8 +144,8 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
     ("@whole", 1): "({}.denominator == 1)",
     ("@finite", 1): "(type({}) is not Comprehension)",
     ("@elements", 1): _elements,
-    ("@named", 2): lambda value, symbol: type(value) is Opaque and value.symbol == symbol,
-    ("@argument", 2): "{}.arguments[{}]",
+    ("@named", 2): lambda value, symbol: bool(made := _origin(value)) and made.symbol == symbol,
+    ("@argument", 2): lambda value, position: _origin(value).arguments[position],
 }
 
 # Those that can cite their position in an error.

@@ -23,6 +23,7 @@ from wms_symbolic.language.terms import (
     INT,
     REAL,
     TRUE,
+    Arrow,
     Builtin,
     Equation,
     Literal,
@@ -154,7 +155,7 @@ class _Matcher:
 
     def _symbol(self, head: Symbol, arguments: Sequence[Term], subject: Term, path: Path) -> bool:
         index = self._evaluator.equations.constructor(head)
-        if index is not None:
+        if index is not None and type(subject.sort) is not Arrow:
             cases = len(self._evaluator.sorts.constructors(subject.sort))
             if not cases:
                 return False
@@ -164,9 +165,7 @@ class _Matcher:
                 Builtin("@field", (subject, number(index), number(n)), sort)
                 for n, sort in enumerate(sorts)
             ]
-        elif self._evaluator.equations.is_opaque(head) and self._evaluator.equations.may_be_opaque(
-            subject.sort
-        ):
+        elif type(subject.sort) is Arrow or self._evaluator.equations.is_opaque(head):
             test = predicate("@named", subject, literal(head, head.sort))
             path = (*path, "opaque")
             self.matches[path] = Match(test, head, None)

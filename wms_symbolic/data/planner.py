@@ -88,6 +88,7 @@ class Planner:
         self._selectors: list[Variable] = []
         self._tentative: list[Fact] = []
         self._is_unfolded = False
+        self._folded: tuple[list[Fact], tuple[int, list[Variable]]] | None = None
         self.facts: list[Fact] = []
         for rank, part in enumerate(conjuncts(problem.guard)):
             self.facts += self._splitter.facts([part], rank)
@@ -297,7 +298,9 @@ class Planner:
     def _open(self) -> bool:
         if not self._is_unfolded:
             self._is_unfolded = True
-            if self._unfold(self.facts):
+            facts, state = self.facts, (len(self.steps), self.unknown)
+            if self._unfold(facts):
+                self._folded = facts, state
                 return True
         self._is_unfolded = False
         return self._lift() or self._take_apart()
@@ -364,6 +367,8 @@ class Planner:
     def search_for_the_rest(self) -> None:
         from wms_symbolic.data.search import Search
 
+        if self._folded and self._folded[1] == (len(self.steps), self.unknown):
+            self.facts = self._folded[0]  # unfolding led nowhere, and calls are quicker
         needed = tuple([variable for variable in self.unknown if variable in self.needed])
         guard = conjunction([fact.term for fact in self.facts])
         search = Search(self._evaluator, Problem(tuple(self.unknown), guard, needed))

@@ -31,8 +31,7 @@ _PLAIN_BITS = 2000
 def value_text(sorts: Sorts, value: Value, sort: Sort) -> str:
     kind = type(value)
     if kind is Opaque:
-        arguments = _arguments(value.symbol, value.arguments)
-        return term_text(sorts, applied(value.symbol, arguments))
+        return term_text(sorts, _application(value))
     if kind is Function:
         return term_text(sorts, _function_term(value, sort))
     if kind is Comprehension:
@@ -77,8 +76,13 @@ def _listed(sorts: Sorts, values: Iterable[Value], sort: Sort) -> str:
     return ", ".join([value_text(sorts, value, sort) for value in values])
 
 
-def _arguments(symbol: Symbol, values: tuple[Value, ...]) -> list[Term]:
-    return list(map(literal, values, domain_of(symbol.sort)))
+def _application(made: Opaque) -> Term:
+    term: Term = made.symbol
+    values = made.arguments
+    while values:
+        domain = domain_of(term.sort)
+        term, values = applied(term, list(map(literal, values, domain))), values[len(domain) :]
+    return term
 
 
 def _function_term(function: Function, sort: Sort) -> Term:
@@ -88,6 +92,8 @@ def _function_term(function: Function, sort: Sort) -> Term:
         # mCRL2 has no update for several arguments.
         return Binder("lambda", code.term.variables, function_body(function), sort)
     term: Term = Symbol(code.name, sort) if code.name else code.term
+    if code.made:
+        term = _application(code.made)
     for key in reversed(ordered(function.table)):
         update = (term, literal(key, sort.domain[0]), literal(function.table[key], sort.codomain))
         term = Builtin("update", update, sort)

@@ -15,6 +15,7 @@ from wms_symbolic.data.building import (
     predicate,
     spine,
 )
+from wms_symbolic.data.closures import Site
 from wms_symbolic.data.lowering import decision_tree
 from wms_symbolic.data.patterns import Clause, Match, clauses
 from wms_symbolic.data.sorts import OPAQUE
@@ -86,7 +87,7 @@ class Routine:
         count = len(self.parameters)
         domain = domain_of(self.sort)
         deeper = any(len(spine(e.left)[1]) > count for e in equations.of(self.symbol))
-        if domain and (deeper or not self.clauses):
+        if domain and (deeper or not self.clauses) and not self._is_opaque:
             inner = self._evaluator.routine(self.symbol, count + len(domain))
             body = inner.tree if count else applied(self.symbol, inner.parameters)
             return Binder("lambda", inner.parameters[count:], body, self.sort, self.symbol.at)
@@ -98,6 +99,8 @@ class Routine:
 
     @cached_property
     def _is_opaque(self) -> bool:
+        if isinstance(self.sort, Arrow):
+            return self._evaluator.equations.is_function_pattern(self.symbol, len(self.parameters))
         is_first_level = len(self.parameters) == len(domain_of(self.symbol.sort))
         return is_first_level and self._evaluator.equations.is_opaque(self.symbol)
 
@@ -105,8 +108,20 @@ class Routine:
         """The operation of `@opaque` and of `@stuck`."""
         if not self._is_opaque:
             raise Stuck(self._evaluator.interpreter.unmatched(self, arguments))
+        made = Opaque(self.symbol, arguments)
+        if isinstance(self.sort, Arrow):
+            given = dict(zip(self.parameters, arguments, strict=True))
+            captured = tuple([given[variable] for variable in self._site.captured])
+            return self._evaluator.closures.named(self._site, made, captured)
         self._evaluator.doubts.add(OPAQUE)
-        return Opaque(self.symbol, arguments)
+        return made
+
+    @cached_property
+    def _site(self) -> Site:
+        """The lambda that passes further arguments on to the map."""
+        further = parameters(domain_of(self.sort), len(self.parameters))
+        call = applied(self.symbol, self.parameters + further)
+        return Site(self._evaluator, Binder("lambda", further, call, self.sort, self.symbol.at))
 
     @cached_property
     def tree(self) -> Term:

@@ -90,14 +90,13 @@ class Search:
         if known not in self._outcomes:
             if len(self._outcomes) > _REMEMBERED:
                 self._outcomes.clear()
-            by_filter = self._filter if self._outcomes else None
-            self._outcomes[known] = by_filter(known) if by_filter else self._solve(known)
+            self._outcomes[known] = (self._filter or self._solve)(known)
         rows: tuple[tuple[Value, ...], ...] = demand(self._outcomes[known])
         return rows
 
     @cached_property
     def _filter(self) -> Callable[[Sequence[Value]], Value] | None:
-        """For a repeated search: lists once what the conjuncts without known variables allow."""
+        """Lists once what the conjuncts without known variables allow, and tests the others."""
         evaluator = self._evaluator
         variables, guard, needed = self._problem
         closed: list[Term] = []
@@ -106,7 +105,7 @@ class Search:
             (closed if free_variables(part).isdisjoint(self.known) else others).append(part)
         mentioned = free_variables(conjunction(closed))
         listed = tuple([variable for variable in variables if variable in mentioned])
-        if not any(
+        if not others or not any(
             evaluator.sorts.constructors(v.sort) or sort_name(v.sort) == "List" for v in listed
         ):
             return None

@@ -29,6 +29,8 @@ Value: TypeAlias = Any
 class Code(Protocol):
     """What a function computes where it was not updated."""
 
+    # The map and arguments that name the function, where equations match on those.
+    made: Opaque | None
     name: str | None
 
     def at(self, key: Value) -> Value: ...
