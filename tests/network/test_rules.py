@@ -114,7 +114,7 @@ RING = "proc P(i, j: Nat) = s(j) . r(i) . P();"
         ("comm({{s|r -> t}}, {})", 200),
         ("hide({{t}}, comm({{s|r -> t}}, {}))", 200),
         ("block({{s, r}}, comm({{s|r -> t}}, {}))", 100),
-        ("allow({{t, t|t, t|t|t, t|t|t|t}}, comm({{s|r -> t}}, {}))", 100),
+        ("allow({{t, t|t, t|t|t}}, comm({{s|r -> t}}, {}))", 100),
     ],
 )
 def test_steps_that_split_make_no_rules_and_too_many_exact_ones_are_refused(template, rules):
@@ -157,3 +157,11 @@ def test_does_not_warn_if_another_instance_has_the_action():
     definitions = "proc Q(n: Nat) = allow({t}, comm({s|r -> t}, s(1) || r(n)));"
     assert network("Q(1) || Q(2)", definitions).warnings == []
     assert len(network("Q(3) || Q(2)", definitions).warnings) == 1
+
+
+def test_a_pipeline_that_hides_each_link_has_a_rule_per_step():
+    init = "P(0, 1)"
+    for i in range(1, 30):
+        init = f"hide({{t}}, allow({{s, r, t}}, comm({{s|r -> t}}, {init} || P({i}, {i + 1}))))"
+    model = network(init, RING)
+    assert len(model.exact_rules()) == len(model.rules) == 30 + 30 + 29

@@ -145,8 +145,18 @@ _COMMUNICATIONS = (
     ("vote|vote -> agreed", "vote|vote|vote -> agreed"),
     ("a|b -> c", "a|b -> c", "a|a -> c", "a|b -> a", "a|b|e -> c"),
 )
+# Where three actions fail to communicate although the first two agree, mCRL2 202507 drops the step
+# instead of leaving the multi-action. So these occur only where the next operator drops it anyway.
+_TRIPLES = {"put|get|get -> pass": "get|get|put", "vote|vote|vote -> agreed": "vote|vote|vote"}
 _RENAMINGS = ("a -> b", "b -> a", "c -> e", "pass -> put", "agreed -> vote", "swap -> ask")
-_THEMES = (("a", "b", "e"), ("put", "get"), ("put", "get"), ("ask", "tell"), ("vote",))
+_THEMES = (
+    ("a", "b", "e"),
+    ("put", "get"),
+    ("put", "get"),
+    ("ask", "tell"),
+    ("ask", "tell"),
+    ("vote",),
+)
 _RECEIVERS = {"get", "tell"}
 
 
@@ -161,6 +171,7 @@ class _Writer:
         self.names = [name for theme in themes for name in theme]
         self.definitions = []
         self.fresh = 0
+        self.triples = set()
 
     def maybe(self, probability):
         return self.chance.random() < probability
@@ -170,16 +181,14 @@ class _Writer:
         if len(agents) < 4 and self.maybe(0.25):
             agents.append(self.chance.choice(agents))
         text, names = self.composition(agents)
-        if self.closed:
+        if self.closed or self.maybe(0.4):
+            text, names = self.operator("comm", text, names, outermost=True)
+            kind = self.chance.choice(("allow", "block")) if self.closed else "allow"
+            text, names = self.operator(kind, text, names, outermost=True)
+        elif self.maybe(0.7):
             text, names = self.operator("comm", text, names)
-            text, names = self.operator(self.chance.choice(("allow", "block")), text, names, True)
-            kinds = ("hide",) * self.maybe(0.3)
-        else:
-            kinds = self.chance.choice(
-                ((), ("comm",), ("comm", "hide"), ("comm", "allow"), ("comm", "allow", "hide"))
-            )
-        for kind in kinds:
-            text, names = self.operator(kind, text, names)
+        if self.maybe(0.3):
+            text, names = self.operator("hide", text, names)
         actions = "".join(
             f"    {name}{': ' if sorts else ''}{' # '.join(sorts)};\n"
             for name, overloads in ACTIONS.items()
@@ -198,43 +207,67 @@ class _Writer:
             text, names = self.operator(kind, text, names)
         return text, names
 
-    def operator(self, kind, body, names, closing=False):
+    def operator(self, kind, body, names, outermost=False):
         kept = _RECEIVERS if self.closed else set()
         free = sorted(names - kept) or ["e"]
         if kind == "comm":
-            entries = [self.chance.choice(options) for options in _COMMUNICATIONS]
+            entries = [
+                self.chance.choice([e for e in options if outermost or e not in _TRIPLES])
+                for options in _COMMUNICATIONS
+            ]
+            self.triples = _TRIPLES.keys() & entries
             names = names | {e.split()[-1] for e in entries if e.partition("|")[0] in names}
         elif kind == "rename":
             entries = self.chance.sample(_RENAMINGS, 2)
             names = names | {e.split()[-1] for e in entries if e.split()[0] in names}
         elif kind == "allow":
-            pool = free if closing else sorted(names) or free
+            pool = free if outermost else sorted(names) or free
             entries = {name for name in pool if self.maybe(0.8)} or {pool[0]}
             while self.maybe(0.5):
                 size = self.chance.choice((2, 2, 3))
                 entries.add("|".join(sorted(self.chance.choices(pool, k=size))))
+            if not self.closed and self.maybe(0.3):
+                entries.add(self.chance.choice(("get|put", "ask|tell", "vote|vote")))
+            entries -= set(_TRIPLES.values())
             names = {name for entry in entries for name in entry.split("|")}
         else:
             entries = set(self.chance.sample(free, self.chance.randint(1, min(2, len(free)))))
-            if closing:
+            if outermost:
                 entries = kept | (entries & {"put", "ask", "a", "vote"})
+                entries |= {entry.partition("|")[0] for entry in self.triples}
             names = names - entries
         return f"{kind}({{{', '.join(sorted(entries))}}}, {body})", names
 
     def agent(self, index):
         self.used = set()
-        kinds = self.chance.sample(_KINDS, self.chance.choice((0, 1, 1, 1, 2)))
-        self.variables = {f"x{number}": kind for number, kind in enumerate(kinds)}
+        kinds = self.chance.sample(_KINDS, self.chance.choice((0, 1, 1, 1, 2, 2)))
+        swaps = "ask" in self.names and self.maybe(0.5)
+        if swaps:
+            kinds = [next(kind for kind in _KINDS if kind.sort == sort) for sort in ("D", "Nat")]
+        # mCRL2 fails on processes that end and have parameters of one name and different sorts.
+        self.variables = {f"x{index}{number}": kind for number, kind in enumerate(kinds)}
         name = f"P{index}"
-        summands = [self.sequence(name, {}, 0) for _ in range(self.chance.randint(1, 3))]
-        if self.ending:
-            summands.append(self.chance.choice(("tau", "e")))
-            self.used.add("e")
+        # mCRL2 often cannot linearise a process that both recurs and ends.
+        calls = {f"Last{index}": None, name: f"Last{index}"} if self.ending else {name: name}
         parameters = ", ".join(f"{x}: {kind.sort}" for x, kind in self.variables.items())
+        for caller, callee in calls.items():
+            count = self.chance.randint(1, 2 if self.ending else 3)
+            body = "\n  + ".join(self.sequence(callee, {}, 0) for _ in range(count))
+            if swaps and callee:
+                body += f"\n  + {self.swap(callee, asks=index % 2 == 0)}"
+            head = f"{caller}({parameters})" if kinds else caller
+            self.definitions.append(f"proc {head} =\n    {body};\n")
         arguments = ", ".join(self.chance.choice(kind.initial) for kind in kinds)
-        head, call = (f"{name}({parameters})", f"{name}({arguments})") if kinds else (name, name)
-        self.definitions.append(f"proc {head} =\n    " + "\n  + ".join(summands) + ";\n")
-        return call, self.used
+        return f"{name}({arguments})" if kinds else name, self.used
+
+    def swap(self, name, asks):
+        """A summand that sends one variable, and receives the other in the same action."""
+        d, n = self.variables
+        self.used.add("ask" if asks else "tell")
+        if asks:
+            return f"(sum y: D . ask({n}, y) . {name}(next(y), {n}))"
+        bound = "" if self.closed else "(y < 3) -> "
+        return f"(sum y: Nat . {bound}tell(y, {d}) . {name}({d}, (y + 1) mod 3))"
 
     def sequence(self, name, scope, depth):
         """A guarded multi-action and what follows it. `scope` has the sum variables so far."""
@@ -249,7 +282,7 @@ class _Writer:
         if self.variables and self.maybe(0.25):
             guards.append(self.term("Bool", scope, guards))
         rest = self.continuation(name, scope, guards, depth)
-        text = f"{actions} . {rest}"
+        text = f"{actions} . {rest}" if rest else actions
         if guards:
             text = f"({' && '.join(guards)}) -> {text}"
         bound = ", ".join(f"{v}: {sort}" for v, sort in scope.items() if v not in before)
@@ -266,12 +299,18 @@ class _Writer:
             return f"(({self.term('Bool', scope, guards)}) -> {one} <> {other})"
         if roll > 0.96:
             return "delta"
-        updates = [
-            f"{x} = {self.filled(self.chance.choice(kind.updates), x, scope, guards)}"
+        if name is None:
+            return ""
+        updates = {
+            x: self.filled(self.chance.choice(kind.updates), x, scope, guards)
             for x, kind in self.variables.items()
             if self.maybe(0.8)
-        ]
-        call = f"{name}({', '.join(updates)})" if self.variables else name
+        }
+        if self.ending:
+            arguments = [updates.get(x, x) for x in self.variables]
+        else:
+            arguments = [f"{x} = {term}" for x, term in updates.items()]
+        call = f"{name}({', '.join(arguments)})" if self.variables else name
         if roll > 0.88:
             return f"{self.subroutine()}({self.term('Nat', scope, guards)}) . {call}"
         return call
@@ -290,7 +329,7 @@ class _Writer:
         arguments = []
         for sort in self.chance.choice(ACTIONS[name][:1] * 2 + ACTIONS[name]):
             receives = (name, sort) in (("get", "Nat"), ("get", "D"), ("tell", "Nat"), ("ask", "D"))
-            if sort == "List(D)" or not self.maybe(0.8 if receives else 0.25):
+            if sort == "List(D)" or not self.maybe(0.8 if receives else 0.15):
                 arguments.append(self.term(sort, scope, guards))
                 continue
             variable = self.variable()
@@ -378,18 +417,33 @@ def aut_text(network, space):
 
 
 def random_network(seed, max_transitions=1500):
-    """The text of a model with at least three states and at most `max_transitions`."""
+    """The text of a model with at least three states and at most `max_transitions`.
+
+    In most, agents communicate: left to chance, few would ever be ready for each other.
+    """
     chance = random.Random(seed)
+    must_communicate = chance.random() < 0.7
     while True:
         text = _Writer(chance).model()
         try:
-            if len(explicit(network_of(text), max_transitions).states) >= 3:
+            network = network_of(text)
+            rules = list(filter(_communicates, network.rules))
+            if must_communicate and not rules:
+                continue
+            states, stepper = explicit(network, max_transitions).states, Stepper(network)
+            steps = (stepper.successors(state, rule) for state in states for rule in rules)
+            if len(states) >= 3 and (not must_communicate or any(steps)):
                 return text
         except TooLarge:
             continue
         except Exception as error:
             error.add_note(text)
             raise
+
+
+def _communicates(rule):
+    actions = sum(len(port.summands[0].actions) for port in rule.ports)
+    return len(rule.ports) > 1 and len(rule.actions + rule.hidden) < actions
 
 
 def networks(max_transitions=1500):

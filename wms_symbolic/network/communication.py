@@ -86,10 +86,14 @@ class Communication:
                     continue
                 if draft.open:
                     pending += reversed(list(self._settle_first(draft, seed)))
-                elif is_possible(draft.joint):
+                elif self._is_possible(draft.joint, start):
                     self._budget.result()
                     found.append(draft.joint)
         return found
+
+    def _is_possible(self, joint: Joint, start: _Draft) -> bool:
+        """A joint of the body that merely leaves one action over is as possible as it was."""
+        return (len(start.open) == 1 and joint.ports is start.joint.ports) or is_possible(joint)
 
     def _add(self, joint: Joint, exact: bool) -> None:
         owner = len(self._drafts)

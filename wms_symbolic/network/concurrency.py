@@ -49,16 +49,22 @@ class Concurrency:
         return reduce(int.__or__, (self._users[resource] for resource in joint.resources))
 
     def _silent(self) -> int:
-        """The joints that can join any other unnoticed: a hidden leftover might communicate."""
+        """The joints that can join any other unnoticed.
+
+        One with a hidden leftover cannot, if a joint beside it may have the rest of that channel.
+        """
         left: dict[Channel, Counter[str]] = {}
-        for joint in self._joints:
+        leavers: dict[Channel, int] = {}
+        for index, joint in enumerate(self._joints):
             for channel, action in joint.leftovers:
                 left.setdefault(channel, Counter())[action.signature.name] += 1
-        risky = {channel for channel, names in left.items() if names >= Counter(channel.names)}
+                leavers[channel] = leavers.get(channel, 0) | 1 << index
+        risky = {c: leavers[c] for c, names in left.items() if names >= Counter(c.names)}
         return sum(
             1 << index
             for index, joint in enumerate(self._joints)
-            if not joint.actions and not any(channel in risky for channel, _ in joint.leftovers)
+            if not joint.actions
+            and not any(risky.get(c, 0) & ~self._rivals[index] for c, _ in joint.leftovers)
         )
 
     def _sets(self, among: int, everything: int) -> list[tuple[tuple[int, ...], int]]:

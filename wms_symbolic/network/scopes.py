@@ -174,14 +174,13 @@ def _combinations(
         chosen = [(draft, 0) for draft in drafts]
         for wanted in range(count, 0, -1):
             end = last_starts(agents, wanted)
-            budget.attempt(sum(max(end - start, 0) for _, start in chosen))
-            chosen = [
-                (merged(draft, candidates[index]), index + 1)
-                for draft, start in chosen
-                for index in range(start, end)
-                if draft.resources.isdisjoint(candidates[index].resources)
-            ]
+            picks = []
+            for draft, start in chosen:
+                budget.attempt(max(end - start, 0))
+                for index in range(start, end):
+                    if draft.resources.isdisjoint(candidates[index].resources):
+                        budget.result()
+                        picks.append((draft, index))
+            chosen = [(merged(draft, candidates[index]), index + 1) for draft, index in picks]
         drafts = [draft for draft, _ in chosen]
-    for _ in drafts:
-        budget.result()
     return list(filter(is_possible, drafts))
