@@ -165,3 +165,9 @@ def test_a_pipeline_that_hides_each_link_has_a_rule_per_step():
         init = f"hide({{t}}, allow({{s, r, t}}, comm({{s|r -> t}}, {init} || P({i}, {i + 1}))))"
     model = network(init, RING)
     assert len(model.exact_rules()) == len(model.rules) == 30 + 30 + 29
+
+
+def test_does_not_warn_of_an_action_that_a_constant_turns_off():
+    definitions = "map on: Bool; eqn on = false; proc Q = on -> a . Q + d . Q; Unused = e . Unused;"
+    (warning,) = network("allow({c, d, e}, comm({a|b -> c}, Q || b))", definitions).warnings
+    assert "`e` is allowed" in warning

@@ -9,6 +9,7 @@ from wms_symbolic.network.model import TERMINATE, Rule, State
 from wms_symbolic.network.ports import find_ports
 from wms_symbolic.network.rules import Rulebook
 from wms_symbolic.network.stages import Stage, Staging
+from wms_symbolic.network.switches import switched_off
 
 
 class Network:
@@ -33,9 +34,13 @@ class Network:
 
     @property
     def warnings(self) -> list[str]:
+        """Of entries of `allow` that can never occur, unless a constant merely turns them off."""
+        idle = self._rulebook.idle
+        excused = switched_off(self.specification, self.agents) if idle else set()
         return [
             diagnostic("warning", f"`{'|'.join(names)}` is allowed, but can never occur", at)
-            for names, _, at in self._rulebook.idle
+            for names, _, at in idle
+            if excused.isdisjoint(names)
         ]
 
     def exact_rules(self) -> tuple[Rule, ...]:

@@ -1,0 +1,47 @@
+"""Finds the actions that a model mentions but, with its present constants, never reaches."""
+
+from collections.abc import Sequence
+
+from wms_symbolic.language.processes import (
+    Call,
+    Composition,
+    Condition,
+    Entry,
+    MultiAction,
+    Operator,
+    Signature,
+    Specification,
+    Sum,
+)
+from wms_symbolic.network.model import Agent
+
+
+def switched_off(specification: Specification, agents: Sequence[Agent]) -> set[str]:
+    """The names in the processes that `init` calls which no agent has, and what they can become."""
+    names: set[str] = set()
+    entries: list[Entry] = []
+    called: set[Signature] = set()
+    pending = [specification.initial]
+    while pending:
+        match pending.pop():
+            case MultiAction(actions):
+                names.update(action.signature.name for action in actions)
+            case Call(signature) if signature not in called:
+                called.add(signature)
+                pending.append(specification.processes[signature].body)
+            case Sum(body=body):
+                pending.append(body)
+            case Condition(_, then, otherwise):
+                pending += [then] if otherwise is None else [then, otherwise]
+            case Composition(parts=parts):
+                pending += parts
+            case Operator(_, own, body):
+                entries += own
+                pending.append(body)
+    for agent in agents:
+        names.difference_update(a.signature.name for s in agent.summands for a in s.actions)
+    while True:
+        results = {e.result for e in entries if e.result and not names.isdisjoint(e.names)}
+        if results <= names:
+            return names
+        names |= results
