@@ -39,14 +39,16 @@ def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Ag
     tree = _Tree(specification, continuations, evaluator)
     parts = tree.parts(specification.initial, _Frame("Main", {}, frozenset(), False))
 
-    control = Control(continuations, evaluator)
+    control = Control(continuations)
     lines = Lines()
     charts: dict[Routine, Flowchart] = {}
     names = agent_names([(leaf.name, leaf.written) for leaf in tree.leaves], evaluator)
     agents = []
     for name, leaf in zip(names, tree.leaves, strict=True):
         if leaf.start not in charts:
-            charts[leaf.start] = flowchart(control.graph(leaf.start), evaluator, lines)
+            charts[leaf.start] = flowchart(
+                control.graph(leaf.start), continuations.simplify, evaluator, lines
+            )
         agents.append(instantiate(charts[leaf.start], leaf.arguments, name, evaluator))
     if len(parts) == 1 and isinstance(parts[0], Scope):
         return tuple(agents), parts[0]
@@ -83,9 +85,9 @@ class _Tree:
     ) -> None:
         self.leaves: list[_Leaf] = []
         self._simplify = evaluator.simplify
-        self._definitions = Definitions(specification.processes)
+        self._definitions = Definitions(specification.processes, specification.initial)
         self._globals = Globals(specification.globals, evaluator)
-        self._routines = Routines(self._definitions, self._globals, continuations, evaluator)
+        self._routines = Routines(self._definitions, self._globals, continuations)
         self._starts: dict[tuple[int, frozenset[str]], Invocation] = {}
         self._parallel: dict[Signature, bool] = {}
         self._open: set[Signature] = set()

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import Position
 from wms_symbolic.language.processes import Action
-from wms_symbolic.language.terms import Term, Variable
+from wms_symbolic.language.terms import Literal, Term, Variable
 from wms_symbolic.language.traversal import free_variables, substitute
 
 Actions: TypeAlias = tuple[Action, ...]
@@ -105,7 +105,8 @@ class Continuations:
     """Makes continuations, with their terms simplified, and variables that are new."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        self._simplify = evaluator.simplify
+        self._evaluator = evaluator
+        self._simple: dict[int, tuple[Term, Term]] = {}  # the term keeps its identity in use
         self._made: dict[tuple[Item, Continuation | None], Continuation] = {}
         self._copies = 0
 
@@ -117,10 +118,20 @@ class Continuations:
         return self._made.setdefault((head, rest), Continuation(head, rest, origin))
 
     def simplified(self, item: Item) -> Item:
-        simplify = self._simplify
+        simplify = self.simplify
         if isinstance(item, Invocation):
             return Invocation(item.routine, tuple([(v, simplify(t)) for v, t in item.assignments]))
         return tuple([Action(a.signature, tuple(map(simplify, a.arguments)), a.at) for a in item])
+
+    def simplify(self, term: Term) -> Term:
+        """Remembers terms by identity, since most pass through several stages unchanged."""
+        if isinstance(term, (Variable, Literal)):
+            return term
+        if id(term) not in self._simple:
+            result = self._evaluator.simplify(term)
+            self._simple[id(term)] = term, result
+            self._simple[id(result)] = result, result
+        return self._simple[id(term)][1]
 
     def copy(self, variable: Variable) -> Variable:
         self._copies += 1

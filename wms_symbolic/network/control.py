@@ -11,7 +11,6 @@ from itertools import count
 from typing import NamedTuple
 
 from wms_symbolic.data.constants import constant_value
-from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import InputError, Position
 from wms_symbolic.language.terms import Literal, Term, Variable
 from wms_symbolic.language.traversal import free_variables, substitute
@@ -72,9 +71,9 @@ class _Endless(Exception):
 class Control:
     """Expands routines until each of their branches starts with a multi-action."""
 
-    def __init__(self, continuations: Continuations, evaluator: Evaluator) -> None:
+    def __init__(self, continuations: Continuations) -> None:
         self._continuations = continuations
-        self._simplify = evaluator.simplify
+        self._simplify = continuations.simplify
         # Routines that cannot be unrolled. Their parameters are variables beside their callers'.
         self._by_value: set[Routine] = set()
         self._moves: dict[Routine, list[Move]] = {}

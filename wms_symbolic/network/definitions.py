@@ -35,9 +35,12 @@ def is_blocked(process: MultiAction, blocked: frozenset[str]) -> bool:
 class Definitions:
     """The equations, of which those that differ only in the names of processes count as one."""
 
-    def __init__(self, processes: Mapping[Signature, Definition]) -> None:
+    def __init__(self, processes: Mapping[Signature, Definition], initial: Process) -> None:
         self._processes = processes
         self._original = _originals(processes)
+        self._returning: set[int] = set()  # calls, by identity
+        if any(isinstance(definition.body, Call) for definition in processes.values()):
+            self._find_returns(initial, {})
         self._ends: dict[Variant, bool] = {}
         self._waiting: dict[Variant, dict[Variant, None]] = {}
 
@@ -45,7 +48,28 @@ class Definitions:
         return self._processes[signature]
 
     def variant(self, signature: Signature, blocked: frozenset[str]) -> Variant:
-        return Variant(self._original.get(signature, signature), blocked)
+        return Variant(self._original[signature], blocked)
+
+    def alias(self, call: Call) -> Call | None:
+        """The call that is the whole body of the callee, if `call` just stands for that one."""
+        body = self._processes[self._original[call.signature]].body
+        return body if isinstance(body, Call) and id(call) not in self._returning else None
+
+    def _find_returns(self, process: Process, entered: dict[Signature, bool]) -> None:
+        """Finds the calls that lead back to a process through which they were first reached.
+
+        If that is an alias, mCRL2 keeps it as a control point. It reads operands from the right.
+        """
+        if isinstance(process, Call):
+            callee = self._original[process.signature]
+            if callee not in entered:
+                entered[callee] = True
+                self._find_returns(self._processes[callee].body, entered)
+                entered[callee] = False
+            elif entered[callee]:
+                self._returning.add(id(process))
+        for part in reversed(_parts(process)):
+            self._find_returns(part, entered)
 
     def can_end(self, variant: Variant) -> bool:
         """Whether some path through the text terminates, whatever its conditions say."""

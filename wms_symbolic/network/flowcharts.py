@@ -1,6 +1,6 @@
 """A control graph as points, variables and summands, for any values of its parameters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
@@ -32,7 +32,9 @@ class _Place(NamedTuple):
     renamed: dict[Variable, Variable]
 
 
-def flowchart(graph: Graph, evaluator: Evaluator, lines: Lines) -> Flowchart:
+def flowchart(
+    graph: Graph, simplify: Callable[[Term], Term], evaluator: Evaluator, lines: Lines
+) -> Flowchart:
     """Parameters of different points share a variable if the model spells them alike."""
     indices: dict[Variable, int] = {}
     places: dict[Routine, _Place] = {}
@@ -50,7 +52,7 @@ def flowchart(graph: Graph, evaluator: Evaluator, lines: Lines) -> Flowchart:
             if move.target:
                 target = places[graph.merged[move.target.routine]]
                 summand = _summand(move, source, target, indices)
-                summands[source.number].extend(tidier.tidied(summand))
+                summands[source.number].extend(tidier.tidied(summand, simplify))
     points = tuple(
         Point(name, frozenset(place.indices.values()), point.origin.at)
         for name, (point, place) in zip(point_names(places, lines), places.items(), strict=True)

@@ -42,7 +42,7 @@ def instantiate(
         points.append(Point(label, frozenset([indices[i] for i in live if i in indices]), at))
         values = known[point] | constants
         for general in chart.summands[point]:
-            summand = tidier.simplified(general, values) if values else general
+            summand = tidier.specialised(general, values) if values else general
             if summand and summand.target in numbers:
                 summands.append(_moved(summand, number, numbers[summand.target], indices))
 

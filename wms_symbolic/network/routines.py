@@ -24,7 +24,6 @@ from wms_symbolic.language.processes import (
     MultiAction,
     Operator,
     Process,
-    Signature,
     Sum,
 )
 from wms_symbolic.language.terms import Literal, Term, Variable
@@ -88,14 +87,14 @@ class Routines:
         definitions: Definitions,
         fixed: Mapping[Variable, Term],
         continuations: Continuations,
-        evaluator: Evaluator,
     ) -> None:
         self._definitions = definitions
         self._globals = fixed
         self._continuations = continuations
-        self._simplify = evaluator.simplify
+        self._simplify = continuations.simplify
         self._named: dict[Variant, Routine] = {}
-        self._aliases: dict[Routine, Invocation] = {}
+        self._variants: dict[Routine, Variant] = {}
+        self._aliases: dict[Variant, Invocation] = {}
         self._unnamed: dict[Hashable, Routine] = {}
         self._terminating: dict[Routine, Routine] = {}
         # mCRL2 keeps a written `delta` apart from the missing `<>` of a condition decided early.
@@ -120,7 +119,13 @@ class Routines:
         if not routine.can_end:
             return begin
         if routine not in self._terminating:
-            whole = Branch((), (), Invocation(routine), self._end, routine.origin.at)
+            body: Item | None = Invocation(routine)
+            if routine in self._variants:
+                # As in mCRL2, the first run of a process has sum variables of its own.
+                signature, blocked = self._variants[routine]
+                context = self._context(signature.name, routine.parameters, blocked)
+                body = self._head(self._definitions[signature].body, context)
+            whole = Branch((), (), body, self._end, routine.origin.at)
             self._terminating[routine] = Routine(
                 routine.parameters, (whole,), False, routine.origin, routine.named
             )
@@ -134,21 +139,18 @@ class Routines:
             replaced = {v: term for v, term in replaced.items() if v not in scope}
         return _Context(owner, blocked, scope, (), replaced, None)
 
-    def _routine(self, signature: Signature, blocked: frozenset[str]) -> Routine:
-        variant = self._definitions.variant(signature, blocked)
+    def _routine(self, variant: Variant) -> Routine:
         if variant not in self._named:
-            parameters, body, at = self._definitions[variant.signature]
+            signature, blocked = variant
+            parameters, body, at = self._definitions[signature]
             ends = self._definitions.can_end(variant)
             routine = Routine(parameters, (), ends, Origin(signature.name, at), True)
             self._named[variant] = routine
+            self._variants[routine] = variant
             branches: list[Branch] = []
             context = self._context(signature.name, parameters, blocked)
             self._add(body, context, _Guard(), branches)
             routine.branches = tuple(branches)
-            meant = branches[0].head if isinstance(body, Call) else None
-            # An alias that leads back to itself is left for the check on unguarded recursion.
-            if isinstance(meant, Invocation) and meant.routine is not routine:
-                self._aliases[routine] = meant
         return self._named[variant]
 
     def _add(
@@ -294,18 +296,21 @@ class Routines:
         return item
 
     def _call(self, call: Call, context: _Context) -> Invocation:
-        routine = self._routine(call.signature, context.blocked)
+        variant = self._definitions.variant(call.signature, context.blocked)
+        parameters = self._definitions[variant.signature].parameters
         assignments = []
         summed = {variable.name for variable in context.summed}
-        for parameter, argument in zip(routine.parameters, call.arguments, strict=True):
+        for parameter, argument in zip(parameters, call.arguments, strict=True):
             term = substitute(argument, context.replaced)
             if (term is not parameter and term != parameter) or parameter.name in summed:
                 assignments.append((parameter, term))
-        invocation = Invocation(routine, tuple(assignments))
-        while invocation.routine in self._aliases:
-            meant = self._aliases[invocation.routine]
-            invocation = substituted_invocation(meant, dict(invocation.assignments))
-        return invocation
+        meant = self._definitions.alias(call)
+        if meant is None:
+            return Invocation(self._routine(variant), tuple(assignments))
+        if variant not in self._aliases:
+            inner = self._context(call.signature.name, parameters, context.blocked)
+            self._aliases[variant] = self._call(meant, inner)
+        return substituted_invocation(self._aliases[variant], dict(assignments))
 
     def _bracket(self, process: Process, context: _Context) -> Invocation:
         branches: list[Branch] = []

@@ -1,6 +1,6 @@
 """Rewrites summands so that they have fewer sum variables and read less. No step changes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.evaluator import Evaluator
@@ -33,21 +33,26 @@ class Tidier:
         self._variables = variables
         self._evaluator = evaluator
 
-    def simplified(self, summand: Summand, known: Mapping[Variable, Term]) -> Summand | None:
-        """With the `known` terms put in, and without `x := x`; None if its guard is false."""
-        simplify = self._evaluator.simplify
-        guard = simplify(summand.guard, known)
+    def tidied(self, summand: Summand, simplify: Callable[[Term], Term]) -> list[Summand]:
+        """Simplified summands that together take the same steps."""
+        solved = self._solved(self._rewritten(summand, simplify))
+        return self._cases(solved, MAX_CASES) if solved else []
+
+    def specialised(self, summand: Summand, known: Mapping[Variable, Term]) -> Summand | None:
+        """Simplified with the `known` terms put in; None if its guard is then false."""
+        return self._rewritten(summand, lambda term: self._evaluator.simplify(term, known))
+
+    def _rewritten(self, summand: Summand, simplify: Callable[[Term], Term]) -> Summand | None:
+        guard = simplify(summand.guard)
         if guard == FALSE:
             return None
         actions = [
-            Action(
-                action.signature, tuple([simplify(t, known) for t in action.arguments]), action.at
-            )
+            Action(action.signature, tuple(map(simplify, action.arguments)), action.at)
             for action in summand.actions
         ]
         updates = []
         for index, old in summand.updates:
-            term = simplify(old, known)
+            term = simplify(old)
             if not (isinstance(term, Variable) and term == self._variables[index]):
                 updates.append((index, term))
         return Summand(
@@ -60,18 +65,12 @@ class Tidier:
             summand.at,
         )
 
-    def tidied(self, summand: Summand) -> list[Summand]:
-        """Simplified summands that together take the same steps."""
-        solved = self._solved(summand, {})
-        return self._cases(solved, MAX_CASES) if solved else []
-
-    def _solved(self, given: Summand, known: Mapping[Variable, Term]) -> Summand | None:
-        """Simplified, and without the sum variables that the guard fixes or nothing mentions."""
-        summand = self.simplified(given, known)
+    def _solved(self, summand: Summand | None) -> Summand | None:
+        """Without the sum variables that the guard fixes or that nothing mentions."""
         while summand and summand.variables and (found := _equation(summand)):
             variable, value, others = found
             summand = _with(summand, summand.variables, conjunction(others))
-            summand = self.simplified(summand, {variable: value})
+            summand = self.specialised(summand, {variable: value})
         if not summand or not summand.variables:
             return summand
         unused = set(summand.variables)
@@ -91,7 +90,8 @@ class Tidier:
             if size is None or size > budget or not _selects(variable, summand):
                 continue
             values = [constant(v, variable.sort) for v in self._evaluator.values(variable.sort)]
-            cases = [case for v in values if (case := self._solved(summand, {variable: v}))]
+            solved = [self._solved(self.specialised(summand, {variable: v})) for v in values]
+            cases = [case for case in solved if case]
             whole = self._touched(summand)
             if len(cases) <= 1 or any(self._touched(case) < whole for case in cases):
                 return [part for case in cases for part in self._cases(case, budget // len(cases))]
