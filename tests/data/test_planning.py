@@ -84,6 +84,7 @@ BOUNDED = [
     ("c: Cell", "row(c) <= 2 && column(c) == k", "cell(1, 3); cell(2, 3)"),
     ("x: Message", "is_data(x) && id(x) < 1", "data(0, false); data(0, true)"),
     ("x: Message", "is_ping(x) || is_ack(x) && number(x) == k", "ack(3); ping"),
+    ("x: Message, y: Nat", "x == ack(y + 1) && number(x) < k", "ack(1) 0; ack(2) 1"),
     ("r: List(Bool)", "#r < 2", "[]; [false]; [true]"),
     ("x: Nat", "exists y: Nat. y < k && x == 2 * y", "0; 2; 4"),
     ("x: Nat", "member(x, l)", "2; 4"),

@@ -93,6 +93,10 @@ class Closure:
         return result
 
     @cached_property
+    def function(self) -> Function:
+        return Function(self)
+
+    @cached_property
     def term(self) -> Binder:
         site = self.site
         known: dict[Variable, Term] = {
@@ -154,14 +158,14 @@ class Closures:
             except EvaluationError:
                 pass  # a partial function stays code
         self._evaluator.doubts.add(LAMBDA)
-        return Function(closure)
+        return closure.function
 
     def named(self, site: Site, made: Opaque, captured: tuple[Value, ...]) -> Function:
         """A function that is known by how it was made, so that patterns can take it apart."""
         closure = Closure(site, captured)
         closure.made = made
         self._evaluator.doubts.add(LAMBDA)
-        return Function(closure)
+        return closure.function
 
     def is_tabulated(self, function: Function) -> bool:
         return any(function.code is base for base, _ in self._bases.values())

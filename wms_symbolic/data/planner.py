@@ -8,7 +8,8 @@ What then remains is left to a search that has the actual values in hand.
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.bounds import Bounds
@@ -72,7 +73,7 @@ def make_plan(
 class Planner:
     """Plans as far as it can. `unknown` and `facts` are what it could not deal with.
 
-    `assembly` builds the variables that were replaced by their fields, once those have values.
+    `assembly` builds the variables that were replaced by terms, once those have values.
     """
 
     def __init__(self, evaluator: Evaluator, problem: Problem, fuel: int = _FUEL) -> None:
@@ -265,7 +266,7 @@ class Planner:
         options = [(variable, domain) for variable, domain in options if domain.size <= limit]
         if not options:
             return False
-        derived = self._derived()
+        derived = {v for _, v, value in self._derivations() if type(value) is not Variable}
         variable, domain = min(
             options, key=lambda o: (o[0] in derived, o[1].size * 4 ** bounds.company(o[0]))
         )
@@ -278,22 +279,15 @@ class Planner:
         self._settle(variable, domain.used)
         return True
 
-    def _derived(self) -> set[Term]:
-        """The variables that an equation will fix once others have their values."""
-        found: set[Term] = set()
+    def _derivations(self) -> Iterator[tuple[Fact, Variable, Term]]:
+        """The equations that will fix a variable once others have their values."""
         for fact in self.facts:
             if type(fact.term) is Builtin and fact.term.operator in EQUALITIES:
-                left, right = fact.term.arguments
-                found.update(
-                    [
-                        a
-                        for a, b in ((left, right), (right, left))
-                        if type(a) is Variable
-                        and type(b) is not Variable
-                        and a not in free_variables(b)
-                    ]
-                )
-        return found
+                for variable, value in permutations(fact.term.arguments):
+                    is_unknown = type(variable) is Variable and variable in self._unknown
+                    if is_unknown and variable not in free_variables(value):
+                        assert isinstance(variable, Variable)
+                        yield fact, variable, value
 
     def _open(self) -> bool:
         if not self._is_unfolded:
@@ -303,7 +297,7 @@ class Planner:
                 self._folded = facts, state
                 return True
         self._is_unfolded = False
-        return self._lift() or self._take_apart()
+        return self._lift() or self._substitute() or self._take_apart()
 
     def _unfold(self, facts: Sequence[Fact]) -> bool:
         if not facts:
@@ -348,15 +342,27 @@ class Planner:
                 sorts = self._evaluator.sorts.fields(variable.sort, indices[0])
                 fields = [self._introduce(variable, sort) for sort in sorts]
                 value = self._evaluator.simplify(applied(constructors[indices[0]].symbol, fields))
-                self._unknown.remove(variable)
-                if variable in self.needed:
-                    self.needed.update(fields)
-                    self.assembly.insert(0, Bind(variable, value))
-                self._replace(
-                    {f: self._evaluator.simplify(f.term, {variable: value}) for f in mentions}
-                )
+                self._eliminate(variable, value)
                 return True
         return False
+
+    def _substitute(self) -> bool:
+        for fact, variable, value in self._derivations():
+            self._replace({fact: fits(value, variable.sort)})
+            self._eliminate(variable, value)
+            return True
+        return False
+
+    def _eliminate(self, variable: Variable, value: Term) -> None:
+        """Replaces the variable by a term over other unknowns."""
+        self._unknown.remove(variable)
+        if variable in self.needed:
+            self.needed |= free_variables(value)
+            self.assembly.insert(0, Bind(variable, value))
+        simplify = self._evaluator.simplify
+        self._replace(
+            {f: simplify(f.term, {variable: value}) for f in self.facts if variable in f.free}
+        )
 
     def _introduce(self, origin: Variable, sort: Sort) -> Variable:
         variable = part_of(self._evaluator, origin, sort)

@@ -228,26 +228,24 @@ class Search:
         if not mentioned:
             yield None
             return
-        for fact in facts:
-            cases = (
-                _cases(splitter.alternatives(fact.term) or fact.term) if len(facts) < _PART else []
-            )
-            others = [other.term for other in facts if other is not fact]
-            yield from [part._replace(guard=conjunction([case, *others])) for case in cases]
-            if cases:
-                return
         # The variable goes to the back, so that each gets its turn.
         variable = mentioned[0]
         part = part._replace(variables=(*[v for v in part.variables if v != variable], variable))
         kind = sort_name(variable.sort)
+        if kind == "List" or self._evaluator.sorts.constructors(variable.sort):
+            yield from self._by_constructor(part, variable)
+            return
+        for fact in facts:
+            if cases := _cases(splitter.alternatives(fact.term) or fact.term):
+                others = [other.term for other in facts if other is not fact]
+                yield from [part._replace(guard=conjunction([case, *others])) for case in cases]
+                return
         if kind == "Real":
             yield from self._samples(part, variable)
         elif self._problem.needed and _is_a_ray(part, facts):
             yield None
         elif is_number(variable.sort):
             yield from self._by_stretch(part, variable, *intervals.of(variable))
-        elif kind == "List" or self._evaluator.sorts.constructors(variable.sort):
-            yield from self._by_constructor(part, variable)
         else:
             yield None
             default = literal(self._evaluator.default(variable.sort), variable.sort)

@@ -36,6 +36,10 @@ class Code(Protocol):
     def at(self, key: Value) -> Value: ...
 
     @property
+    def function(self) -> Function:
+        """The code as a value without updates."""
+
+    @property
     def term(self) -> Binder:
         """A closed, simplified lambda."""
 
@@ -70,7 +74,7 @@ class Function:
 
     @property
     def base(self) -> Function:
-        return Function(self.table.code) if self.table else self
+        return self.table.code.function
 
     def __call__(self, *arguments: Value) -> Value:
         return self.table[arguments[0] if len(arguments) == 1 else arguments]
@@ -93,9 +97,9 @@ class Function:
         return mine is theirs or mine.identity == theirs.identity
 
     def __eq__(self, other: object) -> bool:
-        return (
-            type(other) is Function and self.table == other.table and self.shares_base_with(other)
-        )
+        if type(other) is not Function or self.table != other.table:
+            return False
+        return self.table.code is other.table.code or self.shares_base_with(other)
 
     def __hash__(self) -> int:
         if self._hash is None:
