@@ -146,3 +146,8 @@ def test_a_limit_on_address_space_gives_an_answer_and_no_crash():
         found = json.loads(process.communicate(timeout=40)[0])
     assert (process.returncode, found["complete"]) == (3, False)
     assert "memory" in found["stopped"]
+
+
+def test_a_memory_limit_stops_the_search():
+    found = answer("reach", "-", "--memory-limit", 0.01, model=ENDLESS, code=3)
+    assert found["stopped"].startswith("the memory limit of 0.01 GiB was reached")
