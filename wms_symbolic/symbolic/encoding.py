@@ -101,6 +101,16 @@ class Encoding:
         self.epoch += 1
         return growths
 
+    def arrange(self, slots: list[Slot]) -> None:
+        """Put the slots in this order, from the top down. Every BDD keeps its meaning."""
+        self.slots = slots
+        levels: list[int] = []
+        for position, slot in enumerate(slots):
+            slot.position = position
+            for bit in (*slot.spare, *slot.bits):
+                levels += bit, bit + 2, bit + 1
+        self.engine.arrange(levels)
+
     def singleton(self, state: State) -> Bdd:
         """Empty if the state has a value that was never met."""
         cube = self.engine.true
@@ -161,15 +171,21 @@ class Encoding:
         return cell
 
     def _declare(self) -> None:
-        """Give every slot its place in the order, and the spare bits that it may need."""
-        self.slots = [slot for owner in self.order for slot in self.place(owner).slots]
-        levels: list[int] = []
-        for position, slot in enumerate(self.slots):
-            slot.position = position
-            wanted = slot.lacking + (0 if slot.closed else _RESERVE)
-            if len(slot.spare) < slot.lacking or not (slot.spare or slot.bits):
-                first, self._declared = self._declared, self._declared + 2 * wanted
-                slot.spare[:0] = range(first, self._declared, 2)
-            for bit in (*slot.spare, *slot.bits):
-                levels += bit, bit + 1
-        self.engine.extend(levels)
+        """Put each new slot after the one before it in its place, with the bits it may need."""
+        known = set(self.slots)
+        following: dict[Slot | None, list[Slot]] = {}
+        anchor = None
+        for owner in self.order:
+            for slot in self.place(owner).slots:
+                if slot in known:
+                    anchor = slot
+                else:
+                    following.setdefault(anchor, []).append(slot)
+                if len(slot.spare) < slot.lacking or slot not in known:
+                    wanted = slot.lacking + (0 if slot.closed else _RESERVE)
+                    first, self._declared = self._declared, self._declared + 3 * wanted
+                    slot.spare[:0] = range(first, self._declared, 3)
+        slots = following.get(None, [])
+        for slot in self.slots:
+            slots += slot, *following.get(slot, ())
+        self.arrange(slots)

@@ -19,15 +19,15 @@ class Bdd(Protocol):
 
 
 class Engine(Protocol):
-    """One BDD manager. Variables are numbered from 0 and keep their relative order."""
+    """One BDD manager. Variables are numbered from 0."""
 
     true: Bdd
     false: Bdd
     exhausted: type[Exception]
     """What an operation raises when there is no room for its nodes."""
 
-    def extend(self, order: Sequence[int]) -> None:
-        """Declare the new variables of `order`, which lists all variables from the top down."""
+    def arrange(self, order: Sequence[int]) -> None:
+        """Put all variables in this order, from the top down; new ones are declared."""
 
     def variable(self, number: int) -> Bdd: ...
 
@@ -48,8 +48,11 @@ class Engine(Protocol):
 
     def size(self, function: Bdd) -> int: ...
 
-    def tidy(self) -> int:
-        """Collect garbage if there is much, and tell roughly how many nodes are in use."""
+    def collect(self) -> int:
+        """Collect garbage, and tell how many nodes are alive."""
+
+    def tidy(self) -> None:
+        """Collect garbage if there is much."""
 
 
 def create(name: str, cache: int, nodes: int) -> Engine:

@@ -14,7 +14,6 @@ class Cudd:
         self._manager = cudd.BDD(initial_cache_size=min(cache, 1 << 20))
         self._manager.configure(reordering=False)
         self._names: list[str] = []
-        self._calls = self._nodes = 0
         self.true: Any = self._manager.true
         self.false: Any = self._manager.false
 
@@ -24,12 +23,15 @@ class Cudd:
         keeper: list[object] = [self._manager]
         keeper.append(keeper)
 
-    def extend(self, order: Sequence[int]) -> None:
+    def arrange(self, order: Sequence[int]) -> None:
         known = len(self._names)
         self._names += [f"b{number}" for number in range(known, len(order))]
+        levels = {self._names[number]: level for level, number in enumerate(order)}
         for level, number in enumerate(order):
             if number >= known:
                 self._manager.insert_var(self._names[number], level)
+        if self._manager.var_levels != levels:
+            cudd.reorder(self._manager, levels)
 
     def variable(self, number: int) -> Any:
         return self._manager.var(self._names[number])
@@ -72,9 +74,8 @@ class Cudd:
     def size(self, function: Any) -> int:
         return int(function.dag_size)
 
-    def tidy(self) -> int:
-        """CUDD collects by itself. Its count of nodes walks the table, so it is rarely taken."""
-        self._calls += 1
-        if self._calls % 256 == 0:
-            self._nodes = len(self._manager)
-        return self._nodes
+    def collect(self) -> int:
+        return len(self._manager)
+
+    def tidy(self) -> None:
+        """CUDD collects by itself."""

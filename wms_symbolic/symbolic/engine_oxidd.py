@@ -18,7 +18,7 @@ class Oxidd:
         self._least = self._collect_at = min(2 * cache, nodes // 2)
         self._most = nodes * 3 // 4
 
-    def extend(self, order: Sequence[int]) -> None:
+    def arrange(self, order: Sequence[int]) -> None:
         self._manager.add_vars(len(order) - self._manager.num_vars())
         self._manager.set_var_order(order)
 
@@ -49,10 +49,13 @@ class Oxidd:
     def size(self, function: Any) -> int:
         return int(function.node_count())
 
-    def tidy(self) -> int:
-        """OxiDD collects only when its table is nearly full, and that may be most of the memory."""
-        nodes = self._manager.approx_num_inner_nodes()
-        if nodes > self._collect_at:
-            nodes -= self._manager.gc()
-            self._collect_at = max(self._least, min(3 * nodes, self._most), nodes * 9 // 8)
+    def collect(self) -> int:
+        self._manager.gc()
+        nodes = self._manager.num_inner_nodes()
+        self._collect_at = max(self._least, min(3 * nodes, self._most), nodes * 9 // 8)
         return nodes
+
+    def tidy(self) -> None:
+        """OxiDD collects only when its table is nearly full, and that may be most of the memory."""
+        if self._manager.approx_num_inner_nodes() > self._collect_at:
+            self.collect()

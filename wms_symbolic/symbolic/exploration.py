@@ -12,7 +12,7 @@ from wms_symbolic.symbolic.learner import Learner
 from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.moves import Group, Partitions
 from wms_symbolic.symbolic.relations import Part
-from wms_symbolic.symbolic.slots import Owner
+from wms_symbolic.symbolic.slots import Owner, Slot
 
 
 class Layout(NamedTuple):
@@ -22,7 +22,23 @@ class Layout(NamedTuple):
     cache: int
     nodes: int
     order: Sequence[Owner]
+    hubs: frozenset[Owner]
     split: Mapping[Owner, Sequence[Value]]
+
+
+class Footprint(NamedTuple):
+    """The places that some steps touch; `reads` includes `writes`."""
+
+    reads: frozenset[Owner]
+    writes: frozenset[Owner]
+
+    def union(self, *others: "Footprint") -> "Footprint":
+        reads = self.reads.union(*(other.reads for other in others))
+        return Footprint(reads, self.writes.union(*(other.writes for other in others)))
+
+    def meets(self, other: "Footprint") -> bool:
+        """If not, the steps commute."""
+        return not (self.writes.isdisjoint(other.reads) and other.writes.isdisjoint(self.reads))
 
 
 class Exploration:
@@ -38,6 +54,7 @@ class Exploration:
         self.version = 0
         self.groups: dict[Hashable, Group] = {}
         """The partitions of the relation, in the order in which they got their first step."""
+        self.footprints: dict[Hashable, Footprint] = {}
         self.joins = {rule: self.learner.join(rule, False, {}) for rule in network.rules}
         self._members: dict[Hashable, dict[Join, list[Part]]] = {}
         self._keys: dict[Join, list[Hashable]] = {}
@@ -72,10 +89,17 @@ class Exploration:
         for key in keys:
             parts = [part for parts in self._members[key].values() for part in parts]
             if parts:
-                self.groups[key] = self.partitions.group(parts)
-            else:
-                self.groups.pop(key, None)
+                group = self.groups[key] = self.partitions.group(parts)
+                writes = frozenset([slot.owner for slot in group.part.writes])
+                reads = writes.union(*[join.reads for join in self._members[key]])
+                self.footprints[key] = Footprint(reads, writes)
+            elif key in self.groups:
+                del self.groups[key], self.footprints[key]
         return keys
+
+    def reorder(self, slots: list[Slot]) -> None:
+        self.encoding.arrange(slots)
+        self.learner.reordered()
 
     def _file(self, join: Join) -> None:
         parts: dict[Hashable, list[Part]] = {}

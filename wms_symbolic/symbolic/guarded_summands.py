@@ -1,7 +1,7 @@
 """Learns a job for all values of its slots at once, by evaluating it over guarded values."""
 
 from collections.abc import Callable, Iterator, Sequence
-from time import perf_counter
+from time import thread_time
 
 from wms_symbolic.network.stages import Program
 from wms_symbolic.symbolic.cells import Place
@@ -53,7 +53,7 @@ class GuardedSummands:
         return True
 
     def _tick(self) -> None:
-        if perf_counter() > self._deadline:
+        if thread_time() > self._deadline:
             raise _TooCostly
         self._encoding.engine.tidy()
         self._monitor.check()

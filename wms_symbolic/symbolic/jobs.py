@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from time import perf_counter
+from time import thread_time
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.stages import Program
@@ -124,7 +124,7 @@ class Job:
         """Evaluate some of `todo` row by row; tell how many, and the seconds that each took."""
         rows, done = self.view.rows(self.todo, limit)
         run, inputs, pins = self.program.run, self.table.inputs, self.table.pins
-        start = perf_counter()
+        start = thread_time()
         found: dict[Values, Bdd] = {}
         for values, cube in rows:
             try:
@@ -142,7 +142,7 @@ class Job:
             self._postpone_unknown(found)
         if found:
             self._enter(found, settle)
-        return len(rows), (perf_counter() - start) / len(rows)
+        return len(rows), (thread_time() - start) / len(rows)
 
     def _postpone_unknown(self, found: dict[Values, Bdd]) -> None:
         updated = list(enumerate(self.updated, len(self.program.outputs)))

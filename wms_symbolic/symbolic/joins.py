@@ -6,6 +6,7 @@ The BDDs of such a combination are conjoined; the agents' states are never enume
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.values import Value
@@ -13,6 +14,7 @@ from wms_symbolic.network.labels import label
 from wms_symbolic.network.model import Label, Rule
 from wms_symbolic.network.stages import Query, Stage
 from wms_symbolic.symbolic.relations import Part, Relation, Writes, gathered, merged
+from wms_symbolic.symbolic.slots import Owner
 
 Values: TypeAlias = tuple[Value, ...]
 Pins: TypeAlias = tuple[tuple[int, Value], ...]
@@ -138,6 +140,15 @@ class Join:
         self._recoded = False
         self._relations: dict[Label, Relation] = {}
         self._advance(Waiter(self, fixed, ()))
+
+    @cached_property
+    def reads(self) -> frozenset[Owner]:
+        return frozenset(
+            (stage.port.agent, 1 + variable)
+            for stage in self.stages
+            for program in stage.query.programs
+            for variable in (-1, *program.reads)
+        )
 
     @property
     def relations(self) -> Mapping[Label, Relation]:

@@ -5,7 +5,7 @@ job takes rows until they have cost as much as a guarded evaluation would, and t
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from time import perf_counter
+from time import thread_time
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.values import Value
@@ -25,14 +25,17 @@ SPLIT_VALUES = 100  # a variable with fewer values stays whole
 SPLIT_ROWS = 3000  # and so does one for which fewer rows were evaluated
 FIRST_ROWS = 100  # rows of a job before its first guarded evaluation
 _ROW_OVERHEAD = 4e-6  # seconds to read a row from a BDD and to enter its result
+_MANY_CELLS = 20
 _LEAST_BUDGET = 0.02
 
 
 class Split(Exception):
     """These variables have so many values that they are better held in cells."""
 
-    def __init__(self, samples: dict[Owner, Sequence[Value]]) -> None:
+    def __init__(self, samples: dict[Owner, Sequence[Value]], cells: int) -> None:
         self.samples = samples
+        self.large = list(samples) if cells > _MANY_CELLS else []
+        """They must lie below the variables that may select a cell, or a guard takes 2^n nodes."""
 
 
 class _Account:
@@ -78,10 +81,10 @@ class Methods:
 
             self._guarded = GuardedSummands(self._encoding, self._monitor, self._settle)
         row_seconds = account.row_seconds + _ROW_OVERHEAD * len(job.view.slots) / 4
-        start = perf_counter()
+        start = thread_time()
         budget = max(account.budget, min(wanted, 10**12) * row_seconds)
         finished = self._guarded.learn(job, seen, start + budget)
-        seconds = perf_counter() - start
+        seconds = thread_time() - start
         if finished and job.todo == self._encoding.engine.false:
             account.credit = seconds / row_seconds / 4
             return
@@ -118,7 +121,8 @@ class Methods:
                     if other.sort == root.sort
                     and other.shape is None
                     and 2 * len(other.slot.values) >= SPLIT_VALUES
-                }
+                },
+                len(cells),
             )
 
     def _paths(self, value: Value, sort: Sort) -> Iterator[tuple[object, ...]]:

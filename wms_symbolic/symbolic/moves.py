@@ -16,29 +16,29 @@ class Frame:
     """The operations that go with a set of written slots, until one of them grows."""
 
     def __init__(self, engine: Engine, writes: Writes) -> None:
-        self._engine = engine
+        self.engine = engine
         self._now = bits_of(writes)
         self._next = [bit + 1 for bit in self._now]
 
     @cached_property
     def without_now(self) -> Callable[[Bdd, Bdd], Bdd]:
-        return self._engine.product(self._now)
+        return self.engine.product(self._now)
 
     @cached_property
     def without_next(self) -> Callable[[Bdd, Bdd], Bdd]:
-        return self._engine.product(self._next)
+        return self.engine.product(self._next)
 
     @cached_property
     def next_to_now(self) -> Callable[[Bdd], Bdd]:
-        return self._engine.renaming(self._next, self._now)
+        return self.engine.renaming(self._next, self._now)
 
     @cached_property
     def now_to_next(self) -> Callable[[Bdd], Bdd]:
-        return self._engine.renaming(self._now, self._next)
+        return self.engine.renaming(self._now, self._next)
 
     @cached_property
     def next_cube(self) -> Bdd:
-        return cube_of(self._engine, self._next)
+        return cube_of(self.engine, self._next)
 
 
 class Partitions:
@@ -83,6 +83,10 @@ class Group:
         self.part = part
         self.frame = frame
 
+    @cached_property
+    def domain(self) -> Bdd:
+        return self.frame.engine.exists(self.part.steps, self.frame.next_cube)
+
     def post(self, states: Bdd) -> Bdd:
         return self.frame.next_to_now(self.frame.without_now(states, self.part.steps))
 
@@ -120,9 +124,9 @@ class Moves:
     def enabled(self, within: Bdd) -> Bdd:
         """The states of `within` that have a step."""
         stuck = within
-        for domain in self._domains:
+        for group in self.groups:
             self._tick()
-            stuck &= ~domain
+            stuck &= ~group.domain
         return within & ~stuck
 
     def forward(self, states: Bdd, within: Bdd | None = None) -> Bdd:
@@ -132,10 +136,6 @@ class Moves:
     def backward(self, states: Bdd, within: Bdd) -> Bdd:
         """`states` and all that reach them by steps from `within`."""
         return self._closure(Group.pre, states, within)
-
-    @cached_property
-    def _domains(self) -> list[Bdd]:
-        return [self._engine.exists(g.part.steps, g.frame.next_cube) for g in self.groups]
 
     def _closure(self, image: Callable[[Group, Bdd], Bdd], states: Bdd, within: Bdd) -> Bdd:
         empty = self._engine.false

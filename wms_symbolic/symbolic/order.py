@@ -15,18 +15,26 @@ from wms_symbolic.symbolic.slots import Owner
 _ROUNDS = 30
 
 
-def variable_order(network: Network) -> list[Owner]:
+def variable_order(network: Network) -> tuple[list[Owner], frozenset[Owner]]:
+    """The places from the top down, and those that belong to hubs."""
     meetings = [[port.agent for port in rule.ports] for rule in network.rules]
-    return [
-        (index, place)
-        for index in arrange(len(network.agents), meetings)
-        for place in (0, *(1 + v for v in _variables(network.agents[index])))
-    ]
+    central, others = arrange(len(network.agents), meetings)
+    order: list[Owner] = []
+    hubs: set[Owner] = set()
+    for agent in central + others:
+        first, rest = _variables(network.agents[agent])
+        places = [(agent, 1 + variable) for variable in (-1, *first, *rest)]
+        order += places
+        if agent in central:
+            hubs.update(places)
+        elif len(network.agents) == 1:
+            hubs.update(places[: 1 + len(first)])
+    return order, frozenset(hubs)
 
 
-def _variables(agent: Agent) -> list[int]:
+def _variables(agent: Agent) -> tuple[list[int], list[int]]:
     if len(agent.variables) < 3:
-        return list(range(len(agent.variables)))
+        return [], list(range(len(agent.variables)))
     numbers = {variable: index for index, variable in enumerate(agent.variables)}
     touched = []
     for summand in agent.summands:
@@ -36,8 +44,8 @@ def _variables(agent: Agent) -> list[int]:
     return arrange(len(agent.variables), touched)
 
 
-def arrange(count: int, meetings: Iterable[Iterable[int]]) -> list[int]:
-    """An order of `range(count)` in which the members of each meeting lie close together."""
+def arrange(count: int, meetings: Iterable[Iterable[int]]) -> tuple[list[int], list[int]]:
+    """The hubs among `range(count)`, and the rest with the members of each meeting close."""
     edges = _distinct(meetings)
     neighbours = _neighbours(count, edges)
     usual = sorted(map(len, neighbours))[(count - 1) // 2]
@@ -46,9 +54,9 @@ def arrange(count: int, meetings: Iterable[Iterable[int]]) -> list[int]:
     edges = _distinct(set(edge).difference(hubs) for edge in edges)
     rest = sorted(set(range(count)).difference(hubs))
     if not edges:
-        return hubs + rest
+        return hubs, rest
     starts = rest, _breadth_first(rest, _neighbours(count, edges))
-    return hubs + min((_force(start, edges) for start in starts), key=lambda o: _span(o, edges))
+    return hubs, min((_force(start, edges) for start in starts), key=lambda o: _span(o, edges))
 
 
 def _distinct(meetings: Iterable[Iterable[int]]) -> list[frozenset[int]]:

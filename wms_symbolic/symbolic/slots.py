@@ -11,8 +11,8 @@ Owner: TypeAlias = tuple[int, int]
 
 
 class Slot:
-    """`bits` are the variables of the current value, highest first; each one's successor is the
-    same bit of the next value. `spare` variables lie just above them, for widening.
+    """`bits` are the variables of the current value, highest first; bit + 1 is the same bit of the
+    next value, and bit + 2 that of a value in between. `spare` bits lie just above, for widening.
 
     A slot that holds no value, as that of a dead variable, has code 0.
     """

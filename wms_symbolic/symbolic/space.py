@@ -18,10 +18,11 @@ from wms_symbolic.symbolic.monitor import Monitor, Progress
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.order import variable_order
 from wms_symbolic.symbolic.relations import Part, Relation, merged
+from wms_symbolic.symbolic.sifting import Sifter
 from wms_symbolic.symbolic.slots import bits_of
 from wms_symbolic.symbolic.strategies import STRATEGIES
 
-_CACHE = 1 << 20
+_CACHE = 1 << 18
 _NODES = 1 << 28
 _MANY_VALUES = 500
 
@@ -52,7 +53,7 @@ class Space:
         self._schedule: Iterator[None] | None = None
         self._earlier_versions = 0
         self._largest: dict[str, int] = {}
-        self._start(Layout(engine, _CACHE, _NODES, variable_order(network), {}))
+        self._start(Layout(engine, _CACHE, _NODES, *variable_order(network), {}))
         self.monitor.observe = self.progress
 
     @property
@@ -88,6 +89,7 @@ class Space:
             try:
                 for _ in schedule:
                     self._run.tick()
+                    self._sifter.consider()
                     if end is not None and perf_counter() > end:
                         self._schedule = schedule
                         return False
@@ -199,12 +201,18 @@ class Space:
     def _start(self, layout: Layout) -> None:
         self._run = Exploration(self.network, layout, self.monitor)
         self._labelled = Labelled(self._run)
+        self._sifter = Sifter(self._run)
         self._schedule = None
 
     def _split(self, split: Split) -> None:
         layout = self._run.layout
         self._earlier_versions = self.version + 1
-        self._start(layout._replace(split={**layout.split, **split.samples}))
+        order = list(dict.fromkeys(slot.owner for slot in self.encoding.slots))
+        for owner in split.large:
+            order.remove(owner)
+            last = max(level for level, other in enumerate(order) if other[0] == owner[0])
+            order.insert(last + 1, owner)
+        self._start(layout._replace(order=order, split={**layout.split, **split.samples}))
 
     def _completed(self, join: Join) -> Join:
         if self._labelled.pending:

@@ -3,10 +3,10 @@
 Each is a generator that yields between images, so that a search can be paused.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 
-from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration
+from wms_symbolic.symbolic.saturation import Saturation
 
 
 def breadth_first(run: Exploration, chained: bool = False) -> Iterator[None]:
@@ -33,26 +33,7 @@ def chaining(run: Exploration) -> Iterator[None]:
 
 
 def saturation(run: Exploration) -> Iterator[None]:
-    empty = run.engine.false
-    applied: dict[Hashable, Bdd] = {}
-    learnt = empty
-    while learnt != run.reached:
-        run.round += 1
-        mask = run.learn(run.reached)
-        learnt &= mask
-        if mask != run.engine.true:
-            applied = {key: done & mask for key, done in applied.items()}
-        for key in run.regroup():
-            applied[key] = learnt
-        learnt = run.reached
-        while any(applied.get(key, empty) != run.reached for key in run.groups):
-            for key, group in run.groups.items():
-                new = run.reached & ~applied.get(key, empty)
-                while new != empty:
-                    new = group.post(new) & ~run.reached
-                    run.reached |= new
-                    yield
-                applied[key] = run.reached
+    return Saturation(run).steps()
 
 
 STRATEGIES: dict[str, Callable[[Exploration], Iterator[None]]] = {
