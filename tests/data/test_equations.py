@@ -144,6 +144,11 @@ def test_long_chains_and_tables_stay_within_the_limits_of_python():
     assert bench.value(f"#[{', '.join(['k'] * 2000)}]", known) == 2000
 
 
+def test_a_recursive_lambda_over_a_small_domain():
+    bench = Workbench("map f: Bool -> Nat; eqn f = lambda b: Bool. if(b, 5, 1 + f(true));")
+    assert bench.text("[f(false), f[true -> 0](false)]") == "[6, 6]"
+
+
 def test_names_that_mean_something_in_python_are_just_names():
     bench = Workbench("map len, fail': Nat -> Nat; var def: Nat; eqn len(def) = def; fail' = len;")
     assert bench.value("fail'(len(import))", {"import: Nat": "4"}) == 4

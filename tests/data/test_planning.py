@@ -53,6 +53,7 @@ BOUNDED = [
     ("x: Nat", "x + 4 == k", ""),
     ("x: Pos", "x == #e", ""),
     ("x, y: Int", "2 * x == k + 1 && 2 * y == k", ""),
+    ("x: Int", "Int2Nat(x) == 1 - k", ""),
     ("x: Real", "2 * x == k", "3 / 2"),
     ("x: Nat, b: Bool", "data(x + 2, !b) == m", "3 false"),
     ("x: Nat", "ack(x) == m", ""),
@@ -91,7 +92,7 @@ BOUNDED = [
     (
         "f: Bool -> Bool",
         "f(true) && f(false)",
-        "(lambda x0: Bool. false)[true -> true][false -> true]",
+        "lambda x0: Bool. true",
     ),
     ("r: Set(Case)", "r < {c1}", "{}"),
     ("i: Nat", "i < #e && head(e) > 0", ""),
@@ -135,6 +136,7 @@ def test_equations_cost_nothing_and_tests_come_first(bench):
     [
         ("x: Nat", "true"),
         ("x: Nat", "x > k"),
+        ("x: Nat", "half(2 * x) > k"),
         ("x: Real", "0 < x && x < 1"),
         ("x: Nat", "x in big"),
     ],

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # A map that calls itself last is a loop, which is taken not to end after this many rounds.
 MOST_ROUNDS = 20_000_000
 
-# A map remembers this many results, and none for a list argument that is longer than `_LONG`.
+# A map remembers this many results, and none with a list that is longer than `_LONG`.
 _REMEMBERED = 1 << 14
 _LONG = 128
 
@@ -224,8 +224,11 @@ class _RoutineWriter(Writer):
         ]
         short = [
             f"len({name}) <= {_LONG}"
-            for name, parameter in zip(names, routine.parameters, strict=True)
-            if sort_name(parameter.sort) == "List"
+            for name, part in [
+                *zip(names, routine.parameters, strict=True),
+                ("result", routine.body),
+            ]
+            if sort_name(part.sort) == "List"
         ]
         memo = self.program.constant({})
         return [

@@ -11,6 +11,7 @@ from wms_symbolic.data.building import (
     choice,
     disjunction,
     element_sort,
+    fits,
     is_bool,
     is_number,
     is_operation,
@@ -144,7 +145,7 @@ class Splitter:
             return None
         operator, arguments = pattern.operator, pattern.arguments
         if operator in NARROWINGS or operator in WIDENINGS:
-            return [predicate(equals, arguments[0], known)]
+            return [fits(known, pattern.sort), predicate(equals, arguments[0], known)]
         if is_bool(pattern.sort):
             if operator == "!":
                 return [predicate(equals, arguments[0], negation(known))]

@@ -14,7 +14,18 @@ from wms_symbolic.data.closures import Site
 from wms_symbolic.data.operations import COMPARISONS
 from wms_symbolic.data.planning import Bind, Plan, Step, Test
 from wms_symbolic.data.routines import Routine
-from wms_symbolic.data.stuck import FAULTS, Cause, Residue, Stuck, assembled, demand
+from wms_symbolic.data.stuck import (
+    FAULTS,
+    Cause,
+    Residue,
+    Stuck,
+    assembled,
+    blocked,
+    demand,
+    differ,
+    identical,
+    term_of,
+)
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import NOWHERE, EvaluationError, Position
 from wms_symbolic.language.terms import (
@@ -28,7 +39,7 @@ from wms_symbolic.language.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.traversal import children, negation, with_children
+from wms_symbolic.language.traversal import negation, with_children
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -159,23 +170,34 @@ class Interpreter:
                 try:
                     result = self._evaluator.operations.function(term)(*opened)
                 except FAULTS:
-                    return _blocked(term, values)
+                    return blocked(term, values)
                 builds = operator in ("list", "|>", "<|", "++", "tail", "rtail")
                 return assembled(result) if builds else result
-        return _blocked(term, values)
+        return blocked(term, values)
 
     def _equal(self, term: Builtin, a: Value, b: Value) -> bool | None:
-        if _identical(a, b):
+        if identical(a, b):
             return True
         exact = self._evaluator.comparison.is_exact(term.arguments[0].sort)
-        return False if exact and _differ(a, b) else None
+        return False if exact and differ(a, b) else None
 
     def _application(self, term: Apply, environment: Environment) -> Value:
         head, arguments = spine(term)
+        if type(head) is Binder:
+            # Making the function first would tabulate it, which a recursive one cannot wait for.
+            values = [self.run(argument, environment) for argument in arguments]
+            inner = dict(environment)
+            body: Term = head
+            while values and type(body) is Binder:
+                inner.update(zip(body.variables, values, strict=False))
+                values = values[len(body.variables) :]
+                body = body.body
+            if not values:
+                return self.run(body, inner)
         if type(head) is not Symbol:
             values = [self.run(part, environment) for part in (term.head, *term.arguments)]
             if Residue in map(type, values):
-                return _blocked(term, values)
+                return blocked(term, values)
             try:
                 return self._evaluator.application(term.head.sort)(*values)
             except Stuck as stuck:
@@ -196,10 +218,6 @@ class Interpreter:
 
     def _call(self, routine: Routine, arguments: tuple[Value, ...]) -> Value:
         if Residue in map(type, arguments):
-            if self._speculative_calls is not None:
-                self._speculative_calls -= 1
-                if self._speculative_calls < 0:
-                    return self.unmatched(routine, arguments)
             return self.rewrite(routine, arguments)
         result = self._recovered.get((routine, arguments)) if self._recovered else None
         if result is None:
@@ -231,6 +249,10 @@ class Interpreter:
 
     def rewrite(self, routine: Routine, arguments: Sequence[Value]) -> Value:
         """Applies the first equation that matches, and whose condition is not false or stuck."""
+        if self._speculative_calls is not None:
+            self._speculative_calls -= 1
+            if self._speculative_calls < 0:
+                raise EvaluationError("too many calls behind a stuck condition")
         environment = dict(zip(routine.parameters, arguments, strict=True))
         obstacle = None
         for matches, checks, condition, result in routine.clauses:
@@ -251,7 +273,7 @@ class Interpreter:
 
     def unmatched(self, routine: Routine, arguments: Sequence[Value]) -> Residue:
         symbol = routine.symbol
-        terms = [_term(v, p) for v, p in zip(arguments, routine.parameters, strict=True)]
+        terms = [term_of(v, p) for v, p in zip(arguments, routine.parameters, strict=True)]
         call = None if None in terms else applied(symbol, [t for t in terms if t])
         for argument in arguments:
             if type(argument) is Residue:
@@ -370,30 +392,3 @@ def _lost_a_variable(plan: Plan, scope: Environment) -> bool:
         if not isinstance(step, Test) and type(scope[step.variable]) is Residue:
             return not is_operation(step.term, "@search")
     return False
-
-
-def _term(value: Value, place: Term) -> Term | None:
-    return value.term if type(value) is Residue else literal(value, place.sort)
-
-
-def _blocked(term: Apply | Builtin, values: Sequence[Value]) -> Residue:
-    """The residue of an operation that needs a stuck argument."""
-    cause = next(value.cause for value in values if type(value) is Residue)
-    terms = list(map(_term, values, children(term)))
-    return Residue(None if None in terms else with_children(term, [t for t in terms if t]), cause)
-
-
-def _identical(a: Value, b: Value) -> bool:
-    if type(a) is not Residue or type(b) is not Residue:
-        return bool(a == b)
-    if a.parts and b.parts:
-        return len(a.parts) == len(b.parts) and all(map(_identical, a.parts, b.parts))
-    return a is b or (a.term is not None and a.term == b.term)
-
-
-def _differ(a: Value, b: Value) -> bool:
-    """Whether the parts that are not stuck tell two values apart."""
-    if type(a) is not Residue and type(b) is not Residue:
-        return bool(a != b)
-    a, b = (value.parts if type(value) is Residue else value for value in (a, b))
-    return a is not None and b is not None and (len(a) != len(b) or any(map(_differ, a, b)))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 
 from wms_symbolic.data.building import applied, domain_of, element_sort, is_number, literal
+from wms_symbolic.data.closures import SMALL_DOMAIN
 from wms_symbolic.data.simplification import function_body
 from wms_symbolic.data.sorts import Sorts
 from wms_symbolic.data.values import Bag, Comprehension, Function, Opaque, Value, ordered
@@ -33,7 +35,7 @@ def value_text(sorts: Sorts, value: Value, sort: Sort) -> str:
     if kind is Opaque:
         return term_text(sorts, _application(value))
     if kind is Function:
-        return term_text(sorts, _function_term(value, sort))
+        return term_text(sorts, _function_term(sorts, value, sort))
     if kind is Comprehension:
         return _comprehension_text(sorts, value.function, sort)
     if kind is bool:
@@ -85,7 +87,7 @@ def _application(made: Opaque) -> Term:
     return term
 
 
-def _function_term(function: Function, sort: Sort) -> Term:
+def _function_term(sorts: Sorts, function: Function, sort: Sort) -> Term:
     assert isinstance(sort, Arrow)
     code = function.code
     if len(sort.domain) > 1 and function.table:
@@ -94,8 +96,19 @@ def _function_term(function: Function, sort: Sort) -> Term:
     term: Term = Symbol(code.name, sort) if code.name else code.term
     if code.made:
         term = _application(code.made)
-    for key in reversed(ordered(function.table)):
-        update = (term, literal(key, sort.domain[0]), literal(function.table[key], sort.codomain))
+    table: dict[Value, Value] = function.table
+    if (
+        table
+        and type(code.term.body) is Literal
+        and sorts.has_at_most(sort.domain[0], SMALL_DOMAIN)
+    ):
+        # The commonest value makes for the fewest updates.
+        table = {key: table[key] for key in sorts.values(sort.domain[0])}
+        usual = Counter(table.values()).most_common(1)[0][0]
+        term = Binder("lambda", code.term.variables, literal(usual, sort.codomain), sort)
+        table = {key: value for key, value in table.items() if value != usual}
+    for key in reversed(ordered(table)):
+        update = (term, literal(key, sort.domain[0]), literal(table[key], sort.codomain))
         term = Builtin("update", update, sort)
     return term
 
@@ -112,7 +125,7 @@ def _spelled(sorts: Sorts, term: Term) -> Term:
     if type(term) is Literal:
         value: Value = term.value
         if type(value) is Function:
-            return _spelled(sorts, _function_term(value, term.sort))
+            return _spelled(sorts, _function_term(sorts, value, term.sort))
         if type(value) not in (bool, int, tuple, frozenset, Bag, Comprehension, Opaque):
             parts = [literal(n, term.sort) for n in (value.numerator, value.denominator)]
             return _spelled(sorts, Builtin("/", tuple(parts), term.sort))

@@ -48,7 +48,10 @@ _PART, _UNFOLDING = 40, 3
 # Calls that may be unfolded in one part, which bounds the length of a list that is searched.
 _FUEL = 20_000
 
+# Stretches double. They stop early where a guard calls maps, whose cost may grow with the number.
 _FIRST_STRETCH = 4
+_LAST_COSTLY_STRETCH = 1024
+
 _REMEMBERED = 1 << 12
 
 
@@ -242,7 +245,10 @@ class Search:
                 return
         if kind == "Real":
             yield from self._samples(part, variable)
-        elif self._problem.needed and _is_a_ray(part, facts):
+        elif (self._problem.needed and _is_a_ray(part, facts)) or (
+            part.stretch > _LAST_COSTLY_STRETCH
+            and not self._evaluator.simplifier.is_total(part.guard)
+        ):
             yield None
         elif is_number(variable.sort):
             yield from self._by_stretch(part, variable, *intervals.of(variable))

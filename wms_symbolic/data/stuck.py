@@ -7,11 +7,13 @@ matters, and what to tell the user.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from wms_symbolic.data.values import OpaqueError, Value
 from wms_symbolic.errors import EvaluationError, Position
-from wms_symbolic.language.terms import Term
+from wms_symbolic.language.terms import Apply, Builtin, Literal, Term
+from wms_symbolic.language.traversal import children, with_children
 
 
 class Cause(NamedTuple):
@@ -69,3 +71,30 @@ def assembled(parts: tuple[Value, ...]) -> Value:
         if type(part) is Residue:
             return Residue(None, part.cause, parts)
     return parts
+
+
+def term_of(value: Value, place: Term) -> Term | None:
+    return value.term if type(value) is Residue else Literal(value, place.sort)
+
+
+def blocked(term: Apply | Builtin, values: Sequence[Value]) -> Residue:
+    """The residue of an operation that needs a stuck argument."""
+    cause = next(value.cause for value in values if type(value) is Residue)
+    terms = list(map(term_of, values, children(term)))
+    return Residue(None if None in terms else with_children(term, [t for t in terms if t]), cause)
+
+
+def identical(a: Value, b: Value) -> bool:
+    if type(a) is not Residue or type(b) is not Residue:
+        return bool(a == b)
+    if a.parts and b.parts:
+        return len(a.parts) == len(b.parts) and all(map(identical, a.parts, b.parts))
+    return a is b or (a.term is not None and a.term == b.term)
+
+
+def differ(a: Value, b: Value) -> bool:
+    """Whether the parts that are not stuck tell two values apart."""
+    if type(a) is not Residue and type(b) is not Residue:
+        return bool(a != b)
+    a, b = (value.parts if type(value) is Residue else value for value in (a, b))
+    return a is not None and b is not None and (len(a) != len(b) or any(map(differ, a, b)))
