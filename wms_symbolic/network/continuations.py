@@ -10,13 +10,15 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.errors import Position
+from wms_symbolic.errors import InputError, Position
 from wms_symbolic.language.processes import Action
 from wms_symbolic.language.terms import Literal, Term, Variable
-from wms_symbolic.language.traversal import free_variables, substitute
+from wms_symbolic.language.traversal import children, free_variables, substitute
 
 Actions: TypeAlias = tuple[Action, ...]
 Substitution: TypeAlias = Mapping[Variable, Term]
+
+MAX_NODES = 200_000  # in a term, once arguments are substituted
 
 _COPY = "#"  # in no identifier of the language
 
@@ -159,6 +161,26 @@ def mentioned(item: Item) -> set[Variable]:
     return set().union(*[free_variables(term) for action in item for term in action.arguments])
 
 
+def has_at_most(nodes: int, term: Term) -> bool:
+    pending = [term]
+    for _ in range(nodes):
+        pending += children(pending.pop())
+        if not pending:
+            return True
+    return False
+
+
+def substituted_term(term: Term, mapping: Substitution) -> Term:
+    """Checks the size, as a chain of calls can double a term at every link."""
+    result = substitute(term, mapping)
+    if result is not term and not has_at_most(MAX_NODES, result):
+        raise InputError(
+            f"this term has more than {MAX_NODES:,} parts once the arguments of calls are put in",
+            term.at,
+        )
+    return result
+
+
 def substituted(item: Item, mapping: Substitution) -> Item:
     if isinstance(item, Invocation):
         return substituted_invocation(item, mapping)
@@ -169,7 +191,7 @@ def substituted_actions(actions: Actions, mapping: Substitution) -> Actions:
     if not mapping:
         return actions
     return tuple(
-        Action(a.signature, tuple([substitute(term, mapping) for term in a.arguments]), a.at)
+        Action(a.signature, tuple([substituted_term(term, mapping) for term in a.arguments]), a.at)
         for a in actions
     )
 
@@ -181,7 +203,7 @@ def substituted_invocation(invocation: Invocation, mapping: Substitution) -> Inv
     assignments = []
     for parameter in invocation.routine.parameters:
         if parameter in given:
-            assignments.append((parameter, substitute(given[parameter], mapping)))
+            assignments.append((parameter, substituted_term(given[parameter], mapping)))
         elif (term := mapping.get(parameter, parameter)) != parameter:
             assignments.append((parameter, term))
     return Invocation(invocation.routine, tuple(assignments))

@@ -6,14 +6,13 @@ arguments of the calls that led to it substituted, over the variables that the t
 Points with the same parameters and the same moves are one.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from itertools import count
 from typing import NamedTuple
 
-from wms_symbolic.data.constants import constant_value
 from wms_symbolic.errors import InputError, Position
 from wms_symbolic.language.terms import Literal, Term, Variable
-from wms_symbolic.language.traversal import free_variables, substitute
+from wms_symbolic.language.traversal import free_variables
 from wms_symbolic.network.continuations import (
     Actions,
     Branch,
@@ -23,11 +22,13 @@ from wms_symbolic.network.continuations import (
     Routine,
     Substitution,
     enter,
+    has_at_most,
     mentioned,
     numbered,
     substituted,
     substituted_actions,
     substituted_invocation,
+    substituted_term,
 )
 from wms_symbolic.network.model import TERMINATE
 from wms_symbolic.network.partitions import finest_partition
@@ -37,10 +38,18 @@ MAX_MOVES = 200_000  # of one point
 
 # Substituting arguments need not stop when a routine that can end calls itself. It may do so this
 # many times; a call whose arguments are expressions, and so can grow, counts for several.
-_MAX_UNROLLING = 128
+_MAX_UNROLLING = 120
 _GROWING = 16
+_MAX_ARGUMENT = 2_000  # nodes
 
-_Unrolled = Mapping[Routine, int]
+
+class _Calls(NamedTuple):
+    """A chain of calls, each made in what remained of the one before. `total` sums the weights."""
+
+    routine: Routine
+    weight: int
+    total: int
+    before: "_Calls | None"
 
 
 class Move(NamedTuple):
@@ -81,7 +90,7 @@ class Control:
         self._points: dict[Continuation, Routine] = {}
         self._texts: dict[Routine, Continuation] = {}
         # For a continuation that came out of a call: the calls of which it is the remainder.
-        self._unrolled: dict[Continuation, _Unrolled] = {}
+        self._unrolled: dict[Continuation, _Calls | None] = {}
 
     def graph(self, start: Routine) -> Graph:
         while True:
@@ -138,7 +147,7 @@ class Control:
         """The moves of a branch that starts with `call`."""
         scope = {*branch.variables, *caller.parameters}
         arguments = dict(call.assignments)
-        unrolled = self._unrolling(caller, call) if branch.rest else {}
+        unrolled = self._unrolling(caller, call) if branch.rest else None
         moves = []
         for move in self._expanded(call.routine):
             copies = {v: self._continuations.copy(v) for v in move.variables if v in scope}
@@ -164,31 +173,40 @@ class Control:
         """Those that are still open after the substitution, or None if one fails."""
         conditions = []
         for term in terms:
-            condition = self._simplify(substitute(term, mapping))
+            condition = self._simplify(substituted_term(term, mapping))
             if not isinstance(condition, Literal):
                 conditions.append(condition)
             elif not condition.value:
                 return None
         return tuple(conditions)
 
-    def _unrolling(self, caller: Routine, call: Invocation) -> _Unrolled:
-        text = self._texts.get(caller)
-        before = self._unrolled.get(text, {}) if text else {}
-        times = before.get(call.routine, 0)
-        if times > _MAX_UNROLLING:
+    def _unrolling(self, caller: Routine, call: Invocation) -> _Calls | None:
+        """The calls that led to `caller`, and `call`. Raises _Endless if they repeat too often."""
+        if caller not in self._texts:
+            return None
+        terms = [term for _, term in call.assignments if not isinstance(term, (Variable, Literal))]
+        if not all(has_at_most(_MAX_ARGUMENT, term) for term in terms):
             raise _Endless(call.routine)
-        plain = all(
-            isinstance(term, Variable) or constant_value(term) is not None
-            for _, term in call.assignments
-        )
-        return {**before, call.routine: times + (1 if plain else _GROWING)}
+        before = self._unrolled.get(self._texts[caller])
+        weight, total = _GROWING if terms else 1, before.total if before else 0
+        calls = _Calls(call.routine, weight, total + weight, before)
+        # Counting only when the total has doubled keeps a long chain of calls linear.
+        if calls.total.bit_length() > total.bit_length():
+            times: dict[Routine, int] = {}
+            link: _Calls | None = calls
+            while link:
+                times[link.routine] = times.get(link.routine, 0) + link.weight
+                if times[link.routine] > _MAX_UNROLLING:
+                    raise _Endless(link.routine)
+                link = link.before
+        return calls
 
     def _followed(
         self,
         target: Invocation | None,
         mapping: Substitution,
         rest: Continuation,
-        unrolled: _Unrolled,
+        unrolled: _Calls | None,
     ) -> Continuation:
         """What the callee has left to do, in the caller's terms, and then `rest`."""
         if target is None:
@@ -231,7 +249,7 @@ class Control:
             taken.add(frame[parameter])
         general = Invocation(call.routine, tuple(frame.items()))
         framed = self._continuations.prefixed(general, rest, text.origin)
-        self._unrolled.setdefault(framed, self._unrolled.get(text, {}))
+        self._unrolled.setdefault(framed, self._unrolled.get(text))
         point = self._point(framed, tuple(dict.fromkeys((*frame.values(), *scope))))
         return Invocation(point, tuple((own, given.get(p, p)) for p, own in frame.items()))
 
@@ -252,7 +270,7 @@ class Control:
             names = [
                 action.signature.name for move in moves[point] for action in move.actions or ()
             ]
-            alike.setdefault((len(point.parameters), *names), []).append(point)
+            alike.setdefault((len(point.parameters), *sorted(names)), []).append(point)
         labels: dict[Routine, Hashable] = {point: point for point in moves}
         for group in alike.values():
             for point in group if len(group) > 1 else ():

@@ -18,6 +18,7 @@ from wms_symbolic.language.terms import (
     Variable,
 )
 from wms_symbolic.language.traversal import children, conjunction, conjuncts, free_variables
+from wms_symbolic.network.continuations import has_at_most
 from wms_symbolic.network.model import Summand
 
 MAX_CASES = 128  # into which one summand is split
@@ -129,7 +130,7 @@ def _selects(variable: Variable, summand: Summand) -> bool:
         term = pending.pop()
         if isinstance(term, Builtin) and term.operator in ("if", "&&", "||"):
             test = term.arguments[0]
-            if _is_small(test) and free_variables(test) == {variable}:
+            if has_at_most(_SMALL, test) and free_variables(test) == {variable}:
                 return True
         pending += children(term)
     return False
@@ -155,7 +156,7 @@ def _equation(summand: Summand) -> tuple[Variable, Term, list[Term]] | None:
                 isinstance(variable, Variable)
                 and variable in summand.variables
                 and _fits(value.sort, variable.sort)
-                and _is_small(value)
+                and has_at_most(_SMALL, value)
                 and variable not in free_variables(value)
                 and (
                     not children(value)
@@ -170,12 +171,3 @@ def _fits(sort: Sort, into: Sort) -> bool:
     if sort in _NUMBERS and into in _NUMBERS:
         return _NUMBERS.index(sort) <= _NUMBERS.index(into)
     return sort == into
-
-
-def _is_small(term: Term) -> bool:
-    pending = [term]
-    for _ in range(_SMALL):
-        pending += children(pending.pop())
-        if not pending:
-            return True
-    return False
