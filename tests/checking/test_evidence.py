@@ -52,6 +52,8 @@ init allow({tick, ring, show}, Clock(0) || Bell(0));
             "k = 2",
         ),
         ("forall n: Pos. val(n < 3) => <up*.at(n)>true", True, "up at(1)", "one of several"),
+        ("nu X. <down>true || X && <down>true && <jam>true || [true]false", False, "", "initial"),
+        ("mu X. X || <down>true && (X || <jam>true)", False, "", "initial"),
         ("<down>true", False, "", "In the initial state, `<down>true` fails."),
     ],
 )

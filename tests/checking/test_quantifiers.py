@@ -52,6 +52,8 @@ init Desk;
         ("forall m: Nat. exists n: Nat. val(m != n) && [take(n)]false", True),
         ("exists m: Nat. forall n: Nat. val(m == n) || <take(n)>true", False),
         ("forall n: Nat. nu X(k: Nat = n). [true]X(k) && [take(k)]<true.give(k)>true", True),
+        ("forall n: Nat. mu X(k: Nat = n). val(k >= 3) || <true>X(k) || <give(k)>true", True),
+        ("forall n: Nat. mu X(k: Nat = n). val(k >= 4) || <true>X(k) || <give(k)>true", False),
         ("forall n: Nat. mu X(k: Nat = n). <true>X(k) || <give(k)>true", False),
         ("nu X(k: Nat = 0). forall n: Nat. val(n == k) || [true]X(n)", True),
         ("exists n: Nat. val(square(n) == 144) && [take(n)]false", True),

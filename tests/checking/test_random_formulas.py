@@ -38,6 +38,8 @@ def test_states_and_verdicts_agree(model, seed, engine):
     texts = [writer.state(2 + n % 4) for n in range(16)] + [
         writer.alternating(n) for n in (2, 3, 4)
     ]
+    subject.space.explore()
+    assert set(subject.space.states(subject.space.reached)) == naive.states
     refused = 0
     for text in texts:
         parsed = subject.read(text)

@@ -30,16 +30,19 @@ class Evidence(NamedTuple):
 
 def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
     """`root` has this truth value in the initial state. None if no trace shows a true formula."""
-    found = _Plays(arena, root, solution, truth).best()
-    end = found.subject
-    if found.path.selections or found.loop is not None:
-        return found
-    if end.rank is None and end.conjunctive == truth:
-        for part in end.parts:
-            shown = evidence(arena, part, solution, truth)
-            if shown is not None and (shown.path.selections or shown.loop is not None):
-                return shown._replace(branch=shown.branch or part)
-    return None if truth else found
+    first = None
+    pending, seen = [root], {root}
+    for start in pending:
+        found = _Plays(arena, start, solution, truth).best()
+        if found.path.selections or found.loop is not None:
+            return found if start is root else found._replace(branch=start)
+        first = first or found
+        # The evidence branches before its first step, so show a branch that has steps.
+        if found.subject.rank is None:
+            branches = [part for part in found.subject.parts if part not in seen]
+            seen.update(branches)
+            pending += branches
+    return None if truth else first
 
 
 class _Plays:

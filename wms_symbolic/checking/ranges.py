@@ -66,10 +66,8 @@ class Ranges:
 
     def _split(self, node: Quantified, environment: Environment) -> Split:
         for effort in Effort:
-            if effort == Effort.SEARCH:
-                special = self._symmetry.special(node, environment)
-                if special is not None:
-                    return Split(special, Rest.ALIKE)
+            if effort == Effort.SEARCH and (alike := self._symmetry.split(node, environment)):
+                return alike
             question = Dependence(
                 self._arena, self.bounds, node.number, environment, effort, False, {}, {}
             )

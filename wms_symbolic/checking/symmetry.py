@@ -3,9 +3,11 @@
 Take a group of variables of one sort that are only compared for equality with each other or with
 constants, passed on to each other, and matched against labels. Swapping two values that are no
 such constant and match no label changes nothing, so one of those values stands for all.
+If numbers are also ordered against constants, this holds within each stretch between those.
 """
 
-from wms_symbolic.checking.bounds import Bounds, Values
+from wms_symbolic.checking.bounds import Bounds
+from wms_symbolic.checking.dependence import Rest, Split
 from wms_symbolic.checking.normal import (
     ORDERINGS,
     Call,
@@ -16,6 +18,7 @@ from wms_symbolic.checking.normal import (
     Test,
     descendants,
 )
+from wms_symbolic.checking.samples import NUMBERS
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.errors import EvaluationError
 
@@ -26,6 +29,7 @@ class Symmetry:
         self._bounds = bounds
         self._groups = [{number} for number in range(len(form.variables))]
         self._computed: set[int] = set()
+        self._ordered: set[int] = set()
         self._constants: list[tuple[int, Expression]] = []
         self._patterns: list[Pattern] = []
         for node in descendants(form.root):
@@ -39,12 +43,17 @@ class Symmetry:
                     self._compare(node)
 
     def _compare(self, test: Test) -> None:
-        if test.comparison is not None and test.comparison[0] not in ORDERINGS:
-            _, left, right = test.comparison
+        if test.comparison is not None:
+            operator, left, right = test.comparison
             for one, other in ((left, right), (right, left)):
-                if one.variable is not None:
-                    self._equate(one.variable, other)
-                    return
+                if one.variable is None:
+                    continue
+                if operator in ORDERINGS:
+                    if other.free or one.term.sort not in NUMBERS:
+                        break
+                    self._ordered.add(one.variable)
+                self._equate(one.variable, other)
+                return
         self._computed |= test.mentions
 
     def _equate(self, number: int, other: Expression) -> None:
@@ -57,7 +66,7 @@ class Symmetry:
         else:
             self._constants.append((number, other))
 
-    def special(self, node: Quantified, environment: Environment) -> Values | None:
+    def split(self, node: Quantified, environment: Environment) -> Split | None:
         """The values outside which all are alike for this quantifier, if that can be shown."""
         group = self._groups[node.number]
         if group & self._computed or len({self._variables[n].sort for n in group}) > 1:
@@ -73,4 +82,4 @@ class Symmetry:
                 if matched is None:
                     return None
                 found |= matched
-        return found
+        return Split(found, Rest.ORDERED if group & self._ordered else Rest.ALIKE)
