@@ -32,7 +32,7 @@ def command(session):
     session.draft({"states": None})
     session.monitor.progress = Progress(42)
     engine = create(sys.argv[1], 1 << 16, 1 << 28)
-    engine.extend(range(64))
+    engine.arrange(range(64))
     halves = [engine.true, engine.true]
     for bit in range(32):
         halves[bit % 2] &= engine.variable(bit) | engine.variable(bit + 32)
