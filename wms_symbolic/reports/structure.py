@@ -119,7 +119,8 @@ class Structure(NamedTuple):
 
 def structure(space: Space) -> Structure:
     network, encoding = space.network, space.encoding
-    columns = {owner: column for column, owner in enumerate(encoding.order)}
+    order = dict.fromkeys(slot.owner for slot in encoding.slots)
+    columns = {owner: column for column, owner in enumerate(order)}
     ports = {port for rule in network.rules for port in rule.ports}
     access = {port: _access(network.agents[port.agent], port) for port in ports}
 
@@ -146,7 +147,7 @@ def structure(space: Space) -> Structure:
             )
             for index, agent in enumerate(network.agents)
         ),
-        tuple(_name(network, owner) for owner in encoding.order),
+        tuple(_name(network, owner) for owner in order),
         tuple(
             SlotInfo(s.name, columns[s.owner], len(s.values), len(s.bits)) for s in encoding.slots
         ),
