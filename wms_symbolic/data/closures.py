@@ -140,6 +140,7 @@ class Closures:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._sites: dict[int, Site] = {}
+        self._named: dict[Opaque, Function] = {}
         self._bases: dict[Sort, tuple[Closure, Value]] = {}
 
     def site(self, term: Binder) -> Site:
@@ -166,10 +167,14 @@ class Closures:
 
     def named(self, site: Site, made: Opaque, captured: tuple[Value, ...]) -> Function:
         """A function that is known by how it was made, so that patterns can take it apart."""
-        closure = Closure(site, captured)
-        closure.made = made
-        self._evaluator.doubts.add(LAMBDA)
-        return closure.function
+        if made not in self._named:
+            if len(self._named) > _REMEMBERED:
+                self._named.clear()
+            closure = Closure(site, captured)
+            closure.made = made
+            self._named[made] = closure.function
+            self._evaluator.doubts.add(LAMBDA)
+        return self._named[made]
 
     def is_tabulated(self, function: Function) -> bool:
         return any(function.code is base for base, _ in self._bases.values())
