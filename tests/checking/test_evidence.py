@@ -153,3 +153,12 @@ def test_limit_leaves_open_what_needs_all_states(model, impatient):
         "[ring]false",
     )
     assert [verdict.holds for verdict in verdicts] == [None, None, None, False]
+
+
+def test_trace_in_a_model_with_too_many_multi_actions_says_that_it_may_be_long(model):
+    agents = " || ".join(f"P({n})" for n in range(20))
+    verdict = model(f"act a: Nat; proc P(n: Nat) = a(n) . delta; init {agents};").check(
+        "[true*]<true>true"
+    )
+    assert (verdict.holds, len(verdict.steps)) == (False, 20)
+    assert "may be shorter" in verdict.notes[0]

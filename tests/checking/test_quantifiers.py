@@ -49,6 +49,7 @@ init Desk;
         ("exists n: Nat. [true*]forall m: Nat. [give(m)]val(m <= n)", True),
         ("forall n: Nat. <true*>exists m: Nat. <give(m)>val(m >= n)", False),
         ("forall n: Nat. <true*>exists m: Nat. <give(m)>val(m != n)", True),
+        ("exists i: Int. forall n: Nat. val(n == -2) => val(i > n && i < n)", True),
         ("forall m: Nat. exists n: Nat. val(m != n) && [take(n)]false", True),
         ("exists m: Nat. forall n: Nat. val(m == n) || <take(n)>true", False),
         ("forall n: Nat. nu X(k: Nat = n). [true]X(k) && [take(k)]<true.give(k)>true", True),

@@ -141,3 +141,22 @@ def test_action_formula_becomes_moves(model):
     stack = model(STACK)
     moves = action_moves(stack.space, stack.read("<!pop(true) && !push(false)>true").formula.path)
     assert stack.space.count(moves.forward(stack.space.initial)) == 4
+
+
+@pytest.mark.parametrize(
+    ("formula", "holds"),
+    [
+        ("<use(old)>true", True),
+        ("<use(spare)>true", False),
+        ("<true.keep({n: Nat | n > 2})>true", True),
+        ("<true.keep({3})>true", False),
+    ],
+)
+def test_arguments_match_by_the_models_equality(model, formula, holds):
+    text = """
+        sort Key; cons old, new, spare: Key;
+        eqn new == old = true; old == new = true; new == spare = false; spare == new = false;
+        act use: Key; keep: Set(Nat);
+        init use(new) . keep({m: Nat | m >= 3});
+    """
+    assert model(text).check(formula).holds is holds

@@ -1,15 +1,13 @@
 """The states on which a formula is evaluated: all of them, or those near the initial state."""
 
 from math import inf
-from time import perf_counter
 
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.space import Restart, Space
 
-
-class OutOfTime(Exception):
-    """An attempt on part of the states has used up its share of time."""
+_FIRST_RADIUS = 3
+_FEW_NODES = 500
 
 
 class Arena:
@@ -18,9 +16,7 @@ class Arena:
     `inner` has all states that are at most `radius` steps from the initial one.
     """
 
-    def __init__(
-        self, space: Space, inner: Bdd, states: Bdd, radius: float = inf, deadline: float = inf
-    ) -> None:
+    def __init__(self, space: Space, inner: Bdd, states: Bdd, radius: float = inf) -> None:
         self.space = space
         self.empty = space.empty
         self.initial = space.initial
@@ -28,13 +24,7 @@ class Arena:
         self.states = states
         self.radius = radius
         self.complete = radius == inf
-        self._deadline = deadline
-
-    def tick(self) -> None:
-        """Call in every long loop."""
-        self.space.monitor.check()
-        if perf_counter() > self._deadline:
-            raise OutOfTime
+        self.tick = space.monitor.check
 
 
 def whole(space: Space) -> Arena:
@@ -54,19 +44,27 @@ class Neighbourhood:
         self._radius = -1
         self._moves: tuple[int, Moves] | None = None
 
-    def arena(self, radius: int, deadline: float = inf) -> Arena:
-        """Voids the arenas before it. After OutOfTime, the next call goes on from there."""
+    def larger(self) -> Arena:
+        """An arena with about twice the radius or twice the nodes. It voids those before it."""
+        space = self._space
+        radius = max(2 * self._radius, _FIRST_RADIUS)
+        nodes = max(2 * space.size(self._inner), _FEW_NODES)
+        while True:
+            arena = self.arena(self._radius + 1)
+            if arena.radius >= radius or space.size(self._inner) >= nodes:
+                return arena
+
+    def arena(self, radius: int) -> Arena:
+        """One with at least this radius. It voids those before it."""
         space = self._space
         while self._radius < radius and self._frontier != space.empty:
             space.monitor.check()
-            if perf_counter() > deadline:
-                raise OutOfTime
             try:
                 self._widen()
             except Restart:
                 self._start()
         reach = inf if self._frontier == space.empty else self._radius
-        return Arena(space, self._inner, self._inner | self._frontier, reach, deadline)
+        return Arena(space, self._inner, self._inner | self._frontier, reach)
 
     def _widen(self) -> None:
         space = self._space

@@ -1,19 +1,18 @@
 """Checking properties against a state space."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from time import perf_counter
 
 from wms_symbolic.checking.alphabet import Alphabet
-from wms_symbolic.checking.arena import Neighbourhood, OutOfTime, whole
+from wms_symbolic.checking.arena import Neighbourhood, whole
 from wms_symbolic.checking.deciding import Estimate, estimates
-from wms_symbolic.checking.evidence import evidence
+from wms_symbolic.checking.evidence import Evidence, evidence
 from wms_symbolic.checking.game import Game
 from wms_symbolic.checking.paths import replayed
 from wms_symbolic.checking.results import Verdict
 from wms_symbolic.checking.translation import NormalForm
-from wms_symbolic.checking.wording import explanation, vacuity_notes
+from wms_symbolic.checking.wording import explanation, length_notes, vacuity_notes
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import LimitReached, Undecided
 from wms_symbolic.language.formulas import Property
@@ -23,9 +22,6 @@ from wms_symbolic.symbolic.space import Space
 
 FIRST_SECONDS = 1.0  # of exploring, before the first look for an early answer
 EARLY_SHARE = 0.2  # of that time, for each such look, unless the model seems infinite
-FIRST_RADIUS = 3
-
-_NOT_SHORTEST = "the search did not finish, so there may be a shorter trace"
 
 
 def check(space: Space, properties: Sequence[tuple[str, Property]]) -> Iterator[Verdict]:
@@ -59,6 +55,19 @@ def _normal_form(space: Space, property: Property) -> NormalForm:
     return NormalForm(property.formula, evaluator)
 
 
+def _with_evidence(verdict: Verdict, game: Game, found: Evidence | None) -> Verdict:
+    space, truth = game.arena.space, bool(verdict.holds)
+    notes = vacuity_notes(game) if truth and game.arena.complete else ()
+    if found is None:
+        return verdict._replace(explanation="", notes=notes)
+    return verdict._replace(
+        steps=replayed(space, found.path),
+        loop=() if found.loop is None else replayed(space, found.loop),
+        explanation=explanation(game, found, truth),
+        notes=(*notes, *length_notes(found)),
+    )
+
+
 class _Run:
     """Explores in ever longer turns, and between them tries the states near the initial one."""
 
@@ -69,8 +78,7 @@ class _Run:
             self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
         self._verdicts: dict[int, Verdict] = {}
         self._seconds = FIRST_SECONDS
-        self._radius = FIRST_RADIUS
-        self._untried = list(self._open)
+        self._looking = True
         self._limit: LimitReached | None = None
 
     def verdict(self, index: int) -> Verdict:
@@ -95,31 +103,31 @@ class _Run:
         return Neighbourhood(fresh)
 
     def _advance(self, index: int) -> None:
-        if self._space.explore(self._seconds):
+        if self._space.explore(self._seconds if self._looking else None):
             estimate = self._decide(index, self._alphabet)
             if index not in self._verdicts:
                 raise estimate.obstacle()
             self._open.pop(index, None)
             return
         share = 1 if self._space.monitor.progress.growing else EARLY_SHARE
-        with suppress(OutOfTime, Undecided):
-            self._look_nearby(index, perf_counter() + share * self._seconds)
-        self._seconds *= 2
+        start = perf_counter()
+        while self._looking and index in self._open:
+            self._look_further()
+            if perf_counter() - start > share * self._seconds:
+                break
+        self._seconds = max(2 * self._seconds, (perf_counter() - start) / share)
 
-    def _look_nearby(self, index: int, deadline: float) -> None:
-        """Try all open properties at ever larger distances, until this one is decided."""
-        while True:
-            alphabet = Alphabet(self._neighbourhood.arena(self._radius, deadline))
-            while self._untried:
-                if self._untried[0] in self._open:
-                    self._decide(self._untried[0], alphabet)
-                del self._untried[0]
-            if alphabet.arena.complete:
-                return
-            self._radius += 1 + self._radius // 2
-            self._untried = list(self._open)
-            if index not in self._open:
-                return
+    def _look_further(self) -> None:
+        """Try all open properties on more of the states near the initial one."""
+        try:
+            arena = self._neighbourhood.larger()
+        except Undecided:  # The model has too many multi-actions to tell what is near.
+            self._looking = False
+            return
+        alphabet = Alphabet(arena)
+        for index in list(self._open):
+            self._decide(index, alphabet)
+        self._looking = not arena.complete
 
     def _decide(self, index: int, alphabet: Alphabet) -> Estimate:
         """Record the best verdict that the arena gives, and close the property if that is final."""
@@ -132,15 +140,8 @@ class _Run:
             bare = Verdict(self._names[index], truth, explanation="No trace was found in time.")
             self._verdicts.setdefault(index, bare)
             found = evidence(arena, game.root, estimate.proving(truth), truth)
-            final = found is None or found.final
-            notes = vacuity_notes(game) if truth and arena.complete else ()
-            self._verdicts[index] = bare._replace(
-                steps=None if found is None else replayed(arena.space, found.path),
-                loop=replayed(arena.space, found.loop) if found and found.loop else (),
-                explanation=explanation(game, found, truth),
-                notes=notes if final else (*notes, _NOT_SHORTEST),
-            )
-            if final:
+            self._verdicts[index] = _with_evidence(bare, game, found)
+            if found is None or found.final:
                 del self._open[index]
                 break
         return estimate

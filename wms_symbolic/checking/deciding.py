@@ -7,6 +7,7 @@ reached yet) is taken once as false and once as true. There is an answer only wh
 from collections.abc import Iterator
 
 from wms_symbolic.checking.game import Game
+from wms_symbolic.checking.normal import Call
 from wms_symbolic.checking.solving import Solution
 from wms_symbolic.checking.vertices import Vertex, reachable
 from wms_symbolic.errors import InputError, Undecided
@@ -54,11 +55,12 @@ class Estimate:
             following = [v for v in vertex.successors() if v not in seen and self.open(v)]
             seen.update(following)
             pending += following
-        growing = next(v for v in reversed(self._vertices) if v.rank is not None and v.queued)
+        nodes = (vertex.node for vertex in reversed(self._vertices))
+        growing = next(node for node in nodes if isinstance(node, Call) and node.arguments)
         return Undecided(
             "cannot decide the formula: the parameters of this fixpoint keep taking new values "
             f"({self._game.instances:,} so far)",
-            growing.node.origin.formula.at,
+            growing.origin.formula.at,
             "bound them with a `val(...)` guard, or with `min` or `max`",
         )
 

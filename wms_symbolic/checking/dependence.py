@@ -22,7 +22,7 @@ from wms_symbolic.checking.normal import (
     Quantified,
     Test,
 )
-from wms_symbolic.checking.samples import NUMBERS
+from wms_symbolic.checking.samples import NUMBERS, members
 from wms_symbolic.errors import EvaluationError
 
 
@@ -145,9 +145,10 @@ class Dependence(NamedTuple):
             return found
         # A comparison with the inner variable says more once that has each of its own values.
         inner = self._replace(number=node.number, assumed={}, memo={}).split(node.body)
-        if inner.rest != Rest(node.conjunctive):
+        values = members(inner.special, node.variable.sort)
+        if inner.rest != Rest(node.conjunctive) or values is None:
             return found
-        environments = ({**self.environment, node.number: value} for value in inner.special)
+        environments = ({**self.environment, node.number: value} for value in values)
         splits = (self._replace(environment=e, memo={}).split(node.body) for e in environments)
         return _combine(node.conjunctive, splits)
 

@@ -8,7 +8,7 @@ from wms_symbolic.checking.alphabet import Alphabet
 from wms_symbolic.checking.bounds import Bounds
 from wms_symbolic.checking.dependence import Dependence, Effort, Rest, Split
 from wms_symbolic.checking.normal import Environment, Quantified
-from wms_symbolic.checking.samples import NUMBERS, belongs, between, others
+from wms_symbolic.checking.samples import NUMBERS, between, members, others
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError, Undecided
@@ -43,9 +43,9 @@ class Ranges:
         if size is not None and size <= SMALL_SORT:
             return Range(evaluator.values(sort))
         special, rest = self._split(node, environment)
-        values = [value for value in special if belongs(value, sort)]
-        if len(values) < len(special) and sort not in NUMBERS:
-            return Range(values, _doubt(node))
+        values = members(special, sort)
+        if values is None:
+            return Range([], _doubt(node))
         if rest == Rest(node.conjunctive):
             return Range(values)
         if rest == Rest.ORDERED:

@@ -28,13 +28,12 @@ NUMBERS = (POS, NAT, INT, REAL)
 _LEAST: dict[Sort, int] = {POS: 1, NAT: 0}
 
 
-def belongs(value: Value, sort: Sort) -> bool:
-    """Whether a value of this sort or of one above it is known to be of this sort."""
-    if isinstance(sort, Container) and sort.kind in ("FSet", "FBag"):
-        return not isinstance(value, Comprehension)
-    if sort not in (POS, NAT, INT):
-        return True
-    return isinstance(value, int) and value >= _LEAST.get(sort, value)
+def members(values: Collection[Value], sort: Sort) -> list[Value] | None:
+    """Of values of this sort or one above it, those of this sort; None if that is not known."""
+    if sort in (POS, NAT, INT):
+        return [v for v in values if isinstance(v, int) and v >= _LEAST.get(sort, v)]
+    finite = isinstance(sort, Container) and sort.kind in ("FSet", "FBag")
+    return None if finite and any(isinstance(v, Comprehension) for v in values) else list(values)
 
 
 def between(points: Collection[Value], sort: Sort) -> list[Value]:
@@ -45,7 +44,7 @@ def between(points: Collection[Value], sort: Sort) -> list[Value]:
         whole = floor(low) + 1
         found.append(whole if whole < high else Fraction(low + high, 2))
     found.append(_LEAST.get(sort, 0))
-    return [v for v in dict.fromkeys(found) if v not in points and belongs(v, sort)]
+    return members([v for v in dict.fromkeys(found) if v not in points], sort) or []
 
 
 def others(taken: Collection[Value], sort: Sort, evaluator: Evaluator, most: int) -> list[Value]:

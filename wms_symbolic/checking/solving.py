@@ -134,7 +134,7 @@ def _blocks(vertices: Sequence[Vertex]) -> list[_Block]:
 
 def _components(vertices: Sequence[Vertex]) -> Iterator[list[Vertex]]:
     """Tarjan's strongly connected components of the graph on `vertices`, without recursion."""
-    open_ = set(vertices)
+    unplaced = set(vertices)
     low: dict[Vertex, int] = {}
     stack: list[Vertex] = []
     for root in vertices:
@@ -146,7 +146,7 @@ def _components(vertices: Sequence[Vertex]) -> Iterator[list[Vertex]]:
         while path:
             vertex, index, successors = path[-1]
             for successor in successors:
-                if successor not in open_:
+                if successor not in unplaced:
                     continue
                 if successor not in low:
                     low[successor] = len(stack)
@@ -159,7 +159,7 @@ def _components(vertices: Sequence[Vertex]) -> Iterator[list[Vertex]]:
                 if low[vertex] == index:
                     component = stack[index:][::-1]
                     del stack[index:]
-                    open_.difference_update(component)
+                    unplaced.difference_update(component)
                     yield component
                 else:
                     parent = path[-1][0]

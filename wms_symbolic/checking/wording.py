@@ -12,9 +12,7 @@ from wms_symbolic.language import formulas
 _LONGEST = 120  # characters of a subformula or a value
 
 
-def explanation(game: Game, found: Evidence | None, truth: bool) -> str:
-    if found is None:
-        return ""
+def explanation(game: Game, found: Evidence, truth: bool) -> str:
     end, moved = found.subject, bool(found.path.selections)
     formula, negated = end.node.origin
     claim = _claim(game, end, truth)
@@ -32,6 +30,15 @@ def explanation(game: Game, found: Evidence | None, truth: bool) -> str:
     if found.branch is not None:
         text += f" This shows one of several cases: {_claim(game, found.branch, truth)}."
     return text
+
+
+def length_notes(found: Evidence) -> tuple[str, ...]:
+    """A warning if the trace is not known to be a shortest one."""
+    if not found.final:
+        return ("the search did not finish, so there may be a shorter trace",)
+    if not all(selection.exact for selection in found.path.selections):
+        return ("a trace in which more agents step together may be shorter",)
+    return ()
 
 
 def vacuity_notes(game: Game) -> tuple[str, ...]:
