@@ -33,7 +33,6 @@ class Learner:
         self._tables: dict[tuple[Query, Values, Pins], Table] = {}
         self._queue: deque[Job] = deque()
         self._postponed: list[Job] = []
-        self._missing: Bdd | None = None
         self._faulty: dict[Job, None] = {}
         self.mask = encoding.engine.true
         """The bits that the last `learn` added are 0."""
@@ -63,21 +62,6 @@ class Learner:
         for job in self._faulty:
             raise_if_needed(job, fresh & self.mask, self._monitor)
 
-    @property
-    def missing(self) -> Bdd:
-        """Outside these states the joins are complete, and no value is in doubt."""
-        if self._missing is None:
-            self._missing = self.encoding.engine.false
-            for agent in reversed(self._readers):
-                for view in self._views[agent].values():
-                    self._missing |= view.missing
-            for job in self._faulty:
-                self._missing |= job.faults
-        return self._missing
-
-    def lacks(self, states: Bdd) -> bool:
-        return states & self.missing != self.encoding.engine.false
-
     def reordered(self) -> None:
         for views in self._views:
             for view in views.values():
@@ -100,7 +84,6 @@ class Learner:
     def _work(self) -> None:
         empty = self.encoding.engine.false
         while self._queue:
-            self._missing = None
             job = self._queue[0]
             while job.todo != empty:
                 self._monitor.check()
@@ -170,7 +153,6 @@ class Learner:
                 job = Job(view, program, table)
                 view.jobs.append(job)
                 view.missing |= job.missing
-                self._missing = None
                 self._start(job)
         return table
 

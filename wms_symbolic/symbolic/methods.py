@@ -60,7 +60,7 @@ class Methods:
     def advance(self, job: Job, seen: Sequence[Bdd]) -> None:
         """Learn some of what the job has to do. `seen` has each agent's reached local states."""
         view = job.view
-        if len(view.slots) <= 2:
+        if len(view.slots) <= 2 or self._encoding.network.evaluator.carrier.is_active:
             self._rows(job, BATCH)
             return
         account = self._accounts.get(job)

@@ -17,28 +17,21 @@ class Frame:
 
     def __init__(self, engine: Engine, writes: Writes) -> None:
         self.engine = engine
-        self._now = bits_of(writes)
-        self._next = [bit + 1 for bit in self._now]
+        self.now = bits_of(writes)
+        self.next = [bit + 1 for bit in self.now]
+        self.middle = [bit + 2 for bit in self.now]
 
     @cached_property
     def without_now(self) -> Callable[[Bdd, Bdd], Bdd]:
-        return self.engine.product(self._now)
-
-    @cached_property
-    def without_next(self) -> Callable[[Bdd, Bdd], Bdd]:
-        return self.engine.product(self._next)
+        return self.engine.product(self.now)
 
     @cached_property
     def next_to_now(self) -> Callable[[Bdd], Bdd]:
-        return self.engine.renaming(self._next, self._now)
-
-    @cached_property
-    def now_to_next(self) -> Callable[[Bdd], Bdd]:
-        return self.engine.renaming(self._now, self._next)
+        return self.engine.renaming(self.next, self.now)
 
     @cached_property
     def next_cube(self) -> Bdd:
-        return cube_of(self.engine, self._next)
+        return cube_of(self.engine, self.next)
 
 
 class Partitions:
@@ -91,7 +84,15 @@ class Group:
         return self.frame.next_to_now(self.frame.without_now(states, self.part.steps))
 
     def pre(self, states: Bdd) -> Bdd:
-        return self.frame.without_next(self.frame.now_to_next(states), self.part.steps)
+        return self.frame.next_to_now(self.frame.without_now(states, self._reversed))
+
+    @cached_property
+    def _reversed(self) -> Bdd:
+        """With it, `pre` renames its result, which is mostly far smaller than its argument."""
+        frame = self.frame
+        steps = frame.engine.renaming(frame.next, frame.middle)(self.part.steps)
+        steps = frame.engine.renaming(frame.now, frame.next)(steps)
+        return frame.engine.renaming(frame.middle, frame.now)(steps)
 
 
 class Moves:

@@ -44,85 +44,61 @@ class Saturation:
         self._closures: dict[_Local, Part] = {}
         self._products: dict[frozenset[_Local], Group] = {}
         self._effects: dict[Hashable, tuple[frozenset[_Local], set[Hashable]]] = {}
-        self._before = self._new = self._empty
 
     def steps(self) -> Iterator[None]:
+        """Learning comes last: only when the known relations reach nothing new."""
         run = self._run
-        while run.learner.learnt != run.reached or not self._footprints:
+        while self._closed == self._empty or run.learner.learnt != run.reached:
             self._learn()
-            yield from self._close(None)
+            self._close(frozenset(self._locals))
+            yield
             while (key := self._next()) is not None:
                 yield from self._turn(key)
-            if not self._footprints:
-                return
 
     def _next(self) -> Hashable | None:
         reached, applied = self._run.reached, self._applied
-        if "c" in O:
-            n = len(self._turns)
-            for i in range(n):
-                self._at = (getattr(self, "_at", -1) + 1) % n
-                if applied[self._turns[self._at]] != reached:
-                    return self._turns[self._at]
-            return None
         return next((key for key in self._turns if applied[key] != reached), None)
 
     def _turn(self, key: Hashable) -> Iterator[None]:
-        run = self._run
-        self._before = run.reached
-        self._new = run.reached & ~self._applied[key]
-        while self._new != self._empty and key in self._applied:
-            group = run.groups[key]
-            self._new = group.post(self._new if "F" in O else self._new & group.domain) & ~run.reached
-            self._applied[key] = run.reached
-            run.reached |= self._new
-            self._notice()
+        run, group = self._run, self._run.groups[key]
+        before = run.reached
+        new = before & ~self._applied[key]
+        while new != self._empty:
+            new = group.post(new if "F" in O else new & group.domain) & ~run.reached
+            run.reached |= new
             yield
-        if run.reached == self._before:
-            if key not in self._ranked:
-                self._turns.remove(key)
+        self._applied[key] = run.reached
+        if key not in self._ranked:
+            self._turns.remove(key)
+            if run.reached == before:
                 self._turns.append(key)
-            return
-        if key not in self._ranked and "R" not in O:
-            self._ranked[key] = None
-            self._arrange()
-        footprints = self._footprints
-        yield from self._close(key)
-        if footprints is self._footprints and key in self._applied:
-            disturbed = self._effect(key)[1]
+            else:
+                self._turns.insert(len(self._ranked), key)
+                self._ranked[key] = None
+                self._arrange()
+        if run.reached != before:
+            affected, disturbed = self._effect(key)
+            self._close(affected)
             for other, applied in self._applied.items():
-                if applied == self._before and other not in disturbed:
+                if applied == before and other not in disturbed:
                     self._applied[other] = run.reached
 
-    def _close(self, key: Hashable | None) -> Iterator[None]:
-        """Add what local steps reach; after a group's turn, only those that it can affect."""
+    def _close(self, affected: frozenset[_Local]) -> None:
         run = self._run
-        while self._closed != run.reached:
-            known = key in self._applied and self._closed == self._before
-            affected = self._effect(key)[0] if known else frozenset(self._locals)
-            self._new = run.reached & ~self._closed
-            if affected:
-                self._new = self._product(affected).post(self._new)
-                run.reached |= self._new
-            self._closed = run.reached
-            self._notice()
-            yield
-
-    def _notice(self) -> None:
-        if "L" not in O and self._run.learner.lacks(self._new):
-            self._learn()
+        if affected:
+            run.reached |= self._product(affected).post(run.reached & ~self._closed)
+        self._closed = run.reached
 
     def _learn(self) -> None:
         run = self._run
         run.round += 1
-        known = run.learner.learnt if "L" in O else run.reached & ~run.learner.missing
+        known = run.learner.learnt
         mask = run.learn(run.reached)
         if mask != run.engine.true:
-            known, self._new = known & mask, self._new & mask
-            self._before, self._closed = self._before & mask, self._closed & mask
+            known, self._closed = known & mask, self._closed & mask
             self._applied = {key: applied & mask for key, applied in self._applied.items()}
         changed = run.regroup()
-        if not self._footprints:
+        if self._closed == self._empty:
             changed, known = list(run.groups), self._empty
         if any(self._footprints.get(key) != run.footprints.get(key) for key in changed) or (
             mask != run.engine.true

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values import Value
+from wms_symbolic.data.values import Opaque, Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import BOOL, Arrow, Container, Named, Sort
 
@@ -76,20 +76,22 @@ class ListShape(Shape):
 
 
 class StructShape(Shape):
-    """Keys are (constructor, field)."""
+    """Keys are (constructor, field). A stuck term that is merely carried along is all head."""
 
     def __init__(self, fields: list[tuple[Sort, ...]], names: list[list[str]]) -> None:
         self._fields = fields
         self._names = names
 
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
+        if type(value) is Opaque:
+            return value, {}
         return value[0], {(value[0], n): field for n, field in enumerate(value[1:])}
 
     def assemble(self, head: Value, parts: Parts) -> Value:
-        return (head, *parts.values())
+        return head if type(head) is Opaque else (head, *parts.values())
 
     def keys(self, head: Value, known: Iterable[Key]) -> Iterable[Key]:
-        return [(head, n) for n in range(len(self._fields[head]))]
+        return [] if type(head) is Opaque else [(head, n) for n in range(len(self._fields[head]))]
 
     def part_sort(self, key: Key) -> Sort:
         sort: Sort = self._fields[key[0]][key[1]]

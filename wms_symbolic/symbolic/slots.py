@@ -37,6 +37,10 @@ class Slot:
     def number(self, value: Value) -> int:
         code = self.codes.get(value)
         if code is None:
+            if self.closed:
+                # Its last value may stand for the unused codes, so a stray one needs a new bit.
+                self.values += self.values[-1:] * ((1 << len(self.bits)) - len(self.values))
+                self.closed = False
             code = self.codes[value] = len(self.values)
             self.values.append(value)
             if code == 1 << len(self.bits):

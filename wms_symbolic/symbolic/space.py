@@ -194,7 +194,8 @@ class Space:
         values = len(slot.values)
         grows = not self.complete and values > max(_MANY_VALUES, self._largest.get(slot.name, 0))
         self._largest = {slot.name: values * 9 // 10}
-        states = max(run.count(run.reached), self.monitor.progress.states)
+        # Bits may have been added that `reached` does not mention yet.
+        states = max(run.count(run.reached & run.learner.mask), self.monitor.progress.states)
         growing = (slot.name, values) if grows else None
         return Progress(states, self.size(run.reached), run.round, growing)
 
