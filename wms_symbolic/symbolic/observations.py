@@ -1,0 +1,234 @@
+"""The values that an expression over agents' variables has in a set of states.
+
+Guarded evaluation decides most states at once. Where it leaves the value unknown, the plain
+evaluator has the last word, once for each combination of the values that the expression reads.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.data.stuck import Cause, Residue, Stuck
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import NOWHERE
+from wms_symbolic.language.terms import Builtin, Sort, Term, Variable
+from wms_symbolic.language.traversal import free_variables, negation
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.guarded_cells import Reading
+from wms_symbolic.symbolic.guarded_terms import Interpreter
+from wms_symbolic.symbolic.guarded_values import UNKNOWN, Algebra, Guarded
+from wms_symbolic.symbolic.slots import Owner, Slot, assignments, top_down
+from wms_symbolic.symbolic.space import Space
+
+Partition: TypeAlias = dict[Value | None, Bdd]
+
+
+class Expression(NamedTuple):
+    """A term, and the place of each of its free variables. A control point is a number."""
+
+    text: str
+    term: Term
+    sort: Sort
+    places: Mapping[Variable, Owner]
+
+
+def partition(space: Space, expression: Expression, states: Bdd) -> Partition:
+    """The reached `states` by the expression's value; no part is empty.
+
+    Under None are those where it has none, because it needs a dead variable or a stuck term.
+    Raises EvaluationError for endless recursion, and for a quantifier that cannot be decided.
+    """
+    return {value: states & part for value, part in conditions(space, expression, states).items()}
+
+
+def conditions(space: Space, expression: Expression, states: Bdd) -> Partition:
+    """As `partition`, but each part is projected on the slots that the expression reads."""
+    return _Observer(space, expression.places).parts(expression.term, states)
+
+
+def combinations(
+    space: Space, expressions: Sequence[Expression], states: Bdd
+) -> list[tuple[Value | None, ...]]:
+    """The distinct tuples of values that the expressions have in these states."""
+    owners = [owner for expression in expressions for owner in expression.places.values()]
+    states = space.encoding.project(states, slots_for(space, owners))
+    rows: list[tuple[tuple[Value | None, ...], Bdd]] = [((), states)]
+    for expression in expressions:
+        parts = [*conditions(space, expression, states).items()]
+        rows = [
+            ((*row, value), part)
+            for (row, _), (value, _), part in _overlaps(space, rows, parts, states)
+        ]
+    return [row for row, where in rows if where != space.empty]
+
+
+def slots_for(space: Space, owners: Iterable[Owner]) -> list[Slot]:
+    """The slots of these places, and the control points that tell whether they are live."""
+    encoding = space.encoding
+    wanted = set(owners)
+    wanted |= {(owner[0], 0) for owner in wanted if live(space, owner) != encoding.engine.true}
+    return top_down(slot for owner in wanted for slot in encoding.place(owner).slots)
+
+
+def live(space: Space, owner: Owner) -> Bdd:
+    """The control points at which a place has a value."""
+    agent, index = owner
+    points = space.network.agents[agent].points
+    dead = space.empty
+    for number, point in enumerate(points):
+        if index and index - 1 not in point.live:
+            dead |= space.encoding.place((agent, 0)).holds(number)
+    return ~dead
+
+
+_Labelled: TypeAlias = tuple[Value, Bdd]
+
+
+def _overlaps(
+    space: Space, rows: list[_Labelled], parts: list[_Labelled], within: Bdd
+) -> list[tuple[_Labelled, _Labelled, Bdd]]:
+    """Each row and part that meet, and where. Halving spares trying all pairs."""
+    space.monitor.check()
+    if len(rows) == 1 or len(parts) <= 1:
+        pairs = [(row, part, row[1] & part[1]) for row in rows for part in parts]
+        return [pair for pair in pairs if pair[2] != space.empty]
+    found = []
+    for half in parts[: len(parts) // 2], parts[len(parts) // 2 :]:
+        union = space.empty
+        for _, where in half:
+            union |= where
+        union &= within
+        if met := [row for row in rows if row[1] & union != space.empty]:
+            found += _overlaps(space, met, half, union)
+    return found
+
+
+class _Observer:
+    def __init__(self, space: Space, places: Mapping[Variable, Owner]) -> None:
+        self._space = space
+        self._encoding = space.encoding
+        self._places = places
+        self._false = space.empty
+        self._algebra = Algebra(self._encoding.engine, self._encoding.shapes, self._tick)
+        self._interpreter = Interpreter(self._algebra)
+
+    def parts(self, term: Term, states: Bdd) -> Partition:
+        variables = sorted(free_variables(term), key=self._places.__getitem__)
+        slots = slots_for(self._space, [self._places[variable] for variable in variables])
+        states = self._encoding.project(states, slots)
+        if states == self._false:
+            return {}
+        match term:
+            case Builtin("&&" | "||", (left, right)):
+                found = self._junction(term.operator == "||", left, right, states)
+            case Builtin("=>", (left, right)):
+                found = self._junction(True, negation(left), right, states)
+            case Builtin("!", (operand,)) if operand.sort == term.sort and _is_connective(operand):
+                inner = self.parts(operand, states).items()
+                found = {None if value is None else not value: states & p for value, p in inner}
+            case _:
+                found = self._atom(term, variables, slots, states)
+        return {value: part for value, part in found.items() if part != self._false}
+
+    def _junction(self, decisive: bool, left: Term, right: Term, states: Bdd) -> Partition:
+        """Each side on its own, so that plain evaluation never multiplies what both read."""
+        first = self.parts(left, states)
+        rest = states & ~first.get(decisive, self._false)
+        second = self.parts(right, rest)
+        undecided = rest & ~second.get(decisive, self._false)
+        neutral = first.get(not decisive, self._false) & second.get(not decisive, self._false)
+        return {
+            decisive: states & ~undecided,
+            not decisive: undecided & neutral,
+            None: undecided & ~neutral,
+        }
+
+    def _atom(
+        self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
+    ) -> Partition:
+        todo = states
+        for variable in _needed(term):
+            todo &= live(self._space, self._places[variable])
+        found: Partition = {None: states & ~todo}
+        if todo == self._false:
+            return found
+        known = self._false
+        for value, where in self._guarded(term, variables, slots, todo).items():
+            found[value] = where & todo
+            known |= where
+        self._plain(term, variables, slots, todo & ~known, found)
+        return found
+
+    def _guarded(
+        self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
+    ) -> dict[Value, Bdd]:
+        algebra = self._algebra
+        algebra.root = algebra.path = algebra.reached = states
+        self._interpreter.begin()
+        values = tuple(self._read(variable, slots, states) for variable in variables)
+        try:
+            return algebra.cases(self._interpreter.term(term, tuple(variables))(values))
+        except RecursionError:
+            return {}
+
+    def _read(self, variable: Variable, slots: list[Slot], states: Bdd) -> Guarded:
+        owner = self._places[variable]
+        alive = live(self._space, owner)
+        if states & alive == self._false:
+            return UNKNOWN
+        reading = Reading(self._encoding, self._encoding.place(owner), states & alive, slots)
+        return self._algebra.merge(variable.sort, [(alive, reading.value)])
+
+    def _plain(
+        self,
+        term: Term,
+        variables: list[Variable],
+        slots: list[Slot],
+        states: Bdd,
+        found: Partition,
+    ) -> None:
+        """Enter these states in `found`."""
+        network, encoding = self._space.network, self._encoding
+        dead = Residue(None, Cause("the variable is not in use", NOWHERE))
+        for row in assignments(encoding.engine, states, slots):
+            self._tick()
+            codes = dict(zip(slots, row, strict=True))
+            environment = {}
+            for variable in variables:
+                agent, index = owner = self._places[variable]
+                counter = encoding.place((agent, 0)).root
+                is_dead = (
+                    index > 0
+                    and counter.slot in codes
+                    and index - 1 not in network.agents[agent].points[counter.decode(codes)].live
+                )
+                environment[variable] = (
+                    dead if is_dead else encoding.place(owner).root.decode(codes)
+                )
+            try:
+                value = network.evaluator.value(term, environment)
+            except Stuck:
+                value = None
+            cube = encoding.engine.true
+            for slot in reversed(slots):
+                cube &= slot.holds(codes[slot])
+            found[value] = found.get(value, self._false) | cube
+
+    def _tick(self) -> None:
+        self._encoding.engine.tidy()
+        self._space.monitor.check()
+
+
+def _is_connective(term: Term) -> bool:
+    return isinstance(term, Builtin) and term.operator in ("&&", "||", "=>")
+
+
+def _needed(term: Term) -> set[Variable]:
+    """Variables without which the term has no value."""
+    match term:
+        case Variable():
+            return {term}
+        case Builtin("&&" | "||" | "=>" | "if" | "@holds"):
+            return set()
+        case Builtin(_, arguments):
+            return set().union(*map(_needed, arguments))
+    return set()
