@@ -7,7 +7,7 @@ from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import Sort
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.shapes import UNSET, Key, Shape
-from wms_symbolic.symbolic.slots import Slot
+from wms_symbolic.symbolic.slots import Block, Slot
 
 
 class Cell:
@@ -73,12 +73,16 @@ class Place:
     def __init__(self, root: Cell) -> None:
         self.root = root
         self.slots: list[Slot] = []
+        self.blocks: dict[Block, list[Slot]] = {}
         self._cubes: tuple[dict[Value, Bdd], dict[Value, Bdd]] = ({}, {})
         self.refresh()
 
     def refresh(self) -> None:
         """Follow a change of its cells or their widths."""
         self.slots = [cell.slot for cell in self.root.walk()]
+        self.blocks = {}
+        for slot in self.slots:
+            self.blocks.setdefault(slot.block, []).append(slot)
         self._cubes = ({}, {})
 
     def number(self, value: Value) -> None:

@@ -9,8 +9,8 @@ from wms_symbolic.network.model import State
 from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.cells import Cell, Place
 from wms_symbolic.symbolic.engine import Bdd, Engine
-from wms_symbolic.symbolic.shapes import Key, Shapes
-from wms_symbolic.symbolic.slots import Owner, Slot, assignments, bits_of, cube_of
+from wms_symbolic.symbolic.shapes import Key, Shapes, StructShape
+from wms_symbolic.symbolic.slots import Block, Owner, Slot, assignments, bits_of, cube_of
 
 # Inserting a variable walks all nodes, so an open slot gets this many bits in reserve.
 _RESERVE = 6
@@ -46,6 +46,7 @@ class Encoding:
         self.shapes = Shapes(network.evaluator)
         self.order = order
         self.slots: list[Slot] = []
+        self._blocks = 0
         self.width = 0
         """The number of bits of a state."""
         self.epoch = 0
@@ -136,21 +137,21 @@ class Encoding:
 
     def _places(self, index: int, split: Mapping[Owner, object]) -> list[Place]:
         agent = self.network.agents[index]
-        counter = self._cell(NAT, agent.name, (index, 0), False, None)
+        counter = self._cell(NAT, agent.name, (index, 0, 0), False, None)
         counter.slot.close(range(len(agent.points)))
         places = [Place(counter)]
         for number, (variable, name) in enumerate(
             zip(agent.variables, agent.names, strict=True), 1
         ):
-            owner = index, number
-            root = self._cell(variable.sort, f"{agent.name}.{name}", owner, owner in split, None)
+            block, in_cells = (index, number, 0), (index, number) in split
+            root = self._cell(variable.sort, f"{agent.name}.{name}", block, in_cells, None)
             if agent.initial[number] is not None:
                 root.encode(agent.initial[number], {})
             places.append(Place(root))
         return places
 
-    def _cell(self, sort: Sort, name: str, owner: Owner, split: bool, first: Value | None) -> Cell:
-        slot = Slot(self.engine, name, owner, self._overflows)
+    def _cell(self, sort: Sort, name: str, block: Block, split: bool, first: Value | None) -> Cell:
+        slot = Slot(self.engine, name, block, self._overflows)
         cell = Cell(sort, self.shapes.of(sort) if split else None, slot, self._part)
         if first is not None:
             cell.encode(first, {})
@@ -165,7 +166,11 @@ class Encoding:
         earlier = len(self._parents)
         default = shape.default(key)
         first = first if default is None else default
-        cell = self._cell(shape.part_sort(key), name, above.owner, True, first)
+        block = above.block
+        if not block[2] and not isinstance(shape, StructShape):
+            self._blocks += 1
+            block = (*above.owner, self._blocks)
+        cell = self._cell(shape.part_sort(key), name, block, True, first)
         below = [self._parents.popitem() for _ in range(len(self._parents) - earlier)]
         self._parents.update([(cell.slot, above), *reversed(below)])
         return cell

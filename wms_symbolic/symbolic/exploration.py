@@ -1,6 +1,6 @@
 """One encoding of a network, with the relations learnt and the states reached in it."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.values import Value
@@ -12,7 +12,7 @@ from wms_symbolic.symbolic.learner import Learner
 from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.moves import Group, Partitions
 from wms_symbolic.symbolic.relations import Part
-from wms_symbolic.symbolic.slots import Owner, Slot
+from wms_symbolic.symbolic.slots import Block, Owner, Slot
 
 
 class Layout(NamedTuple):
@@ -27,10 +27,10 @@ class Layout(NamedTuple):
 
 
 class Footprint(NamedTuple):
-    """The places that some steps touch; `reads` includes `writes`."""
+    """The blocks that some steps touch; `reads` includes `writes`."""
 
-    reads: frozenset[Owner]
-    writes: frozenset[Owner]
+    reads: frozenset[Block]
+    writes: frozenset[Block]
 
     def union(self, *others: "Footprint") -> "Footprint":
         reads = self.reads.union(*(other.reads for other in others))
@@ -90,9 +90,7 @@ class Exploration:
             parts = [part for parts in self._members[key].values() for part in parts]
             if parts:
                 group = self.groups[key] = self.partitions.group(parts)
-                writes = frozenset([slot.owner for slot in group.part.writes])
-                reads = writes.union(*[join.reads for join in self._members[key]])
-                self.footprints[key] = Footprint(reads, writes)
+                self.footprints[key] = self._footprint(group.part, self._members[key])
             elif key in self.groups:
                 del self.groups[key], self.footprints[key]
         return keys
@@ -100,6 +98,18 @@ class Exploration:
     def reorder(self, slots: list[Slot]) -> None:
         self.encoding.arrange(slots)
         self.learner.reordered()
+
+    def _footprint(self, part: Part, joins: Iterable[Join]) -> Footprint:
+        writes = frozenset([slot.block for slot in part.writes])
+        reads = set(writes)
+        for owner in frozenset[Owner]().union(*[join.reads for join in joins]):
+            for block, slots in self.encoding.place(owner).blocks.items():
+                if block not in reads and (not block[2] or self._depends(part.steps, slots)):
+                    reads.add(block)
+        return Footprint(frozenset(reads), writes)
+
+    def _depends(self, function: Bdd, slots: list[Slot]) -> bool:
+        return self.engine.exists(function, self.encoding.cube(slots)) != function
 
     def _file(self, join: Join) -> None:
         parts: dict[Hashable, list[Part]] = {}

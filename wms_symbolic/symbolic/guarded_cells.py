@@ -18,18 +18,30 @@ class Reading:
     """A variable's value in `box`: all states whose slots hold codes that occur in `states`.
 
     A slot with every value of its sort is not confined, and its last value takes the unused codes.
+    What is computed from the value holds in a larger box, confined only in the slots looked at.
     """
 
     def __init__(self, encoding: Encoding, place: Place, states: Bdd, slots: list[Slot]) -> None:
         """`states` depends on just `slots`."""
         self._engine = encoding.engine
         self.box = self._engine.true
+        self._heads = self._engine.true
+        self._inspected: list[tuple[Choice, Bdd]] = []
         self.values: dict[Cell, Guarded] = {}
         self._codes: dict[Slot, list[int]] = {}
         if wanted := [slot for slot in place.slots if not slot.closed and slot.values]:
             others = encoding.cube(set(slots).difference(wanted))
             self._find_codes(self._engine.exists(states, others), wanted)
         self.value = self._read(place.root)
+
+    def release(self) -> Bdd:
+        """The box of the slots that were looked at since the last call."""
+        box = self._heads
+        for choice, confinement in self._inspected:
+            box &= confinement
+            del choice.cases
+        self._inspected.clear()
+        return box
 
     def _find_codes(self, states: Bdd, slots: list[Slot]) -> None:
         if len(slots) == 1:
@@ -49,14 +61,16 @@ class Reading:
             anywhere |= condition
         if slot.closed:
             cases[slot.values[-1]] |= ~anywhere
-        elif cases:
-            self.box &= anywhere
+        if slot.closed or not cases:
+            anywhere = self._engine.true
+        self.box &= anywhere
         alone = len(cases) == 1 and UNSET not in cases
         cases.pop(UNSET, None)
         value: Guarded
         if cell.shape is None:
-            value = next(iter(cases)) if alone else Choice(cases)
+            value = next(iter(cases)) if alone and not slot.bits else self._watched(cases, anywhere)
         else:
+            self._heads &= anywhere
             heads: dict[Value, tuple[Bdd, Parts]] = {}
             for head, guard in cases.items():
                 keys = cell.shape.keys(head, cell.parts)
@@ -65,6 +79,14 @@ class Reading:
             value = Shaped(cell.shape, heads)
         self.values[cell] = value
         return value
+
+    def _watched(self, cases: dict[Value, Bdd], confinement: Bdd) -> Choice:
+        def fetch() -> dict[Value, Bdd]:
+            self._inspected.append((choice, confinement))
+            return cases
+
+        choice = Choice(fetch)
+        return choice
 
     def _part(self, cell: Cell, key: Key) -> Guarded:
         part = cell.parts.get(key)
@@ -122,7 +144,9 @@ class Writer:
             changed |= condition & ~slot.holds(code)
         self._defined &= kept | algebra.any(condition for condition, _, _ in heads)
         same = before is not _KEEP and changed & algebra.path == algebra.false
-        if not same and heads:
+        if same:
+            algebra.known(before)  # that the slot stays depends on the values that it has
+        elif heads:
             self._steps &= steps | kept & slot.identity
             self._writes.append(slot)
         if shape is None:

@@ -64,6 +64,7 @@ class GuardedSummands:
         readings = [self._read(job, place, seen) for place in job.view.places]
         box = algebra.true
         for reading in readings:
+            reading.release()
             box &= reading.box
         algebra.root = algebra.path = box
         algebra.reached = job.view.project(seen, job.source)
@@ -81,14 +82,17 @@ class GuardedSummands:
             known = algebra.false
             for outputs, where in self._outputs(values[:count], job):
                 known |= where
-                steps = where & condition & box & part.steps
+                steps = where & condition & part.steps
                 if outputs is not None and steps != algebra.false:
                     key = outputs, part.writes
                     found[key] = found[key] | steps if key in found else steps
             return known & defined
 
         unknown = search((*(reading.value for reading in readings), *job.table.inputs), solved)
-        return found, job.source & box & ~unknown
+        box = algebra.true
+        for reading in readings:
+            box &= reading.release()
+        return {key: steps & box for key, steps in found.items()}, job.source & box & ~unknown
 
     def _outputs(self, values: list[Guarded], job: Job) -> Iterator[tuple[Values | None, Bdd]]:
         """The plain outputs of reached states; None stands for those that the pins exclude."""

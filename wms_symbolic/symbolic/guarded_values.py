@@ -20,12 +20,21 @@ Guarded: TypeAlias = Any
 
 
 class Choice:
-    """One of some plain values."""
+    """One of some plain values. Given a function, it calls that whenever it lacks its cases."""
 
-    __slots__ = ("cases",)
+    __slots__ = ("_fetch", "cases")
 
-    def __init__(self, cases: dict[Value, Bdd]) -> None:
-        self.cases = cases
+    def __init__(self, cases: dict[Value, Bdd] | Callable[[], dict[Value, Bdd]]) -> None:
+        if callable(cases):
+            self._fetch = cases
+        else:
+            self.cases = cases
+
+    def __getattr__(self, name: str) -> dict[Value, Bdd]:
+        if name != "cases":
+            raise AttributeError(name)
+        self.cases = self._fetch()
+        return self.cases
 
 
 class Shaped:

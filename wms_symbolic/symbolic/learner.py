@@ -55,6 +55,7 @@ class Learner:
             self._start(job)
         fresh = states & ~self.learnt
         if fresh != engine.false:
+            self._methods.rounds += 1
             self.learnt |= fresh
             if self._readers:
                 self._spread(fresh, range(len(self._seen)), 0, len(self._readers))

@@ -21,10 +21,11 @@ if TYPE_CHECKING:
     from wms_symbolic.symbolic.guarded_summands import GuardedSummands
 
 BATCH = 2000  # rows between two looks at the limits
-SPLIT_VALUES = 100  # a variable with fewer values stays whole
+SPLIT_VALUES = 200  # a variable with fewer values stays whole
 SPLIT_ROWS = 3000  # and so does one for which fewer rows were evaluated
 FIRST_ROWS = 100  # rows of a job before its first guarded evaluation
 _ROW_OVERHEAD = 4e-6  # seconds to read a row from a BDD and to enter its result
+_WIDE = 4
 _MANY_CELLS = 20
 _LEAST_BUDGET = 0.02
 
@@ -53,6 +54,7 @@ class Methods:
         self._encoding = encoding
         self._monitor = monitor
         self._settle = settle
+        self.rounds = 0
         self._accounts: dict[Job, _Account] = {}
         self._allowance: dict[Place, int] = {}
         self._guarded: GuardedSummands | None = None
@@ -61,7 +63,7 @@ class Methods:
         """Learn some of what the job has to do. `seen` has each agent's reached local states."""
         view = job.view
         if len(view.slots) <= 2 or self._encoding.network.evaluator.carrier.is_active:
-            self._rows(job, BATCH)
+            self._rows(job, seen)
             return
         account = self._accounts.get(job)
         if account is None:
@@ -71,7 +73,7 @@ class Methods:
         if wanted > account.credit:
             self._all_at_once(job, seen, account, wanted)
         else:
-            rows, seconds = self._rows(job, BATCH)
+            rows, seconds = self._rows(job, seen)
             account.credit -= rows
             account.row_seconds = (account.row_seconds + seconds) / 2
 
@@ -94,22 +96,26 @@ class Methods:
         for _ in range(0, min(wanted, int(account.credit) + 1), BATCH):
             if job.todo != self._encoding.engine.false:
                 self._monitor.check()
-                self._rows(job, BATCH)
+                self._rows(job, seen)
 
-    def _rows(self, job: Job, limit: int) -> tuple[int, float]:
-        rows, seconds = job.run_rows(limit, self._settle)
+    def _rows(self, job: Job, seen: Sequence[Bdd]) -> tuple[int, float]:
+        rows, seconds = job.run_rows(BATCH, self._settle)
         for place in job.view.places:
             left = self._allowance[place] = self._allowance.get(place, SPLIT_ROWS) - rows
             many = len(place.root.slot.values) >= SPLIT_VALUES
             if left < 0 and many and not self._encoding.frozen:
-                self._consider(place)
+                self._consider(place, seen[job.view.agent])
         return rows, seconds
 
-    def _consider(self, place: Place) -> None:
+    def _consider(self, place: Place, seen: Bdd) -> None:
         """Split the variable if it has far more values than cells, and with it those like it."""
         root = place.root
-        self._allowance[place] = max(SPLIT_ROWS, 20 * len(root.slot.values))
+        self._allowance[place] = max(SPLIT_ROWS, 5 * len(root.slot.values))
         if root.shape is not None or self._encoding.shapes.of(root.sort) is None:
+            return
+        others = set(self._encoding.slots_of(root.slot.owner[0])) - {root.slot}
+        reached = root.slot.branches(self._encoding.engine.exists(seen, self._encoding.cube(others)))
+        if len(reached) < max(SPLIT_VALUES / 2, _WIDE * self.rounds):
             return
         cells = {path for value in root.slot.values for path in self._paths(value, root.sort)}
         if 2 * len(cells) <= len(root.slot.values) or not SPLIT_VALUES:

@@ -54,13 +54,13 @@ class Partitions:
         return frame
 
     def key(self, writes: Writes) -> Hashable:
-        """Parts with one key write the same agents, or the same variables of a large agent."""
+        """Parts with one key write the same small agents, and the same blocks of others."""
         key = self._keys.get(writes)
         if key is None:
             places = self.encoding.places
-            owners = {slot.owner for slot in writes}
             key = self._keys[writes] = frozenset(
-                owner[0] if len(places[owner[0]]) <= 1 + _SMALL_AGENT else owner for owner in owners
+                agent if not element and len(places[agent]) <= 1 + _SMALL_AGENT else (agent, place, element)
+                for agent, place, element in {slot.block for slot in writes}
             )
         return key
 

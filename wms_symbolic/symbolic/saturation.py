@@ -16,7 +16,7 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration, Footprint
 from wms_symbolic.symbolic.moves import Group
 from wms_symbolic.symbolic.relations import Part, closure, merged
-from wms_symbolic.symbolic.slots import Owner
+from wms_symbolic.symbolic.slots import Block, Slot
 
 _LOCAL_BITS = 12  # written by a set of steps whose closure is taken
 O = os.environ.get("O", "")
@@ -117,17 +117,17 @@ class Saturation:
         """Divide the groups into local and outer ones."""
         run, hubs = self._run, self._run.layout.hubs
         self._footprints = dict(run.footprints)
-        owners: dict[Owner, _Local] = {}
+        owners: dict[Block, _Local] = {}
         for key, footprint in sorted(self._footprints.items(), key=lambda item: len(item[1].reads)):
-            own = footprint.reads - hubs
-            if "Q" in O or not footprint.writes <= own or len({agent for agent, _ in own}) > 1:
+            own = {block for block in footprint.reads if block[:2] not in hubs}
+            if "Q" in O or not footprint.writes <= own or len({block[0] for block in own}) > 1:
                 continue
             others = {owners[owner] for owner in own if owner in owners}
             whole = footprint.union(*(other.footprint for other in others))
-            slots = (slot for owner in whole.writes for slot in run.encoding.place(owner).slots)
+            slots = (slot for block in whole.writes for slot in self._slots(block))
             if sum(len(slot.bits) for slot in slots) <= _LOCAL_BITS:
                 local = _Local(frozenset([key]).union(*(other.keys for other in others)), whole)
-                owners.update(dict.fromkeys(whole.reads - hubs, local))
+                owners.update({block: local for block in whole.reads if block[:2] not in hubs})
         were_inner = {key for local in self._locals for key in local.keys}
         self._locals = list(dict.fromkeys(owners.values()))
         inner = {key for local in self._locals for key in local.keys}
@@ -145,16 +145,17 @@ class Saturation:
         self._arrange()
 
     def _arrange(self) -> None:
-        place = self._run.encoding.place
-
         def top(key: Hashable) -> int:
-            return min(place(owner).root.slot.position for owner in self._footprints[key].reads)
+            return min(self._slots(block)[0].position for block in self._footprints[key].reads)
 
         new = sorted((key for key in self._applied if key not in self._turns), key=lambda k: -top(k))
         order = dict.fromkeys([*self._ranked, *self._turns, *new])
         self._turns = [key for key in order if key in self._applied]
         if "T" in O:
             self._turns.sort(key=lambda key: -top(key))
+
+    def _slots(self, block: Block) -> list[Slot]:
+        return self._run.encoding.place(block[:2]).blocks[block]
 
     def _effect(self, key: Hashable) -> tuple[frozenset[_Local], set[Hashable]]:
         """The local steps and the outer groups that a group's turn may give new work."""

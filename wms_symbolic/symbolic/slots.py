@@ -9,6 +9,9 @@ from wms_symbolic.symbolic.engine import Bdd, Engine
 Owner: TypeAlias = tuple[int, int]
 """An agent, and a place in its local state: 0 for the control point, 1 + i for variable i."""
 
+Block: TypeAlias = tuple[int, int, int]
+"""A place, and 0 or the number of one of the outermost elements of a list, set or function in it."""
+
 
 class Slot:
     """`bits` are the variables of the current value, highest first; bit + 1 is the same bit of the
@@ -17,11 +20,12 @@ class Slot:
     A slot that holds no value, as that of a dead variable, has code 0.
     """
 
-    def __init__(self, engine: Engine, name: str, owner: Owner, overflows: list["Slot"]) -> None:
+    def __init__(self, engine: Engine, name: str, block: Block, overflows: list["Slot"]) -> None:
         """The slot enters itself in `overflows` when its values outgrow its bits."""
         self.engine = engine
         self.name = name
-        self.owner = owner
+        self.block = block
+        self.owner: Owner = block[:2]
         self.values: list[Value] = []
         self.codes: dict[Value, int] = {}
         self.bits: list[int] = []
