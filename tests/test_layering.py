@@ -8,7 +8,18 @@ import pytest
 
 from tests.support.command import QUEUE, ROOT
 
-LAYERS = ["errors", "language", "data", "network", "symbolic", "checking", "reports", "api", "cli"]
+LAYERS = [
+    "errors",
+    "language",
+    "data",
+    "network",
+    "symbolic",
+    "checking",
+    "lifecycle",
+    "reports",
+    "api",
+    "cli",
+]
 PACKAGE = ROOT / "wms_symbolic"
 
 

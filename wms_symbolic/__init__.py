@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from wms_symbolic.api.lifecycles import Lifecycle
     from wms_symbolic.api.model import Model, load, loads
     from wms_symbolic.api.results import Replay, Result
     from wms_symbolic.api.space import StateSpace
@@ -25,6 +26,7 @@ __version__ = "0.1.0"
 __all__ = [
     "EvaluationError",
     "InputError",
+    "Lifecycle",
     "LimitReached",
     "Model",
     "Replay",
@@ -37,7 +39,7 @@ __all__ = [
     "loads",
 ]
 
-_HOMES = ("errors", "api.model", "api.space", "api.traces", "api.results")
+_HOMES = ("errors", "api.model", "api.space", "api.traces", "api.results", "api.lifecycles")
 
 if not TYPE_CHECKING:
 

@@ -35,6 +35,11 @@ class Result(NamedTuple):
             self.name, self.holds, steps, self.loop.steps, self.explanation, self.notes
         )
 
+    def _repr_html_(self) -> str:
+        from wms_symbolic.api.pages import result_html
+
+        return result_html(self)
+
     @property
     def evidence(self) -> Trace:
         """The trace, and then once round the loop."""
@@ -73,6 +78,11 @@ class Replay(NamedTuple):
 
     def __str__(self) -> str:
         return replay_text(self.trace.steps, self.length, self.stuck, self.possible)
+
+    def _repr_html_(self) -> str:
+        from wms_symbolic.api.pages import replay_html
+
+        return replay_html(self)
 
     def as_json(self) -> dict[str, object]:
         return {

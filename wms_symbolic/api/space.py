@@ -16,6 +16,7 @@ from wms_symbolic.symbolic.space import Space
 
 if TYPE_CHECKING:
     from wms_symbolic.api.formulas import FormulaLike
+    from wms_symbolic.api.lifecycles import Lifecycle
     from wms_symbolic.api.model import Model
     from wms_symbolic.api.results import Result
     from wms_symbolic.api.traces import Trace
@@ -131,6 +132,16 @@ class StateSpace:
         from wms_symbolic.api.checking import results
 
         return results(self, formulas)
+
+    def lifecycle(self, of: str, allowed: str | os.PathLike[str] | None = None) -> Lifecycle:
+        """The changes that an expression over agents' variables goes through, and their causes.
+
+        `allowed` is the path of a table of permitted changes, with lines like `Old -> New, Other`.
+        """
+        from wms_symbolic.api.lifecycles import lifecycles
+
+        *_, found = lifecycles(self, of, allowed)
+        return found
 
     def info(self) -> Structure:
         """The agents, slots, variable order and read/write matrix, as far as explored."""

@@ -49,6 +49,11 @@ class Trace(tuple[str, ...]):
     def __str__(self) -> str:
         return "\n".join(story(self.steps))
 
+    def _repr_html_(self) -> str:
+        from wms_symbolic.reports import pages
+
+        return pages.fragment(pages.trace(self.steps))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the labels in mCRL2's plain text form, which `tracepp` and `replay` read."""
         from wms_symbolic.reports.files import write_whole

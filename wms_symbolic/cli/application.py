@@ -24,12 +24,13 @@ COMMANDS = (
     "replay",
     "info",
     "export",
+    "lifecycle",
 )
 
 _EXIT_CODES = """\b
 Exit codes:
     0  done; every property holds
-    1  a property fails, or a trace is not possible
+    1  a property fails, a change is not permitted, or a trace is not possible
     2  bad input or usage
     3  a limit stopped the run before it had an answer
   130  interrupted

@@ -8,11 +8,15 @@ from wms_symbolic.reports.story import Event, story
 from wms_symbolic.reports.wording import counted
 
 _ALTERNATIVES = 20
-_VERDICTS = {True: "holds", False: "fails", None: "no answer"}
+VERDICTS = {True: "holds", False: "fails", None: "no answer"}
 
 
 def headline(name: str, holds: bool | None) -> str:
-    return f"{name}: {_VERDICTS[holds]}"
+    return f"{name}: {VERDICTS[holds]}"
+
+
+def evidence_name(holds: bool | None) -> str:
+    return "Witness" if holds else "Counterexample"
 
 
 def verdict_text(
@@ -25,8 +29,7 @@ def verdict_text(
 ) -> str:
     lines = [headline(name, holds)]
     if steps:
-        kind = "Witness" if holds else "Counterexample"
-        lines += [f"  {kind}, {counted(len(steps), 'step')}:", *story(steps)]
+        lines += [f"  {evidence_name(holds)}, {counted(len(steps), 'step')}:", *story(steps)]
     if loop:
         start = "Then" if steps else "From the initial state,"
         lines.append(f"  {start} a loop of {counted(len(loop), 'step')}, for ever:")
@@ -52,7 +55,11 @@ def replay_headline(done: int, length: int, stuck: str | None) -> str:
 def replay_text(
     steps: Sequence[Event], length: int, stuck: str | None, possible: Sequence[str]
 ) -> str:
-    lines = [*story(steps), replay_headline(len(steps), length, stuck)]
+    return "\n".join([*story(steps), replay_outcome(len(steps), length, stuck, possible)])
+
+
+def replay_outcome(done: int, length: int, stuck: str | None, possible: Sequence[str]) -> str:
+    lines = [replay_headline(done, length, stuck)]
     if stuck is not None:
         lines.append("Possible instead:" if possible else "No step is possible there.")
         lines += [f"  {label}" for label in possible[:_ALTERNATIVES]]

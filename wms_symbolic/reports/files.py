@@ -14,13 +14,11 @@ def write_whole(path: str | os.PathLike[str], chunks: Iterable[str]) -> None:
 
     The text gathers in a file without a name, so a run that is killed leaves nothing behind.
     """
-    target = os.path.realpath(path)
+    target = _target(path)
     folder = os.path.dirname(target)
-    if os.path.exists(target) and not os.path.isfile(target):
-        raise InputError(f"cannot write {os.fspath(path)}: it is not a regular file")
     copy = os.path.join(folder, f".{os.urandom(8).hex()}.part")
     with _writing(path), tempfile.TemporaryFile(dir=folder) as gathered:
-        gathered.writelines(map(str.encode, chunks))
+        gathered.writelines(chunk.encode(errors="backslashreplace") for chunk in chunks)
         gathered.seek(0)
         try:
             with open(copy, "xb") as file:
@@ -37,6 +35,19 @@ def make_folder(path: str | os.PathLike[str]) -> None:
         with suppress(FileExistsError):
             os.makedirs(path)
         tempfile.TemporaryFile(dir=path).close()
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Raises now the InputError that `write_whole` would raise after a long run."""
+    with _writing(path):
+        tempfile.TemporaryFile(dir=os.path.dirname(_target(path))).close()
+
+
+def _target(path: str | os.PathLike[str]) -> str:
+    target = os.path.realpath(path)
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise InputError(f"cannot write {os.fspath(path)}: it is not a regular file")
+    return target
 
 
 @contextmanager

@@ -6,12 +6,17 @@ from typing import NamedTuple
 from wms_symbolic.network.labels import action_text, label_text
 from wms_symbolic.network.model import Local, Step
 from wms_symbolic.network.network import Network
+from wms_symbolic.reports.differences import Difference, differences
 
 _WIDTH = 100
+_LEGIBLE = 72  # characters of two values, past which the eye no longer finds their difference
 
 
 class Change(NamedTuple):
-    """A variable gets a new value, as mCRL2 text. `before` is None if it had none."""
+    """A variable gets a new value, as mCRL2 text. `before` is None if it had none.
+
+    Of a long value, each part that differs is a change, with a `variable` like `table[0].state`.
+    """
 
     agent: str
     variable: str
@@ -57,12 +62,21 @@ def story(steps: Sequence[Event], first: int = 1) -> Iterator[str]:
 def _changes(network: Network, index: int, source: Local, target: Local) -> Iterator[Change]:
     """A variable that merely goes out of use is no change."""
     agent, text = network.agents[index], network.evaluator.text
+
+    def told(part: Difference) -> Change:
+        was = None if part.before is None else text(part.before, part.sort)
+        return Change(agent.name, part.path, was, text(part.after, part.sort))
+
     for name, variable, before, after in zip(
         agent.names, agent.variables, source[1:], target[1:], strict=True
     ):
         if after is not None and after != before:
-            was = None if before is None else text(before, variable.sort)
-            yield Change(agent.name, name, was, text(after, variable.sort))
+            whole = Difference(name, variable.sort, before, after)
+            change = told(whole)
+            if len(change.before or "") + len(change.after) <= _LEGIBLE:
+                yield change
+            else:
+                yield from map(told, differences(network.evaluator, whole))
 
 
 def _change_lines(change: Change) -> list[str]:

@@ -30,6 +30,10 @@ def check(
         Option("-f", "--formula", metavar="TEXT", help="A formula itself. May be repeated."),
     ] = None,
     trace_dir: TraceFolder = None,
+    html: Annotated[
+        str | None,
+        Option("--html", metavar="FILE", help="Write the verdicts and traces as one web page."),
+    ] = None,
     defines: Defines = None,
     engine: Engine = "oxidd",
 ) -> int:
@@ -61,13 +65,26 @@ def check(
         from wms_symbolic.reports.files import make_folder
 
         make_folder(trace_dir)
+    if html is not None:
+        from wms_symbolic.api.pages import save_page
+        from wms_symbolic.reports.files import check_writable
+
+        check_writable(html)
     space = session.space(session.load(model, defines), engine)
+    title = " ".join([space.model.name, *(f"-D {define}" for define in defines or ())])
     formulas = (Formula.from_text(t) if inline else Formula.from_file(t) for t, inline in given)
-    results = []
-    for index, (result, file) in enumerate(
-        zip(space.check_all(formulas), _trace_files(given, names), strict=True)
-    ):
-        results.append(result)
+    answers = space.check_all(formulas)
+    results = [Result(name, None) for name in names]
+
+    def keep_page() -> None:
+        """So that a run that is stopped leaves what it has found, and no earlier run's verdicts."""
+        if html is not None:
+            save_page(html, title, results)
+
+    keep_page()
+    for index, (result, file) in enumerate(zip(answers, _trace_files(given, names), strict=True)):
+        results[index] = result
+        keep_page()
         entries[index] = entry = result.as_json()
         session.log(headline(result.name, result.holds))
         brief = session.settings.quiet or result.refusal is not None
@@ -77,6 +94,8 @@ def check(
         if trace_dir is not None and result.has_trace:
             entry["trace_file"] = session.save(result.evidence, os.path.join(trace_dir, file))
         draft(index + 1)
+    if html is not None and not session.settings.quiet:
+        session.say(f"The page is saved in {html}")
     code = max(map(_code, results), key=_PRECEDENCE.index)
     if any(_code(result) == codes.LIMIT for result in results):
         session.monitor.enforce()

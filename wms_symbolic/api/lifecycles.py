@@ -1,0 +1,154 @@
+"""The lifecycle of an expression, as users see it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from html import escape
+from typing import TYPE_CHECKING
+
+from wms_symbolic.api.expressions import read_expression
+from wms_symbolic.api.traces import Trace
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import InputError
+from wms_symbolic.language.reading import read_source
+from wms_symbolic.lifecycle.changes import Changes
+from wms_symbolic.lifecycle.permissions import read_permissions
+from wms_symbolic.lifecycle.witnesses import witnesses
+from wms_symbolic.reports import drawings, pages
+from wms_symbolic.reports.chart_pages import chart_html
+from wms_symbolic.reports.charts import Chart, Edge, Ends, Stories, chart_text, summary
+from wms_symbolic.reports.files import check_writable, write_whole
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.space import StateSpace
+
+_FORMATS = {".mmd": "mermaid", ".dot": "dot", ".svg": "svg", ".html": "html"}
+
+
+@dataclass(frozen=True, repr=False)
+class Lifecycle(Chart):
+    """The `values` of an expression, from the `initial` one on, and its `changes`.
+
+    Each change has a value `before` and `after`, its `causes`, and whether it is `permitted`.
+    Values are mCRL2 text, or None for no value. With a table of permitted changes, `violations`
+    are the other changes, `traces` has a shortest trace for each by its `(before, after)`, and
+    `unused` are the permitted changes that never happen. `str(lifecycle)` tells it all.
+    """
+
+    traces: Mapping[Ends, Trace]
+
+    def __repr__(self) -> str:
+        return f"<Lifecycle of {summary(self)}>"
+
+    def __str__(self) -> str:
+        return chart_text(self, self._stories)
+
+    def _repr_html_(self) -> str:
+        return pages.fragment(f"<h2>{escape(summary(self))}</h2>", chart_html(self, self._stories))
+
+    def mermaid(self) -> str:
+        return drawings.mermaid(self)
+
+    def dot(self) -> str:
+        return drawings.dot(self)
+
+    def svg(self) -> str:
+        """Raises InputError without Graphviz, and for more than 500 changes."""
+        return drawings.svg(self)
+
+    def html(self) -> str:
+        """One self-contained page, with the traces as sequence diagrams."""
+        return pages.page(summary(self), chart_html(self, self._stories))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an `.mmd` (Mermaid), `.dot`, `.svg` or `.html` file."""
+        write_whole(path, [getattr(self, output_format(path))()])
+
+    def as_json(self) -> dict[str, object]:
+        fields: dict[str, object] = {
+            "expression": self.expression,
+            "initial": self.initial,
+            "values": list(self.values),
+            "changes": list(map(self._change_json, self.changes)),
+        }
+        if self.unused is not None:
+            fields["violations"] = len(self.violations)
+            fields["unused"] = [{"from": before, "to": after} for before, after in self.unused]
+        return fields
+
+    def _change_json(self, edge: Edge) -> dict[str, object]:
+        causes = [cause._asdict() for cause in edge.causes]
+        fields: dict[str, object] = {"from": edge.before, "to": edge.after, "causes": causes}
+        if edge.permitted is not None:
+            fields["permitted"] = edge.permitted
+        if trace := self.traces.get(edge.ends):
+            fields |= {"trace": list(trace), "steps": [step.as_json() for step in trace.steps]}
+        return fields
+
+    @property
+    def _stories(self) -> Stories:
+        return {ends: trace.steps for ends, trace in self.traces.items()}
+
+
+def output_format(path: str | os.PathLike[str]) -> str:
+    """Raises InputError unless a lifecycle can be saved there."""
+    name = _FORMATS.get(os.path.splitext(path)[1].lower())
+    if name is None:
+        hint = f"end the name in one of {', '.join(_FORMATS)}"
+        raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
+    if name == "svg":
+        drawings.need_graphviz()
+    check_writable(path)
+    return name
+
+
+def lifecycles(
+    space: StateSpace, text: str, allowed: str | os.PathLike[str] | None
+) -> Iterator[Lifecycle]:
+    """First the lifecycle without traces; then, if it has violations, with them.
+
+    The expression and the table are read before any exploring.
+    """
+    network = space.model.network
+    with space.symbolic() as symbolic:
+        expression = read_expression(space.model, text)
+        table = None
+        if allowed is not None:
+            table = read_permissions(read_source(allowed), network, expression.sort)
+
+        def name(value: Value | None) -> str | None:
+            return None if value is None else network.evaluator.text(value, expression.sort)
+
+        symbolic.explore()
+        changes = Changes(symbolic, expression)
+        values = changes.classes.values
+        names = tuple(map(name, values))
+        happening = {pair: (values[pair[0]], values[pair[1]]) for pair in sorted(changes.causes)}
+        permitted, occurring = set(table or ()), set(happening.values())
+        edges = {
+            pair: Edge(
+                names[pair[0]],
+                names[pair[1]],
+                tuple(sorted(changes.causes[pair])),
+                None if table is None else change in permitted,
+            )
+            for pair, change in happening.items()
+        }
+        unused = [(name(old), name(new)) for old, new in table or () if (old, new) not in occurring]
+        (initial,) = changes.classes.meeting(symbolic.initial)
+        lifecycle = Lifecycle(
+            " ".join(text.split()),
+            names[initial],
+            names,
+            tuple(edges.values()),
+            None if table is None else tuple(unused),
+            {},
+        )
+    yield lifecycle
+    if wrong := [pair for pair, edge in edges.items() if edge.permitted is False]:
+        with space.symbolic() as symbolic:
+            steps = dict(witnesses(symbolic, changes, wrong))
+            traces = {edges[pair].ends: Trace.of(network, steps[pair]) for pair in wrong}
+        yield replace(lifecycle, traces=traces)

@@ -1,0 +1,29 @@
+"""Results as HTML."""
+
+import os
+from collections.abc import Iterable
+from html import escape
+
+from wms_symbolic.api.results import Replay, Result
+from wms_symbolic.reports import pages
+from wms_symbolic.reports.answers import replay_outcome
+from wms_symbolic.reports.files import write_whole
+
+
+def save_page(path: str | os.PathLike[str], title: str, results: Iterable[Result]) -> None:
+    """Write one self-contained page with the verdicts, and each trace as a sequence diagram."""
+    write_whole(path, [pages.verdicts_page(title, list(map(_finding, results)))])
+
+
+def result_html(result: Result) -> str:
+    return pages.fragment(pages.verdict(_finding(result)))
+
+
+def replay_html(replay: Replay) -> str:
+    outcome = replay_outcome(len(replay.trace), replay.length, replay.stuck, replay.possible)
+    return pages.fragment(pages.trace(replay.trace.steps), f"<pre>{escape(outcome)}</pre>")
+
+
+def _finding(result: Result) -> pages.Finding:
+    steps, loop = result.trace.steps, result.loop.steps
+    return pages.Finding(result.name, result.holds, steps, loop, result.explanation, result.notes)

@@ -1,0 +1,95 @@
+"""The `lifecycle` command."""
+
+import os
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from wms_symbolic.cli import codes
+from wms_symbolic.cli.options import Defines, Engine, ModelPath, TraceFolder
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.lifecycles import Lifecycle
+    from wms_symbolic.cli.session import Session
+
+
+def lifecycle(
+    session: "Session",
+    model: ModelPath,
+    expression: Annotated[
+        str,
+        Option(
+            "--of",
+            metavar="EXPR",
+            help="A data expression over agents' variables, such as 'status(Store.table . 0)'.",
+        ),
+    ],
+    allowed: Annotated[
+        str | None,
+        Option(
+            "--allowed",
+            metavar="FILE",
+            help="The permitted changes, in lines like `Old -> New, Other`; - is no value.",
+        ),
+    ] = None,
+    shown: Annotated[
+        Literal["text", "mermaid", "dot", "svg"],
+        Option("--format", help="What to print on standard output."),
+    ] = "text",
+    outputs: Annotated[
+        list[str] | None,
+        Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Also write an .mmd (Mermaid), .dot, .svg or .html file. May be repeated.",
+        ),
+    ] = None,
+    trace_dir: TraceFolder = None,
+    defines: Defines = None,
+    engine: Engine = "oxidd",
+) -> int:
+    """Show the changes that one value can go through.
+
+    The reachable transitions are projected on the expression, and each change is listed with the
+    agents and actions that cause it. With --allowed, a change that the table does not permit is
+    marked and gets a shortest trace, and the exit code is 1. SVG needs Graphviz.
+    """
+    from wms_symbolic.api.lifecycles import lifecycles, output_format
+    from wms_symbolic.errors import InputError
+    from wms_symbolic.reports.drawings import need_graphviz
+    from wms_symbolic.reports.files import make_folder
+
+    settings = session.settings
+    session.one_standard_input(model, allowed or "")
+    session.draft({"expression": expression, "changes": None, "states": None})
+    if settings.json and shown != "text":
+        message = f"--json and --format {shown} both want the standard output"
+        raise InputError(message, hint="write the picture to a file, with -o")
+    if shown == "svg":
+        need_graphviz()
+    if trace_dir is not None:
+        make_folder(trace_dir)
+    formats = list(map(output_format, outputs or ()))
+    told = shown == "text" and not settings.quiet
+    traced = told or settings.json or trace_dir is not None or "html" in formats
+    space = session.space(session.load(model, defines), engine)
+    for found in lifecycles(space, expression, allowed):
+        text = str(found) if told else _answer(found, shown)
+        session.draft({**found.as_json(), "complete": True}, text)
+        if not traced:
+            break
+    for path in outputs or ():
+        found.save(path)
+        session.warn(f"wrote {path}")
+    if trace_dir is not None:
+        for number, trace in enumerate(found.traces.values(), 1):
+            trace.save(os.path.join(trace_dir, f"violation-{number}.trc"))
+        session.warn(f"saved the traces in {trace_dir}, numbered in the order of the changes")
+    return codes.FAILS if found.violations else codes.DONE
+
+
+def _answer(found: "Lifecycle", shown: str) -> str:
+    from wms_symbolic.reports.charts import chart_text
+
+    return chart_text(found, {}) if shown == "text" else getattr(found, shown)().rstrip("\n")

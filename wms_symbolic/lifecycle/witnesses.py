@@ -1,0 +1,55 @@
+"""A shortest trace to each of many changes."""
+
+from collections.abc import Iterable, Iterator
+
+from wms_symbolic.checking.alphabet import Alphabet
+from wms_symbolic.checking.arena import whole
+from wms_symbolic.checking.labelsets import EVERYTHING
+from wms_symbolic.checking.paths import replayed
+from wms_symbolic.checking.search import Arcs, Front, Path
+from wms_symbolic.lifecycle.changes import Changes, Pair
+from wms_symbolic.network.model import Step
+from wms_symbolic.symbolic.space import Space
+
+
+def witnesses(
+    space: Space, changes: Changes, pairs: Iterable[Pair]
+) -> Iterator[tuple[Pair, tuple[Step, ...]]]:
+    """For each pair, a shortest trace whose last step makes that change.
+
+    Each has a search from both ends, and they share the forward one. So that one moves while its
+    layer is smaller than all the backward layers together.
+    """
+    arena = whole(space)
+    everything = Alphabet(arena).select(EVERYTHING)
+    arcs: Arcs[None] = {None: [(everything, None)]}
+    within = {None: arena.states}
+
+    def size(front: Front[None]) -> int:
+        return space.size(front.layers[-1][None])
+
+    ahead = Front(arena, arcs, within, {None: arena.initial})
+    behind = {
+        pair: Front(arena, arcs, within, {None: changes.sources(pair)}, forwards=False)
+        for pair in pairs
+    }
+    sizes = {pair: size(front) for pair, front in behind.items()}
+    moved = list(behind)
+    while True:
+        for pair in moved:
+            if meeting := ahead.meeting(behind[pair].layers[-1]):
+                path = ahead.retrace(*meeting).backwards().then(behind.pop(pair).retrace(*meeting))
+                del sizes[pair]
+                source = path.states[-1]
+                target = space.singleton(space.pick(changes.targets(pair, source)))
+                last = Path([source, target], [everything], [None, None])
+                yield pair, replayed(space, path.then(last))
+        if not behind:
+            return
+        if size(ahead) <= sum(sizes.values()):
+            ahead.advance()
+            moved = list(behind)
+        else:
+            pair = min(sizes, key=sizes.__getitem__)
+            behind[pair].advance()
+            sizes[pair], moved = size(behind[pair]), [pair]
