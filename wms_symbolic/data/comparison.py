@@ -1,7 +1,8 @@
 """Equality and order for the sorts on which Python's own might not be mCRL2's.
 
 Identical values are always equal. Different ones may still be equal if they contain uninterpreted
-terms, constructors that only users' equations compare, or functions and sets given by code.
+terms, constructors that only users' equations compare, functions and sets given by code, or sets
+and bags of different levels.
 """
 
 from __future__ import annotations
@@ -12,8 +13,9 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import applied, element_sort, literal, parameters, predicate
 from wms_symbolic.data.operations import Operation
+from wms_symbolic.data.sorts import COMPLEMENT
 from wms_symbolic.data.stuck import FAULTS, fail
-from wms_symbolic.data.values import Bag, Comprehension, Opaque, Value
+from wms_symbolic.data.values import Bag, Comprehension, Opaque, Value, levelled
 from wms_symbolic.language.terms import (
     BOOL,
     NAT,
@@ -57,6 +59,7 @@ class Comparison:
 
         def find(value: Value, container: Value) -> Value:
             if not settled(arisen):
+                value = levelled(value)
                 keys = container.function.table if type(container) is Comprehension else container
                 value = self.representative(value, keys, element)
             return value in container if operator == "in" else container.count(value)
@@ -75,9 +78,9 @@ class Comparison:
 
     def check_distinct(self, values: Collection[Value], sort: Sort) -> None:
         """Fails unless values that Python tells apart are known to differ."""
-        if not self.is_exact(sort) and any(
-            self.equal(a, b, sort) for a, b in combinations(values, 2)
-        ):
+        doubts = self._sorts.doubts(sort) & self._evaluator.doubts
+        # Elements and keys are levelled when they are put in.
+        if doubts - {COMPLEMENT} and any(self.equal(*two, sort) for two in combinations(values, 2)):
             fail()
 
     def equal(self, a: Value, b: Value, sort: Sort) -> bool:
@@ -97,6 +100,8 @@ class Comparison:
                 return len(a) == len(b) and self._all_equal(self._pairs(a, b, sort))
             if Comprehension in (type(a), type(b)):
                 return self._everywhere("==", a, b, sort)
+            if levelled(a) == levelled(b):
+                return True
             if a and b:
                 self.check_distinct({*a, *b}, sort.element)
             return False

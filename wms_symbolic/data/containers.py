@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from wms_symbolic.data.building import element_sort, number, predicate, sort_name
 from wms_symbolic.data.closures import Closure, Site
 from wms_symbolic.data.operations import Operation
-from wms_symbolic.data.sorts import COMPREHENSION, LISTABLE
-from wms_symbolic.data.values import Bag, Comprehension, Function, Value
+from wms_symbolic.data.sorts import COMPLEMENT, COMPREHENSION, LISTABLE
+from wms_symbolic.data.values import Bag, Complement, Comprehension, Function, Value, level
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import (
     INT,
@@ -52,7 +52,18 @@ def _is_bag(sort: Sort) -> bool:
 
 
 def _count(container: Value, element: Value) -> int:
-    return int(element in container) if type(container) is frozenset else container.count(element)
+    if isinstance(container, frozenset):
+        return int(element in container)
+    count: int = container.count(element)
+    return count
+
+
+def _at_level(container: Value, height: int) -> Value:
+    if not height:
+        return container
+    if type(container) is Bag:
+        return Bag(container.counts.items(), height)
+    return Complement(container)
 
 
 class Containers:
@@ -77,12 +88,16 @@ class Containers:
             return size
         finite = (_ON_BAGS if _is_bag(sort) else _ON_SETS)[operator]
 
+        on_levels = _ON_COUNTS[operator]
+
         def combine(a: Value, b: Value) -> Value:
+            if type(a) is type(b) is frozenset and not doubtful:
+                return finite(a, b)
             if type(a) is Comprehension or type(b) is Comprehension:
                 return self._combine(operator, sort, a, b)
             if doubtful and a and b:
                 check({*a, *b}, sort.element)
-            return finite(a, b)
+            return _at_level(finite(a, b), on_levels(level(a), level(b)))
 
         return combine
 
@@ -92,7 +107,8 @@ class Containers:
             function = value.function
             base = self._site("convert", sort).value(Comprehension(function.base))
             return self._with(base, sort, {e: min(int(n), 1) for e, n in function.table.items()})
-        return Bag([(e, 1) for e in value]) if _is_bag(sort) else frozenset(value)
+        converted = Bag([(e, 1) for e in value]) if _is_bag(sort) else frozenset(value)
+        return _at_level(converted, level(value))
 
     def comprehension(self, closure: Closure) -> Value:
         sort = closure.site.term.sort
@@ -137,7 +153,8 @@ class Containers:
         if sorts.has_at_most(sort.element, LISTABLE):
             universe = sorts.values(sort.element)
             self._evaluator.comparison.check_distinct({*universe, *value}, sort.element)
-            return frozenset(universe) - value
+            self._evaluator.doubts.add(COMPLEMENT)
+            return _at_level(frozenset(universe) - value, 1 - level(value))
         return self._all_but(sort, value)
 
     def _combine(self, operator: str, sort: Sort, a: Value, b: Value) -> Value:
@@ -166,7 +183,7 @@ class Containers:
         """`base` with other counts for some elements."""
         if type(base) is Bag:
             return Bag((base.counts | counts).items())
-        if type(base) is frozenset:
+        if isinstance(base, frozenset):
             return base.difference(counts).union([e for e in counts if counts[e]])
         function = base.function
         for element, count in counts.items():

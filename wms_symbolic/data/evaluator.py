@@ -19,9 +19,9 @@ from wms_symbolic.data.planner import make_plan
 from wms_symbolic.data.planning import Plan
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.simplification import Simplifier
-from wms_symbolic.data.sorts import USER_EQUALITY, Sorts
+from wms_symbolic.data.sorts import COMPLEMENT, USER_EQUALITY, Sorts
 from wms_symbolic.data.stuck import FAULTS, Stuck
-from wms_symbolic.data.values import Function, Value
+from wms_symbolic.data.values import Function, Value, levelled
 from wms_symbolic.language.terms import (
     Builtin,
     DataSpecification,
@@ -141,10 +141,15 @@ class Evaluator:
     def application(self, sort: Sort) -> Operation:
         """Applies a function of this sort, whose keys may be hard to compare."""
         domain = domain_of(sort)
-        if len(domain) > 1 or not self.sorts.doubts(domain[0]):
+        if not any(map(self.sorts.doubts, domain)):
             return Function.__call__
 
-        def apply(function: Function, key: Value) -> Value:
+        def apply(function: Function, *arguments: Value) -> Value:
+            if COMPLEMENT in self.doubts:
+                arguments = levelled(arguments)
+            if len(arguments) > 1:
+                return function.table[arguments]
+            (key,) = arguments
             if not self.comparison.is_exact(domain[0]) and not self.closures.is_tabulated(function):
                 key = self.comparison.representative(key, function.table, domain[0])
             return function.table[key]

@@ -14,9 +14,18 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from wms_symbolic.data.building import element_sort, is_empty_list, sort_name
 from wms_symbolic.data.constants import constant_value
-from wms_symbolic.data.sorts import MOST_VALUES
+from wms_symbolic.data.sorts import COMPLEMENT, MOST_VALUES
 from wms_symbolic.data.stuck import fail
-from wms_symbolic.data.values import Bag, Comprehension, Function, Opaque, Value, ordered, whole
+from wms_symbolic.data.values import (
+    Bag,
+    Comprehension,
+    Function,
+    Opaque,
+    Value,
+    levelled,
+    ordered,
+    whole,
+)
 from wms_symbolic.errors import EvaluationError, Position
 from wms_symbolic.language.terms import Builtin, Sort
 
@@ -143,6 +152,7 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
     ("@same", 2): "({} == {})",
     ("@whole", 1): "({}.denominator == 1)",
     ("@finite", 1): "(type({}) is not Comprehension)",
+    ("@levelled", 1): levelled,
     ("@elements", 1): _elements,
     ("@named", 2): lambda value, symbol: bool(made := _origin(value)) and made.symbol == symbol,
     ("@argument", 2): lambda value, position: _origin(value).arguments[position],
@@ -152,6 +162,13 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
 _LIMITED: dict[str, Operation] = {"exp": _power, "@range": _range, "@lists": _lists}
 
 _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
+
+# Those that make elements or keys, for arguments that may hold a complement.
+_LEVELLING: dict[str, Operation] = {
+    "set": lambda *elements: frozenset(levelled(elements)),
+    "bag": lambda *flat: _collect_bag(*levelled(flat)),
+    "update": lambda function, key, value: function.updated(levelled(key), value),
+}
 
 # Those whose meaning depends on the sorts of their arguments.
 _OVERLOADED = frozenset([*COMPARISONS, "+", "-", "*", "!", "#", "in", "count"])
@@ -165,8 +182,10 @@ class Operations:
 
     def function(self, term: Builtin) -> Operation:
         """The operation of `term`, which takes the values of all its arguments."""
-        if term.operator in ("list", "set"):
-            return _collect if term.operator == "list" else _collect_set
+        if term.operator == "list":
+            return _collect
+        if term.operator == "set":
+            return _LEVELLING["set"] if self._needs_levelling(term) else _collect_set
         if term.operator == "@field":
             return _checked_field
         definition = self.definition(term)
@@ -183,6 +202,8 @@ class Operations:
         operator, arguments = term.operator, term.arguments
         if operator in _OVERLOADED and (special := self._overload(term)):
             return special
+        if operator in _LEVELLING and self._needs_levelling(term):
+            return _LEVELLING[operator]
         general = _GENERAL.get((operator, len(arguments)))
         if general:
             return general
@@ -200,7 +221,7 @@ class Operations:
             case "set":
                 return f"frozenset(({holes}))"
             case "bag":
-                return lambda *flat: Bag(zip(flat[::2], flat[1::2], strict=True))
+                return _collect_bag
             case "Set2Bag" | "Bag2Set":
                 return partial(self._evaluator.containers.convert, term.sort)
             case "@values":
@@ -208,6 +229,10 @@ class Operations:
             case "@stuck" | "@opaque" | "@search":
                 return lambda action, *values: action.perform(*values)
         return partial(_LIMITED[operator], term.at)
+
+    def _needs_levelling(self, term: Builtin) -> bool:
+        key = term.arguments[1].sort if term.operator == "update" else element_sort(term.sort)
+        return COMPLEMENT in self._sorts.doubts(key)
 
     def _overload(self, term: Builtin) -> str | Operation | None:
         operator, arguments = term.operator, term.arguments
@@ -253,6 +278,10 @@ def _collect(*elements: Value) -> Value:
 
 def _collect_set(*elements: Value) -> Value:
     return frozenset(elements)
+
+
+def _collect_bag(*flat: Value) -> Value:
+    return Bag(zip(flat[::2], flat[1::2], strict=True))
 
 
 def _checked_field(value: Value, index: int, field: int) -> Value:

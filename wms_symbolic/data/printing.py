@@ -9,7 +9,15 @@ from wms_symbolic.data.building import applied, domain_of, element_sort, is_numb
 from wms_symbolic.data.closures import SMALL_DOMAIN
 from wms_symbolic.data.simplification import function_body
 from wms_symbolic.data.sorts import Sorts
-from wms_symbolic.data.values import Bag, Comprehension, Function, Opaque, Value, ordered
+from wms_symbolic.data.values import (
+    Bag,
+    Complement,
+    Comprehension,
+    Function,
+    Opaque,
+    Value,
+    ordered,
+)
 from wms_symbolic.language import printing
 from wms_symbolic.language.terms import (
     BOOL,
@@ -45,6 +53,9 @@ def value_text(sorts: Sorts, value: Value, sort: Sort) -> str:
             return f"[{_listed(sorts, value, sort.element)}]"
         if kind is frozenset:
             return f"{{{_listed(sorts, ordered(value), sort.element)}}}"
+        if kind is Complement:
+            others = [e for e in sorts.values(sort.element) if e not in value]
+            return f"!{{{_listed(sorts, ordered(others), sort.element)}}}"
         entries = [
             f"{value_text(sorts, e, sort.element)}: {value.count(e)}" for e in ordered(value)
         ]
@@ -126,7 +137,7 @@ def _spelled(sorts: Sorts, term: Term) -> Term:
         value: Value = term.value
         if type(value) is Function:
             return _spelled(sorts, _function_term(sorts, value, term.sort))
-        if type(value) not in (bool, int, tuple, frozenset, Bag, Comprehension, Opaque):
+        if not isinstance(value, (int, tuple, frozenset, Bag, Comprehension, Opaque)):
             parts = [literal(n, term.sort) for n in (value.numerator, value.denominator)]
             return _spelled(sorts, Builtin("/", tuple(parts), term.sort))
         return Symbol(value_text(sorts, value, term.sort), term.sort)

@@ -18,7 +18,7 @@ from wms_symbolic.data.building import (
 )
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.operations import PARTIAL, WIDENINGS
-from wms_symbolic.data.sorts import COMPREHENSION, LAMBDA
+from wms_symbolic.data.sorts import COMPLEMENT, COMPREHENSION, LAMBDA
 from wms_symbolic.data.stuck import FAULTS
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import NOWHERE, EvaluationError
@@ -175,7 +175,7 @@ class Reductions:
             elif type(term) is Where:
                 pending += children(term)
             elif type(term) is Variable:
-                if self._sorts.doubts(term.sort) - {COMPREHENSION, LAMBDA}:
+                if self._sorts.doubts(term.sort) - {COMPLEMENT, COMPREHENSION, LAMBDA}:
                     return False
             elif type(term) is not Literal:
                 return False

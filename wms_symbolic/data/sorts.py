@@ -27,6 +27,7 @@ _MOST_BITS = 4096
 
 # Reasons why two values that Python tells apart might be equal in mCRL2.
 USER_EQUALITY, OPAQUE, COMPREHENSION, LAMBDA = "user", "opaque", "comprehension", "lambda"
+COMPLEMENT = "complement"
 
 _NO_DOUBTS: frozenset[str] = frozenset()
 
@@ -198,6 +199,8 @@ class Sorts:
             case Container(kind, element):
                 if kind in ("Set", "Bag"):
                     found.add(COMPREHENSION)
+                    if self.has_at_most(element, LISTABLE):
+                        found.add(COMPLEMENT)
                 parts.append(element)
             case Arrow(domain, codomain):
                 found.add(LAMBDA)

@@ -1,4 +1,4 @@
-"""How values are held. All are immutable, hashable and canonical: equal values compare equal.
+"""How values are held. All are immutable and hashable, and nearly all are canonical.
 
 | Sort | Value |
 | --- | --- |
@@ -7,12 +7,18 @@
 | List | `tuple` |
 | a sort whose constructors all lack fields | the constructor's index |
 | another sort with constructors | `(index, *fields)` |
-| Set, FSet | `frozenset`, or a `Comprehension` where it is not known to be finite |
+| Set, FSet | `frozenset` or `Complement`; a `Comprehension` where it is not known to be finite |
 | Bag, FBag | `Bag`, or a `Comprehension` where it is not known to be finite |
 | a function | `Function` |
 | a term that no equation is meant to reduce | `Opaque` |
 
 None is never a value.
+
+mCRL2 holds a set or bag as a function with exceptions, and tells states and labels apart by that
+form: `!{a}` and `{b, c}` are two states, though `==` finds them equal. Over a finite sort, a value
+here lists all its elements and has the `level` of such a constant function, and Python's equality
+heeds both. A comprehension over a finite sort has level 0: mCRL2 never simplifies what is made from
+its function, so following it there would turn finite state spaces into infinite ones.
 """
 
 from __future__ import annotations
@@ -110,12 +116,27 @@ class Function:
         return f"Function({self.code.name or 'lambda'}, {dict(self.table)!r})"
 
 
+class Complement(frozenset[Value]):
+    """The elements of a set of level 1, which is one that mCRL2 holds as `!{...}`."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Complement and super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = frozenset.__hash__
+
+
 class Bag:
     """A finite bag. It iterates over its distinct elements, and is ordered by inclusion."""
 
-    __slots__ = ("_hash", "counts")
+    __slots__ = ("_hash", "counts", "level")
 
-    def __init__(self, entries: Iterable[tuple[Value, int]] = ()) -> None:
+    def __init__(self, entries: Iterable[tuple[Value, int]] = (), level: int = 0) -> None:
+        self.level = level
         self.counts: dict[Value, int] = {}
         for element, count in entries:
             if count > 0:
@@ -144,10 +165,10 @@ class Bag:
         return all(n <= other.count(e) for e, n in self.counts.items())
 
     def __lt__(self, other: Bag) -> bool:
-        return self != other and self <= other
+        return self.counts != other.counts and self <= other
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is Bag and self.counts == other.counts
+        return type(other) is Bag and self.counts == other.counts and self.level == other.level
 
     def __hash__(self) -> int:
         return self._hash
@@ -210,6 +231,27 @@ class OpaqueError(EvaluationError):
     """Something needs a part of an uninterpreted value."""
 
 
+def level(container: Value) -> int:
+    """How often a listed set or bag holds the elements that are no exception in mCRL2's form."""
+    return container.level if type(container) is Bag else int(type(container) is Complement)
+
+
+def levelled(value: Value) -> Value:
+    """The equal value in which every set and bag has level 0."""
+    kind = type(value)
+    if kind is tuple:
+        return tuple([levelled(part) for part in value])
+    if kind is Complement:
+        return frozenset(value)
+    if kind is Bag and value.level:
+        return Bag(value.counts.items())
+    if kind is Function:
+        for key, entry in value.table.items():
+            if (plain := levelled(entry)) != entry:
+                value = value.updated(key, plain)
+    return value
+
+
 def whole(number: Value) -> Value:
     """The canonical form of a rational number."""
     return number.numerator if number.denominator == 1 else number
@@ -224,10 +266,11 @@ def _rank(value: Value) -> tuple[Value, ...]:
     kind = type(value)
     if kind is tuple:
         return (0, [_rank(part) for part in value])
-    if kind is frozenset:
-        return (0, len(value), sorted([_rank(element) for element in value]))
+    if kind is frozenset or kind is Complement:
+        return (0, len(value), sorted([_rank(element) for element in value]), level(value))
     if kind is Bag:
-        return (0, sum(value.counts.values()), sorted([_rank(e) for e in value.counts.items()]))
+        entries = sorted([_rank(entry) for entry in value.counts.items()])
+        return (0, sum(value.counts.values()), entries, value.level)
     if kind is Function:
         return (0, sorted([_rank(entry) for entry in value.table.items()]))
     if kind is Comprehension:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.sorts import USER_EQUALITY
+from wms_symbolic.data.sorts import COMPLEMENT, USER_EQUALITY
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.processes import Signature
-from wms_symbolic.language.terms import Sort, Term, Variable
-from wms_symbolic.language.traversal import free_variables
+from wms_symbolic.language.terms import Builtin, Container, Sort, Term, Variable
+from wms_symbolic.language.traversal import children, free_variables
 from wms_symbolic.network.model import TERMINATE, Agent, Port, Summand
 
 # The source of a sum variable that is no argument by itself.
@@ -30,14 +30,16 @@ class Profile(NamedTuple):
     `constants` has None for an argument that varies. `sources` has, for each sum variable in the
     argument, the first position at which that variable is a whole argument, or INDIRECT: so the
     state alone determines an argument without sources. The `loose` ones have a sort in which the
-    model's equations may make different values equal. They cannot be joined by hashing, and so
-    count as varying and INDIRECT: their port is sent the partner's value, and compares.
+    model's equations or complements may make different values equal. They cannot be joined by
+    hashing, and so count as varying and INDIRECT: their port is sent the partner's value, and
+    compares. The `equated` ones are those for which that is due to equations.
     """
 
     signatures: tuple[Signature, ...]
     constants: tuple[Value | None, ...]
     sources: tuple[frozenset[int], ...]
     loose: frozenset[int]
+    equated: frozenset[int]
     terminates: bool
 
     @property
@@ -52,11 +54,17 @@ def arguments_of(summand: Summand) -> list[Term]:
 def find_ports(agents: Sequence[Agent], evaluator: Evaluator) -> dict[Port, Profile]:
     """All ports, agent by agent."""
     ports = {}
-    is_loose = cache(partial(_is_loose, evaluator))
+    is_equated = cache(partial(_is_equated, evaluator))
+    complements = cache(partial(_complements, agents, evaluator))
+
+    def is_loose(sort: Sort) -> bool:
+        doubts = evaluator.sorts.doubts(sort)
+        return bool(doubts) and (is_equated(sort) or (COMPLEMENT in doubts and complements()))
+
     for index, agent in enumerate(agents):
         alike: dict[Profile, list[Summand]] = {}
         for summand in agent.summands:
-            alike.setdefault(_profile(summand, is_loose), []).append(summand)
+            alike.setdefault(_profile(summand, is_loose, is_equated), []).append(summand)
         for profile, summands in alike.items():
             groups = [summands]
             if len(summands) > 1 and len(agents) > 1 and any(profile.sources):
@@ -80,7 +88,9 @@ def ignored_positions(port: Port, profile: Profile) -> frozenset[int]:
     return frozenset(ignored)
 
 
-def _profile(summand: Summand, is_loose: Callable[[Sort], bool]) -> Profile:
+def _profile(
+    summand: Summand, is_loose: Callable[[Sort], bool], is_equated: Callable[[Sort], bool]
+) -> Profile:
     signatures = tuple(action.signature for action in summand.actions)
     sorts = [sort for signature in signatures for sort in signature.sorts]
     arguments = arguments_of(summand)
@@ -103,11 +113,25 @@ def _profile(summand: Summand, is_loose: Callable[[Sort], bool]) -> Profile:
         constants[position] = None
         if position not in sources[position]:
             sources[position] |= {INDIRECT}
+    equated = frozenset(position for position in loose if is_equated(sorts[position]))
     terminates = any(signature is TERMINATE for signature in signatures)
-    return Profile(signatures, tuple(constants), tuple(sources), loose, terminates)
+    return Profile(signatures, tuple(constants), tuple(sources), loose, equated, terminates)
 
 
-def _is_loose(evaluator: Evaluator, sort: Sort) -> bool:
+def _complements(agents: Sequence[Agent], evaluator: Evaluator) -> bool:
+    """Whether the model has taken the complement of a set, or may yet do so."""
+    pending = [term for equation in evaluator.data.equations for term in equation]
+    for summand in (summand for agent in agents for summand in agent.summands):
+        pending += [*arguments_of(summand), *[term for _, term in summand.updates], summand.guard]
+    while pending:
+        term = pending.pop()
+        if type(term) is Builtin and term.operator == "!" and type(term.sort) is Container:
+            return True
+        pending += children(term)
+    return COMPLEMENT in evaluator.doubts
+
+
+def _is_equated(evaluator: Evaluator, sort: Sort) -> bool:
     if USER_EQUALITY not in evaluator.sorts.doubts(sort):
         return False
     size = evaluator.size(sort)

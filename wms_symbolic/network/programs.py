@@ -22,7 +22,8 @@ class Question(NamedTuple):
 
     `fixed` arguments equal a constant, and `ties` each other. `borrowed` are conditions of its
     partners, over the variables that `stand_in` names and over `loans`, which are further inputs.
-    `lent` are variables of its own that such conditions need, as further outputs.
+    `lent` are variables of its own that such conditions need, as further outputs. `compared`
+    are arguments that will be told apart from others by hashing.
     """
 
     port: Port
@@ -34,6 +35,7 @@ class Question(NamedTuple):
     borrowed: tuple[Term, ...] = ()
     loans: tuple[Variable, ...] = ()
     lent: tuple[Variable, ...] = ()
+    compared: tuple[int, ...] = ()
 
 
 class Task(NamedTuple):
@@ -206,6 +208,9 @@ class Compiler:
             conditions += [substitute(condition, own) for condition in question.borrowed]
             given += question.loans
 
+        for position in question.compared:
+            argument = arguments[position]
+            arguments[position] = Builtin("@levelled", (argument,), argument.sort, argument.at)
         outputs = (*[arguments[position] for position in question.outputs], *question.lent)
         updates = summand.updates if question.final else ()
         results = (*outputs, *[term for _, term in updates])

@@ -90,7 +90,7 @@ class Rulebook:
 
     def _check_comparable(self, action: Occurrence) -> None:
         for port, position in action.places:
-            if position in self._profiles[port].loose:
+            if position in self._profiles[port].equated:
                 raise Undecided(
                     f"cannot tell when `{action.signature.name}` does not communicate: the model's "
                     "own equations compare its arguments",

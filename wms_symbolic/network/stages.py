@@ -44,6 +44,7 @@ class _Party:
         self.columns: dict[int, int] = {}
         self.fixed: dict[int, Value] = {}
         self.ties: list[tuple[int, int]] = []
+        self.compared: tuple[int, ...] = ()
         self._compiler = compiler
 
     def divide(self, known: Set[int]) -> tuple[list[int], list[int], list[int]]:
@@ -83,7 +84,8 @@ class _Party:
 
     def _question(self, inputs: list[int], outputs: list[int], final: bool) -> Question:
         fixed, ties = tuple(self.fixed.items()), tuple(self.ties)
-        return Question(self.port, fixed, ties, tuple(inputs), tuple(outputs), final)
+        told = tuple(outputs)
+        return Question(self.port, fixed, ties, tuple(inputs), told, final, compared=self.compared)
 
 
 class Staging:
@@ -119,6 +121,9 @@ class Staging:
             for position, column in enumerate(columns):
                 places.setdefault(column, []).append((party, position))
         seen = {column for group in rule.apart for columns in group for column in columns}
+        for party, position in (place for column in seen for place in places[column]):
+            if position in party.profile.loose:
+                party.compared += (position,)
         if labelled:
             seen.update(column for _, columns in rule.actions for column in columns)
 
