@@ -17,21 +17,28 @@ if TYPE_CHECKING:
     from wms_symbolic.api.lifecycles import Lifecycle
     from wms_symbolic.api.model import Model, load, loads
     from wms_symbolic.api.results import Replay, Result
+    from wms_symbolic.api.sets import StateSet
     from wms_symbolic.api.space import StateSpace
+    from wms_symbolic.api.states import State
     from wms_symbolic.api.traces import Trace
+    from wms_symbolic.api.values import FrozenMap, Struct
     from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Undecided, WmsError
 
 __version__ = "0.1.0"
 
 __all__ = [
     "EvaluationError",
+    "FrozenMap",
     "InputError",
     "Lifecycle",
     "LimitReached",
     "Model",
     "Replay",
     "Result",
+    "State",
+    "StateSet",
     "StateSpace",
+    "Struct",
     "Trace",
     "Undecided",
     "WmsError",
@@ -39,7 +46,16 @@ __all__ = [
     "loads",
 ]
 
-_HOMES = ("errors", "api.model", "api.space", "api.traces", "api.results", "api.lifecycles")
+_HOMES = (
+    "errors",
+    "api.model",
+    "api.space",
+    "api.traces",
+    "api.results",
+    "api.values",
+    "api.sets",
+    "api.lifecycles",
+)
 
 if not TYPE_CHECKING:
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from wms_symbolic.api.limits import exhaustion_as_limit, monitor_for
 from wms_symbolic.language.recursion import deep_recursion
@@ -15,13 +15,18 @@ from wms_symbolic.reports.wording import digits
 from wms_symbolic.symbolic.space import Space
 
 if TYPE_CHECKING:
+    from wms_symbolic.api.bits import Bits
     from wms_symbolic.api.formulas import FormulaLike
     from wms_symbolic.api.lifecycles import Lifecycle
     from wms_symbolic.api.model import Model
     from wms_symbolic.api.results import Result
+    from wms_symbolic.api.sets import StateSet
+    from wms_symbolic.api.states import State
     from wms_symbolic.api.traces import Trace
     from wms_symbolic.reports.structure import Structure
     from wms_symbolic.symbolic.monitor import Monitor
+
+_Kept = TypeVar("_Kept")
 
 
 class StateSpace:
@@ -44,6 +49,7 @@ class StateSpace:
         """An unexplored space. A `monitor` replaces the limits, and its clock is never reset."""
         self.model = model
         self.engine = engine
+        self._kept: dict[str, Any] = {}
         self._timed_per_call = monitor is None
         self._monitor = monitor or monitor_for(timeout, memory_limit)
         with deep_recursion(), exhaustion_as_limit(self._monitor):
@@ -52,7 +58,7 @@ class StateSpace:
     def __del__(self) -> None:
         # The engine hangs in reference cycles, and Python's collector cannot see how large it is.
         if self.__dict__.pop("_space", None) is not None and not sys.is_finalizing():
-            del self._monitor
+            del self._monitor, self._kept
             gc.collect()
             if self.engine == "cudd":  # whose manager outlives its functions by one collection
                 gc.collect()
@@ -60,6 +66,18 @@ class StateSpace:
     def __repr__(self) -> str:
         bound = "" if self.complete else "at least "
         return f"<StateSpace of {self.model.name}: {bound}{digits(self.count())} states>"
+
+    def _repr_html_(self) -> str:
+        from wms_symbolic.api.display import space_html
+
+        return space_html(self)
+
+    def kept(self, name: str, make: Callable[[], _Kept]) -> _Kept:
+        """A helper that is made once and lives as long as this space. It must not refer to it."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        kept: _Kept = self._kept[name]
+        return kept
 
     @contextmanager
     def symbolic(self) -> Iterator[Space]:
@@ -88,6 +106,60 @@ class StateSpace:
         """The size of the BDD that holds the states."""
         with self.symbolic() as space:
             return space.size(space.reached)
+
+    @property
+    def states(self) -> StateSet:
+        """All reachable states."""
+        from wms_symbolic.api.sets import StateSet
+
+        with self.symbolic() as space:
+            space.explore()
+            return StateSet(self, space.reached)
+
+    @property
+    def initial(self) -> StateSet:
+        """The set of just the initial state."""
+        from wms_symbolic.api.sets import StateSet
+
+        with self.symbolic() as space:
+            space.explore()
+            return StateSet(self, space.initial)
+
+    def post(self, states: StateSet | State, action: str | None = None) -> StateSet:
+        """The states that one step leads to from `states`.
+
+        `action` selects the steps: an action's name, whatever its arguments, or anything that may
+        stand in a modality, such as `write(0) || tau` or `true*`.
+        """
+        from wms_symbolic.api.stepping import image
+
+        return image(self, states, action, forward=True)
+
+    def pre(self, states: StateSet | State, action: str | None = None) -> StateSet:
+        """The reachable states with a step into `states`. `action` is as for `post`."""
+        from wms_symbolic.api.stepping import image
+
+        return image(self, states, action, forward=False)
+
+    def satisfying(self, formula: FormulaLike) -> StateSet:
+        """The reachable states in which a formula holds. It is given as for `check`."""
+        from wms_symbolic.api.stepping import satisfying
+
+        return satisfying(self, formula)
+
+    def trace_to(self, states: StateSet | State) -> Trace | None:
+        """A shortest trace from the initial state into `states`, or None if there are none."""
+        from wms_symbolic.api.stepping import trace_to
+
+        return trace_to(self, states)
+
+    def bits(self) -> dict[str, Bits]:
+        """For each slot, its variables in `StateSet.to_dd` and the values that they encode."""
+        from wms_symbolic.api.bits import legend
+
+        with self.symbolic() as space:
+            space.explore()
+            return legend(space)
 
     def transitions(self) -> int:
         """The number of distinct (source, label, target) triples."""
@@ -133,14 +205,17 @@ class StateSpace:
 
         return results(self, formulas)
 
-    def lifecycle(self, of: str, allowed: str | os.PathLike[str] | None = None) -> Lifecycle:
+    def lifecycle(
+        self, of: str, allowed: str | os.PathLike[str] | None = None, *, traces: bool = True
+    ) -> Lifecycle:
         """The changes that an expression over agents' variables goes through, and their causes.
 
         `allowed` is the path of a table of permitted changes, with lines like `Old -> New, Other`.
+        Each other change gets a shortest trace, which is most of the work, unless `traces` is off.
         """
         from wms_symbolic.api.lifecycles import lifecycles
 
-        *_, found = lifecycles(self, of, allowed)
+        *_, found = lifecycles(self, of, allowed, traces)
         return found
 
     def info(self) -> Structure:

@@ -53,6 +53,10 @@ class FormulaReader:
             self._errors.add(error)
         return formula
 
+    def read_path(self) -> Path:
+        """A regular formula, or an action formula, that stands alone."""
+        return self._path(0, 0)
+
     def _state(self, minimum: int, reach: int) -> Formula:
         parser = self._parser
         at = parser.position(parser.index)

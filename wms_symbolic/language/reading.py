@@ -30,9 +30,16 @@ from wms_symbolic.language.terms import Sort, Term, Variable
 from wms_symbolic.language.vocabulary import NO_DATA, Vocabulary
 
 if TYPE_CHECKING:
-    from wms_symbolic.language.formulas import Property
+    from wms_symbolic.language.formulas import Formula, Property, Regular
 
-__all__ = ["read_model", "read_multi_action", "read_property", "read_source", "read_term"]
+__all__ = [
+    "read_model",
+    "read_multi_action",
+    "read_path",
+    "read_property",
+    "read_source",
+    "read_term",
+]
 
 
 @deep_recursion()
@@ -100,6 +107,19 @@ def read_property(
         errors.add(error)
     errors.check()
     return Property(formula, vocabulary.data(equations))
+
+
+@deep_recursion()
+def read_path(source: Source, specification: Specification) -> Regular | Formula:
+    """What stands between the brackets of a modality."""
+    from wms_symbolic.language.formula_reader import FormulaReader
+
+    parser, errors = Parser(source), Errors()
+    checker = Checker(source, Vocabulary(source, errors, specification.data))
+    path = FormulaReader(parser, checker, observable(specification.actions), errors).read_path()
+    parser.expect(END)
+    errors.check()
+    return path
 
 
 @deep_recursion()

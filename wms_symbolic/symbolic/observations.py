@@ -4,12 +4,12 @@ Guarded evaluation decides most states at once. Where it leaves the value unknow
 evaluator has the last word, once for each combination of the values that the expression reads.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.stuck import Cause, Residue, Stuck
 from wms_symbolic.data.values import Value
-from wms_symbolic.errors import NOWHERE
+from wms_symbolic.errors import NOWHERE, EvaluationError
 from wms_symbolic.language.terms import Builtin, Sort, Term, Variable
 from wms_symbolic.language.traversal import free_variables, negation
 from wms_symbolic.symbolic.engine import Bdd
@@ -35,7 +35,7 @@ def partition(space: Space, expression: Expression, states: Bdd) -> Partition:
     """The reached `states` by the expression's value; no part is empty.
 
     Under None are those where it has none, because it needs a dead variable or a stuck term.
-    Raises EvaluationError for endless recursion, and for a quantifier that cannot be decided.
+    Raises EvaluationError for endless recursion, and where the tool cannot decide the value.
     """
     return {value: states & part for value, part in conditions(space, expression, states).items()}
 
@@ -43,22 +43,6 @@ def partition(space: Space, expression: Expression, states: Bdd) -> Partition:
 def conditions(space: Space, expression: Expression, states: Bdd) -> Partition:
     """As `partition`, but each part is projected on the slots that the expression reads."""
     return _Observer(space, expression.places).parts(expression.term, states)
-
-
-def combinations(
-    space: Space, expressions: Sequence[Expression], states: Bdd
-) -> list[tuple[Value | None, ...]]:
-    """The distinct tuples of values that the expressions have in these states."""
-    owners = [owner for expression in expressions for owner in expression.places.values()]
-    states = space.encoding.project(states, slots_for(space, owners))
-    rows: list[tuple[tuple[Value | None, ...], Bdd]] = [((), states)]
-    for expression in expressions:
-        parts = [*conditions(space, expression, states).items()]
-        rows = [
-            ((*row, value), part)
-            for (row, _), (value, _), part in _overlaps(space, rows, parts, states)
-        ]
-    return [row for row, where in rows if where != space.empty]
 
 
 def slots_for(space: Space, owners: Iterable[Owner]) -> list[Slot]:
@@ -78,28 +62,6 @@ def live(space: Space, owner: Owner) -> Bdd:
         if index and index - 1 not in point.live:
             dead |= space.encoding.place((agent, 0)).holds(number)
     return ~dead
-
-
-_Labelled: TypeAlias = tuple[Value, Bdd]
-
-
-def _overlaps(
-    space: Space, rows: list[_Labelled], parts: list[_Labelled], within: Bdd
-) -> list[tuple[_Labelled, _Labelled, Bdd]]:
-    """Each row and part that meet, and where. Halving spares trying all pairs."""
-    space.monitor.check()
-    if len(rows) == 1 or len(parts) <= 1:
-        pairs = [(row, part, row[1] & part[1]) for row in rows for part in parts]
-        return [pair for pair in pairs if pair[2] != space.empty]
-    found = []
-    for half in parts[: len(parts) // 2], parts[len(parts) // 2 :]:
-        union = space.empty
-        for _, where in half:
-            union |= where
-        union &= within
-        if met := [row for row in rows if row[1] & union != space.empty]:
-            found += _overlaps(space, met, half, union)
-    return found
 
 
 class _Observer:
@@ -122,7 +84,7 @@ class _Observer:
                 found = self._junction(term.operator == "||", left, right, states)
             case Builtin("=>", (left, right)):
                 found = self._junction(True, negation(left), right, states)
-            case Builtin("!", (operand,)) if operand.sort == term.sort and _is_connective(operand):
+            case Builtin("!", (operand,)) if _is_connective(operand):
                 inner = self.parts(operand, states).items()
                 found = {None if value is None else not value: states & p for value, p in inner}
             case _:
@@ -206,7 +168,9 @@ class _Observer:
                 )
             try:
                 value = network.evaluator.value(term, environment)
-            except Stuck:
+            except Stuck as stuck:
+                if stuck.message.startswith("cannot decide") or "is unbounded" in stuck.message:
+                    raise EvaluationError(stuck.message, stuck.at, stuck.hint) from None
                 value = None
             cube = encoding.engine.true
             for slot in reversed(slots):

@@ -1,0 +1,212 @@
+"""Sets of reachable states."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from operator import index
+from typing import TYPE_CHECKING, Any
+
+from wms_symbolic.api.columns import read_columns
+from wms_symbolic.api.expressions import read_expression
+from wms_symbolic.api.states import State, States
+from wms_symbolic.api.values import PythonValue
+from wms_symbolic.errors import InputError
+from wms_symbolic.language.terms import BOOL
+from wms_symbolic.reports.wording import counted, readable
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.observations import conditions
+from wms_symbolic.symbolic.projections import projection
+from wms_symbolic.symbolic.ranking import ranked
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.space import StateSpace
+
+MOST_ROWS = 5_000_000  # of a projection or a sample
+
+
+class StateSet:
+    """An immutable set of reachable states, held as a BDD. It keeps its `space` alive.
+
+    It has the operators of a frozenset, and `~` gives the other reachable states. Sets of two
+    spaces do not mix. Iteration is lazy, and in no particular order.
+    """
+
+    def __init__(self, space: StateSpace, states: Bdd) -> None:
+        # In this order, so that the BDD is gone when the space frees its engine.
+        self._states = states
+        self.space = space
+
+    def __repr__(self) -> str:
+        return f"<StateSet of {self.space.model.name}: {counted(self.count(), 'state')}>"
+
+    def _repr_html_(self) -> str:
+        from wms_symbolic.api.display import set_html
+
+        return set_html(self)
+
+    def count(self) -> int:
+        """The exact number of states. `len` gives it too, as far as Python allows."""
+        with self.space.symbolic() as space:
+            return space.count(self._states)
+
+    def __len__(self) -> int:
+        return self.count()
+
+    def __bool__(self) -> bool:
+        with self.space.symbolic() as space:
+            return self._states != space.empty
+
+    def __iter__(self) -> Iterator[State]:
+        with self.space.symbolic() as space:
+            states = space.states(self._states)
+        yield from map(States(self.space.model.network).shown, states)
+
+    def __contains__(self, state: State) -> bool:
+        plain = States(self.space.model.network).plain(state)
+        with self.space.symbolic() as space:
+            return space.singleton(plain) & self._states != space.empty
+
+    def __and__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: a & b)
+
+    def __or__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: a | b)
+
+    def __sub__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: a & ~b)
+
+    def __xor__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: ~a.equiv(b))
+
+    def __invert__(self) -> StateSet:
+        return self.space.states - self
+
+    def __le__(self, other: StateSet) -> bool:
+        return not self - other if isinstance(other, StateSet) else NotImplemented
+
+    def __lt__(self, other: StateSet) -> bool:
+        return self != other and self <= other if isinstance(other, StateSet) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, StateSet):
+            return NotImplemented
+        return self._states == bdd_of(self.space, other)
+
+    def __hash__(self) -> int:
+        return hash((id(self.space), self._states))
+
+    def __copy__(self) -> StateSet:
+        return self
+
+    def __deepcopy__(self, memo: object) -> StateSet:
+        return self
+
+    def where(self, condition: str | Any) -> StateSet:
+        """The states in which an mCRL2 expression, or a SymPy formula, holds.
+
+        `Agent.x` is a variable, and `Agent@Point` tests a control point. A state is left out if the
+        expression has no value there, as when it needs a variable that is not in use.
+        """
+        with self.space.symbolic() as space:
+            if isinstance(condition, str):
+                expression = read_expression(self.space.model, condition, BOOL)
+                holds = conditions(space, expression, self._states).get(True, space.empty)
+            else:
+                from wms_symbolic.api.sympy_reading import satisfied
+
+                holds = satisfied(self.space.model, space, condition, self._states)
+            return StateSet(self.space, self._states & holds)
+
+    def project(self, *variables: str | Iterable[str]) -> list[PythonValue]:
+        """The distinct values of a variable, or the distinct tuples of several, in ascending order.
+
+        Any expression will do for a variable, and an agent's name stands for its control point.
+        None stands for no value.
+        """
+        columns = read_columns(self.space.model, variables)
+        if not self:
+            return []
+        with self.space.symbolic() as space:
+            tuples = projection(space, [column.expression for column in columns], self._states)
+            _refuse_many(
+                tuples.count, "the projection has", "project on less, or use `where` first"
+            )
+            shows = [cache(partial(column.shown, space.network.evaluator)) for column in columns]
+            rows = {}
+            for row in tuples.rows():
+                space.monitor.check()
+                rows[tuple([show(value) for show, value in zip(shows, row, strict=True)])] = None
+        is_single = len(variables) == 1 and isinstance(variables[0], str)
+        return [row[0] for row in rows] if is_single else list(rows)
+
+    def sample(self, k: int = 1, seed: int | None = None) -> list[State]:
+        """`k` distinct states, every choice being equally likely.
+
+        A seed gives the same states in every run, whatever the engine and strategy.
+        """
+        count = self.count()
+        if not hasattr(k, "__index__") or not 0 <= k <= count:
+            raise InputError(f"cannot draw {k!r} distinct states from {readable(count)}")
+        _refuse_many(index(k), "the sample would have", "iterate over the set instead")
+        chance = random.Random(index(seed) if hasattr(seed, "__index__") else seed)  # type: ignore[arg-type]
+        # Fisher and Yates's shuffle, with only the moved ranks stored: `count` may be huge.
+        moved: dict[int, int] = {}
+        ranks = []
+        for drawn in range(k):
+            position = chance.randrange(drawn, count)
+            ranks.append(moved.get(position, position))
+            moved[position] = moved.get(drawn, drawn)
+        with self.space.symbolic() as space:
+            return list(map(States(space.network).shown, ranked(space, self._states, ranks)))
+
+    def to_dd(self, manager: Any = None) -> Any:
+        """The set as a function of `dd`, over the bits that `space.bits()` explains.
+
+        By default all sets of a space share one `dd.autoref` manager, which is the result's `bdd`.
+        In a `manager` of your own, such as a `dd.cudd.BDD`, the variables are declared for you.
+        """
+        from wms_symbolic.api.bits import new_manager, to_dd
+
+        if manager is None:
+            manager = self.space.kept("dd manager", new_manager)
+        with self.space.symbolic() as space:
+            return to_dd(space, self._states, manager)
+
+    def to_sympy(self, *variables: str | Iterable[str]) -> Any:
+        """A SymPy formula that holds for just the values that `project` gives."""
+        from wms_symbolic.api.sympy_writing import formula
+
+        columns = read_columns(self.space.model, variables)
+        with self.space.symbolic() as space:
+            return formula(space, columns, self._states)
+
+    def _combined(self, other: object, operation: Callable[[Bdd, Bdd], Bdd]) -> StateSet:
+        if not isinstance(other, StateSet):
+            return NotImplemented  # type: ignore[no-any-return]
+        with self.space.symbolic() as space:
+            space.encoding.engine.tidy()
+            return StateSet(self.space, operation(self._states, bdd_of(self.space, other)))
+
+
+def bdd_of(space: StateSpace, given: object) -> Bdd:
+    """Of a set of this space, or of one state of its model. The space is complete."""
+    if isinstance(given, State):
+        plain = States(space.model.network).plain(given)
+        with space.symbolic() as symbolic:
+            return symbolic.singleton(plain)
+    if not isinstance(given, StateSet):
+        hint = 'make one from `space.states`, as in `space.states.where("...")`'
+        raise InputError(f"expected a set of states, not a {type(given).__name__}", hint=hint)
+    if given.space is not space:
+        names = f"{space.model.name} and {given.space.model.name}"
+        hint = "each `explore` makes a new space; compare two by `project`, or through `to_sympy`"
+        raise InputError(f"sets of two different state spaces do not mix ({names})", hint=hint)
+    return given._states
+
+
+def _refuse_many(rows: int, subject: str, hint: str) -> None:
+    if rows > MOST_ROWS:
+        message = f"{subject} {readable(rows)} rows, and the limit is {readable(MOST_ROWS)}"
+        raise InputError(message, hint=hint)

@@ -1,0 +1,106 @@
+"""Sets of states that follow from a model's steps: images, and those that satisfy a formula."""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from wms_symbolic.api.formulas import FormulaLike, as_formula
+from wms_symbolic.api.sets import StateSet, bdd_of
+from wms_symbolic.api.states import State
+from wms_symbolic.api.traces import Trace
+from wms_symbolic.checking import checker
+from wms_symbolic.checking.actions import action_moves
+from wms_symbolic.checking.paths import shortest_trace
+from wms_symbolic.errors import InputError, Position, Source
+from wms_symbolic.language.formulas import Connective, Formula, Match, Quantifier, Regular, Val
+from wms_symbolic.language.processes import Action, Specification
+from wms_symbolic.language.reading import read_path, read_property
+from wms_symbolic.language.terms import TRUE, Variable
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.space import Space
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.space import StateSpace
+
+_REMEMBERED = 64  # action formulas with their steps, for users' loops
+
+
+def image(
+    space: StateSpace, given: StateSet | State, action: str | None, forward: bool
+) -> StateSet:
+    if action is not None and not isinstance(action, str):
+        raise InputError(f"expected an action formula as a str, not a {type(action).__name__}")
+    with space.symbolic() as symbolic:
+        images = space.kept("images", partial(_Images, symbolic))
+        path = images.read("true" if action is None else action)
+        symbolic.explore()
+        return StateSet(space, images.of(bdd_of(space, given), path, forward))
+
+
+def satisfying(space: StateSpace, formula: FormulaLike) -> StateSet:
+    read = read_property(as_formula(formula).source, space.model.network.specification)
+    with space.symbolic() as symbolic:
+        return StateSet(space, checker.satisfying(symbolic, read))
+
+
+def trace_to(space: StateSpace, given: StateSet | State) -> Trace | None:
+    with space.symbolic() as symbolic:
+        symbolic.explore()
+        target = bdd_of(space, given)
+        if target == symbolic.empty:
+            return None
+        return Trace.of(symbolic.network, shortest_trace(symbolic, target))
+
+
+class _Images:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self.read = lru_cache(_REMEMBERED)(partial(_read, space.network.specification))
+        self._moves = lru_cache(_REMEMBERED)(partial(action_moves, space))
+
+    def of(self, states: Bdd, path: Regular | Formula, forward: bool) -> Bdd:
+        space = self._space
+        if not isinstance(path, Regular):
+            moves = self._moves(path)
+            return moves.post(states) if forward else moves.pre(states, space.reached)
+        if path.operator == ".":
+            for part in path.parts if forward else reversed(path.parts):
+                states = self.of(states, part, forward)
+            return states
+        if path.operator == "+":
+            found = space.empty
+            for part in path.parts:
+                found |= self.of(states, part, forward)
+            return found
+        (body,) = path.parts
+        if path.operator == "++":
+            states = self.of(states, body, forward)
+        return self._closure(states, body, forward)
+
+    def _closure(self, states: Bdd, body: Regular | Formula, forward: bool) -> Bdd:
+        space = self._space
+        if isinstance(body, Regular):
+            new = states
+            while new != space.empty:
+                new = self.of(new, body, forward) & ~states
+                states |= new
+            return states
+        is_any = isinstance(body, Val) and body.term == TRUE
+        moves = space.basic_moves() if is_any else self._moves(body)
+        return moves.forward(states) if forward else moves.backward(states, space.reached)
+
+
+def _read(specification: Specification, text: str) -> Regular | Formula:
+    """An action's name alone stands for that action with any arguments."""
+    source = Source("<action>", text)
+    at, end = Position(source, 0), len(text)
+    choices: list[Formula] = []
+    for signature in specification.actions:
+        if signature.name == text.strip():
+            variables = tuple(Variable(f"x{n}", sort, at) for n, sort in enumerate(signature.sorts))
+            match = Match(at, end, (Action(signature, variables, at),))
+            choices.append(Quantifier(at, end, "exists", variables, match) if variables else match)
+    if not choices:
+        return read_path(source, specification)
+    return Connective(at, end, "||", tuple(choices)) if choices[1:] else choices[0]
