@@ -3,18 +3,26 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DIRAC := examples/dirac
 
-.PHONY: demo test bytecode clean
+.PHONY: demo examples test bench bytecode clean
 
 # The property fails, and that is the point: so exit code 1, and no other, is success here.
 demo: $(VENV)/.installed bytecode
 	$(BIN)/wms-symbolic reach $(DIRAC)/wms.mcrl2
 	$(BIN)/wms-symbolic check $(DIRAC)/wms.mcrl2 $(DIRAC)/properties/no-zombie-jobs.mcf; test $$? -eq 1
 
+# Works out every table and picture of docs/dirac.md and docs/wmagent.md again; fails if one differs.
+examples: $(VENV)/.installed bytecode
+	$(BIN)/python examples/studies.py
+
 test: $(VENV)/.installed-dev bytecode
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+# Needs mCRL2 on PATH. Options go in BENCH, as in `make bench BENCH="examples --timeout 10"`.
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks $(BENCH)
 
 # Where Python is told to write no bytecode, compiling would be most of each short run.
 bytecode: $(VENV)/.installed

@@ -18,6 +18,7 @@ LAYERS = [
     "lifecycle",
     "reports",
     "api",
+    "experiments",
     "cli",
 ]
 PACKAGE = ROOT / "wms_symbolic"

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from wms_symbolic.api.traces import Trace
     from wms_symbolic.api.values import FrozenMap, Struct
     from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Undecided, WmsError
+    from wms_symbolic.experiments.rows import Sweep
+    from wms_symbolic.experiments.sweeping import sweep
 
 __version__ = "0.1.0"
 
@@ -39,11 +41,13 @@ __all__ = [
     "StateSet",
     "StateSpace",
     "Struct",
+    "Sweep",
     "Trace",
     "Undecided",
     "WmsError",
     "load",
     "loads",
+    "sweep",
 ]
 
 _HOMES = (
@@ -55,6 +59,7 @@ _HOMES = (
     "api.values",
     "api.sets",
     "api.lifecycles",
+    "experiments.sweeping",
 )
 
 if not TYPE_CHECKING:

@@ -37,7 +37,7 @@ class Model:
     """A model that has been read, checked and taken apart into agents. `load` makes one."""
 
     def __init__(self, source: Source, constants: Constants | None = None) -> None:
-        texts = {name: _constant_text(name, value) for name, value in (constants or {}).items()}
+        texts = {name: constant_text(name, value) for name, value in (constants or {}).items()}
         self.name = source.name
         self._warnings: list[str] = []
         self.network = Network(read_model(source, texts, self._warnings))
@@ -109,7 +109,8 @@ class Model:
         return replayed(self, trace)
 
 
-def _constant_text(name: str, value: object) -> str:
+def constant_text(name: str, value: object) -> str:
+    """The mCRL2 text of a Python value for the constant of this name."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):

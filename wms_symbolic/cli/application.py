@@ -25,12 +25,16 @@ COMMANDS = (
     "info",
     "export",
     "lifecycle",
+    "compare",
+    "sweep",
 )
+# The limits of these hold for each process that they start, and not for the command as a whole.
+_DELEGATING = "compare", "sweep"
 
 _EXIT_CODES = """\b
 Exit codes:
-    0  done; every property holds
-    1  a property fails, a change is not permitted, or a trace is not possible
+    0  done; every property holds; the comparison agrees
+    1  a property fails, a change is not permitted, a trace is not possible, or answers differ
     2  bad input or usage
     3  a limit stopped the run before it had an answer
   130  interrupted
@@ -95,7 +99,8 @@ def _watched(command: Callable[..., int], arguments: Sequence[str]) -> Callable[
 
         settings = Settings(*map(given.pop, Settings._fields))
         engine = given.get("engine")
-        raise SystemExit(watch(lambda s: command(s, **given), settings, arguments, engine))
+        limited = command.__name__ not in _DELEGATING
+        raise SystemExit(watch(lambda s: command(s, **given), settings, arguments, engine, limited))
 
     invoke.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     invoke.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}

@@ -7,6 +7,9 @@ from typer import Argument, Option
 ModelPath = Annotated[
     str, Argument(metavar="MODEL", help="An mCRL2 specification, or - for standard input.")
 ]
+FormulaFiles = Annotated[
+    list[str] | None, Argument(metavar="[FORMULA.mcf]...", help="Files with a formula each.")
+]
 Defines = Annotated[
     list[str] | None,
     Option(

@@ -38,7 +38,7 @@ class Session:
     def load(self, path: str, defines: Sequence[str] | None) -> Model:
         from wms_symbolic.api.model import load
 
-        model = load(path, dict(map(_definition, defines or ())))
+        model = load(path, dict(map(definition, defines or ())))
         self.log(f"read {model.name}: {counted(len(model.agents), 'agent')}")
         for warning in model.warnings:
             self.warn(warning)
@@ -120,7 +120,8 @@ def _error_fields(error: InputError) -> dict[str, object]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _definition(text: str) -> tuple[str, str]:
+def definition(text: str) -> tuple[str, str]:
+    """The two sides of a -D option."""
     name, _, value = map(str.strip, text.partition("="))
     if not (name and value):
         raise InputError(f"-D needs NAME=VALUE, not `{text}`", hint="for example -D jobs=2")

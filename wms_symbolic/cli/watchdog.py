@@ -24,15 +24,24 @@ _GRACE = 0.3  # for the command to stop by itself, with all that it has found
 
 
 def watch(
-    command: Command, settings: Settings, arguments: Sequence[str], engine: str | None
+    command: Command,
+    settings: Settings,
+    arguments: Sequence[str],
+    engine: str | None,
+    limited: bool = True,
 ) -> int:
-    """Run a command that uses this BDD engine, and give the exit code."""
+    """Run a command that uses this BDD engine, and give the exit code.
+
+    Unless it is `limited`, the limits in `settings` are for the command to apply.
+    """
     console = Console(settings)
     try:
         monitor = monitor_for(settings.timeout, settings.memory_limit)
     except InputError as error:
         console.write(str(error), aside=True)
         return codes.BAD_INPUT
+    if not limited:
+        monitor = Monitor()
     inbox: SimpleQueue[Message] = SimpleQueue()
     signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED, "interrupted")))
     session = Session(settings, arguments, monitor, inbox.put)

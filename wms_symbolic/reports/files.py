@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from wms_symbolic.errors import InputError
 
 
-def write_whole(path: str | os.PathLike[str], chunks: Iterable[str]) -> None:
+def write_whole(path: str | os.PathLike[str], chunks: Iterable[str | bytes]) -> None:
     """Raises InputError if the file cannot be written: if possible, before any chunk is made.
 
     The text gathers in a file without a name, so a run that is killed leaves nothing behind.
@@ -18,7 +18,10 @@ def write_whole(path: str | os.PathLike[str], chunks: Iterable[str]) -> None:
     folder = os.path.dirname(target)
     copy = os.path.join(folder, f".{os.urandom(8).hex()}.part")
     with _writing(path), tempfile.TemporaryFile(dir=folder) as gathered:
-        gathered.writelines(chunk.encode(errors="backslashreplace") for chunk in chunks)
+        for chunk in chunks:
+            gathered.write(
+                chunk.encode(errors="backslashreplace") if isinstance(chunk, str) else chunk
+            )
         gathered.seek(0)
         try:
             with open(copy, "xb") as file:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
-from typer import Argument, Option
+from typer import Option
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Defines, Engine, ModelPath, TraceFolder
+from wms_symbolic.cli.options import Defines, Engine, FormulaFiles, ModelPath, TraceFolder
 
 if TYPE_CHECKING:
     from wms_symbolic.api.results import Result
@@ -22,13 +22,14 @@ class _Given(NamedTuple):
 def check(
     session: "Session",
     model: ModelPath,
-    files: Annotated[
-        list[str] | None, Argument(metavar="[FORMULA.mcf]...", help="Files with a formula each.")
-    ] = None,
+    files: FormulaFiles = None,
     texts: Annotated[
         list[str] | None,
         Option("-f", "--formula", metavar="TEXT", help="A formula itself. May be repeated."),
     ] = None,
+    states: Annotated[
+        bool, Option("--states", help="Then count the reachable states too.")
+    ] = False,
     trace_dir: TraceFolder = None,
     html: Annotated[
         str | None,
@@ -96,14 +97,16 @@ def check(
         draft(index + 1)
     if html is not None and not session.settings.quiet:
         session.say(f"The page is saved in {html}")
-    code = max(map(_code, results), key=_PRECEDENCE.index)
+    code = max(map(_code, results), key=codes.PRECEDENCE.index)
     if any(_code(result) == codes.LIMIT for result in results):
         session.monitor.enforce()
-    session.draft({"results": entries, "complete": all(r.holds is not None for r in results)})
+    fields = {"results": entries, "complete": all(r.holds is not None for r in results)}
+    if states:
+        space.explore()
+        fields["states"] = count = space.count()
+        session.say(f"number of states = {count}")
+    session.draft(fields)
     return code
-
-
-_PRECEDENCE = codes.DONE, codes.FAILS, codes.LIMIT, codes.BAD_INPUT
 
 
 def _code(result: "Result") -> int:
