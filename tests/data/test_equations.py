@@ -5,6 +5,7 @@ import tracemalloc
 import pytest
 
 from tests.data.workbench import Workbench
+from wms_symbolic import loads
 from wms_symbolic.data import compilation
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language import recursion
@@ -242,3 +243,43 @@ def test_patterns_take_apart_a_function_by_the_map_that_made_it():
     assert bench.text("[depth(t), t(true), t(false), pop(t)(true)]", known) == "[2, 1, 0, 2]"
     assert bench.text("pop(t)", known) == "put(true, 2, empty)"
     assert bench.value("t == put(true, 1, empty)", known)
+
+
+def test_a_field_that_the_constructor_lacks_is_carried_whatever_its_sort():
+    model = """
+        sort Signal = struct quiet | bit(sender: Nat);
+        act a;
+        proc P(s: Signal, last: Nat) = (s == quiet) -> a.P(bit(1), sender(s)) + {};
+        init P(quiet, 0);"""
+    assert loads(model.format("(s != quiet) -> a.P(quiet, last)")).explore().count() == 3
+    with pytest.raises(EvaluationError, match=r"no equation reduces sender\(quiet\)"):
+        loads(model.format("(last > 0) -> a.P(quiet, last)")).explore()
+
+
+TABLES = """
+    sort Place = struct p1 | p2 | p3 | p4 | p5; Row = struct row(Nat, Nat, Nat, Nat);
+    map at, clamped: Place # Row -> Nat; after: Place -> Place; rank: Place -> Nat;
+    var a, b, c, d: Nat; p: Place;
+    eqn at(p1, row(a, b, c, d)) = d; at(p2, row(a, b, c, d)) = c;
+        at(p3, row(a, b, c, d)) = b; at(p4, row(a, b, c, d)) = a;
+        clamped(p, row(a, b, c, d)) = if(p == p1, a, if(p == p2, b, if(p == p3, c, d)));
+        after(p1) = p2; after(p2) = p3; after(p3) = p4; after(p4) = p5;
+        rank(p) = if(p == p1, 0, if(p == p2, 7, if(p == p3, 8, rank(p2) + 2)));"""
+
+
+@pytest.mark.parametrize(
+    ("place", "expected"),
+    [("p1", (13, 10, 0)), ("p2", (12, 11, 7)), ("p3", (11, 12, 8)), ("p4", (10, 13, 9))],
+)
+def test_cases_that_pick_a_field_or_a_constant(place, expected):
+    known = {"p: Place": place, "r: Row": "row(10, 11, 12, 13)"}
+    assert Workbench(TABLES).value("[at(p, r), clamped(p, r), rank(p)]", known) == expected
+
+
+def test_a_missing_case_is_stuck_only_where_it_is_needed():
+    bench = Workbench(TABLES)
+    known = {"p: Place": "p4", "r: Row": "row(10, 11, 12, 13)"}
+    assert bench.value("clamped(after(p), r)", known) == 13
+    assert bench.value("at(after(p), r) > 0 || p == p4", known) is True
+    with pytest.raises(EvaluationError, match=r"no equation reduces at\(p5"):
+        bench.value("at(after(p), r)", known)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.data.workbench import Workbench
 from wms_symbolic.data import planning
+from wms_symbolic.data.search import Search
 from wms_symbolic.errors import EvaluationError
 
 DECLARATIONS = """
@@ -252,3 +253,20 @@ def test_random_guards_have_the_solutions_that_brute_force_finds(bench, guard, b
     ]
     found = bench.solutions("x: Nat, y: Int, b: Bool", f"{text} && {box}", {"k: Nat": "3"})
     assert found == sorted(expected)
+
+
+def test_a_bound_inside_a_call_on_known_values_is_searched_once(monkeypatch):
+    bench = Workbench("""
+        sort Belt = struct b1 | b2 | b3; Order = struct run(List(Belt), Nat);
+        map rising: List(Belt) -> Bool; valid: Order -> Bool;
+        var a, b: Belt; l: List(Belt); n: Nat;
+        eqn rising([]) = true; rising([a]) = true;
+            rising(a |> b |> l) = a < b && rising(b |> l);
+            valid(run(l, n)) = rising(l) && l != [] && head(l) != b1 && n > 0;""")
+    known = {"last: Belt": "b1", "n: Nat": "1"}
+    plan, wanted = bench.plan("l: List(Belt)", "rhead(l) == last && valid(run(l, n))", known)
+    solve = bench.evaluator.solver(bench.given(known)[0], plan, wanted)
+    assert solve(1, 1) == [((1,),)]
+    monkeypatch.setattr(Search, "_solve", None)
+    assert sorted(solve(2, 5)) == [((1, 2),), ((2,),)]
+    assert solve(2, 0) == []

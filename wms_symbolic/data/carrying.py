@@ -1,9 +1,10 @@
 """Stuck terms that a model only passes on.
 
 A protocol may send `head([])` to a receiver that never looks at it, and mCRL2 then counts states
-that hold this term. So where a step's result is a stuck term of a user's sort, it becomes an opaque
-value. Compiled code never sees one: a call with one among its arguments goes to the interpreter,
-where it is stuck again, and is reported with its first cause if anything needs it.
+that hold this term. So where a step's result is a stuck term of a user's sort, or a field that its
+constructor lacks, it becomes an opaque value. Compiled code never sees one: a call with one among
+its arguments goes to the interpreter, where it is stuck again, and is reported with its first cause
+if anything needs it.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING
 from wms_symbolic.data.building import sort_name
 from wms_symbolic.data.stuck import Residue, Stuck, assembled
 from wms_symbolic.data.values import Opaque, Value
-from wms_symbolic.language.terms import Symbol
+from wms_symbolic.language.terms import Apply, Named, Symbol, Term
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -36,7 +37,7 @@ class Carrier:
         if result.parts is not None:
             return tuple([self.pack(part, may_be_new) for part in result.parts])
         term = result.term
-        if term is not None and sort_name(term.sort) in self._evaluator.data.constructors:
+        if term is not None and self._may_be_carried(term):
             text = self._evaluator.term_text(term)
             value = Opaque(Symbol(text, term.sort, result.cause.at), ())
             if value not in self._residues and may_be_new and len(text) <= _LONGEST_TEXT:
@@ -45,6 +46,13 @@ class Carrier:
             if value in self._residues:
                 return value
         raise Stuck(result) from None
+
+    def _may_be_carried(self, term: Term) -> bool:
+        if sort_name(term.sort) in self._evaluator.data.constructors:
+            return True
+        head = term.head if type(term) is Apply else None
+        is_field = type(head) is Symbol and bool(self._evaluator.equations.accessors(head))
+        return is_field and type(term.sort) is Named
 
     def unpack(self, value: Value) -> Value:
         """The value for the interpreter: a Residue if it holds a carried term."""
@@ -55,4 +63,8 @@ class Carrier:
         return self._residues.get(value, value) if type(value) is Opaque else value
 
     def carries(self, values: Iterable[Value]) -> bool:
-        return any(type(self.unpack(value)) is Residue for value in values)
+        for value in values:
+            kind = type(value)
+            if self.carries(value) if kind is tuple else kind is Opaque and value in self._residues:
+                return True
+        return False

@@ -8,7 +8,7 @@ from types import CodeType
 from typing import TYPE_CHECKING, NoReturn
 
 from wms_symbolic.data.building import is_operation, operands, sort_name, spine
-from wms_symbolic.data.expressions import Scope, View, Writer, indented, tails
+from wms_symbolic.data.expressions import Scope, Switch, View, Writer, indented, tails
 from wms_symbolic.data.operations import RUNTIME, Operation
 from wms_symbolic.data.planning import Each, Plan
 from wms_symbolic.data.routines import Routine
@@ -52,6 +52,7 @@ class Program:
             "value": evaluator.interpreter.value,
             "carrier": evaluator.carrier,
         }
+        self.switches: dict[Routine, Switch | None] = {}
         self._count = 0
         self._constants: dict[int, str] = {}
         self._names: dict[Routine, str] = {}

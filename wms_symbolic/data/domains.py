@@ -160,7 +160,7 @@ class Domains:
     ) -> Domain | None:
         simple, choices = [], []
         for fact in facts:
-            cases = self._splitter.alternatives(fact.term) if variable in fact.free else None
+            cases = self._splitter.alternatives(fact.term) if variable in fact.exposed else None
             if cases:
                 choices.append((fact, cases))
             else:

@@ -34,10 +34,11 @@ from wms_symbolic.language.traversal import negation
 
 if TYPE_CHECKING:
     from wms_symbolic.data.compilation import Program
+    from wms_symbolic.data.routines import Routine
 
 _DEEPEST_EXPRESSION = 25
 _DEEPEST_LOOP = 12
-_SMALLEST_TABLE = 5
+_SMALLEST_TABLE = 3
 
 
 class View(NamedTuple):
@@ -45,6 +46,18 @@ class View(NamedTuple):
 
     items: str
     offset: str
+
+
+class Switch(NamedTuple):
+    """A chain of `if`s that picks, by the value of `subject`, a constant or a field of `record`.
+
+    `entries` has the constants, or the fields' places. `otherwise` is None if it has no value.
+    """
+
+    subject: Term
+    record: Term | None
+    entries: dict[Value, Value]
+    otherwise: Term | None
 
 
 Scope: TypeAlias = Mapping[Variable, str | View]
@@ -127,10 +140,7 @@ class Writer:
             parts = self._all(operands(term, operator), scope, depth)
             return f"({(' and ' if operator == '&&' else ' or ').join(parts)})"
         if operator == "if" and (table := self.table(term)):
-            subject, results, otherwise = table
-            name, key = self.program.constant(results), self.expression(subject, scope, depth)
-            found, fallback = self.local(), self.expression(otherwise, scope, depth)
-            return f"({fallback} if ({found} := {name}.get({key})) is None else {found})"
+            return self._look_up(table, scope, depth)
         if operator == "@stuck":
             return "fail()"
         if arguments and (viewed := self._on_view(term, scope, depth)):
@@ -141,21 +151,40 @@ class Writer:
             return definition.format(*parts)
         return f"{self.program.constant(definition)}({', '.join(parts)})"
 
-    def table(self, term: Term) -> tuple[Term, dict[Value, Value], Term] | None:
-        """A long chain that maps constants to constants: its subject, its entries, and the rest."""
-        subject = None
-        results: dict[Value, Value] = {}
+    def table(self, term: Term) -> Switch | None:
+        """The term as one look-up, if it starts with a long chain of like cases."""
+        subject = record = None
+        entries: dict[Value, Value] = {}
         while is_operation(term, "if"):
             test, result, rest = term.arguments
-            if type(result) is not Literal or not self._is_key_test(test):
+            picked = _picked(result)
+            if picked is None or not self._is_key_test(test):
                 break
             assert isinstance(test, Builtin)
-            subject = subject or test.arguments[0]
-            if test.arguments[0] != subject:
+            if subject is None:
+                subject, record = test.arguments[0], picked[0]
+            if (test.arguments[0], picked[0]) != (subject, record):
                 break
-            results.setdefault(constant_value(test.arguments[1]), result.value)
+            entries.setdefault(constant_value(test.arguments[1]), picked[1])
             term = rest
-        return (subject, results, term) if subject and len(results) >= _SMALLEST_TABLE else None
+        if subject is None or len(entries) < _SMALLEST_TABLE:
+            return None
+        sorts, last = self._evaluator.sorts, _picked(term)
+        if last and last[0] == record and sorts.is_enumeration(subject.sort):
+            entries = dict.fromkeys(sorts.values(subject.sort), last[1]) | entries
+            return Switch(subject, record, entries, None)
+        return Switch(subject, record, entries, None if is_operation(term, "@stuck") else term)
+
+    def _look_up(self, switch: Switch, scope: Scope, depth: int) -> str:
+        name = self.program.constant(switch.entries)
+        key = self.expression(switch.subject, scope, depth)
+        found = f"{name}[{key}]" if switch.otherwise is None else self.local()
+        record = switch.record and self.expression(switch.record, scope, depth)
+        result = f"{record}[{found}]" if record else found
+        if switch.otherwise is None:
+            return result
+        fallback = self.expression(switch.otherwise, scope, depth)
+        return f"({fallback} if ({found} := {name}.get({key})) is None else {result})"
 
     def _is_key_test(self, test: Term) -> bool:
         return (
@@ -209,8 +238,22 @@ class Writer:
         return self.call(head, arguments, scope, depth)
 
     def call(self, head: Symbol, arguments: Sequence[Term], scope: Scope, depth: int) -> str:
-        name = self.program.name(self._evaluator.routine(head, len(arguments)))
-        return f"{name}({', '.join(self._all(arguments, scope, depth))})"
+        routine = self._evaluator.routine(head, len(arguments))
+        values = self._all(arguments, scope, depth)
+        if switch := self._switch_of(routine):
+            return self._look_up(switch, dict(zip(routine.parameters, values, strict=True)), depth)
+        return f"{self.program.name(routine)}({', '.join(values)})"
+
+    def _switch_of(self, routine: Routine) -> Switch | None:
+        """The body of a map that is a mere look-up, which takes less time than calling it."""
+        if routine.is_lowering or routine.is_recursive:
+            return None
+        switches = self.program.switches
+        if routine not in switches:
+            switch = self.table(routine.body)
+            is_plain = switch and switch.otherwise is None and type(switch.subject) is Variable
+            switches[routine] = switch if is_plain else None
+        return switches[routine]
 
     def _binder(self, term: Binder, scope: Scope) -> str:
         if term.kind not in ("forall", "exists"):
@@ -257,6 +300,15 @@ class Writer:
             return [*lines, " " * level + "return True"]
         row = "".join([f"{part}, " for part in self._all(results, scope, 0)])
         return [*lines, f"{' ' * level}out.append(({row}))"]
+
+
+def _picked(term: Term) -> tuple[Term | None, Value] | None:
+    """A constant with its value, or a variable's field with its place."""
+    if type(term) is Literal:
+        return None, term.value
+    if is_operation(term, "@field") and type(term.arguments[0]) is Variable:
+        return term.arguments[0], (constant_value(term.arguments[2]) or 0) + 1
+    return None
 
 
 def _strict(steps: Sequence[Step]) -> list[Step]:

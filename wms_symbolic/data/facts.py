@@ -35,12 +35,14 @@ from wms_symbolic.language.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.traversal import conjuncts, free_variables, negation
+from wms_symbolic.language.traversal import children, conjuncts, free_variables, negation
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
 
 EQUALITIES = ("==", "@same")
+
+_SELECTORS = frozenset(("head", "tail", "rhead", "rtail", "@field"))
 
 _SHORT = 64
 
@@ -56,6 +58,19 @@ class Fact:
     @cached_property
     def constraints(self) -> list[Constraint]:
         return constraints(self.term)
+
+    @cached_property
+    def exposed(self) -> set[Variable]:
+        """The variables that it might bound: one of which it only takes a part is not such."""
+        found = set()
+        pending = [self.term]
+        while pending:
+            term = pending.pop()
+            if type(term) is Variable:
+                found.add(term)
+            elif type(term) is not Builtin or term.operator not in _SELECTORS:
+                pending += children(term)
+        return found
 
     def definition(self, unknown: Set[Variable]) -> tuple[Variable, Term] | None:
         """An unknown variable that the fact equates with a term without unknowns."""

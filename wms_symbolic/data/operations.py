@@ -165,7 +165,7 @@ _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
 
 # Those that make elements or keys, for arguments that may hold a complement.
 _LEVELLING: dict[str, Operation] = {
-    "set": lambda *elements: frozenset(levelled(elements)),
+    "set": lambda *elements: _collect_set(*levelled(elements)),
     "bag": lambda *flat: _collect_bag(*levelled(flat)),
     "update": lambda function, key, value: function.updated(levelled(key), value),
 }

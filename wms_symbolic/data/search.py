@@ -32,6 +32,7 @@ from wms_symbolic.data.planner import Planner, part_of
 from wms_symbolic.data.planning import Plan, Problem
 from wms_symbolic.data.simplification import Known
 from wms_symbolic.data.stuck import Cause, Residue, Stuck, demand
+from wms_symbolic.data.unfolding import Unfolder
 from wms_symbolic.data.values import Value
 from wms_symbolic.language.printing import sort_text
 from wms_symbolic.language.terms import INT, Builtin, Symbol, Term, Variable
@@ -47,6 +48,7 @@ _PART, _UNFOLDING = 40, 3
 
 # Calls that may be unfolded in one part, which bounds the length of a list that is searched.
 _FUEL = 20_000
+_SHALLOW_FUEL = 50
 
 # Stretches double. They stop early where a guard calls maps, whose cost may grow with the number.
 _FIRST_STRETCH = 4
@@ -102,22 +104,13 @@ class Search:
         """Lists once what the conjuncts without known variables allow, and tests the others."""
         evaluator = self._evaluator
         variables, guard, needed = self._problem
-        closed: list[Term] = []
-        others: list[Term] = []
-        for part in conjuncts(guard):
-            (closed if free_variables(part).isdisjoint(self.known) else others).append(part)
-        mentioned = free_variables(conjunction(closed))
-        listed = tuple([variable for variable in variables if variable in mentioned])
-        if not others or not any(
-            evaluator.sorts.constructors(v.sort) or sort_name(v.sort) == "List" for v in listed
-        ):
+        closed = self._closed(guard)
+        others = [part for part in conjuncts(guard) if part not in closed]
+        found = others and (self._candidates(closed, others) or self._candidates(closed))
+        if not found:
             return None
-        candidates = Search(
-            evaluator, Problem(listed, conjunction(closed), listed), _FOR_ALL // 2
-        )._solve(())
-        if type(candidates) is Residue:
-            return None
-        rest = [variable for variable in variables if variable not in mentioned]
+        listed, candidates = found
+        rest = [variable for variable in variables if variable not in listed]
         plan = evaluator.plan(rest, conjunction(others), needed)
         solve = evaluator.solver((*self.known, *listed), plan, needed)
 
@@ -128,6 +121,26 @@ class Search:
                 return self._solve(known)
 
         return filtered
+
+    def _closed(self, guard: Term) -> list[Term]:
+        return [part for part in conjuncts(guard) if free_variables(part).isdisjoint(self.known)]
+
+    def _candidates(
+        self, closed: Sequence[Term], calls: Sequence[Term] = ()
+    ) -> tuple[tuple[Variable, ...], Value] | None:
+        """The variables and rows that the closed conjuncts allow, with those inside `calls`."""
+        evaluator, variables = self._evaluator, self._problem.variables
+        unfolder = Unfolder(evaluator, set(variables), _SHALLOW_FUEL)
+        implied = [part for call in calls for part in self._closed(unfolder.simplify(call, {}))]
+        guard = conjunction([*closed, *implied])
+        mentioned = free_variables(guard)
+        listed = tuple([variable for variable in variables if variable in mentioned])
+        if (calls and not implied) or not any(
+            evaluator.sorts.constructors(v.sort) or sort_name(v.sort) == "List" for v in listed
+        ):
+            return None
+        rows = Search(evaluator, Problem(listed, guard, listed), _FOR_ALL // 2)._solve(())
+        return None if type(rows) is Residue else (listed, rows)
 
     def is_promising(self) -> bool:
         """Whether it is likely to end well: it needs one witness, or has a bound in sight."""
@@ -208,6 +221,8 @@ class Search:
         name = variable.name.partition("@")[0]
         variable = next((v for v in self._problem.variables if v.name == name), variable)
         message = f"{name} of sort {sort_text(variable.sort)} is unbounded"
+        if sort_name(variable.sort) == "->":
+            message += ": the functions that satisfy a condition cannot be listed"
         if not self._problem.needed:
             message = f"cannot decide whether a value of {name} fits: {message}"
         example = f"{name} < 10" if is_number(variable.sort) else f"{name} in [...]"

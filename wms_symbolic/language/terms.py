@@ -20,6 +20,9 @@ class Named:
 
     name: str
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 @dataclass(frozen=True, slots=True)
 class Container:
@@ -43,6 +46,9 @@ class Variable:
     name: str
     sort: Sort
     at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 @dataclass(frozen=True, slots=True)
