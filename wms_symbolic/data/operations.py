@@ -96,6 +96,10 @@ def _origin(value: Value) -> Value:
     return value if type(value) is Opaque else None
 
 
+def _collect_levelled(*elements: Value) -> Value:
+    return frozenset(levelled(elements))
+
+
 def _same(value: Value) -> Value:
     return value
 
@@ -165,7 +169,7 @@ _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
 
 # Those that make elements or keys, for arguments that may hold a complement.
 _LEVELLING: dict[str, Operation] = {
-    "set": lambda *elements: _collect_set(*levelled(elements)),
+    "set": _collect_levelled,
     "bag": lambda *flat: _collect_bag(*levelled(flat)),
     "update": lambda function, key, value: function.updated(levelled(key), value),
 }
@@ -185,7 +189,7 @@ class Operations:
         if term.operator == "list":
             return _collect
         if term.operator == "set":
-            return _LEVELLING["set"] if self._needs_levelling(term) else _collect_set
+            return _collect_levelled if self._needs_levelling(term) else _collect_set
         if term.operator == "@field":
             return _checked_field
         definition = self.definition(term)

@@ -54,7 +54,9 @@ class _Party:
             return [], list(self.columns), []
         given = {i for i, column in self.columns.items() if column in known and i in sources[i]}
         given.update(self.fixed)
-        inputs, determined, chosen = [], [], []
+        inputs: list[int] = []
+        determined: list[int] = []
+        chosen: list[int] = []
         for position, column in self.columns.items():
             if position in self.fixed or (position not in given and sources[position] <= given):
                 determined.append(position)
