@@ -105,9 +105,9 @@ def output_format(path: str | os.PathLike[str]) -> str:
 
 
 def lifecycles(
-    space: StateSpace, text: str, allowed: str | os.PathLike[str] | None
+    space: StateSpace, text: str, allowed: str | os.PathLike[str] | None, traced: bool
 ) -> Iterator[Lifecycle]:
-    """First the lifecycle without traces; then, if it has violations, with them.
+    """First the lifecycle without traces; then, if wanted and if it has violations, with them.
 
     The expression and the table are read before any exploring.
     """
@@ -147,7 +147,8 @@ def lifecycles(
             {},
         )
     yield lifecycle
-    if wrong := [pair for pair, edge in edges.items() if edge.permitted is False]:
+    wrong = [pair for pair, edge in edges.items() if edge.permitted is False]
+    if traced and wrong:
         with space.symbolic() as symbolic:
             steps = dict(witnesses(symbolic, changes, wrong))
             traces = {edges[pair].ends: Trace.of(network, steps[pair]) for pair in wrong}

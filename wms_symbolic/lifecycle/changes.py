@@ -30,8 +30,8 @@ class Cause(NamedTuple):
 class Changes:
     """`causes` has each pair of different classes that a step of a complete space connects.
 
-    Independent steps that merely coincide are a cause only of what none of them does alone. For
-    that, the expression has to read several agents.
+    Independent steps that merely coincide are a cause only of what fewer of their agents cannot do.
+    For that, the expression has to read several agents.
     """
 
     def __init__(self, space: Space, expression: Expression) -> None:
@@ -46,7 +46,8 @@ class Changes:
                 cause = self._cause(agents, rule.actions, rule.hidden)
                 alone = replace(rule, companions=()) if rule.companions else rule
                 for pair, moves in self._made_by(alone):
-                    self._add(pair, moves, cause)
+                    self.causes.setdefault(pair, set()).add(cause)
+                    self._moves.setdefault(pair, []).append(moves)
         if len(read) > 1:
             self._add_coincidences()
 
@@ -77,30 +78,24 @@ class Changes:
                     yield (before, after), moves
 
     def _add_coincidences(self) -> None:
+        """Where silent companions are needed, one example step stands for all its rule's."""
         space = self._space
-        stepper, basic, plain = Stepper(space.network), set(space.network.rules), set(self.causes)
+        stepper, basic = Stepper(space.network), set(space.network.rules)
+        found: list[tuple[Pair, Moves, Cause]] = []
         for rule in space.network.exact_rules():
             if rule in basic and not rule.companions:
                 continue
             for pair, moves in self._made_by(rule):
-                if pair in plain:
-                    continue
                 source = space.pick(self._sources(pair, moves))
                 targets = moves.post(space.singleton(source)) & self.classes.conditions[pair[1]]
                 steps = stepper.between(source, space.pick(targets), rule)
                 step = min(steps, key=lambda step: len(step.agents))
-                self._add(pair, moves, self._cause(step.agents, step.label, step.hidden))
-        for pair in self.causes.keys() - plain:
-            teams = {frozenset(cause.agents) for cause in self.causes[pair]}
-            self.causes[pair] = {
-                cause
-                for cause in self.causes[pair]
-                if not any(team < set(cause.agents) for team in teams)
-            }
-
-    def _add(self, pair: Pair, moves: Moves, cause: Cause) -> None:
-        self.causes.setdefault(pair, set()).add(cause)
-        self._moves.setdefault(pair, []).append(moves)
+                found.append((pair, moves, self._cause(step.agents, step.label, step.hidden)))
+        for pair, moves, cause in sorted(found, key=lambda each: len(each[2].agents)):
+            self._moves.setdefault(pair, []).append(moves)
+            causes = self.causes.setdefault(pair, set())
+            if not any(set(other.agents) < set(cause.agents) for other in causes):
+                causes.add(cause)
 
     def _cause(
         self,

@@ -2,9 +2,13 @@
 
 import re
 import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from math import cos, sin, tau
 from shutil import which
 
 from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic.lifecycle.changes import Cause
 from wms_symbolic.reports.charts import (
     Chart,
     Edge,
@@ -19,6 +23,8 @@ from wms_symbolic.reports.formats import dot_string
 MOST_DRAWN = 500  # changes; Graphviz's time grows much faster than their number
 _GRAPHVIZ_SECONDS = 30
 _MOST_LABELLED = 60  # changes; the labels of more would hide the arrows
+_FEW = 12  # changes, for which there is room to spell everything out
+_DENSE = 6  # changes per value
 _MOST_NAMES = 3  # on one arrow
 _PLAIN, _FORBIDDEN, _FILL, _BORDER = "#44505e", "#d1242f", "#e8f0fb", "#1f5fa8"
 _NOTHING = "no value"
@@ -30,9 +36,9 @@ def mermaid(chart: Chart) -> str:
     lines = ["flowchart TD"]
     for value, name in names.items():
         lines.append(f"  {name}({_mermaid_string(_NOTHING if value is None else value)})")
-    for edge in chart.changes:
+    for edge, texts in zip(chart.changes, _labels(chart, None), strict=True):
         link = "-.->" if edge.permitted is False else "-->"
-        label = "<br>".join(_mermaid_string(line)[1:-1] for line in _label(chart, edge))
+        label = "<br>".join(_mermaid_string(line)[1:-1] for line in texts)
         link += f'|"{label}"|' if label else ""
         lines.append(f"  {names[edge.before]} {link} {names[edge.after]}")
     lines.append(f"  style {names[chart.initial]} stroke-width:3px")
@@ -42,34 +48,50 @@ def mermaid(chart: Chart) -> str:
 
 
 def dot(chart: Chart) -> str:
-    """Changes that are not permitted are red and dashed. Each arrow's tooltip has its causes."""
+    """Changes that are not permitted are red and dashed. Each arrow's tooltip has its causes.
+
+    The values stand in ranks, or on a circle if most of them lead to most others.
+    """
     names = _node_names(chart)
-    caption = summary(chart) + (" (red, dashed)" if chart.violations else "")
+    dense = len(chart.changes) > _DENSE * len(names)
+    caption = "\n" + summary(chart) + (" (red, dashed)" if chart.violations else "")
+    if usual := _usual_action(chart):
+        caption += f"\nArrows name the agents, and the action unless it is {usual}."
+    layout = "layout=neato, outputorder=edgesfirst" if dense else "nodesep=0.25, ranksep=0.35"
     lines = [
         "digraph lifecycle {",
-        f"  graph [label={dot_string(caption)}, labelloc=t, fontname=Helvetica, fontsize=14,"
-        " nodesep=0.3, ranksep=0.35, pad=0.2];",
+        f"  graph [label={dot_string(caption)}, fontname=Helvetica, pad=0.2, {layout}];",
         f'  node [shape=box, style="rounded,filled", fillcolor="{_FILL}", color="{_BORDER}",'
-        " fontname=Helvetica, fontsize=14];",
-        f'  edge [color="{_PLAIN}", fontcolor="{_PLAIN}", fontname=Helvetica, fontsize=10,'
-        " arrowsize=0.7];",
+        " fontname=Helvetica, fontsize=16];",
+        f'  edge [color="{_PLAIN}", fontcolor="{_PLAIN}", fontname=Helvetica, fontsize=11,'
+        " arrowsize=0.8];",
     ]
-    for value, name in names.items():
-        text = dot_string(_NOTHING if value is None else value)
-        look = ", fillcolor=white" * (value is None) + ", penwidth=2.5" * (value == chart.initial)
-        lines.append(f"  {name} [label={text}{look}];")
-    depths = _depths(chart)
-    for edge in chart.changes:
-        label = dot_string("\n".join(f" {line} " for line in _label(chart, edge)))
-        tip = dot_string(f"{arrow(edge.ends)}: {causes_text(chart, edge)}")
-        look = f"label={label}, tooltip={tip}"
-        if edge.permitted is False:
+    for index, (value, name) in enumerate(names.items()):
+        look = f"label={dot_string(_NOTHING if value is None else value)}"
+        look += ", fillcolor=white" * (value is None) + ", penwidth=2.5" * (value == chart.initial)
+        if dense:
+            radius, angle = 0.28 * len(names), tau * index / len(names)
+            look += f', pos="{radius * sin(angle):z.2f},{radius * cos(angle):z.2f}!"'
+        lines.append(f"  {name} [{look}];")
+    return "\n".join([*lines, *_dot_arrows(chart, names), "}", ""])
+
+
+def _dot_arrows(chart: Chart, names: dict[str | None, str]) -> Iterator[str]:
+    """Two opposite changes that would look alike share one arrow with two heads."""
+    depths, labels = _depths(chart), _labels(chart, _usual_action(chart))
+    arrows: dict[tuple[str | None, str | None, bool, tuple[str, ...]], list[Edge]] = {}
+    for edge, label in zip(chart.changes, labels, strict=True):
+        upper, lower = sorted(edge.ends, key=depths.__getitem__)
+        arrows.setdefault((upper, lower, edge.permitted is False, label), []).append(edge)
+    for (upper, lower, forbidden, label), edges in arrows.items():
+        tip = "\n".join(f"{arrow(edge.ends)}: {causes_text(chart, edge)}" for edge in edges)
+        way = "both" if len(edges) > 1 else "forward" if edges[0].before == upper else "back"
+        look = f"dir={way}, tooltip={dot_string(tip)}"
+        if label:
+            look += ", label=" + dot_string("\n".join(f" {line} " for line in label))
+        if forbidden:
             look += f', color="{_FORBIDDEN}", fontcolor="{_FORBIDDEN}", style=dashed, weight=0'
-        tail, head = edge.ends
-        if depths[tail] > depths[head]:
-            tail, head, look = head, tail, f"{look}, dir=back"
-        lines.append(f"  {names[tail]} -> {names[head]} [{look}];")
-    return "\n".join([*lines, "}", ""])
+        yield f"  {names[upper]} -> {names[lower]} [{look}];"
 
 
 def need_graphviz() -> str:
@@ -132,15 +154,29 @@ def _depths(chart: Chart) -> dict[str | None, int]:
     return depths
 
 
-def _label(chart: Chart, edge: Edge) -> list[str]:
+def _usual_action(chart: Chart) -> str | None:
+    """One that would be on nearly every arrow of a crowded picture, where agents tell more."""
+    causes = [cause for edge in chart.changes for cause in edge.causes]
+    if _FEW < len(chart.changes) <= _MOST_LABELLED and len({c.agents for c in causes}) > 1:
+        ((action, uses),) = Counter(map(action_name, causes)).most_common(1)
+        if uses > 0.8 * len(causes):
+            return action
+    return None
+
+
+def _labels(chart: Chart, usual: str | None) -> list[tuple[str, ...]]:
+    """The lines of text on each change's arrow, in which the `usual` action goes unsaid."""
     if len(chart.changes) > _MOST_LABELLED:
-        return []
-    lines = list(dict.fromkeys(f"{movers(chart, c)}: {action_name(c)}" for c in edge.causes))
-    if len(lines) > _MOST_NAMES:
-        lines[_MOST_NAMES - 1 :] = [f"and {len(lines) - _MOST_NAMES + 1} more"]
-    return lines
+        return [()] * len(chart.changes)
+
+    def line(cause: Cause) -> str:
+        action = action_name(cause)
+        return movers(chart, cause) + ("" if action == usual else f": {action}")
+
+    labels = [tuple(dict.fromkeys(map(line, edge.causes))) for edge in chart.changes]
+    return [lines if len(lines) <= _MOST_NAMES else (f"{len(lines)} causes",) for lines in labels]
 
 
 def _mermaid_string(text: str) -> str:
     """Quoted, with all that Mermaid or Markdown might read as markup turned into entities."""
-    return '"' + re.sub(r"[^A-Za-z0-9 ,]", lambda match: f"#{ord(match.group())};", text) + '"'
+    return '"' + re.sub(r"[^A-Za-z0-9 ,()]", lambda match: f"#{ord(match.group())};", text) + '"'

@@ -90,6 +90,6 @@ def _edited(before: str, after: str) -> str:
     return "".join(
         escape(now)
         if was == now
-        else f"<del>{escape(was)}</del>&rarr;<wbr><ins>{escape(now)}</ins>"
+        else f"<del>{escape(was)}</del>&#8239;&rarr;&#8239;<wbr><ins>{escape(now)}</ins>"
         for was, now in zip(old, new, strict=True)
     )

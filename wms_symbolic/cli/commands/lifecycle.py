@@ -74,11 +74,9 @@ def lifecycle(
     told = shown == "text" and not settings.quiet
     traced = told or settings.json or trace_dir is not None or "html" in formats
     space = session.space(session.load(model, defines), engine)
-    for found in lifecycles(space, expression, allowed):
+    for found in lifecycles(space, expression, allowed, traced):
         text = str(found) if told else _answer(found, shown)
         session.draft({**found.as_json(), "complete": True}, text)
-        if not traced:
-            break
     for path in outputs or ():
         found.save(path)
         session.warn(f"wrote {path}")
