@@ -89,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--match", default="", metavar="REGEX", help="only the rows with such a name")
     add("--min-peer-seconds", type=float, default=0, metavar="S", help="by the table's column")
     add("--max-peer-seconds", type=float, default=inf, metavar="S", help="likewise")
-    add("--timeout", type=float, default=60, metavar="S", help="for each side of a row (60)")
+    add("--timeout", type=float, default=60.0, metavar="S", help="for each side of a row (60)")
     add("--memory-limit", type=float, metavar="GIB", help="three quarters of what is free")
     add("--repeats", type=int, default=3, metavar="N", help="of a run under a second (3)")
     add("--results", type=Path, default=Path("build/benchmark"), metavar="DIR")

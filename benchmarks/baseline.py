@@ -5,7 +5,7 @@ from functools import partial
 from math import inf
 from typing import NamedTuple
 
-from benchmarks.measurements import Measurement, median
+from benchmarks.measurements import SHORT_SECONDS, Measurement, median
 from benchmarks.rows import Row
 from wms_symbolic.experiments import mcrl2
 from wms_symbolic.experiments.constants import text_with
@@ -46,6 +46,7 @@ class Baseline:
         self._compiling = compiling
         self._text = ""
         self._linear: dict[tuple[str, ...], Run] = {}
+        self._better: tuple[str, ...] | None = None  # once a long run has shown it for this model
 
     def measure(self, row: Row, timeout: float) -> Measurement:
         """The best pipeline for a row with at most one formula.
@@ -61,6 +62,8 @@ class Baseline:
                 flags, tool, linear = best[:3]
                 again = partial(self._attempt, flags, tool, linear, formula, timeout)
                 best = median(best, again, self._repeats)
+                if best.run.seconds >= SHORT_SECONDS:
+                    self._better = flags
                 whole = best.run.after(linear)
                 name = " ".join(["mcrl22lps", *flags, "|", *tool])
                 return Measurement(
@@ -75,7 +78,7 @@ class Baseline:
         assert row.job is not None
         text = text_with(row.job.model, row.job.constants)
         if text != self._text:
-            self._text, self._linear = text, {}
+            self._text, self._linear, self._better = text, {}, None
 
     def linear(self, flags: tuple[str, ...], seconds: float) -> Run:
         """The model linearised; again only if it was cut off, and now has more time."""
@@ -96,9 +99,14 @@ class Baseline:
         last: bool,
         tried: dict[tuple[tuple[str, ...], Command], _Attempt],
     ) -> _Attempt | None:
-        """Every tool runs on the first linear process, and the winner on the other one too."""
+        """Every tool runs on the first linear process, and the winner on the other one too.
+
+        That second run is left out once it is known which linear process is the better.
+        """
         best: _Attempt | None = None
-        for flags in LINEARISERS:
+        for flags in sorted(LINEARISERS, key=lambda flags: flags != self._better):
+            if best and self._better is not None:
+                break
             linear = self.linear(flags, allowed)
             if linear.status != "done" or linear.seconds >= allowed:
                 continue

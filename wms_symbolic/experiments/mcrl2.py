@@ -44,7 +44,8 @@ def linear_text(linear: bytes, limits: Limits) -> tuple[Run, str]:
 
 def version() -> str:
     """Empty if mCRL2 is not on PATH."""
-    return _printed(run([["mcrl22lps", "--version"]], Limits(10))).partition("\n")[0]
+    printed = _printed(run([["mcrl22lps", "--version"]], Limits(10)))
+    return printed.partition("\n")[0].removeprefix("mcrl22lps ")
 
 
 def _printed(ended: Run) -> str:

@@ -1,6 +1,7 @@
 """The `sweep` command."""
 
 import os
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
@@ -91,6 +92,7 @@ def sweep(
         session.draft({**rows.as_json(), "complete": complete}, text)
 
     draft(False)
+    threading.stack_size(0)  # the threads that wait for points need no deep stack, as this one has
     for number, row in enumerate(plan.run(), known + 1):
         draft(False)
         session.warn(f"[{number}/{total}] {row.label}: {row.status}, {row.seconds:.2f} s")

@@ -1,0 +1,116 @@
+"""`sweep` on local processes."""
+
+import csv
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.command import COMMAND, QUEUE, answer, run
+from tests.support.tools import alive, descendants, wait_until
+from wms_symbolic import sweep
+
+# top + 1 states; there is no end with top = -1, and no value for `half` with top = 1.
+COUNTER = """\
+map top: Int; half: Int -> Int;
+var n: Int;
+eqn top = 0;
+    n != 1 -> half(n) = n div 2;
+act tick: Int;
+proc P(n: Int) = (n != top) -> tick(n) . P(if(half(top) < 99, n + 1, n));
+init P(0);
+"""
+
+
+@pytest.fixture
+def counter(tmp_path):
+    (tmp_path / "counter.mcrl2").write_text(COUNTER)
+    return tmp_path / "counter.mcrl2"
+
+
+def test_each_point_has_its_count_and_verdicts(tmp_path, scratch):
+    (tmp_path / "third.mcf").write_text("<true*.finish(2)>true")
+    done = run("sweep", "-", tmp_path / "third.mcf", "-D", "size=2..3", "-q", model=QUEUE)
+    assert (done.returncode, done.stderr) == (1, "")
+    rows = [line.split()[:3] for line in done.stdout.splitlines()]
+    assert rows == [["size", "states", "third"], ["2", "5", "fails"], ["3", "7", "holds"]]
+    assert [*scratch.iterdir(), *(tmp_path / "cache").rglob("*.json")] == []
+
+
+def test_a_point_that_fails_or_is_stopped_is_a_row(counter):
+    report = answer("sweep", counter, "-D", "top=-1,1,2,true", "--timeout", 2, code=2)
+    endless, stuck, fine, wrong = report["rows"]
+    assert (endless["status"], endless["counted"]) == ("timeout", False)
+    assert (stuck["status"], stuck["states"]) == ("error", None)
+    assert stuck["message"].startswith(f"{counter}:") and "half(1)" in stuck["message"]
+    assert (fine["constants"], fine["states"], fine["counted"]) == ({"top": 2}, 3, True)
+    assert wrong["status"] == "error" and wrong["message"].startswith("-D top: ")
+    assert report["complete"] is False
+
+
+def test_a_stopped_point_runs_again_only_under_a_higher_limit(counter, tmp_path):
+    def row(memory_limit):
+        file = tmp_path / "rows.json"
+        return sweep(counter, {"top": -1}, output=file, memory_limit=memory_limit).rows[0]
+
+    first = row(0.002)
+    assert first.status == "memory"
+    assert row(0.001) == first
+    assert row(0.003).limits.memory == 0.003
+
+
+def test_saved_rows_are_used_until_the_model_or_a_formula_changes(counter, tmp_path):
+    file = tmp_path / "rows.csv"
+    (first,) = sweep(counter, {"top": 2}, "<tick(0)>true", output=file).rows
+    assert (first.states, first.verdicts) == (3, {"<tick(0)>true": True})
+    file.write_text(file.read_text().replace("done,3,", "done,333,"))
+    rows = sweep(counter, {"top": [0, 2]}, ["<tick(0)>true"], output=file).rows
+    assert [row.states for row in rows] == [1, 333]
+    assert sweep(counter, {"top": 2}, "<tick(1)>true", output=file).rows[0].states == 3
+    counter.write_text(COUNTER.replace("P(0)", "P(1)"))
+    assert sweep(counter, {"top": 2}, "<tick(1)>true", output=file).rows[0].states == 2
+    assert "done,333," in (tmp_path / "rows.old-1.csv").read_text()
+
+
+def test_a_rerun_after_an_interruption_does_only_the_missing_points(counter, tmp_path, scratch):
+    arguments = ["sweep", counter, "-D", "top=2,-1,3", "--workers", "1"]
+    with subprocess.Popen(
+        [*COMMAND, *arguments, "--json"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
+        wait_until(lambda: descendants(process.pid, "--define=top=-1"))
+        wait_until(lambda: list((tmp_path / "cache").rglob("*.json")))
+        started = descendants(process.pid)
+        process.send_signal(signal.SIGINT)
+        (first,) = json.load(process.stdout)["rows"]
+    assert process.returncode == 130
+    wait_until(lambda: not alive(started), 5)
+    assert not any(scratch.iterdir())
+    done = run(*arguments, "--csv", "--timeout", 1)
+    assert done.returncode == 3
+    assert "1 of 3 points taken from" in done.stderr and "top=2:" not in done.stderr
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert [(row["top"], row["status"]) for row in rows] == [
+        ("2", "done"),
+        ("-1", "timeout"),
+        ("3", "done"),
+    ]
+    assert float(rows[0]["seconds"]) == first["seconds"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["-D", "sise=1..2"], "`size`"),
+        (["-D", "size=1", "-D", "size=2"], "given twice"),
+        (["-D", "size=1", "-o", "rows.xls"], ".csv or .json"),
+        (["-D", "size=1", "-o", "missing/rows.csv"], "cannot write"),
+        (["-D", "size=1", "--plot", "plot.gif"], ".png, .svg or .pdf"),
+        (["-D", "size=1", "--workers", "0"], "must be positive"),
+        (["-D", "size=1", "--engine", "buddy"], "unknown engine"),
+    ],
+)
+def test_bad_options_are_refused_before_any_point_runs(arguments, said, tmp_path):
+    done = run("sweep", "-", *arguments, model=QUEUE, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert said in done.stderr
