@@ -100,3 +100,14 @@ def test_a_printed_value_reads_back_as_an_equal_one(bench, text):
     assert bench.value(question.format(f"({bench.text(text)})")) == bench.value(
         question.format(f"({text})")
     )
+
+
+def test_one_comprehension_is_listed_or_not_as_its_values_allow(bench):
+    variables = bench.variables("k: Nat, s: Set(Nat)")
+    below = bench.evaluator.compile(bench.term("{n: Nat | n < k}", variables), variables)
+    inside = bench.evaluator.compile(bench.term("{n: Nat | n in s && n > k}", variables), variables)
+    evens = bench.value("evens")
+    assert [below(k, evens) for k in (0, 2)] == [frozenset(), {0, 1}]
+    assert 10**11 in below(10**12, evens)
+    assert inside(1, frozenset([1, 2, 5])) == {2, 5}
+    assert [n in inside(2, evens) for n in (2, 3, 4)] == [False, False, True]

@@ -283,3 +283,12 @@ def test_a_missing_case_is_stuck_only_where_it_is_needed():
     assert bench.value("at(after(p), r) > 0 || p == p4", known) is True
     with pytest.raises(EvaluationError, match=r"no equation reduces at\(p5"):
         bench.value("at(after(p), r)", known)
+
+
+def test_a_map_whose_results_are_never_reused_stays_right():
+    body = " + ".join(f"(n mod {k})" for k in range(1, 40))
+    bench = Workbench(f"map f: Nat -> Nat; var n: Nat; eqn f(n) = {body};")
+    variables = bench.variables("n: Nat")
+    function = bench.evaluator.compile(bench.term("f(n)", variables), variables)
+    results = [function(n) for n in range(20_000)]
+    assert results[::97] == [sum(n % k for k in range(1, 40)) for n in range(0, 20_000, 97)]

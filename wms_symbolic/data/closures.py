@@ -47,6 +47,11 @@ class Site:
         self._calls = 0
         self._made: dict[tuple[Value, ...], Value] = {}
 
+    @cached_property
+    def lister(self) -> Callable[..., list[tuple[Value, ...]]] | None:
+        """From the captured values, a comprehension's elements, if one plan serves for all."""
+        return self.evaluator.containers.lister(self) if self.captured else None
+
     def _interpret(self, *values: Value) -> Value:
         variables = self.captured + self.term.variables
         self._calls += 1

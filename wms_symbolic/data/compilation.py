@@ -38,6 +38,23 @@ def _endless(routine: Routine) -> NoReturn:
     ) from None
 
 
+class _Memo:
+    """A map's results. It gives up on a map that is cheap to repeat, if they are seldom reused."""
+
+    __slots__ = ("_give_up", "hits", "results")
+
+    def __init__(self, give_up: Callable[[], None] | None) -> None:
+        self.results: dict[Value, Value] = {}
+        self.hits = 0
+        self._give_up = give_up
+
+    def make_room(self) -> None:
+        if self._give_up and self.hits < len(self.results) // 8:
+            self._give_up()
+        self.results.clear()
+        self.hits = 0
+
+
 class Program:
     """All compiled code of one evaluator, which shares a namespace."""
 
@@ -79,6 +96,9 @@ class Program:
     def function(self, routine: Routine) -> Operation:
         function: Operation = self._namespace[self.name(routine)]
         return function
+
+    def redirect(self, name: str, target: str) -> None:
+        self._namespace[name] = self._namespace[target]
 
     def _first_call(self, routine: Routine, *arguments: Value) -> Value:
         if routine.is_lowering:
@@ -231,15 +251,20 @@ class _RoutineWriter(Writer):
             ]
             if sort_name(part.sort) == "List"
         ]
-        memo = self.program.constant({})
+        may_be_costly = routine.is_recursive or routine.has_binder
+        memo = _Memo(
+            None if may_be_costly else partial(self.program.redirect, self._entry, self._worker)
+        )
+        keeper, results = self.program.constant(memo), self.program.constant(memo.results)
         return [
             f"def {self._entry}({', '.join(names)}):",
             f" key = {', '.join(names)}",
-            f" result = {memo}.get(key)",
+            f" result = {results}.get(key)",
             " if result is None:",
             f"  result = {self._worker}({', '.join(passed)})",
-            f"  if len({memo}) > {_REMEMBERED}: {memo}.clear()",
-            f"  if {' and '.join(short) or True}: {memo}[key] = result",
+            f"  if len({results}) > {_REMEMBERED}: {keeper}.make_room()",
+            f"  if {' and '.join(short) or True}: {results}[key] = result",
+            *([] if may_be_costly else [f" else: {keeper}.hits += 1"]),
             " return result",
         ]
 

@@ -8,12 +8,21 @@ from __future__ import annotations
 
 import operator as python
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import element_sort, number, predicate, sort_name
+from wms_symbolic.data.building import (
+    element_sort,
+    is_bool,
+    is_operation,
+    number,
+    predicate,
+    sort_name,
+)
 from wms_symbolic.data.closures import Closure, Site
 from wms_symbolic.data.operations import Operation
+from wms_symbolic.data.planning import Each
 from wms_symbolic.data.sorts import COMPLEMENT, COMPREHENSION, LISTABLE
 from wms_symbolic.data.values import Bag, Complement, Comprehension, Function, Value, level
 from wms_symbolic.errors import EvaluationError
@@ -46,9 +55,16 @@ _ON_COUNTS: dict[str, Callable[[int, int], int]] = {
 # A comprehension is listed only if that takes no more candidates than this.
 _MOST_CANDIDATES = 1 << 20
 
+# With no more than this, planning anew for the values in hand would cost more than it could save.
+_FEW_CANDIDATES = 1 << 10
+
 
 def _is_bag(sort: Sort) -> bool:
     return sort_name(sort) in ("Bag", "FBag")
+
+
+def _membership(body: Term) -> Term:
+    return body if is_bool(body.sort) else predicate(">", body, number(0))
 
 
 def _count(container: Value, element: Value) -> int:
@@ -112,9 +128,7 @@ class Containers:
 
     def comprehension(self, closure: Closure) -> Value:
         sort = closure.site.term.sort
-        (variable,), body = closure.term.variables, closure.term.body
-        member = predicate(">", body, number(0)) if _is_bag(sort) else body
-        elements = self._list(variable, member)
+        elements = self._elements(closure)
         if elements is not None:
             return (
                 Bag([(e, closure.at(e)) for e in elements])
@@ -122,10 +136,31 @@ class Containers:
                 else frozenset(elements)
             )
         self._evaluator.doubts.add(COMPREHENSION)
-        others = None if _is_bag(sort) else self._list(variable, negation(member))
+        (variable,), body = closure.term.variables, closure.term.body
+        others = None if _is_bag(sort) else self._list(variable, negation(body))
         if others is None:
             return Comprehension(Function(closure))
         return self._all_but(sort, others)
+
+    def lister(self, site: Site) -> Operation | None:
+        variables, member = site.term.variables, _membership(site.term.body)
+        plan = self._evaluator.plan(variables, self._evaluator.simplify(member), variables)
+        if plan.cost > _FEW_CANDIDATES:
+            return None
+        # A loop over a range has no limit, whereas the range as a list has one.
+        steps = [
+            Each(step.variable, Builtin("@elements", (step.term,), step.term.sort))
+            if type(step) is Each and is_operation(step.term, "@range")
+            else step
+            for step in plan.steps
+        ]
+        return self._evaluator.solver(site.captured, plan._replace(steps=tuple(steps)), variables)
+
+    def _elements(self, closure: Closure) -> list[Value] | None:
+        if lister := closure.site.lister:
+            with suppress(EvaluationError):
+                return [element for (element,) in lister(*closure.captured)]
+        return self._list(closure.term.variables[0], _membership(closure.term.body))
 
     def _list(self, variable: Variable, member: Term) -> list[Value] | None:
         from wms_symbolic.data.search import glance
