@@ -111,3 +111,10 @@ def test_one_comprehension_is_listed_or_not_as_its_values_allow(bench):
     assert 10**11 in below(10**12, evens)
     assert inside(1, frozenset([1, 2, 5])) == {2, 5}
     assert [n in inside(2, evens) for n in (2, 3, 4)] == [False, False, True]
+
+
+def test_a_comprehension_may_mention_another_instance_of_itself():
+    bench = Workbench("""
+        map f: Nat -> Set(Nat); var k: Nat;
+        eqn f(k) = {n: Nat | n < k && (k > 2 => !(n in f(2)))};""")
+    assert bench.value("f(k)", {"k: Nat": "4"}) == {2, 3}

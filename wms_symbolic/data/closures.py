@@ -50,6 +50,7 @@ class Site:
     @cached_property
     def lister(self) -> Callable[..., list[tuple[Value, ...]]] | None:
         """From the captured values, a comprehension's elements, if one plan serves for all."""
+        self.__dict__["lister"] = None  # planning may evaluate this very comprehension
         return self.evaluator.containers.lister(self) if self.captured else None
 
     def _interpret(self, *values: Value) -> Value:

@@ -100,6 +100,10 @@ def _collect_levelled(*elements: Value) -> Value:
     return frozenset(levelled(elements))
 
 
+def _collect_levelled_bag(*flat: Value) -> Value:
+    return _collect_bag(*levelled(flat))
+
+
 def _same(value: Value) -> Value:
     return value
 
@@ -170,7 +174,7 @@ _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
 # Those that make elements or keys, for arguments that may hold a complement.
 _LEVELLING: dict[str, Operation] = {
     "set": _collect_levelled,
-    "bag": lambda *flat: _collect_bag(*levelled(flat)),
+    "bag": _collect_levelled_bag,
     "update": lambda function, key, value: function.updated(levelled(key), value),
 }
 
