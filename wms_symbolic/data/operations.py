@@ -104,6 +104,10 @@ def _collect_levelled_bag(*flat: Value) -> Value:
     return _collect_bag(*levelled(flat))
 
 
+def _update_levelled(function: Function, key: Value, value: Value) -> Function:
+    return function.updated(levelled(key), value)
+
+
 def _same(value: Value) -> Value:
     return value
 
@@ -175,7 +179,7 @@ _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
 _LEVELLING: dict[str, Operation] = {
     "set": _collect_levelled,
     "bag": _collect_levelled_bag,
-    "update": lambda function, key, value: function.updated(levelled(key), value),
+    "update": _update_levelled,
 }
 
 # Those whose meaning depends on the sorts of their arguments.

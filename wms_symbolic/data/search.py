@@ -194,7 +194,7 @@ class Search:
             culprit = culprit or next(iter(rest.variables), None)
             effort -= _PART + (int(planner.cost) if culprit else 0)
             if effort < 0 or planner.cost > self._limit:
-                return obstacle or self._unbounded(culprit or variables[0])
+                return obstacle or self._unbounded(culprit or variables[0], len(rows))
             for scope, stuck in evaluator.interpreter.solutions(Plan(tuple(planner.steps), 0), {}):
                 if stuck:
                     obstacle = obstacle or stuck
@@ -208,7 +208,7 @@ class Search:
                     values = {v: literal(value, v.sort) for v, value in scope.items()}
                     pending.append(self._substituted(rest, rest.variables, values))
                     if len(pending) * _PART > self._effort and needed:
-                        return self._unbounded(rest.variables[0])
+                        return self._unbounded(culprit or variables[0], len(rows))
                 else:
                     for part in self._split(rest):
                         if part:
@@ -217,11 +217,13 @@ class Search:
                             obstacle = obstacle or self._unbounded(culprit or variables[0])
         return obstacle or tuple(rows)
 
-    def _unbounded(self, variable: Variable) -> Residue:
+    def _unbounded(self, variable: Variable, found: int = 0) -> Residue:
         name = variable.name.partition("@")[0]
         variable = next((v for v in self._problem.variables if v.name == name), variable)
         message = f"{name} of sort {sort_text(variable.sort)} is unbounded"
-        if sort_name(variable.sort) == "->":
+        if found > 1:
+            message += f": the search found {found:,} solutions, and no end to them"
+        elif sort_name(variable.sort) == "->":
             message += ": the functions that satisfy a condition cannot be listed"
         if not self._problem.needed:
             message = f"cannot decide whether a value of {name} fits: {message}"
