@@ -28,6 +28,7 @@ _DENSE = 6  # changes per value
 _MOST_NAMES = 3  # on one arrow
 _PLAIN, _FORBIDDEN, _FILL, _BORDER = "#44505e", "#d1242f", "#e8f0fb", "#1f5fa8"
 _NOTHING = "no value"
+_MARKUP = r"[^\w ,():]|:(?! )|\b_|_\b"  # for Mermaid: all but plain words and punctuation
 
 
 def mermaid(chart: Chart) -> str:
@@ -179,4 +180,4 @@ def _labels(chart: Chart, usual: str | None) -> list[tuple[str, ...]]:
 
 def _mermaid_string(text: str) -> str:
     """Quoted, with all that Mermaid or Markdown might read as markup turned into entities."""
-    return '"' + re.sub(r"[^A-Za-z0-9 ,()]", lambda match: f"#{ord(match.group())};", text) + '"'
+    return '"' + re.sub(_MARKUP, lambda match: f"#{ord(match.group())};", text) + '"'
