@@ -92,3 +92,8 @@ def test_a_saved_trace_is_replayed_and_stops_in_an_edited_model(model, tmp_path)
 
     found = answer("replay", model, trace, "-D", "size=1", code=1)
     assert (found["replayed"], found["trace"], found["stuck"]) == (False, QUEUE_TRACE[:2], "tau")
+
+
+def test_the_states_are_counted_on_request_even_after_an_early_verdict(model):
+    report = answer("check", model, "-f", "[tau]false", "--states", code=1)
+    assert (report["states"], report["complete"]) == (5, True)

@@ -86,6 +86,7 @@ def test_a_sweep_outlives_a_worker_and_leaves_nothing_running(cluster):
     with start_sweep(cluster, "-D", "size=-1", "--timeout", "50") as process:
         _, started = endless_point(cluster)
         process.send_signal(signal.SIGINT)
+        assert json.load(process.stdout)["rows"] == []
     assert process.returncode == 130
     wait_until(lambda: not alive(started), 10)
 
