@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.language.diagnostics import nearest, quoted
-from wms_symbolic.language.lexer import split
+from wms_symbolic.language.lexer import END, split
 from wms_symbolic.language.reading import read_term
 from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.language.terms import BOOL, NAT, Builtin, Literal, Sort, Term, Variable
@@ -111,13 +111,19 @@ class _Names:
             self.meanings[variable] = Builtin("==", (counter, number), BOOL)
 
     def explain(self, error: InputError) -> None:
-        """Give a better hint to an error at a name that is an agent's, or that several have."""
+        """Give a better hint to an error at the name of an agent or of a process's parameter."""
         if error.at is None:
             return
-        name, after, *_ = split(error.at.source.text[error.at.offset :])[0]
+        name, after, field, *_ = *split(error.at.source.text[error.at.offset :])[0], END
+        if after == "." and quoted(f"{name}.{field}") in error.message:
+            name = f"{name}.{field}"
         if name in self.scope or quoted(name) not in error.message:
             return
-        if name in self._bare:
+        definitions = self._network.specification.processes.values()
+        parameters = {each.name for definition in definitions for each in definition.parameters}
+        if name.rpartition(".")[2] in parameters - self._bare.keys():
+            error.hint = "a parameter that nothing reads is not in the state; show it in an action"
+        elif name in self._bare:
             error.hint = f"say whose it is: {_listed(v.name for v in self._bare[name])}"
         elif any(agent.name == name for agent in self._network.agents):
             lacks = "has no variables, but you can" if after == "." else "is an agent:"

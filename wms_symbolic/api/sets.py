@@ -18,7 +18,7 @@ from wms_symbolic.reports.wording import counted, readable
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.observations import conditions
 from wms_symbolic.symbolic.projections import projection
-from wms_symbolic.symbolic.ranking import ranked
+from wms_symbolic.symbolic.ranking import Ranking
 
 if TYPE_CHECKING:
     from wms_symbolic.api.space import StateSpace
@@ -134,7 +134,7 @@ class StateSet:
                 tuples.count, "the projection has", "project on less, or use `where` first"
             )
             shows = [cache(partial(column.shown, space.network.evaluator)) for column in columns]
-            rows = {}
+            rows: dict[tuple[PythonValue, ...], None] = {}
             for row in tuples.rows():
                 space.monitor.check()
                 rows[tuple([show(value) for show, value in zip(shows, row, strict=True)])] = None
@@ -150,7 +150,9 @@ class StateSet:
         if not hasattr(k, "__index__") or not 0 <= k <= count:
             raise InputError(f"cannot draw {k!r} distinct states from {readable(count)}")
         _refuse_many(index(k), "the sample would have", "iterate over the set instead")
-        chance = random.Random(index(seed) if hasattr(seed, "__index__") else seed)  # type: ignore[arg-type]
+        if seed is not None and not hasattr(seed, "__index__"):
+            raise InputError(f"the seed must be an int, not a {type(seed).__name__}")
+        chance = random.Random(None if seed is None else index(seed))
         # Fisher and Yates's shuffle, with only the moved ranks stored: `count` may be huge.
         moved: dict[int, int] = {}
         ranks = []
@@ -159,7 +161,8 @@ class StateSet:
             ranks.append(moved.get(position, position))
             moved[position] = moved.get(drawn, drawn)
         with self.space.symbolic() as space:
-            return list(map(States(space.network).shown, ranked(space, self._states, ranks)))
+            ranking = self.space.kept("ranking", partial(Ranking, space))
+            return list(map(States(space.network).shown, ranking.states(self._states, ranks)))
 
     def to_dd(self, manager: Any = None) -> Any:
         """The set as a function of `dd`, over the bits that `space.bits()` explains.

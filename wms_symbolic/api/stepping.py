@@ -87,6 +87,8 @@ class _Images:
                 states |= new
             return states
         is_any = isinstance(body, Val) and body.term == TRUE
+        if is_any and forward and states & space.initial != space.empty:
+            return space.reached
         moves = space.basic_moves() if is_any else self._moves(body)
         return moves.forward(states) if forward else moves.backward(states, space.reached)
 

@@ -108,9 +108,10 @@ class _Reader:
     def _values(self, term: Any) -> dict[Any, Bdd]:
         """The states by the term's value, which is as `constant` gives it."""
         if term not in self._symbols:
-            self._symbols[term] = found = {}
+            found: dict[Any, Bdd] = {}
             for value, where in self._evaluate(term):
                 found[value] = found.get(value, self._false) | where
+            self._symbols[term] = found
         return self._symbols[term]
 
     def _evaluate(self, term: Any) -> Iterator[tuple[Any, Bdd]]:

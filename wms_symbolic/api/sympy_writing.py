@@ -4,6 +4,7 @@ The formula is exact over all values of the variables' sorts, and not only in re
 that of all reachable states is an invariant, and not just `True`.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -19,6 +20,8 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.observations import conditions
 from wms_symbolic.symbolic.projections import projection
 from wms_symbolic.symbolic.space import Space
+
+_ONE_NAME = re.compile(r"[\w.'@:#]+")
 
 
 def formula(space: Space, columns: Sequence[Column], states: Bdd) -> Any:
@@ -54,6 +57,8 @@ class _Wording:
             met = conditions(space, expression, space.reached)
             self._all = frozenset([*evaluator.values(expression.sort), *met])
             self._is_flag = expression.sort == BOOL and len(self._all) == 2
+            if self._is_flag and not _ONE_NAME.fullmatch(expression.text):
+                self._symbol = Name(f"({expression.text})")  # so that a negation reads right
         elif expression.sort in (POS, NAT, INT):
             # SymPy negates `<` to `>=`, which is right only if there always is a number.
             met = conditions(space, expression, space.reached)

@@ -123,6 +123,8 @@ class _Observer:
     def _guarded(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> dict[Value, Bdd]:
+        if self._space.network.evaluator.carrier.is_active:
+            return {}  # A stuck term that a state holds would be taken for a value.
         algebra = self._algebra
         algebra.root = algebra.path = algebra.reached = states
         self._interpreter.begin()

@@ -38,30 +38,36 @@ class _Branches(NamedTuple):
     children: list[tuple[int, Bdd]]
 
 
-def ranked(space: Space, states: Bdd, ranks: Iterable[int]) -> Iterator[State]:
-    """The state of each rank, which is below the number of `states`."""
-    encoding, engine = space.encoding, space.encoding.engine
-    levels = list(_levels(space))
-    known: list[dict[Bdd, _Branches]] = [{} for _ in levels]
-    for rank in ranks:
-        codes = dict.fromkeys(encoding.slots, 0)
-        rest = states
-        for (slot, order, cofactor, width), branches in zip(levels, known, strict=True):
-            if rest not in branches:
-                branches[rest] = _Branches(iter(order), [0], [])
-            untried, ends, children = branches[rest]
-            while ends[-1] <= rank:
-                space.monitor.check()
-                engine.tidy()
-                code = next(untried)
-                child = cofactor(rest, slot.holds(code))
-                if child != engine.false:
-                    ends.append(ends[-1] + engine.count(child, width - len(slot.bits)))
-                    children.append((code, child))
-            index = bisect_right(ends, rank) - 1
-            rank -= ends[index]
-            codes[slot], rest = children[index]
-        yield encoding.decode(codes)
+class Ranking:
+    def __init__(self, space: Space) -> None:
+        """The space is complete."""
+        self._space = space
+        self._levels = list(_levels(space))
+
+    def states(self, states: Bdd, ranks: Iterable[int]) -> Iterator[State]:
+        """The state of each rank, which is below the number of `states`."""
+        space, levels = self._space, self._levels
+        encoding, engine = space.encoding, space.encoding.engine
+        known: list[dict[Bdd, _Branches]] = [{} for _ in levels]
+        for rank in ranks:
+            codes = dict.fromkeys(encoding.slots, 0)
+            rest = states
+            for (slot, order, cofactor, width), branches in zip(levels, known, strict=True):
+                if rest not in branches:
+                    branches[rest] = _Branches(iter(order), [0], [])
+                untried, ends, children = branches[rest]
+                while ends[-1] <= rank:
+                    space.monitor.check()
+                    engine.tidy()
+                    code = next(untried)
+                    child = cofactor(rest, slot.holds(code))
+                    if child != engine.false:
+                        ends.append(ends[-1] + engine.count(child, width - len(slot.bits)))
+                        children.append((code, child))
+                index = bisect_right(ends, rank) - 1
+                rank -= ends[index]
+                codes[slot], rest = children[index]
+            yield encoding.decode(codes)
 
 
 def _levels(space: Space) -> Iterator[_Level]:
