@@ -112,6 +112,15 @@ class Encoding:
                 levels += bit, bit + 2, bit + 1
         self.engine.arrange(levels)
 
+    def move(self, engine: Engine) -> None:
+        """Go on in another engine, with the same variables."""
+        self.engine = engine
+        for slot in self.slots:
+            slot.move(engine)
+        for owner in self.order:
+            self.place(owner).refresh()
+        self.arrange(self.slots)
+
     def singleton(self, state: State) -> Bdd:
         """Empty if the state has a value that was never met."""
         cube = self.engine.true
@@ -167,7 +176,7 @@ class Encoding:
         default = shape.default(key)
         first = first if default is None else default
         block = above.block
-        if not block[2] and not isinstance(shape, StructShape):
+        if not block[2] and not (isinstance(shape, StructShape) and shape.is_record):
             self._blocks += 1
             block = (*above.owner, self._blocks)
         cell = self._cell(shape.part_sort(key), name, block, True, first)

@@ -1,6 +1,6 @@
 """What the package needs from a BDD library."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol, Self
 
 from wms_symbolic.errors import InputError
@@ -21,6 +21,7 @@ class Bdd(Protocol):
 class Engine(Protocol):
     """One BDD manager. Variables are numbered from 0."""
 
+    name: str
     true: Bdd
     false: Bdd
     exhausted: type[Exception]
@@ -31,8 +32,13 @@ class Engine(Protocol):
 
     def variable(self, number: int) -> Bdd: ...
 
+    def top(self, function: Bdd) -> int | None:
+        """The highest variable on which the function depends."""
+
     def cofactors(self, function: Bdd, number: int) -> tuple[Bdd, Bdd]:
         """The function with a variable set to 1 and to 0. It must depend on none above that."""
+
+    def choose(self, condition: Bdd, then: Bdd, otherwise: Bdd) -> Bdd: ...
 
     def exists(self, function: Bdd, cube: Bdd) -> Bdd:
         """Quantify the variables whose conjunction is `cube`."""
@@ -48,11 +54,25 @@ class Engine(Protocol):
 
     def size(self, function: Bdd) -> int: ...
 
-    def collect(self) -> int:
-        """Collect garbage, and tell how many nodes are alive."""
-
     def tidy(self) -> None:
         """Collect garbage if there is much."""
+
+
+def copy(function: Bdd, source: Engine, target: Engine, numbers: Mapping[int, int]) -> Bdd:
+    """The function in another engine, with each variable replaced by the one given for it."""
+    variables = {old: target.variable(new) for old, new in numbers.items()}
+    copies = {source.true: target.true, source.false: target.false}
+
+    def copied(node: Bdd) -> Bdd:
+        found = copies.get(node)
+        if found is None:
+            number = source.top(node)
+            assert number is not None
+            high, low = source.cofactors(node, number)
+            found = copies[node] = target.choose(variables[number], copied(high), copied(low))
+        return found
+
+    return copied(function)
 
 
 def create(name: str, cache: int, nodes: int) -> Engine:

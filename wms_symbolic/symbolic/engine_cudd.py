@@ -7,6 +7,7 @@ import dd.cudd as cudd  # type: ignore[import-not-found,import-untyped,unused-ig
 
 
 class Cudd:
+    name = "cudd"
     exhausted: type[Exception] = MemoryError
 
     def __init__(self, cache: int, nodes: int) -> None:
@@ -35,6 +36,12 @@ class Cudd:
 
     def variable(self, number: int) -> Any:
         return self._manager.var(self._names[number])
+
+    def top(self, function: Any) -> int | None:
+        return None if function.var is None else int(function.var[1:])
+
+    def choose(self, condition: Any, then: Any, otherwise: Any) -> Any:
+        return self._manager.ite(condition, then, otherwise)
 
     def cofactors(self, function: Any, number: int) -> Any:
         if function.var != self._names[number]:
@@ -73,9 +80,6 @@ class Cudd:
 
     def size(self, function: Any) -> int:
         return int(function.dag_size)
-
-    def collect(self) -> int:
-        return len(self._manager)
 
     def tidy(self) -> None:
         """CUDD collects by itself."""

@@ -1,5 +1,6 @@
 """The engine on OxiDD's BDDs with complement edges."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,9 +9,12 @@ from oxidd.util import BooleanOperator, DDMemoryError
 
 
 class Oxidd:
+    name = "oxidd"
     exhausted: type[Exception] = DDMemoryError
 
     def __init__(self, cache: int, nodes: int) -> None:
+        # OxiDD's one worker thread stays idle, but by default has a stack of 1 GiB.
+        os.environ.setdefault("OXIDD_STACK_SIZE", str(1 << 22))
         self._manager = BCDDManager(nodes, cache, 1)
         self.true: Any = self._manager.true()
         self.false: Any = self._manager.false()
@@ -19,11 +23,20 @@ class Oxidd:
         self._most = nodes * 3 // 4
 
     def arrange(self, order: Sequence[int]) -> None:
-        self._manager.add_vars(len(order) - self._manager.num_vars())
+        new = len(order) - self._manager.num_vars()
+        self._manager.add_vars(new)
+        if not new:
+            self._manager.gc()  # or the garbage is reordered too
         self._manager.set_var_order(order)
 
     def variable(self, number: int) -> Any:
         return self._manager.var(number)
+
+    def top(self, function: Any) -> Any:
+        return function.node_var()
+
+    def choose(self, condition: Any, then: Any, otherwise: Any) -> Any:
+        return condition.ite(then, otherwise)
 
     def cofactors(self, function: Any, number: int) -> Any:
         return function.cofactors() if function.node_var() == number else (function, function)
@@ -49,13 +62,9 @@ class Oxidd:
     def size(self, function: Any) -> int:
         return int(function.node_count())
 
-    def collect(self) -> int:
-        self._manager.gc()
-        nodes = self._manager.num_inner_nodes()
-        self._collect_at = max(self._least, min(3 * nodes, self._most), nodes * 9 // 8)
-        return nodes
-
     def tidy(self) -> None:
         """OxiDD collects only when its table is nearly full, and that may be most of the memory."""
-        if self._manager.approx_num_inner_nodes() > self._collect_at:
-            self.collect()
+        nodes = self._manager.approx_num_inner_nodes()
+        if nodes > self._collect_at:
+            nodes -= self._manager.gc()
+            self._collect_at = max(self._least, min(3 * nodes, self._most), nodes * 9 // 8)

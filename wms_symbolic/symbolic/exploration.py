@@ -1,29 +1,17 @@
 """One encoding of a network, with the relations learnt and the states reached in it."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable
+from time import thread_time
 from typing import NamedTuple
 
-from wms_symbolic.data.values import Value
-from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.encoding import Encoding
-from wms_symbolic.symbolic.engine import Bdd, create
+from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.joins import Join
 from wms_symbolic.symbolic.learner import Learner
 from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.moves import Group, Partitions
 from wms_symbolic.symbolic.relations import Part
 from wms_symbolic.symbolic.slots import Block, Owner, Slot
-
-
-class Layout(NamedTuple):
-    """What is fixed for the life of an exploration."""
-
-    engine: str
-    cache: int
-    nodes: int
-    order: Sequence[Owner]
-    hubs: frozenset[Owner]
-    split: Mapping[Owner, Sequence[Value]]
 
 
 class Footprint(NamedTuple):
@@ -42,18 +30,22 @@ class Footprint(NamedTuple):
 
 
 class Exploration:
-    def __init__(self, network: Network, layout: Layout, monitor: Monitor) -> None:
-        self.layout = layout
+    def __init__(self, encoding: Encoding, hubs: frozenset[Owner], monitor: Monitor) -> None:
+        self.encoding = encoding
+        self.hubs = hubs
         self.monitor = monitor
-        self.engine = create(layout.engine, layout.cache, layout.nodes)
-        self.encoding = Encoding(self.engine, network, layout.order, layout.split)
+        self.engine = encoding.engine
+        network = encoding.network
         self.learner = Learner(self.encoding, monitor)
         self.partitions = Partitions(self.encoding, self.tick)
         self.initial = self.reached = self.encoding.singleton(network.initial)
         self.round = 0
+        self.learning_seconds = 0.0
         self.version = 0
         self.groups: dict[Hashable, Group] = {}
         """The partitions of the relation, in the order in which they got their first step."""
+        self.ranked: dict[Hashable, None] = {}
+        """Keys of groups, in the order in which they first found a state."""
         self.footprints: dict[Hashable, Footprint] = {}
         self.joins = {rule: self.learner.join(rule, False, {}) for rule in network.rules}
         self._members: dict[Hashable, dict[Join, list[Part]]] = {}
@@ -70,9 +62,11 @@ class Exploration:
     def learn(self, states: Bdd) -> Bdd:
         """See `Learner.learn`. `groups` follow only with `regroup`."""
         learner = self.learner
+        start = thread_time()
         try:
             learner.learn(states)
         finally:
+            self.learning_seconds += thread_time() - start
             self.initial &= learner.mask
             self.reached &= learner.mask
         self.version += bool(learner.changed) or learner.mask != self.engine.true
@@ -84,16 +78,21 @@ class Exploration:
 
     def regroup(self) -> list[Hashable]:
         """Bring `groups` up to date, and give the keys of those that changed."""
-        keys = list(self._outdated)
+        changed: list[Hashable] = []
+        for key in self._outdated:
+            joins = self._members[key]
+            groups = self.partitions.groups(part for parts in joins.values() for part in parts)
+            for number, group in enumerate(groups):
+                self.groups[key, number] = group
+                self.footprints[key, number] = self._footprint(group.part, joins)
+                changed.append((key, number))
+            number = len(groups)
+            while (key, number) in self.groups:
+                del self.groups[key, number], self.footprints[key, number]
+                changed.append((key, number))
+                number += 1
         self._outdated.clear()
-        for key in keys:
-            parts = [part for parts in self._members[key].values() for part in parts]
-            if parts:
-                group = self.groups[key] = self.partitions.group(parts)
-                self.footprints[key] = self._footprint(group.part, self._members[key])
-            elif key in self.groups:
-                del self.groups[key], self.footprints[key]
-        return keys
+        return changed
 
     def reorder(self, slots: list[Slot]) -> None:
         self.encoding.arrange(slots)

@@ -106,6 +106,10 @@ class Builtins:
     def equal(self, sort: Sort, left: Guarded, right: Guarded) -> Guarded:
         algebra = self._algebra
         shape = left.shape if type(left) is Shaped else getattr(right, "shape", None)
+        if type(left) is Choice is type(right) and self._evaluator.comparison.is_exact(sort):
+            others = right.cases
+            true = algebra.any(where & others[v] for v, where in left.cases.items() if v in others)
+            return algebra.boolean(true, algebra.known(left) & algebra.known(right) & ~true)
         if shape is None or not shape.is_exact:
             return algebra.apply(self._equality(sort), (left, right))
         true = false = algebra.false

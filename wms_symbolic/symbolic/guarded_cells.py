@@ -175,5 +175,4 @@ class Writer:
         return needed
 
     def _needed(self, condition: Bdd) -> bool:
-        algebra = self._algebra
-        return not self._frozen and condition & algebra.path & algebra.reached != algebra.false
+        return not self._frozen and self._algebra.is_reached(condition)

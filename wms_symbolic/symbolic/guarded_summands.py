@@ -1,7 +1,7 @@
 """Learns a job for all values of its slots at once, by evaluating it over guarded values."""
 
 from collections.abc import Callable, Iterator, Sequence
-from time import thread_time
+from time import perf_counter, thread_time
 
 from wms_symbolic.network.stages import Program
 from wms_symbolic.symbolic.cells import Place
@@ -14,6 +14,7 @@ from wms_symbolic.symbolic.jobs import Job
 from wms_symbolic.symbolic.joins import Values
 from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.relations import Part, Writes
+from wms_symbolic.symbolic.slots import bits_of
 
 # Of a variable with more values in a slot than this, only those still to do are read.
 _MANY_VALUES = 64
@@ -30,7 +31,7 @@ class GuardedSummands:
         self._encoding = encoding
         self._monitor = monitor
         self._settle = settle
-        self._deadline = 0.0
+        self._deadline = self._next_tick = 0.0
         self._algebra = Algebra(encoding.engine, encoding.shapes, self._tick)
         self._interpreter = Interpreter(self._algebra)
         self._compiled: dict[Program, tuple[Search, list[Evaluation]]] = {}
@@ -53,10 +54,13 @@ class GuardedSummands:
         return True
 
     def _tick(self) -> None:
+        if perf_counter() < self._next_tick:
+            return
         if thread_time() > self._deadline:
             raise _TooCostly
         self._encoding.engine.tidy()
         self._monitor.check()
+        self._next_tick = perf_counter() + 0.001
 
     def _evaluate(self, job: Job, seen: Bdd) -> tuple[dict[tuple[Values, Writes], Bdd], Bdd]:
         algebra = self._algebra
@@ -68,6 +72,8 @@ class GuardedSummands:
             box &= reading.box
         algebra.root = algebra.path = box
         algebra.reached = job.view.project(seen, job.source)
+        common = self._encoding.engine.product(bits_of(job.view.slots))
+        algebra.meets = lambda one, other: common(one, other) != algebra.false
         self._interpreter.begin()
         before = {cell: value for reading in readings for cell, value in reading.values.items()}
         writer = Writer(algebra, before, self._encoding.frozen)
@@ -109,8 +115,7 @@ class GuardedSummands:
             cases = algebra.cases(value).items()
             rows = [((*row, v), where & guard) for row, where in rows for v, guard in cases]
             if len(cases) > 1:
-                care = algebra.path & algebra.reached
-                rows = [row for row in rows if row[1] & care != algebra.false]
+                rows = [row for row in rows if algebra.is_reached(row[1])]
                 self._tick()
         yield from rows
 

@@ -62,8 +62,10 @@ class Algebra:
         self.true, self.false = engine.true, engine.false
         self.shapes = shapes
         self.tick = tick
+        self.meets: Callable[[Bdd, Bdd], bool] = lambda one, other: one & other != self.false
         self.root = self.path = self.reached = engine.true
         """All states of an evaluation, those of its current branch, and those that are reached."""
+        self._cared = engine.true, engine.true, engine.true
         self.prunings = 0
         """Grows whenever a result comes to depend on how `path` is narrower than `root`."""
 
@@ -73,6 +75,12 @@ class Algebra:
         if self.path is not self.root and condition & self.root != self.false:
             self.prunings += 1
         return False
+
+    def is_reached(self, condition: Bdd) -> bool:
+        """Whether some reached state of the path meets the condition."""
+        if self._cared[:2] != (self.path, self.reached):
+            self._cared = self.path, self.reached, self.path & self.reached
+        return self.meets(self._cared[2], condition)
 
     def truth(self, value: Guarded) -> tuple[Bdd, Bdd]:
         """Where a Boolean is true, and where it is false."""
@@ -107,7 +115,7 @@ class Algebra:
         self.prunings += 1
         found: dict[Value, Bdd] = {}
         for head, (guard, parts) in value.cases.items():
-            rows = self._product(list(parts.values()), guard, self.path & self.reached)
+            rows = self._product(list(parts.values()), guard, self.is_reached)
             for values, condition in rows:
                 whole = value.shape.assemble(head, dict(zip(parts, values, strict=True)))
                 found[whole] = found[whole] | condition if whole in found else condition
@@ -133,7 +141,7 @@ class Algebra:
     def apply(self, operation: Callable[..., Value], arguments: Sequence[Guarded]) -> Guarded:
         """A plain operation on every combination of the arguments' values."""
         found: dict[Value, Bdd] = {}
-        for values, condition in self._product(arguments, self.true, None):
+        for values, condition in self._product(arguments, self.true, self.possible):
             try:
                 value = operation(*values)
             except EvaluationError:
@@ -190,7 +198,7 @@ class Algebra:
         return Shaped(shape, cases)
 
     def _product(
-        self, values: Sequence[Guarded], guard: Bdd, care: Bdd | None
+        self, values: Sequence[Guarded], guard: Bdd, matters: Callable[[Bdd], bool]
     ) -> list[tuple[tuple[Value, ...], Bdd]]:
         rows: list[tuple[tuple[Value, ...], Bdd]] = [((), guard)]
         for value in values:
@@ -203,7 +211,7 @@ class Algebra:
                 self.tick()
                 for plain, where in cases:
                     both = condition & where
-                    if self.possible(both) if care is None else both & care != self.false:
+                    if matters(both):
                         longer.append(((*row, plain), both))
             rows = longer
         return rows

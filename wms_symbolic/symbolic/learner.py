@@ -59,7 +59,10 @@ class Learner:
             self.learnt |= fresh
             if self._readers:
                 self._spread(fresh, range(len(self._seen)), 0, len(self._readers))
-        self._work()
+        try:
+            self._work()
+        finally:
+            self.learnt &= self.mask
         for job in self._faulty:
             raise_if_needed(job, fresh & self.mask, self._monitor)
 
@@ -169,7 +172,6 @@ class Learner:
             agent = growth.owner[0]
             self._cubes.clear()
             self.mask &= growth.mask
-            self.learnt &= growth.mask
             self._seen[agent] &= growth.mask
             for view in self._views[agent].values():
                 view.recode()

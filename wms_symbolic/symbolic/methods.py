@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 BATCH = 2000  # rows between two looks at the limits
 SPLIT_VALUES = 200  # a variable with fewer values stays whole
-SPLIT_ROWS = 3000  # and so does one for which fewer rows were evaluated
 FIRST_ROWS = 100  # rows of a job before its first guarded evaluation
 _ROW_OVERHEAD = 4e-6  # seconds to read a row from a BDD and to enter its result
 _WIDE = 4
@@ -56,14 +55,17 @@ class Methods:
         self._settle = settle
         self.rounds = 0
         self._accounts: dict[Job, _Account] = {}
-        self._allowance: dict[Place, int] = {}
+        self._next_look: dict[Place, int] = {}
         self._guarded: GuardedSummands | None = None
 
     def advance(self, job: Job, seen: Sequence[Bdd]) -> None:
         """Learn some of what the job has to do. `seen` has each agent's reached local states."""
         view = job.view
+        for place in view.places:
+            if len(place.root.slot.values) >= self._next_look.get(place, SPLIT_VALUES):
+                self._consider(place, seen[view.agent])
         if len(view.slots) <= 2 or self._encoding.network.evaluator.carrier.is_active:
-            self._rows(job, seen)
+            job.run_rows(BATCH, self._settle)
             return
         account = self._accounts.get(job)
         if account is None:
@@ -73,7 +75,7 @@ class Methods:
         if wanted > account.credit:
             self._all_at_once(job, seen, account, wanted)
         else:
-            rows, seconds = self._rows(job, seen)
+            rows, seconds = job.run_rows(BATCH, self._settle)
             account.credit -= rows
             account.row_seconds = (account.row_seconds + seconds) / 2
 
@@ -96,22 +98,13 @@ class Methods:
         for _ in range(0, min(wanted, int(account.credit) + 1), BATCH):
             if job.todo != self._encoding.engine.false:
                 self._monitor.check()
-                self._rows(job, seen)
-
-    def _rows(self, job: Job, seen: Sequence[Bdd]) -> tuple[int, float]:
-        rows, seconds = job.run_rows(BATCH, self._settle)
-        for place in job.view.places:
-            left = self._allowance[place] = self._allowance.get(place, SPLIT_ROWS) - rows
-            many = len(place.root.slot.values) >= SPLIT_VALUES
-            if left < 0 and many and not self._encoding.frozen:
-                self._consider(place, seen[job.view.agent])
-        return rows, seconds
+                job.run_rows(BATCH, self._settle)
 
     def _consider(self, place: Place, seen: Bdd) -> None:
         """Split the variable if it has far more values than cells, and with it those like it."""
         root = place.root
-        self._allowance[place] = max(SPLIT_ROWS, 5 * len(root.slot.values))
-        if root.shape is not None or self._encoding.shapes.of(root.sort) is None:
+        self._next_look[place] = len(root.slot.values) * 5 // 4 + 1
+        if self._encoding.frozen or root.shape is not None or self._encoding.shapes.of(root.sort) is None:
             return
         others = set(self._encoding.slots_of(root.slot.owner[0])) - {root.slot}
         reached = root.slot.branches(self._encoding.engine.exists(seen, self._encoding.cube(others)))

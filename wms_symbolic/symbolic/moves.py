@@ -5,11 +5,13 @@ from functools import cached_property
 
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd, Engine
-from wms_symbolic.symbolic.relations import Part, Writes, merged
+from wms_symbolic.symbolic.relations import Part, Writes, gathered, merged
 from wms_symbolic.symbolic.slots import bits_of, cube_of
 
 # An agent with more variables than this is treated as that many separate things.
 _SMALL_AGENT = 3
+_CLUSTER_NODES = 20_000
+_PADDING_NODES = 500
 
 
 class Frame:
@@ -64,13 +66,26 @@ class Partitions:
             )
         return key
 
-    def group(self, parts: Iterable[Part]) -> "Group":
-        part = merged(parts)
-        return Group(part, self.frame(part.writes))
+    def groups(self, parts: Iterable[Part]) -> list["Group"]:
+        """Merges the parts as far as that does not make their diagram much larger."""
+        engine = self.encoding.engine
+        clusters: list[Part] = []
+        size = 0
+        for part in gathered(parts):
+            own = engine.size(part.steps)
+            if clusters and size + own <= _CLUSTER_NODES:
+                both = merged([clusters[-1], part])
+                together = engine.size(both.steps)
+                if together <= 2 * (size + own) + _PADDING_NODES:
+                    clusters[-1], size = both, together
+                    continue
+            clusters.append(part)
+            size = own
+        return [Group(part, self.frame(part.writes)) for part in clusters]
 
 
 class Group:
-    """One partition of a relation."""
+    """A part, ready for images."""
 
     def __init__(self, part: Part, frame: Frame) -> None:
         self.part = part
@@ -105,7 +120,7 @@ class Moves:
         for part in parts:
             if part.steps != self._engine.false:
                 members.setdefault(partitions.key(part.writes), []).append(part)
-        self.groups = [partitions.group(parts) for parts in members.values()]
+        self.groups = [c for parts in members.values() for c in partitions.groups(parts)]
 
     def post(self, states: Bdd) -> Bdd:
         found = self._engine.false

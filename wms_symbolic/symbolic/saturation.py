@@ -18,7 +18,9 @@ from wms_symbolic.symbolic.moves import Group
 from wms_symbolic.symbolic.relations import Part, closure, merged
 from wms_symbolic.symbolic.slots import Block, Slot
 
-_LOCAL_BITS = 12  # written by a set of steps whose closure is taken
+# Steps are closed only while they touch so many bits besides a hub's, in so many nodes a group.
+_LOCAL_BITS = 12
+_LOCAL_NODES = 5000
 O = os.environ.get("O", "")
 
 
@@ -37,8 +39,9 @@ class Saturation:
         """Per outer group, states whose successors by it are reached."""
         self._closed = self._empty
         """States whose successors by all local steps are reached."""
-        self._ranked: dict[Hashable, None] = {}
+        self._ranked = run.ranked
         self._turns: list[Hashable] = []
+        self._large: set[Hashable] = set()
         self._locals: list[_Local] = []
         self._footprints: dict[Hashable, Footprint] = {}
         self._closures: dict[_Local, Part] = {}
@@ -61,10 +64,11 @@ class Saturation:
 
     def _turn(self, key: Hashable) -> Iterator[None]:
         run, group = self._run, self._run.groups[key]
+        filtered = 'F' not in O and any(block[:2] in run.hubs for block in self._footprints[key].writes) and len(run.encoding.network.agents) > 1
         before = run.reached
         new = before & ~self._applied[key]
         while new != self._empty:
-            new = group.post(new if "F" in O else new & group.domain) & ~run.reached
+            new = group.post(new & group.domain if filtered else new) & ~run.reached
             run.reached |= new
             yield
         self._applied[key] = run.reached
@@ -73,7 +77,6 @@ class Saturation:
             if run.reached == before:
                 self._turns.append(key)
             else:
-                self._turns.insert(len(self._ranked), key)
                 self._ranked[key] = None
                 self._arrange()
         if run.reached != before:
@@ -100,9 +103,15 @@ class Saturation:
         changed = run.regroup()
         if self._closed == self._empty:
             changed, known = list(run.groups), self._empty
-        if any(self._footprints.get(key) != run.footprints.get(key) for key in changed) or (
-            mask != run.engine.true
-        ):
+        large = {
+            key
+            for key in changed
+            if key in run.groups and key not in self._applied
+            if run.engine.size(run.groups[key].part.steps) > _LOCAL_NODES
+        }
+        self._large |= large
+        moved = any(self._footprints.get(key) != run.footprints.get(key) for key in changed)
+        if large or moved or mask != run.engine.true:
             self._classify()
         for key in changed:
             if key in self._applied:
@@ -115,7 +124,7 @@ class Saturation:
 
     def _classify(self) -> None:
         """Divide the groups into local and outer ones."""
-        run, hubs = self._run, self._run.layout.hubs
+        run, hubs = self._run, self._run.hubs
         self._footprints = dict(run.footprints)
         owners: dict[Block, _Local] = {}
         for key, footprint in sorted(self._footprints.items(), key=lambda item: len(item[1].reads)):
@@ -124,8 +133,8 @@ class Saturation:
                 continue
             others = {owners[owner] for owner in own if owner in owners}
             whole = footprint.union(*(other.footprint for other in others))
-            slots = (slot for block in whole.writes for slot in self._slots(block))
-            if sum(len(slot.bits) for slot in slots) <= _LOCAL_BITS:
+            slots = (slot for block in whole.reads if block[:2] not in hubs for slot in self._slots(block))
+            if sum(len(slot.bits) for slot in slots) <= _LOCAL_BITS and key not in self._large:
                 local = _Local(frozenset([key]).union(*(other.keys for other in others)), whole)
                 owners.update({block: local for block in whole.reads if block[:2] not in hubs})
         were_inner = {key for local in self._locals for key in local.keys}
@@ -172,7 +181,7 @@ class Saturation:
             part = Part(self._run.engine.true, frozenset())
             for factor in _bottom_up(map(self._closure, affected)):
                 part = part.beside(factor)
-            self._products[affected] = self._run.partitions.group([part])
+            self._products[affected] = self._run.partitions.groups([part])[0]
         return self._products[affected]
 
     def _closure(self, local: _Local) -> Part:

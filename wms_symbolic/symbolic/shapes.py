@@ -81,6 +81,8 @@ class StructShape(Shape):
     def __init__(self, fields: list[tuple[Sort, ...]], names: list[list[str]]) -> None:
         self._fields = fields
         self._names = names
+        self.is_record = any(len(set(sorts)) > 1 or len(sorts) < 3 for sorts in fields)
+        """Otherwise it is an array: its fields are three or more of one sort."""
 
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
         if type(value) is Opaque:

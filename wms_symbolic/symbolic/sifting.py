@@ -1,90 +1,115 @@
 """Improves the variable order during a search, by a trial on the states reached so far.
 
-This is sifting (Rudell, ICCAD 1993) on blocks: agents, then variables, then slots. It gets a share
-of the time that the search has taken, and that share falls whenever it does not pay.
+This is sifting (Rudell, ICCAD 1993) on blocks: agents, then variables, then the slots of each
+variable. It works on a copy of the reached set, in an engine of its own. It gets a share of the
+time that images have taken, and that share falls whenever it does not pay.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby
 from time import thread_time
 
+from wms_symbolic.symbolic.engine import copy, create
 from wms_symbolic.symbolic.exploration import Exploration
 from wms_symbolic.symbolic.slots import Slot
 
-FIRST_SECONDS = 0.06  # of search before the first look
 LEAST_NODES = 4000
-_MOST_NODES = 400_000  # alive; moving a block cannot be interrupted
-_GIVE_UP = 1.25  # growth at which a block is moved no further
-_GAIN = 0.75  # an order is kept if it leaves at most this share of the nodes
-
-_GRAINS: tuple[Callable[[Slot], Hashable], ...] = (
-    lambda slot: slot.owner[0],
-    lambda slot: slot.owner,
-    lambda slot: slot,
-)
+_LEAST_SECONDS = 0.06
+_SECONDS_PER_NODE = 4e-6  # the least that a trial takes
+_GIVE_UP = 1.2  # growth at which a block is moved no further
+_GAIN = 0.5  # an order is taken if it leaves at most this share of the nodes
+_BARRIER_BITS = 32
 
 
 class Sifter:
-    def __init__(self, run: Exploration) -> None:
-        self._run = run
-        self._start = thread_time()
-        self._due = self._start + FIRST_SECONDS
+    def __init__(self) -> None:
         self._least = LEAST_NODES
         self._share = 1.0
 
-    def consider(self) -> None:
-        now = thread_time()
-        if now < self._due or 'S' in __import__('os').environ.get('O',''):
-            return
-        run = self._run
-        searched = now - self._start
-        size = run.engine.size(run.reached)
-        if self._least <= size <= _MOST_NODES and run.engine.collect() <= _MOST_NODES:
-            paid = self._sift(now + self._share * searched + FIRST_SECONDS * self._share)
-            self._share = min(1.0, self._share * 2) if paid else self._share / 4
-            self._least = max(LEAST_NODES, 3 * run.engine.size(run.reached))
-            self._start += thread_time() - now
-        self._due = thread_time() + searched / 4
+    def consider(self, run: Exploration, size: int, searched: float) -> None:
+        """`size` is that of the reached set, and `searched` the seconds spent on images."""
+        budget = self._share * max(searched, _LEAST_SECONDS)
+        if size >= self._least and budget >= size * _SECONDS_PER_NODE:
+            trial = _Trial(run, size, min(budget, 5 * size * _SECONDS_PER_NODE))
+            slots = trial.sift()
+            if trial.size <= _GAIN * size:
+                run.reorder(slots)
+                self._share, size = 0.5, trial.size
+            else:
+                self._share /= 4
+            self._least = max(self._least, 3 * size)
 
-    def _sift(self, deadline: float) -> bool:
-        run = self._run
-        original, before = list(run.encoding.slots), self._size()
-        count = 0
-        for grain in _GRAINS:
-            blocks = [list(slots) for _, slots in groupby(run.encoding.slots, grain)]
-            if len(blocks) > max(count, 1):
-                self._pass(blocks, deadline)
-            count = len(blocks)
-        paid = self._size() <= _GAIN * before
-        run.reorder(run.encoding.slots if paid else original)
-        return paid
 
-    def _pass(self, blocks: list[list[Slot]], deadline: float) -> None:
-        size = self._size()
-        for block in sorted(blocks, key=lambda block: -sum(len(slot.bits) for slot in block)):
-            if thread_time() > deadline or not any(slot.bits for slot in block):
-                return
+class _Trial:
+    def __init__(self, run: Exploration, size: int, budget: float) -> None:
+        self._run = run
+        self._start, self._budget = thread_time(), budget
+        self._slots = run.encoding.slots
+        bits = [bit for slot in self._slots for bit in slot.bits]
+        self._numbers = {bit: number for number, bit in enumerate(bits)}
+        self._engine = create(run.engine.name, 1 << 10, 50 * size + (1 << 20))
+        self._engine.arrange(range(len(bits)))
+        self._states = copy(run.reached, run.engine, self._engine, self._numbers)
+        self.size = self._first_size = size
+
+    def sift(self) -> list[Slot]:
+        self._pass(lambda slot: slot.owner[0], lambda *_: True)
+        self._pass(lambda slot: slot.owner, self._may_cross)
+        self._pass(lambda slot: slot, lambda one, other: one[0].owner == other[0].owner)
+        return self._slots
+
+    @property
+    def _is_over(self) -> bool:
+        """What has been gained buys more time."""
+        self._run.monitor.check()
+        return thread_time() - self._start > self._budget * min(2, 0.6 * self._first_size / self.size)
+
+    def _may_cross(self, one: Sequence[Slot], other: Sequence[Slot]) -> bool:
+        """A variable that selects one of many cells must stay above them: see `Split.large`."""
+        return one[0].owner[0] != other[0].owner[0] or _BARRIER_BITS > max(_width(one), _width(other))
+
+    def _pass(
+        self,
+        grain: Callable[[Slot], Hashable],
+        may_cross: Callable[[Sequence[Slot], Sequence[Slot]], bool],
+    ) -> None:
+        idle = [slot for slot in self._slots if not slot.bits]
+        blocks = [list(slots) for _, slots in groupby((s for s in self._slots if s.bits), grain)]
+        for block in sorted(blocks, key=_width, reverse=True):
             home = best = blocks.index(block)
             del blocks[home]
+            moved = False
             for places in (range(home - 1, -1, -1), range(home + 1, len(blocks) + 1)):
                 for place in places:
-                    if thread_time() > deadline:
+                    if not may_cross(block, blocks[place - (place > home)]) or self._is_over:
                         break
-                    if not any(slot.bits for slot in blocks[place - (place > home)]):
-                        continue
-                    self._try([*blocks[:place], block, *blocks[place:]])
-                    trial = self._size()
-                    if trial < 0.98 * size:
-                        size, best = trial, place
-                    elif trial > _GIVE_UP * size:
+                    size, moved = self._try([*blocks[:place], block, *blocks[place:]]), True
+                    if size < 0.98 * self.size:
+                        self.size, best = size, place
+                    elif size > _GIVE_UP * self.size:
                         break
             blocks.insert(best, block)
-            self._try(blocks)
+            if moved:
+                self._try(blocks)
+        self._slots = _with_idle([slot for block in blocks for slot in block], idle)
 
-    def _try(self, blocks: list[list[Slot]]) -> None:
-        self._run.encoding.arrange([slot for block in blocks for slot in block])
+    def _try(self, blocks: Sequence[Sequence[Slot]]) -> int:
+        bits = (bit for block in blocks for slot in block for bit in slot.bits)
+        self._engine.arrange([self._numbers[bit] for bit in bits])
+        return self._engine.size(self._states)
 
-    def _size(self) -> int:
-        run = self._run
-        steps = (group.part.steps for group in run.groups.values())
-        return run.engine.size(run.reached) + sum(map(run.engine.size, steps)) // 4
+
+def _width(slots: Sequence[Slot]) -> int:
+    return sum(len(slot.bits) for slot in slots)
+
+
+def _with_idle(slots: Sequence[Slot], idle: Sequence[Slot]) -> list[Slot]:
+    """Put each slot that has no bits yet above the first of its variable, or else of its agent."""
+    first: dict[Hashable, Slot] = {}
+    for slot in reversed(slots):
+        first[slot.block] = first[slot.owner] = first[slot.owner[0]] = slot
+    above: dict[Slot | None, list[Slot]] = {}
+    for slot in idle:
+        anchor = first.get(slot.block) or first.get(slot.owner) or first.get(slot.owner[0])
+        above.setdefault(anchor, []).append(slot)
+    return [*(s for slot in slots for s in (*above.get(slot, ()), slot)), *above.get(None, ())]

@@ -65,9 +65,14 @@ class Slot:
         """Take the bits that it lacks from the spare ones, and give them."""
         new = [self.spare.pop() for _ in range(self.lacking)][::-1]
         self.bits[:0] = new
+        self.move(self.engine)
+        return new
+
+    def move(self, engine: Engine) -> None:
+        """Build its functions anew from now on, in this engine."""
+        self.engine = engine
         self._cubes = ({}, {})
         self._identity = None
-        return new
 
     def holds(self, code: int, after: int = 0) -> Bdd:
         """The slot has this code: now, or with `after` = 1 in the next state."""

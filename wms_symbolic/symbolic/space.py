@@ -1,34 +1,28 @@
 """The state space of a network: its reachable set, and its transitions as relations."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from time import perf_counter
 from typing import NoReturn
 
 from wms_symbolic.errors import InputError, WmsError
 from wms_symbolic.network.model import Label, Rule, State
 from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.driver import Driver, Restart
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.exploration import Exploration, Layout
+from wms_symbolic.symbolic.exploration import Exploration
 from wms_symbolic.symbolic.faults import Fault
 from wms_symbolic.symbolic.joins import Join
 from wms_symbolic.symbolic.labelled import Labelled, columns_for
-from wms_symbolic.symbolic.methods import Split
 from wms_symbolic.symbolic.monitor import Monitor, Progress
 from wms_symbolic.symbolic.moves import Moves
-from wms_symbolic.symbolic.order import variable_order
 from wms_symbolic.symbolic.relations import Part, Relation, merged
-from wms_symbolic.symbolic.sifting import Sifter
-from wms_symbolic.symbolic.slots import bits_of
+from wms_symbolic.symbolic.slots import Owner, bits_of
 from wms_symbolic.symbolic.strategies import STRATEGIES
 
-_CACHE = 1 << 18
-_NODES = 1 << 28
-_MANY_VALUES = 500
+__all__ = ["Restart", "Space"]
 
-
-class Restart(Exception):
-    """The encoding was replaced: every Bdd and Relation of the space is void."""
+_MANY_VALUES = 200
 
 
 class Space:
@@ -49,11 +43,9 @@ class Space:
         self.network = network
         self.monitor = monitor or Monitor()
         self.complete = False
-        self._strategy = STRATEGIES[strategy]
-        self._schedule: Iterator[None] | None = None
-        self._earlier_versions = 0
-        self._largest: dict[str, int] = {}
-        self._start(Layout(engine, _CACHE, _NODES, *variable_order(network), {}))
+        self.engine = engine
+        self._largest: tuple[Owner, int] | None = None
+        self._driver = Driver(network, engine, STRATEGIES[strategy], self.monitor)
         self.monitor.observe = self.progress
 
     @property
@@ -76,31 +68,18 @@ class Space:
     @property
     def version(self) -> int:
         """Grows whenever a relation or the encoding changes."""
-        return self._earlier_versions + self._run.version
+        return self._driver.version
 
     def explore(self, seconds: float | None = None) -> bool:
         """Extend `reached`, for about so long or to the end, and tell whether it is complete.
 
         Unless it was complete before, the caller's Bdds are void afterwards.
         """
-        end = None if seconds is None else perf_counter() + seconds
-        while not self.complete:
-            schedule, self._schedule = self._schedule or self._strategy(self._run), None
-            try:
-                for _ in schedule:
-                    self._run.tick()
-                    self._sifter.consider()
-                    if end is not None and perf_counter() > end:
-                        self._schedule = schedule
-                        return False
-                self.complete = True
-            except Split as split:
-                self._split(split)
-            except Fault as fault:
-                self._report(fault)
-            except self._run.engine.exhausted:
-                raise self.monitor.out_of_memory() from None
-        return True
+        try:
+            self.complete = self.complete or self._driver.proceed(seconds)
+        except Fault as fault:
+            self._report(fault)
+        return self.complete
 
     def learn(self, states: Bdd) -> Bdd:
         """Make all relations right on these reachable states. May raise Restart.
@@ -109,13 +88,8 @@ class Space:
         """
         if self.complete:
             return self._run.engine.true
-        self._schedule = None
-        self._run.reached |= states
         try:
-            return self._run.learn(states)
-        except Split as split:
-            self._split(split)
-            raise Restart from None
+            return self._driver.learn(states)
         except Fault as fault:
             self._report(fault)
 
@@ -190,30 +164,25 @@ class Space:
 
     def progress(self) -> Progress:
         run = self._run
-        slot = max(run.encoding.slots, key=lambda slot: len(slot.values))
-        values = len(slot.values)
-        grows = not self.complete and values > max(_MANY_VALUES, self._largest.get(slot.name, 0))
-        self._largest = {slot.name: values * 9 // 10}
+        values: Counter[Owner] = Counter()
+        for slot in run.encoding.slots:
+            values[slot.owner] += 0 if slot.closed and not slot.block[2] else len(slot.values)
+        owner, most = values.most_common(1)[0]
+        growing = None
+        if not self.complete and most > _MANY_VALUES and (owner, most) != self._largest:
+            growing = run.encoding.place(owner).root.slot.name, most
+        self._largest = owner, most
         # Bits may have been added that `reached` does not mention yet.
         states = max(run.count(run.reached & run.learner.mask), self.monitor.progress.states)
-        growing = (slot.name, values) if grows else None
         return Progress(states, self.size(run.reached), run.round, growing)
 
-    def _start(self, layout: Layout) -> None:
-        self._run = Exploration(self.network, layout, self.monitor)
-        self._labelled = Labelled(self._run)
-        self._sifter = Sifter(self._run)
-        self._schedule = None
+    @property
+    def _run(self) -> Exploration:
+        return self._driver.run
 
-    def _split(self, split: Split) -> None:
-        layout = self._run.layout
-        self._earlier_versions = self.version + 1
-        order = list(dict.fromkeys(slot.owner for slot in self.encoding.slots))
-        for owner in split.large:
-            order.remove(owner)
-            last = max(level for level, other in enumerate(order) if other[0] == owner[0])
-            order.insert(last + 1, owner)
-        self._start(layout._replace(order=order, split={**layout.split, **split.samples}))
+    @property
+    def _labelled(self) -> Labelled:
+        return self._driver.labelled
 
     def _completed(self, join: Join) -> Join:
         if self._labelled.pending:
