@@ -121,6 +121,12 @@ class Encoding:
             self.place(owner).refresh()
         self.arrange(self.slots)
 
+    def number(self, state: State) -> None:
+        for places, local in zip(self.places, state, strict=True):
+            for place, value in zip(places, local, strict=True):
+                if value is not None:
+                    place.number(value)
+
     def singleton(self, state: State) -> Bdd:
         """Empty if the state has a value that was never met."""
         cube = self.engine.true

@@ -46,9 +46,6 @@ class Engine(Protocol):
     def product(self, numbers: Sequence[int]) -> Callable[[Bdd, Bdd], Bdd]:
         """The relational product `f, g -> exists numbers. f & g`."""
 
-    def renaming(self, old: Sequence[int], new: Sequence[int]) -> Callable[[Bdd], Bdd]:
-        """Replaces the variables `old` by `new`, on which its argument must not depend."""
-
     def count(self, function: Bdd, variables: int) -> int:
         """The exact number of solutions over so many variables, which include its own."""
 
@@ -56,6 +53,18 @@ class Engine(Protocol):
 
     def tidy(self) -> None:
         """Collect garbage if there is much."""
+
+
+def renaming(engine: Engine, old: Sequence[int], new: Sequence[int]) -> Callable[[Bdd], Bdd]:
+    """Replaces the variables `old` by `new`, on which its argument must not depend.
+
+    It is a product with their equality, since both libraries' own walk all declared variables.
+    """
+    equal = engine.true
+    for one, other in zip(reversed(old), reversed(new), strict=True):
+        equal &= engine.variable(one).equiv(engine.variable(other))
+    product = engine.product(old)
+    return lambda function: product(function, equal)
 
 
 def copy(function: Bdd, source: Engine, target: Engine, numbers: Mapping[int, int]) -> Bdd:

@@ -56,14 +56,6 @@ class Cudd:
         names = [self._names[number] for number in numbers]
         return lambda left, right: cudd.and_exists(left, right, names)
 
-    def renaming(self, old: Sequence[int], new: Sequence[int]) -> Callable[[Any], Any]:
-        """By a product with the equality of both, since `let` walks all declared variables."""
-        equal = self.true
-        for left, right in zip(reversed(old), reversed(new), strict=True):
-            equal &= self.variable(left).equiv(self.variable(right))
-        product = self.product(old)
-        return lambda function: product(function, equal)
-
     def count(self, function: Any, variables: int) -> int:
         """CUDD's own count is a float."""
         everything = 1 << variables

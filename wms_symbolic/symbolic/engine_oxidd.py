@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from oxidd.bcdd import BCDDFunction, BCDDManager
+from oxidd.bcdd import BCDDManager
 from oxidd.util import BooleanOperator, DDMemoryError
 
 
@@ -50,11 +50,6 @@ class Oxidd:
             cube &= self._manager.var(number)
         conjunction = BooleanOperator.AND
         return lambda left, right: left.apply_exists(conjunction, right, cube)
-
-    def renaming(self, old: Sequence[int], new: Sequence[int]) -> Callable[[Any], Any]:
-        pairs = zip(old, map(self._manager.var, new), strict=True)
-        substitution = BCDDFunction.make_substitution(pairs)
-        return lambda function: function.substitute(substitution)
 
     def count(self, function: Any, variables: int) -> int:
         return int(function.sat_count(variables))

@@ -1,9 +1,10 @@
 """One encoding of a network, with the relations learnt and the states reached in it."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from time import thread_time
 from typing import NamedTuple
 
+from wms_symbolic.network.model import State
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.joins import Join
@@ -59,16 +60,18 @@ class Exploration:
     def count(self, states: Bdd) -> int:
         return self.engine.count(states, self.encoding.width)
 
-    def learn(self, states: Bdd) -> Bdd:
+    def learn(self, states: Bdd, ahead: Sequence[State] = ()) -> Bdd:
         """See `Learner.learn`. `groups` follow only with `regroup`."""
         learner = self.learner
         start = thread_time()
         try:
-            learner.learn(states)
+            learner.learn(states, ahead)
         finally:
             self.learning_seconds += thread_time() - start
             self.initial &= learner.mask
             self.reached &= learner.mask
+            if ahead:
+                self.reached |= learner.learnt
         self.version += bool(learner.changed) or learner.mask != self.engine.true
         for join in learner.changed:
             if self.joins.get(join.rule) is join:

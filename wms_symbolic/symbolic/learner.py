@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 
 from wms_symbolic.data.values import Value
-from wms_symbolic.network.model import Rule
+from wms_symbolic.network.model import Rule, State
 from wms_symbolic.network.stages import Query
 from wms_symbolic.symbolic.encoding import Encoding, Growth
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.faults import raise_if_needed
-from wms_symbolic.symbolic.jobs import Job, View
+from wms_symbolic.symbolic.jobs import Job, View, union
 from wms_symbolic.symbolic.joins import Join, Pins, Table, Values
 from wms_symbolic.symbolic.methods import Methods
 from wms_symbolic.symbolic.monitor import Monitor
@@ -30,6 +30,7 @@ class Learner:
         self._views: list[dict[Sequence[int], View]] = [{} for _ in agents]
         self._readers = [agent for agent, place in encoding.order if place == 1]
         self._cubes: dict[tuple[int, int], Bdd] = {}
+        self._last: dict[tuple[int, int], Bdd] = {}
         self._tables: dict[tuple[Query, Values, Pins], Table] = {}
         self._queue: deque[Job] = deque()
         self._postponed: list[Job] = []
@@ -42,20 +43,26 @@ class Learner:
         stages = self.encoding.network.stages(rule, labelled)
         return Join(rule, stages, labelled, fixed, self._table, self.changed)
 
-    def learn(self, states: Bdd) -> None:
-        """Complete the joins on these reachable states.
+    def learn(self, states: Bdd, ahead: Sequence[State] = ()) -> None:
+        """Complete the joins on these reachable states, and on those `ahead`, which may have new values.
 
         Raises Fault if a state needs a value that does not exist, and Split if a variable had
         better be in cells.
         """
         engine = self.encoding.engine
         self.mask = engine.true
+        if ahead:
+            for state in ahead:
+                self.encoding.number(state)
+            self._settle()
+            self.learnt &= self.mask
+            states = states & self.mask | union(engine.false, map(self.encoding.singleton, ahead))
         postponed, self._postponed = self._postponed, []
         for job in postponed:
             self._start(job)
         fresh = states & ~self.learnt
         if fresh != engine.false:
-            self._methods.rounds += 1
+            self._methods.rounds += 1 + len(ahead)
             self.learnt |= fresh
             if self._readers:
                 self._spread(fresh, range(len(self._seen)), 0, len(self._readers))
@@ -118,6 +125,9 @@ class Learner:
             slots = (slot for agent in others for slot in self.encoding.slots_of(agent))
             self._cubes[start, end] = self.encoding.cube(slots)
         states = self.encoding.engine.exists(states, self._cubes[start, end])
+        if self._last.get((start, end)) == states:
+            return
+        self._last[start, end] = states
         if len(kept) == 1:
             self._meet(kept[0], states)
         else:
@@ -171,6 +181,7 @@ class Learner:
         for growth in growths:
             agent = growth.owner[0]
             self._cubes.clear()
+            self._last.clear()
             self.mask &= growth.mask
             self._seen[agent] &= growth.mask
             for view in self._views[agent].values():

@@ -4,6 +4,7 @@ Rows cost the same each, and a guarded evaluation about the same however many ro
 job takes rows until they have cost as much as a guarded evaluation would, and then tries one.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from time import thread_time
 from typing import TYPE_CHECKING
@@ -24,7 +25,9 @@ BATCH = 2000  # rows between two looks at the limits
 SPLIT_VALUES = 200  # a variable with fewer values stays whole
 FIRST_ROWS = 100  # rows of a job before its first guarded evaluation
 _ROW_OVERHEAD = 4e-6  # seconds to read a row from a BDD and to enter its result
-_WIDE = 4
+WIDE = 4  # new values per round, below which the search is too narrow for cells to pay
+DENSE = 2  # values per cell, if values use nearly all cells
+SPARSE = 16  # and if they do not
 _MANY_CELLS = 20
 _LEAST_BUDGET = 0.02
 
@@ -64,7 +67,8 @@ class Methods:
         for place in view.places:
             if len(place.root.slot.values) >= self._next_look.get(place, SPLIT_VALUES):
                 self._consider(place, seen[view.agent])
-        if len(view.slots) <= 2 or self._encoding.network.evaluator.carrier.is_active:
+        carries = self._encoding.network.evaluator.carrier.is_active
+        if len(view.slots) <= 2 or carries or job.program.cost == math.inf:
             job.run_rows(BATCH, self._settle)
             return
         account = self._accounts.get(job)
@@ -104,14 +108,24 @@ class Methods:
         """Split the variable if it has far more values than cells, and with it those like it."""
         root = place.root
         self._next_look[place] = len(root.slot.values) * 5 // 4 + 1
-        if self._encoding.frozen or root.shape is not None or self._encoding.shapes.of(root.sort) is None:
+        if (
+            self._encoding.frozen
+            or root.shape is not None
+            or self._encoding.shapes.of(root.sort) is None
+        ):
             return
         others = set(self._encoding.slots_of(root.slot.owner[0])) - {root.slot}
-        reached = root.slot.branches(self._encoding.engine.exists(seen, self._encoding.cube(others)))
-        if len(reached) < max(SPLIT_VALUES / 2, _WIDE * self.rounds):
+        reached = root.slot.branches(
+            self._encoding.engine.exists(seen, self._encoding.cube(others))
+        )
+        if len(reached) < max(SPLIT_VALUES / 2, WIDE * self.rounds):
             return
-        cells = {path for value in root.slot.values for path in self._paths(value, root.sort)}
-        if 2 * len(cells) <= len(root.slot.values) or not SPLIT_VALUES:
+        values = root.slot.values
+        sample = values[:: 1 + len(values) // 500]
+        paths = [path for value in sample for path in self._paths(value, root.sort)]
+        cells = set(paths)
+        is_dense = len(paths) >= 0.8 * len(cells) * len(sample)
+        if len(values) >= len(cells) * (DENSE if is_dense else SPARSE):
             roots = (other.root for places in self._encoding.places for other in places[1:])
             raise Split(
                 {

@@ -4,13 +4,14 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 
 from wms_symbolic.symbolic.encoding import Encoding
-from wms_symbolic.symbolic.engine import Bdd, Engine
+from wms_symbolic.symbolic.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.relations import Part, Writes, gathered, merged
 from wms_symbolic.symbolic.slots import bits_of, cube_of
 
 # An agent with more variables than this is treated as that many separate things.
 _SMALL_AGENT = 3
 _CLUSTER_NODES = 20_000
+_SMALL_NODES = 4000
 _PADDING_NODES = 500
 
 
@@ -29,7 +30,15 @@ class Frame:
 
     @cached_property
     def next_to_now(self) -> Callable[[Bdd], Bdd]:
-        return self.engine.renaming(self.next, self.now)
+        return renaming(self.engine, self.next, self.now)
+
+    @cached_property
+    def compose(self) -> Callable[[Bdd, Bdd], Bdd]:
+        """A step of one relation followed by a step of another."""
+        first = renaming(self.engine, self.next, self.middle)
+        second = renaming(self.engine, self.now, self.middle)
+        product = self.engine.product(self.middle)
+        return lambda one, other: product(first(one), second(other))
 
     @cached_property
     def next_cube(self) -> Bdd:
@@ -61,7 +70,9 @@ class Partitions:
         if key is None:
             places = self.encoding.places
             key = self._keys[writes] = frozenset(
-                agent if not element and len(places[agent]) <= 1 + _SMALL_AGENT else (agent, place, element)
+                agent
+                if not element and len(places[agent]) <= 1 + _SMALL_AGENT
+                else (agent, place, element)
                 for agent, place, element in {slot.block for slot in writes}
             )
         return key
@@ -81,7 +92,10 @@ class Partitions:
                     continue
             clusters.append(part)
             size = own
-        return [Group(part, self.frame(part.writes)) for part in clusters]
+        return [self.group(part) for part in clusters]
+
+    def group(self, part: Part) -> "Group":
+        return Group(part, self.frame(part.writes))
 
 
 class Group:
@@ -90,6 +104,18 @@ class Group:
     def __init__(self, part: Part, frame: Frame) -> None:
         self.part = part
         self.frame = frame
+
+    @cached_property
+    def is_small(self) -> bool:
+        return self.frame.engine.size(self.part.steps) <= _SMALL_NODES
+
+    def closure(self) -> Part:
+        """Any number of its steps in a row, none included, by repeated squaring."""
+        steps, writes = self.part
+        steps |= Part(self.frame.engine.true, frozenset()).over(writes)
+        while (longer := self.frame.compose(steps, steps)) != steps:
+            steps = longer
+        return Part(steps, writes)
 
     @cached_property
     def domain(self) -> Bdd:
@@ -105,9 +131,9 @@ class Group:
     def _reversed(self) -> Bdd:
         """With it, `pre` renames its result, which is mostly far smaller than its argument."""
         frame = self.frame
-        steps = frame.engine.renaming(frame.next, frame.middle)(self.part.steps)
-        steps = frame.engine.renaming(frame.now, frame.next)(steps)
-        return frame.engine.renaming(frame.middle, frame.now)(steps)
+        steps = renaming(frame.engine, frame.next, frame.middle)(self.part.steps)
+        steps = renaming(frame.engine, frame.now, frame.next)(steps)
+        return renaming(frame.engine, frame.middle, frame.now)(steps)
 
 
 class Moves:

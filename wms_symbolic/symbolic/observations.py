@@ -9,17 +9,20 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.stuck import Cause, Residue, Stuck
 from wms_symbolic.data.values import Value
-from wms_symbolic.errors import NOWHERE, EvaluationError
+from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
 from wms_symbolic.language.terms import Builtin, Sort, Term, Variable
 from wms_symbolic.language.traversal import free_variables, negation
 from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.gaps import flag, gap
 from wms_symbolic.symbolic.guarded_cells import Reading
 from wms_symbolic.symbolic.guarded_terms import Interpreter
 from wms_symbolic.symbolic.guarded_values import UNKNOWN, Algebra, Guarded
-from wms_symbolic.symbolic.slots import Owner, Slot, assignments, top_down
+from wms_symbolic.symbolic.slots import Owner, Slot, assignments, bits_of, top_down
 from wms_symbolic.symbolic.space import Space
 
 Partition: TypeAlias = dict[Value | None, Bdd]
+
+MOST_EVALUATIONS = 1_000_000
 
 
 class Expression(NamedTuple):
@@ -107,39 +110,43 @@ class _Observer:
     def _atom(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> Partition:
-        todo = states
-        for variable in _needed(term):
-            todo &= live(self._space, self._places[variable])
-        found: Partition = {None: states & ~todo}
-        if todo == self._false:
-            return found
+        missing = self._guarded(gap(term, variables), variables, slots, states)
+        found: Partition = {None: states & missing.get(True, self._false)}
+        todo = states & ~found[None]
         known = self._false
-        for value, where in self._guarded(term, variables, slots, todo).items():
-            found[value] = where & todo
-            known |= where
+        # The values of a bare variable are listed more quickly than they are put together.
+        if not isinstance(term, Variable):
+            for value, where in self._guarded(term, variables, slots, todo).items():
+                found[value] = where & todo
+                known |= where
         self._plain(term, variables, slots, todo & ~known, found)
         return found
 
     def _guarded(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> dict[Value, Bdd]:
-        if self._space.network.evaluator.carrier.is_active:
-            return {}  # A stuck term that a state holds would be taken for a value.
+        # A stuck term that a state holds would be taken for a value.
+        if states == self._false or self._space.network.evaluator.carrier.is_active:
+            return {}
         algebra = self._algebra
         algebra.root = algebra.path = algebra.reached = states
         self._interpreter.begin()
-        values = tuple(self._read(variable, slots, states) for variable in variables)
+        environment = {}
+        for variable in variables:
+            alive = live(self._space, self._places[variable])
+            environment[variable] = self._read(variable, slots, states & alive, alive)
+            environment[flag(variable)] = algebra.boolean(~alive, alive)
         try:
-            return algebra.cases(self._interpreter.term(term, tuple(variables))(values))
+            evaluate = self._interpreter.term(term, tuple(environment))
+            return algebra.cases(evaluate(tuple(environment.values())))
         except RecursionError:
             return {}
 
-    def _read(self, variable: Variable, slots: list[Slot], states: Bdd) -> Guarded:
-        owner = self._places[variable]
-        alive = live(self._space, owner)
-        if states & alive == self._false:
+    def _read(self, variable: Variable, slots: list[Slot], states: Bdd, alive: Bdd) -> Guarded:
+        if states == self._false:
             return UNKNOWN
-        reading = Reading(self._encoding, self._encoding.place(owner), states & alive, slots)
+        place = self._encoding.place(self._places[variable])
+        reading = Reading(self._encoding, place, states, slots)
         return self._algebra.merge(variable.sort, [(alive, reading.value)])
 
     def _plain(
@@ -152,6 +159,11 @@ class _Observer:
     ) -> None:
         """Enter these states in `found`."""
         network, encoding = self._space.network, self._encoding
+        if encoding.engine.count(states, len(bits_of(slots))) > MOST_EVALUATIONS:
+            names = ", ".join(f"`{variable.name}`" for variable in variables)
+            message = f"more than {MOST_EVALUATIONS:,} values of {names} would have to be listed"
+            hint = "ask for a part of the value, and test that it exists, as in `i < #list && ...`"
+            raise InputError(message, hint=hint)
         dead = Residue(None, Cause("the variable is not in use", NOWHERE))
         for row in assignments(encoding.engine, states, slots):
             self._tick()
@@ -186,15 +198,3 @@ class _Observer:
 
 def _is_connective(term: Term) -> bool:
     return isinstance(term, Builtin) and term.operator in ("&&", "||", "=>")
-
-
-def _needed(term: Term) -> set[Variable]:
-    """Variables without which the term has no value."""
-    match term:
-        case Variable():
-            return {term}
-        case Builtin("&&" | "||" | "=>" | "if" | "@holds"):
-            return set()
-        case Builtin(_, arguments):
-            return set().union(*map(_needed, arguments))
-    return set()

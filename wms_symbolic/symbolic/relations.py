@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.symbolic.engine import Bdd, Engine
-from wms_symbolic.symbolic.slots import Slot, bits_of, top_down
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.slots import Slot, top_down
 
 Writes: TypeAlias = frozenset[Slot]
 
@@ -38,18 +38,6 @@ def gathered(parts: Iterable[Part]) -> Relation:
     for steps, writes in parts:
         found[writes] = found[writes] | steps if writes in found else steps
     return tuple(Part(steps, writes) for writes, steps in found.items())
-
-
-def closure(engine: Engine, part: Part) -> Part:
-    """Any number of these steps in a row, none included, by repeated squaring."""
-    now = bits_of(part.writes)
-    middle = [bit + 2 for bit in now]
-    first = engine.renaming([bit + 1 for bit in now], middle)
-    second, compose = engine.renaming(now, middle), engine.product(middle)
-    steps = part.steps | Part(engine.true, frozenset()).over(part.writes)
-    while (longer := compose(first(steps), second(steps))) != steps:
-        steps = longer
-    return Part(steps, part.writes)
 
 
 def merged(parts: Iterable[Part]) -> Part:

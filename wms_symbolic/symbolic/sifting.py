@@ -14,7 +14,7 @@ from wms_symbolic.symbolic.exploration import Exploration
 from wms_symbolic.symbolic.slots import Slot
 
 LEAST_NODES = 4000
-_LEAST_SECONDS = 0.06
+_LEAST_SECONDS = 0.1
 _SECONDS_PER_NODE = 4e-6  # the least that a trial takes
 _GIVE_UP = 1.2  # growth at which a block is moved no further
 _GAIN = 0.5  # an order is taken if it leaves at most this share of the nodes
@@ -30,13 +30,13 @@ class Sifter:
         """`size` is that of the reached set, and `searched` the seconds spent on images."""
         budget = self._share * max(searched, _LEAST_SECONDS)
         if size >= self._least and budget >= size * _SECONDS_PER_NODE:
-            trial = _Trial(run, size, min(budget, 5 * size * _SECONDS_PER_NODE))
+            trial = _Trial(run, size, min(budget, 8 * size * _SECONDS_PER_NODE))
             slots = trial.sift()
             if trial.size <= _GAIN * size:
                 run.reorder(slots)
                 self._share, size = 0.5, trial.size
             else:
-                self._share /= 4
+                self._share /= 3
             self._least = max(self._least, 3 * size)
 
 
@@ -62,11 +62,15 @@ class _Trial:
     def _is_over(self) -> bool:
         """What has been gained buys more time."""
         self._run.monitor.check()
-        return thread_time() - self._start > self._budget * min(2, 0.6 * self._first_size / self.size)
+        return thread_time() - self._start > self._budget * min(
+            2, 0.6 * self._first_size / self.size
+        )
 
     def _may_cross(self, one: Sequence[Slot], other: Sequence[Slot]) -> bool:
         """A variable that selects one of many cells must stay above them: see `Split.large`."""
-        return one[0].owner[0] != other[0].owner[0] or _BARRIER_BITS > max(_width(one), _width(other))
+        return one[0].owner[0] != other[0].owner[0] or _BARRIER_BITS > max(
+            _width(one), _width(other)
+        )
 
     def _pass(
         self,
