@@ -127,7 +127,8 @@ def test_values_are_ordinary_python_objects():
     }
     states = (
         loads(
-            "sort Colour = struct red | blue; Tree = struct leaf | fork(left: Tree, Tree); init tau;"
+            "sort Colour = struct red | blue; Tree = struct leaf | fork(left: Tree, Tree);"
+            " init tau;"
         )
         .explore()
         .states
@@ -194,6 +195,20 @@ def test_huge_sets_are_counted_iterated_and_sampled_without_listing_them(engine)
     everything = [f"{agent}.on" for agent in space.model.agents]
     with pytest.raises(InputError, match=r"the projection has 9\.06e23 rows"):
         states.project(everything)
+
+
+def test_lists_that_are_too_short_for_an_index_are_not_listed(monkeypatch):
+    split_early(monkeypatch)
+    text = """act add: Bool; proc P(l: List(Bool)) = sum b: Bool . (#l < 40) -> add(b) . P(l <| b);
+              init P([]);"""
+    states = loads(text).explore().states
+    assert states.where("l . 38").count() == 2**38 + 2**39
+    assert states.where("if(l . 39 && head(l), 1, 0) + 1 == 2").count() == 2**38
+    assert states.project("x . 40 whr x = l end", "l . 39") == [
+        (None, v) for v in (None, False, True)
+    ]
+    with pytest.raises(InputError, match=r"more than 1,000,000 values of `P\.l`"):
+        states.project("l")
 
 
 def test_an_action_is_a_name_or_what_a_modality_holds(office):
