@@ -5,7 +5,7 @@ from functools import cache
 from tests.support.networks import explicit, random_network
 from wms_symbolic import loads
 from wms_symbolic.api.states import States
-from wms_symbolic.symbolic import methods
+from wms_symbolic.symbolic import splitting
 
 # Tasks pass through `Desk.tasks`; the worker holds one only while it is at `Busy`.
 OFFICE = """\
@@ -48,4 +48,5 @@ def random_model(seed):
 
 def split_early(monkeypatch):
     """Makes small models hold their structured variables in cells, as large ones do."""
-    monkeypatch.setattr(methods, "SPLIT_VALUES", 0)
+    for threshold in "LEAST", "PER_ROUND", "PER_DENSE_CELL", "PER_SPARSE_CELL":
+        monkeypatch.setattr(splitting, threshold, 0)

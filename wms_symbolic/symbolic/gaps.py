@@ -43,7 +43,7 @@ def _undecided(term: Builtin, flagged: Collection[Variable]) -> Term:
     p, q = Variable("@left", BOOL), Variable("@right", BOOL)
     left_is_neutral = negation(left) if term.operator == "||" else left
     right_is_neutral = right if term.operator == "&&" else negation(right)
-    cases = [
+    cases: list[Term] = [
         predicate("&&", p, predicate("||", q, right_is_neutral)),
         predicate("&&", q, left_is_neutral),
     ]
