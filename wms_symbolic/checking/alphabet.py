@@ -173,5 +173,16 @@ class Selection:
     def enabled(self) -> Bdd:
         return self.basis.enabled(self._alphabet.arena.inner)
 
+    def post(self, states: Bdd) -> Bdd:
+        """For searches, which make do with `basis` where the steps are not `exact`."""
+        return self._searched.post(states)
+
+    def pre(self, states: Bdd, within: Bdd) -> Bdd:
+        return self._searched.pre(states, within)
+
+    @property
+    def _searched(self) -> Moves:
+        return self.moves if self.exact else self.basis
+
     def admits(self, label: Label) -> bool:
         return self.labels.has(self._alphabet.shape(signature for signature, _ in label), label)

@@ -98,7 +98,7 @@ class _Run:
     def _neighbourhood(self) -> Neighbourhood:
         # In the explored space itself, labels would cost in proportion to all that is explored.
         monitor = self._space.monitor
-        fresh = Space(self._space.network, monitor=monitor)
+        fresh = Space(self._space.network, self._space.engine, monitor=monitor)
         monitor.observe = self._space.progress
         return Neighbourhood(fresh)
 

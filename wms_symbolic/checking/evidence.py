@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from wms_symbolic.checking.alphabet import Selection
 from wms_symbolic.checking.arena import Arena
-from wms_symbolic.checking.search import Front, Path, shortest
 from wms_symbolic.checking.solving import Solution
 from wms_symbolic.checking.vertices import Vertex
 from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.search import Front, Path, shortest
 
 
 class Evidence(NamedTuple):
@@ -21,9 +21,9 @@ class Evidence(NamedTuple):
     If it is not `final`, a larger game might give a shorter path.
     """
 
-    path: Path[Vertex]
+    path: Path[Vertex, Selection]
     subject: Vertex
-    loop: Path[Vertex] | None = None
+    loop: Path[Vertex, Selection] | None = None
     branch: Vertex | None = None
     final: bool = True
 
@@ -76,7 +76,7 @@ class _Plays:
         won = {v: states for v, states in self._won.items() if states != self._arena.empty}
         arcs = {v: [arc for arc in self._arcs[v] if arc[1] in won] for v in won}
         ends = {v: won[v] for v in won if v.conjunctive == self._truth and not self._arcs[v]}
-        path = shortest(self._arena, arcs, won, self._start, ends)
+        path = shortest(self._arena.space, arcs, won, self._start, ends)
         if path is not None:
             return Evidence(path, path.end, final=self._final(len(path.selections)))
         for rank in sorted(
@@ -95,7 +95,7 @@ class _Plays:
         unvisited = {v: v.asked & arena.inner & ~v.done for v in self._arcs if v.queued}
         asked = {vertex: vertex.asked for vertex in self._arcs}
         return not unvisited or not shortest(
-            arena, self._arcs, asked, self._start, unvisited, length
+            arena.space, self._arcs, asked, self._start, unvisited, length
         )
 
     def _lasso(
@@ -110,7 +110,7 @@ class _Plays:
         cyclic = {v: [arc for arc in arcs[v] if arc[1] in inside] for v in inside}
         core = self._recurring(cyclic, inside, rank)
         knots = {vertex: states for vertex, states in core.items() if vertex.rank == rank}
-        stem = shortest(arena, arcs, won, self._start, knots)
+        stem = shortest(arena.space, arcs, won, self._start, knots)
         if stem is None:
             return None
         knot, state = stem.end, stem.states[-1]
@@ -118,7 +118,7 @@ class _Plays:
             # A stand-in for the knot keeps the empty path from counting as a cycle.
             leaving = Vertex(knot.node, knot.environment, knot.conjunctive, arena.empty)
             around = {**cyclic, leaving: cyclic[knot]}
-            front = Front(arena, around, {**core, leaving: state}, {leaving: state})
+            front = Front(arena.space, around, {**core, leaving: state}, {leaving: state})
             farthest = None
             while front.layers[-1] and front.meeting({knot: state}) is None:
                 farthest = front.meeting(knots) or farthest
@@ -133,7 +133,7 @@ class _Plays:
         on_loop: dict[Vertex, Bdd] = {}
         for vertex, state in positions:
             on_loop[vertex] = on_loop.get(vertex, arena.empty) | state
-        stem = shortest(arena, arcs, won, self._start, on_loop)
+        stem = shortest(arena.space, arcs, won, self._start, on_loop)
         assert stem is not None
         return Evidence(stem, knot, loop.rotated(positions.index((stem.end, stem.states[-1]))))
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from wms_symbolic.checking.alphabet import Alphabet
+from wms_symbolic.checking.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arena import whole
 from wms_symbolic.checking.labelsets import EVERYTHING
 from wms_symbolic.checking.paths import replayed
-from wms_symbolic.checking.search import Arcs, Front, Path
 from wms_symbolic.lifecycle.changes import Changes, Pair
 from wms_symbolic.network.model import Step
+from wms_symbolic.symbolic.search import Arcs, Front, Path
 from wms_symbolic.symbolic.space import Space
 
 
@@ -22,15 +22,15 @@ def witnesses(
     """
     arena = whole(space)
     everything = Alphabet(arena).select(EVERYTHING)
-    arcs: Arcs[None] = {None: [(everything, None)]}
+    arcs: Arcs[None, Selection] = {None: [(everything, None)]}
     within = {None: arena.states}
 
-    def size(front: Front[None]) -> int:
+    def size(front: Front[None, Selection]) -> int:
         return space.size(front.layers[-1][None])
 
-    ahead = Front(arena, arcs, within, {None: arena.initial})
+    ahead = Front(space, arcs, within, {None: arena.initial})
     behind = {
-        pair: Front(arena, arcs, within, {None: changes.sources(pair)}, forwards=False)
+        pair: Front(space, arcs, within, {None: changes.sources(pair)}, forwards=False)
         for pair in pairs
     }
     sizes = {pair: size(front) for pair, front in behind.items()}
