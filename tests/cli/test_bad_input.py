@@ -79,3 +79,10 @@ def test_the_version_and_the_help_name_every_command():
     for command in COMMANDS:
         assert f"\n  {command} " in overview
         assert "--json" in run(command, "--help").stdout
+
+
+@pytest.mark.parametrize("name", ["n", "n'"])
+def test_an_unbounded_variable_is_named_as_it_is_written(name):
+    model = f"act a: Nat; proc P = sum {name}: Nat . a({name}) . Q({name});"
+    done = run("reach", "-", model=f"{model} Q({name}: Nat) = a({name}) . P; init P;")
+    assert f"error: {name} of sort Nat is unbounded" in done.stderr

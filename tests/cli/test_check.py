@@ -97,3 +97,15 @@ def test_a_saved_trace_is_replayed_and_stops_in_an_edited_model(model, tmp_path)
 def test_the_states_are_counted_on_request_even_after_an_early_verdict(model):
     report = answer("check", model, "-f", "[tau]false", "--states", code=1)
     assert (report["states"], report["complete"]) == (5, True)
+
+
+def test_a_subformula_too_long_to_quote_is_named_by_its_place(model):
+    done = run("check", model, "-f", f"true && [{'tau + ' * 30}tau]false")
+    assert done.stdout.endswith("violates the subformula at <formula>:1:9.\n")
+
+
+def test_a_binary_trace_of_mcrl2_is_replayed(model, tmp_path):
+    run("check", model, "-f", "[tau]false", "--trace-dir", tmp_path)
+    tool("tracepp", "--format=mcrl2", tmp_path / "formula-1.trc", tmp_path / "binary.trc")
+    assert b"\0" in (tmp_path / "binary.trc").read_bytes()
+    assert answer("replay", model, tmp_path / "binary.trc")["trace"] == ["tau"]

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def replayed(model: Model, trace: str | os.PathLike[str] | Iterable[str]) -> Replay:
     network = model.network
     if isinstance(trace, str | os.PathLike):
-        source = read_source(trace)
+        source = read_source(trace, printer="tracepp")
     else:
         source = Source("<trace>", "\n".join(trace))
     labels = read_trace(source, network)

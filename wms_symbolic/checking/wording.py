@@ -52,7 +52,7 @@ def vacuity_notes(game: Game) -> tuple[str, ...]:
                 raise
             continue
         if selection.void or selection.enabled == game.arena.empty:
-            action = _quoted(premise.origin.formula)
+            action = _quoted(premise.origin.formula, "action")
             notes.append(
                 f"{action} never occurs, so what the property demands of it holds vacuously"
             )
@@ -71,9 +71,11 @@ def _claim(game: Game, vertex: Vertex, truth: bool) -> str:
     return f"{text} for {', '.join(values.values())}" if values else text
 
 
-def _quoted(formula: formulas.Node) -> str:
-    text = re.sub(r"%.*", "", formula.at.source.text[formula.at.offset : formula.end])
-    return f"`{_shortened(' '.join(text.split()))}`"
+def _quoted(formula: formulas.Node, noun: str = "subformula") -> str:
+    """Its text, or its place if that is too long to read in a sentence."""
+    at = formula.at
+    text = " ".join(re.sub(r"%.*", "", at.source.text[at.offset : formula.end]).split())
+    return f"`{text}`" if len(text) <= _LONGEST else f"the {noun} at {at}"
 
 
 def _shortened(text: str) -> str:

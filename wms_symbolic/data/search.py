@@ -220,6 +220,9 @@ class Search:
     def _unbounded(self, variable: Variable, found: int = 0) -> Residue:
         name = variable.name.partition("@")[0]
         variable = next((v for v in self._problem.variables if v.name == name), variable)
+        written, start = variable.at.source.text, variable.at.offset
+        while name.endswith("'") and not written.startswith(name, start):
+            name = name[:-1]  # a prime that was added to keep two variables apart
         message = f"{name} of sort {sort_text(variable.sort)} is unbounded"
         if found > 1:
             message += f": the search found {found:,} solutions, and no end to them"

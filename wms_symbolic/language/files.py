@@ -10,11 +10,14 @@ from wms_symbolic.language.limits import FILE_BYTES
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _TERM_FILE = b"\x00\x8b\xaf"  # how mCRL2's binary formats begin
 _SNIFFED = 4096
-_LPSPP_SECONDS = 60
+_PRINTER_SECONDS = 60
 
 
-def read_source(path: str | os.PathLike[str]) -> Source:
-    """The file's text with plain line ends. `-` is standard input."""
+def read_source(path: str | os.PathLike[str], printer: str = "lpspp") -> Source:
+    """The file's text with plain line ends. `-` is standard input.
+
+    `printer` is the mCRL2 tool that turns a binary file of the expected kind into text.
+    """
     name = os.fspath(path)
     try:
         if name == "-":
@@ -28,7 +31,7 @@ def read_source(path: str | os.PathLike[str]) -> Source:
         reason = getattr(error, "strerror", None) or str(error)
         raise InputError(f"cannot read {name}: {reason.lower()}") from None
     if len(content) <= FILE_BYTES and content.startswith(_TERM_FILE):
-        content = _pretty_printed(name, content)
+        content = _pretty_printed(name, content, printer)
     if len(content) > FILE_BYTES:
         raise InputError(f"{name} is larger than the limit of {FILE_BYTES >> 20} MiB")
     start = content[:_SNIFFED]
@@ -55,18 +58,23 @@ def _similar_file(name: str) -> str | None:
         return None
 
 
-def _pretty_printed(name: str, content: bytes) -> bytes:
+def _pretty_printed(name: str, content: bytes, printer: str) -> bytes:
     import subprocess
+    import tempfile
 
-    binary = f"{name} is a binary mCRL2 file, such as an .lps"
+    binary = f"{name} is a binary mCRL2 file"
     try:
-        run = subprocess.run(["lpspp"], input=content, capture_output=True, timeout=_LPSPP_SECONDS)
+        with tempfile.TemporaryDirectory() as folder:  # tracepp cannot read a pipe
+            copy = os.path.join(folder, "input")
+            with open(copy, "wb") as file:
+                file.write(content)
+            run = subprocess.run([printer, copy], capture_output=True, timeout=_PRINTER_SECONDS)
     except FileNotFoundError:
-        hint = "put mCRL2's lpspp on PATH, or give the .mcrl2 text"
-        raise InputError(f"{binary}, and reading it needs lpspp", None, hint) from None
+        hint = f"put mCRL2's {printer} on PATH, or give the file as text"
+        raise InputError(f"{binary}, and reading it needs {printer}", None, hint) from None
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise InputError(f"{binary}, and lpspp failed: {error}") from None
+        raise InputError(f"{binary}, and {printer} failed: {error}") from None
     if run.returncode:
         said = " ".join(run.stderr.decode(errors="replace").split())[:200]
-        raise InputError(f"{binary}, but lpspp cannot read it as a linear process", None, said)
+        raise InputError(f"{binary}, but {printer} cannot read it", None, said)
     return run.stdout

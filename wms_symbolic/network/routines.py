@@ -331,6 +331,6 @@ def _misplaced(operator: str, at: Position) -> InputError:
     return InputError(
         f"{operator} is not supported inside a sequence, choice, sum, condition or recursion",
         at,
-        "processes cannot be created on the run: compose them all in `init`, "
-        "and let each wait for an action that starts it",
+        "use it only where `init` composes whole processes; "
+        "one that starts later can wait for an action that starts it",
     )
