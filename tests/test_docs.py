@@ -1,0 +1,163 @@
+"""The examples of the manual run as written, and its references leave nothing out.
+
+A page's examples run in order, in a folder with `examples/` and the tutorial's files.
+
+- `console`: each `$ ` line is a command, and what follows it is its output.
+- `sh` and `python`: a script. If a `text` block comes next, that is its output.
+- `mcrl2` and `mcf`: a file, if the first line is a comment with its name.
+
+`...` in an output stands for any text. A block after `<!-- not run: WHY -->` is left out.
+"""
+
+import doctest
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from typing import NamedTuple
+
+import pytest
+
+from tests.support.command import QUEUE, ROOT, answer, run
+from wms_symbolic.cli import codes
+from wms_symbolic.cli.application import COMMANDS
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+BLOCK = re.compile(
+    r"^(?P<mark><!-- not run: [^\n]+ -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```\n"
+    r"(?:\n```text\n(?P<output>.*?)^```\n)?",
+    re.MULTILINE | re.DOTALL,
+)
+# These install, run this suite or the benchmark, or start servers.
+NOT_FOR_TESTS = re.compile(r"^(\$ )?(pip|make|dask|python3? -m benchmarks) ", re.MULTILINE)
+TOOLS = {"mcrl22lps": r"mcrl22lps|wms-symbolic compare", "dot": r"-o \S+\.svg"}
+
+
+class Command(NamedTuple):
+    text: str
+    output: str | None
+
+
+def blocks(page):
+    return [b for b in BLOCK.finditer(page.read_text(encoding="utf-8")) if not b["mark"]]
+
+
+def commands(block):
+    match block["kind"]:
+        case "console":
+            parts = re.split(r"^\$ ((?:.*\\\n)*.*)\n", block["body"], flags=re.MULTILINE)
+            return list(map(Command, parts[1::2], parts[2::2]))
+        case "sh":
+            return [Command(f"set -e\n{block['body']}", block["output"])]
+        case "python":
+            return [Command(shlex.join([sys.executable, "-c", block["body"]]), block["output"])]
+    return []
+
+
+def examples():
+    """A case for each page, and one for each block that needs another project's program."""
+    for page in PAGES:
+        plain = []
+        for number, block in enumerate(blocks(page), 1):
+            if NOT_FOR_TESTS.search(block["body"]) or not commands(block):
+                continue
+            if tools := [tool for tool, sign in TOOLS.items() if re.search(sign, block["body"])]:
+                yield pytest.param(page, commands(block), tools, id=f"{page.name}-{number}")
+            else:
+                plain += commands(block)
+        if plain:
+            yield pytest.param(page, plain, [], id=page.name)
+
+
+@pytest.mark.parametrize(("page", "script", "tools"), list(examples()))
+def test_the_examples_run_as_written(page, script, tools, tmp_path):
+    if missing := [tool for tool in tools if shutil.which(tool) is None]:
+        pytest.skip(f"{missing[0]} is not on PATH")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for block in blocks(DOCS / "tutorial.md") + blocks(page):
+        if name := re.match(r"% (\S+\.(mcrl2|mcf))\n", block["body"]):
+            (tmp_path / name[1]).write_text(block["body"], encoding="utf-8")
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    code = 0
+    for text, output in script:
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", f"(exit {code}); {text}"],
+            cwd=tmp_path,
+            env={**os.environ, "PATH": path, "XDG_CACHE_HOME": str(tmp_path)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=120,
+        )
+        code, said = done.returncode, done.stdout
+        assert "Traceback" not in said, said
+        if output is None:
+            finding = re.search(r"\bfails\b|NOT PERMITTED", said)
+            assert code == (codes.FAILS if finding else codes.DONE), f"{text}\n{said}"
+        elif not doctest.OutputChecker().check_output(output, said, doctest.ELLIPSIS):
+            assert said == output, text
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """The file and the anchor of each link within the repository."""
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        yield (page.parent / file).resolve() if file else page, anchor
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in links(page):
+        assert file.exists()
+        assert not anchor or anchor in anchors(file)
+
+
+def test_the_readme_lists_every_page():
+    assert {page.resolve() for page in PAGES[1:]} <= {file for file, _ in links(PAGES[0])}
+
+
+def quoted_words(*pages):
+    text = "".join(page.read_text(encoding="utf-8") for page in pages if page.exists())
+    quoted = re.findall(r"`([^`]+)`", BLOCK.sub("", text))
+    return set(re.findall(r"[\w-]+", " ".join(quoted)))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_reference_has_every_option(command):
+    heads = re.findall(r"^  (?:(-\w), )?(--[\w-]+)", run(command, "--help").stdout, re.MULTILINE)
+    options = {option for head in heads for option in head if option}
+    assert "--json" in options
+    assert {command, *options} - quoted_words(DOCS / "cli.md", DOCS / f"{command}.md") == set()
+
+
+def test_the_reference_has_every_exit_code():
+    listed = re.findall(r"^\| (\d+) \|", (DOCS / "cli.md").read_text("utf-8"), re.MULTILINE)
+    assert set(map(int, listed)) == {v for v in vars(codes).values() if isinstance(v, int)}
+
+
+def keys(value):
+    if isinstance(value, dict):
+        return set(value) | keys(list(value.values()))
+    return set().union(*map(keys, value)) if isinstance(value, list) else set()
+
+
+def test_the_reference_has_every_json_key(tmp_path):
+    answers = [
+        answer("reach", "-", "--transitions", "--trace-dir", tmp_path, model=QUEUE),
+        answer("check", "-", "-f", "<true>true", "--trace-dir", tmp_path, model=QUEUE),
+        answer("replay", "-", tmp_path / "deadlock.trc", model=QUEUE),
+        answer("info", "-", model=QUEUE),
+        answer("export", "-", tmp_path / "queue.aut", model=QUEUE),
+        answer("reach", "-", model="act send; init sent;", code=codes.BAD_INPUT),
+    ]
+    assert keys(answers) - quoted_words(DOCS / "cli.md") == set()
