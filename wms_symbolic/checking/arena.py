@@ -42,7 +42,7 @@ class Neighbourhood:
     def _start(self) -> None:
         self._inner, self._frontier = self._space.empty, self._space.initial
         self._radius = -1
-        self._moves: tuple[int, Moves] | None = None
+        self._moves: tuple[object, Moves] | None = None
 
     def larger(self) -> Arena:
         """An arena with about twice the radius or twice the nodes. It voids those before it."""

@@ -78,7 +78,8 @@ class Closures:
         footprint = run.footprints[key]
         own = self._own(footprint)
         is_local = footprint.writes <= own and len({block[0] for block in own}) == 1
-        if not is_local or not run.groups[key].is_small:
+        is_alone = len(run.encoding.places) == 1 and not run.hubs
+        if not is_local or is_alone or not run.groups[key].is_small:
             return agents
         agent = self._agent[key] = min(own)[0]
         self._candidates.setdefault(agent, {})[key] = footprint

@@ -42,7 +42,7 @@ class Exploration:
         self.initial = self.reached = self.encoding.singleton(network.initial)
         self.round = 0
         self.learning_seconds = 0.0
-        self.version = 0
+        self.version = object()
         self.groups: dict[Hashable, Group] = {}
         """The partitions of the relation, in the order in which they got their first step."""
         self.ranked: dict[Hashable, None] = {}
@@ -72,7 +72,8 @@ class Exploration:
             self.reached &= learner.mask
             if ahead:
                 self.reached |= learner.learnt
-        self.version += bool(learner.changed) or learner.mask != self.engine.true
+        if learner.changed or learner.mask != self.engine.true:
+            self.version = object()
         for join in learner.changed:
             if self.joins.get(join.rule) is join:
                 self._file(join)

@@ -4,6 +4,7 @@ All others, and these on values that are not in parts, are the plain operations 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from typing import TypeAlias
 
@@ -57,7 +58,7 @@ class Builtins:
         def at_leaves(arguments: Sequence[Guarded]) -> Guarded:
             return algebra.apply(plain, arguments)
 
-        in_parts: Operation
+        in_parts: Callable[..., Guarded]
         match operator, shapes:
             case "==", _:
                 return lambda values: self.equal(sorts[0], *values)
@@ -76,21 +77,21 @@ class Builtins:
             case _ if operator in _REARRANGING and any(type(s) is ListShape for s in shapes):
                 return self._rearranging(term, at_leaves)
             case "in", [_, ListShape() as items]:
-                in_parts = lambda values: self._in_list(items, *values)
+                in_parts = partial(self._in_list, items)
             case "in", [_, SetShape() as members]:
-                in_parts = lambda values: self._in_set(members, plain, *values)
+                in_parts = partial(self._in_set, members, plain)
             case "+" | "-" | "*", [SetShape() as members, SetShape()]:
-                in_parts = lambda values: self._combine(members, plain, *values)
+                in_parts = partial(self._combine, members, plain)
             case "@is", [Shape(), _]:
-                in_parts = lambda values: self._is(*values)
+                in_parts = self._is
             case "@field", [Shape(), _, _]:
-                in_parts = lambda values: self._field(term.sort, *values)
+                in_parts = partial(self._field, term.sort)
             case _:
                 return at_leaves
 
         def either(values: Sequence[Guarded]) -> Guarded:
             shapes = [value.shape for value in values if type(value) is Shaped]
-            return in_parts(values) if shapes and shapes[-1].is_exact else at_leaves(values)
+            return in_parts(*values) if shapes and shapes[-1].is_exact else at_leaves(values)
 
         return either
 

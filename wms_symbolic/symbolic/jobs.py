@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from time import thread_time
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.stages import Program
@@ -120,11 +119,10 @@ class Job:
         self.missing &= ~done
         self.todo &= ~done
 
-    def run_rows(self, limit: int, settle: Callable[[], Sequence[Growth]]) -> tuple[int, float]:
-        """Evaluate some of `todo` row by row; tell how many, and the seconds that each took."""
+    def run_rows(self, limit: int, settle: Callable[[], Sequence[Growth]]) -> int:
+        """Evaluate some of `todo` row by row, and tell how many."""
         rows, done = self.view.rows(self.todo, limit)
         run, inputs, pins = self.program.run, self.table.inputs, self.table.pins
-        start = thread_time()
         found: dict[Values, Bdd] = {}
         for values, cube in rows:
             try:
@@ -142,7 +140,7 @@ class Job:
             self._postpone_unknown(found)
         if found:
             self._enter(found, settle)
-        return len(rows), (thread_time() - start) / len(rows)
+        return len(rows)
 
     def _postpone_unknown(self, found: dict[Values, Bdd]) -> None:
         updated = list(enumerate(self.updated, len(self.program.outputs)))

@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from math import inf
+from time import thread_time
 
 from wms_symbolic.data.values import Value
 from wms_symbolic.network.model import Rule, State
@@ -13,6 +15,11 @@ from wms_symbolic.symbolic.jobs import Job, View, union
 from wms_symbolic.symbolic.joins import Join, Pins, Table, Values
 from wms_symbolic.symbolic.methods import Methods
 from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.symbolic.splitting import Splitter
+
+
+class Paused(Exception):
+    """The learner's deadline has passed. The next `learn` goes on where it stopped."""
 
 
 class Learner:
@@ -23,7 +30,13 @@ class Learner:
         self.learnt = encoding.engine.false
         self.changed: dict[Join, None] = {}
         """The joins whose steps changed since this was last emptied."""
+        self.may_split = True
+        self.deadline = inf
+        """In the thread's time."""
+        self._unchecked = encoding.engine.false
         self._monitor = monitor
+        self._splitter = Splitter(encoding)
+        self._rounds = 0
         self._methods = Methods(encoding, monitor, self._settle)
         agents = encoding.network.agents
         self._seen = [encoding.engine.false] * len(agents)
@@ -44,7 +57,7 @@ class Learner:
         return Join(rule, stages, labelled, fixed, self._table, self.changed)
 
     def learn(self, states: Bdd, ahead: Sequence[State] = ()) -> None:
-        """Complete the joins on these reachable states, and on those `ahead`, which may have new values.
+        """Complete the joins on reachable states, and on some `ahead` that may have new values.
 
         Raises Fault if a state needs a value that does not exist, and Split if a variable had
         better be in cells.
@@ -56,22 +69,26 @@ class Learner:
                 self.encoding.number(state)
             self._settle()
             self.learnt &= self.mask
+            self._unchecked &= self.mask
             states = states & self.mask | union(engine.false, map(self.encoding.singleton, ahead))
         postponed, self._postponed = self._postponed, []
         for job in postponed:
             self._start(job)
         fresh = states & ~self.learnt
         if fresh != engine.false:
-            self._methods.rounds += 1 + len(ahead)
+            self._rounds += 1 + len(ahead)
             self.learnt |= fresh
+            self._unchecked |= fresh
             if self._readers:
                 self._spread(fresh, range(len(self._seen)), 0, len(self._readers))
         try:
             self._work()
         finally:
             self.learnt &= self.mask
+            self._unchecked &= self.mask
         for job in self._faulty:
-            raise_if_needed(job, fresh & self.mask, self._monitor)
+            raise_if_needed(job, self._unchecked, self._monitor)
+        self._unchecked = engine.false
 
     def reordered(self) -> None:
         for views in self._views:
@@ -98,6 +115,10 @@ class Learner:
             job = self._queue[0]
             while job.todo != empty:
                 self._monitor.check()
+                if self.deadline < inf and thread_time() > self.deadline:
+                    raise Paused
+                for place in job.view.places if self.may_split else ():
+                    self._splitter.consider(place, self._seen[job.view.agent], self._rounds)
                 self._methods.advance(job, self._seen)
             self._queue.popleft()
             if job.faults != empty:

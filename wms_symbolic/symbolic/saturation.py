@@ -83,7 +83,7 @@ class Saturation:
 
     def _turn(self, key: Hashable) -> Iterator[None]:
         run, group = self._run, self._run.groups[key]
-        # A hub's new values branch at the top, far above where most states turn out to have no step.
+        # A hub's new values branch at the top, far above where most states prove to have no step.
         filtered = any(block[:2] in run.hubs for block in self._footprints[key].writes)
         filtered &= len(run.encoding.places) > 1 and group.is_small
         before = run.reached

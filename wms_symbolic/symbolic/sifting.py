@@ -9,48 +9,56 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby
 from time import thread_time
 
-from wms_symbolic.symbolic.engine import copy, create
+from wms_symbolic.symbolic.engine import Bdd, copy, create
 from wms_symbolic.symbolic.exploration import Exploration
 from wms_symbolic.symbolic.slots import Slot
 
 LEAST_NODES = 4000
-_LEAST_SECONDS = 0.1
-_SECONDS_PER_NODE = 4e-6  # the least that a trial takes
+SECONDS_PER_NODE = 2e-5  # about what a pass over ten blocks takes
+LEAST_SECONDS = 0.05
 _GIVE_UP = 1.2  # growth at which a block is moved no further
-_GAIN = 0.5  # an order is taken if it leaves at most this share of the nodes
+GAIN = 0.5  # an order is taken if it leaves at most this share of the nodes
 _BARRIER_BITS = 32
 
 
 class Sifter:
+    """A small set shows a bad order as well as a large one, and is far cheaper to sift. So one is
+    put aside early, and is sifted only once the search has turned out to take long.
+    """
+
     def __init__(self) -> None:
+        self.sample: Bdd | None = None
         self._least = LEAST_NODES
         self._share = 1.0
+        self._size = 0
 
     def consider(self, run: Exploration, size: int, searched: float) -> None:
         """`size` is that of the reached set, and `searched` the seconds spent on images."""
-        budget = self._share * max(searched, _LEAST_SECONDS)
-        if size >= self._least and budget >= size * _SECONDS_PER_NODE:
-            trial = _Trial(run, size, min(budget, 8 * size * _SECONDS_PER_NODE))
-            slots = trial.sift()
-            if trial.size <= _GAIN * size:
-                run.reorder(slots)
-                self._share, size = 0.5, trial.size
-            else:
-                self._share /= 3
-            self._least = max(self._least, 3 * size)
+        if self.sample is None and size >= self._least:
+            self.sample, self._size = run.reached, size
+        budget = self._size * SECONDS_PER_NODE
+        if self.sample is None or self._share * searched < budget:
+            return
+        trial = _Trial(run, self.sample, max(budget, LEAST_SECONDS))
+        slots = trial.sift()
+        if trial.size <= GAIN * self._size:
+            run.reorder(slots)
+            size = run.engine.size(run.reached)
+        self._share /= 2 if trial.size <= GAIN * self._size else 3
+        self.sample, self._least = None, max(self._least, 3 * min(self._size, size))
 
 
 class _Trial:
-    def __init__(self, run: Exploration, size: int, budget: float) -> None:
+    def __init__(self, run: Exploration, states: Bdd, budget: float) -> None:
         self._run = run
         self._start, self._budget = thread_time(), budget
         self._slots = run.encoding.slots
         bits = [bit for slot in self._slots for bit in slot.bits]
         self._numbers = {bit: number for number, bit in enumerate(bits)}
-        self._engine = create(run.engine.name, 1 << 10, 50 * size + (1 << 20))
+        self.size = self._first_size = run.engine.size(states)
+        self._engine = create(run.engine.name, 1 << 10, 50 * self.size + (1 << 20))
         self._engine.arrange(range(len(bits)))
-        self._states = copy(run.reached, run.engine, self._engine, self._numbers)
-        self.size = self._first_size = size
+        self._states = copy(states, run.engine, self._engine, self._numbers)
 
     def sift(self) -> list[Slot]:
         self._pass(lambda slot: slot.owner[0], lambda *_: True)
@@ -62,14 +70,12 @@ class _Trial:
     def _is_over(self) -> bool:
         """What has been gained buys more time."""
         self._run.monitor.check()
-        return thread_time() - self._start > self._budget * min(
-            2, 0.6 * self._first_size / self.size
-        )
+        return thread_time() - self._start > self._budget * min(2, self._first_size / self.size)
 
     def _may_cross(self, one: Sequence[Slot], other: Sequence[Slot]) -> bool:
         """A variable that selects one of many cells must stay above them: see `Split.large`."""
-        return one[0].owner[0] != other[0].owner[0] or _BARRIER_BITS > max(
-            _width(one), _width(other)
+        return (
+            one[0].owner[0] != other[0].owner[0] or max(_width(one), _width(other)) < _BARRIER_BITS
         )
 
     def _pass(

@@ -10,7 +10,7 @@ Owner: TypeAlias = tuple[int, int]
 """An agent, and a place in its local state: 0 for the control point, 1 + i for variable i."""
 
 Block: TypeAlias = tuple[int, int, int]
-"""A place, and 0 or the number of one of the outermost elements of a list, set or function in it."""
+"""A place, and 0 or the number of an outermost element of a list, set, function or array in it."""
 
 
 class Slot:

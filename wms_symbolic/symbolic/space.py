@@ -7,6 +7,7 @@ from typing import NoReturn
 from wms_symbolic.errors import InputError, WmsError
 from wms_symbolic.network.model import Label, Rule, State
 from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.attempt import Setting
 from wms_symbolic.symbolic.driver import Driver, Restart
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
@@ -16,6 +17,7 @@ from wms_symbolic.symbolic.joins import Join
 from wms_symbolic.symbolic.labelled import Labelled, columns_for
 from wms_symbolic.symbolic.monitor import Monitor, Progress
 from wms_symbolic.symbolic.moves import Moves
+from wms_symbolic.symbolic.order import variable_order
 from wms_symbolic.symbolic.relations import Part, Relation, merged
 from wms_symbolic.symbolic.slots import Owner, bits_of
 from wms_symbolic.symbolic.strategies import STRATEGIES
@@ -45,7 +47,9 @@ class Space:
         self.complete = False
         self.engine = engine
         self._largest: tuple[Owner, int] | None = None
-        self._driver = Driver(network, engine, STRATEGIES[strategy], self.monitor)
+        order, hubs = variable_order(network)
+        setting = Setting(network, engine, STRATEGIES[strategy], hubs, self.monitor)
+        self._driver = Driver(setting, order)
         self.monitor.observe = self.progress
 
     @property
@@ -66,9 +70,9 @@ class Space:
         return self._run.encoding
 
     @property
-    def version(self) -> int:
-        """Grows whenever a relation or the encoding changes."""
-        return self._driver.version
+    def version(self) -> object:
+        """Becomes another whenever a relation or the encoding changes."""
+        return self._run.version
 
     def explore(self, seconds: float | None = None) -> bool:
         """Extend `reached`, for about so long or to the end, and tell whether it is complete.
@@ -178,11 +182,11 @@ class Space:
 
     @property
     def _run(self) -> Exploration:
-        return self._driver.run
+        return self._driver.attempt.run
 
     @property
     def _labelled(self) -> Labelled:
-        return self._driver.labelled
+        return self._driver.attempt.labelled
 
     def _completed(self, join: Join) -> Join:
         if self._labelled.pending:

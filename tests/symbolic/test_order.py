@@ -1,0 +1,40 @@
+import random
+
+from tests.support.networks import network_of
+from wms_symbolic.symbolic import attempt, sifting, space
+from wms_symbolic.symbolic.order import arrange
+
+
+def test_what_everything_touches_goes_on_top():
+    hubs, rest = arrange(9, [(4, other) for other in range(9)])
+    assert hubs == [4]
+    assert sorted(rest) == [0, 1, 2, 3, 5, 6, 7, 8]
+
+
+def test_a_shuffled_chain_is_straightened():
+    chain = random.Random(1).sample(range(30), 30)
+    hubs, rest = arrange(30, [chain[link : link + 2] for link in range(29)])
+    assert hubs == []
+    assert rest in (chain, chain[::-1])
+
+
+def test_sifting_repairs_a_bad_order(monkeypatch):
+    """Each x equals its y: apart they take 2^n nodes."""
+    monkeypatch.setattr(attempt, "LOOK_SECONDS", 0)
+    monkeypatch.setattr(sifting, "LEAST_NODES", 30)
+    monkeypatch.setattr(sifting, "SECONDS_PER_NODE", 0)
+    monkeypatch.setattr(sifting, "LEAST_SECONDS", 10)
+    size = 10
+    names = [f"{side}{bit}" for side in "xy" for bit in range(size)]
+    flips = " + ".join(f"a . P(x{bit} = !x{bit}, y{bit} = !y{bit})" for bit in range(size))
+    reads = " + ".join(f"b({name}) . P()" for name in names)
+    start = ", ".join(["false"] * 2 * size)
+    model = (
+        f"act a; b: Bool; proc P({', '.join(names)}: Bool) = {flips} + {reads}; init P({start});"
+    )
+    as_written = [(0, place) for place in range(1 + 2 * size)]
+    monkeypatch.setattr(space, "variable_order", lambda _: (as_written, frozenset()))
+    sifted = space.Space(network_of(model))
+    sifted.explore()
+    assert sifted.count(sifted.reached) == 2**size
+    assert sifted.size(sifted.reached) < 2**size // 4

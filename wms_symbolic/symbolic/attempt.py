@@ -1,0 +1,121 @@
+"""A search with one choice of variables in cells, which adapts its order and its engine."""
+
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from time import perf_counter, thread_time
+from typing import NamedTuple
+
+from wms_symbolic.data.values import Value
+from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.encoding import Encoding
+from wms_symbolic.symbolic.engine import copy
+from wms_symbolic.symbolic.exploration import Exploration
+from wms_symbolic.symbolic.labelled import Labelled
+from wms_symbolic.symbolic.learner import Paused
+from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.symbolic.sifting import Sifter
+from wms_symbolic.symbolic.sizing import is_crowded, sized_engine
+from wms_symbolic.symbolic.slots import Owner
+
+LOOK_SECONDS = 0.005  # at least, between two looks at the size of the reached set
+IMAGES_TO_LEARNING = 3  # the ratio of their times from which a larger engine repays relearning
+
+
+class Setting(NamedTuple):
+    """What all attempts on a network share."""
+
+    network: Network
+    engine: str
+    strategy: Callable[[Exploration], Iterator[None]]
+    hubs: frozenset[Owner]
+    monitor: Monitor
+
+
+class Attempt:
+    def __init__(
+        self,
+        setting: Setting,
+        order: Sequence[Owner],
+        split: Mapping[Owner, Sequence[Value]],
+        tier: int,
+    ) -> None:
+        self.split = split
+        self.tier = tier
+        self.seconds = 0.0
+        self._setting = setting
+        self._sifter = Sifter()
+        self._schedule: Iterator[None] | None = None
+        engine = sized_engine(setting.engine, tier, setting.monitor)
+        self._begin(Encoding(engine, setting.network, order, split))
+
+    @property
+    def order(self) -> list[Owner]:
+        return list(dict.fromkeys(slot.owner for slot in self.run.encoding.slots))
+
+    def interrupt(self) -> None:
+        """Say that the reached set or the relations were changed from outside."""
+        self._schedule = None
+
+    def follow(self, end: float, limit: float) -> bool:
+        """Search, and tell whether all is reached.
+
+        It pauses between images once the clock shows `end`, and also within a round of learning
+        once `seconds` pass `limit`.
+        """
+        self._start = thread_time() - self.seconds
+        try:
+            while (done := self._follow(end, self._start + limit)) is None:
+                self._enlarge()
+        except Paused:
+            done = False
+        finally:
+            self.seconds = thread_time() - self._start
+            self.run.learner.deadline = float("inf")
+        return done
+
+    def _follow(self, end: float, deadline: float) -> bool | None:
+        """None if the engine has become too small."""
+        run = self.run
+        run.learner.deadline = deadline
+        schedule, self._schedule = self._schedule or self._setting.strategy(run), None
+        look = perf_counter() + LOOK_SECONDS
+        for _ in schedule:
+            run.tick()
+            now = perf_counter()
+            pause = now > end
+            if now > look:
+                before = thread_time()
+                size = run.engine.size(run.reached)
+                look = now + max(LOOK_SECONDS, 30 * (thread_time() - before))
+                searched = before - self._start - self._aside - run.learning_seconds
+                self._sifter.consider(run, size, searched)
+                self._aside += thread_time() - before
+                if is_crowded(self.tier, size) and searched > IMAGES_TO_LEARNING * run.learning_seconds:
+                    return None
+                pause |= before > deadline
+            if pause:
+                self._schedule = schedule
+                return False
+        return True
+
+    def _begin(self, encoding: Encoding) -> None:
+        self.run = Exploration(encoding, self._setting.hubs, self._setting.monitor)
+        self.labelled = Labelled(self.run)
+        self._schedule = None
+        self._sifter.sample = None
+        self._aside = 0.0
+        """Seconds spent on neither images nor learning."""
+
+    def _enlarge(self) -> None:
+        """The states move along. The relations are learnt again, which costs far less than they."""
+        old, encoding = self.run, self.run.encoding
+        self.tier += 1
+        engine = sized_engine(self._setting.engine, self.tier, self._setting.monitor)
+        encoding.move(engine)
+        same = {bit: bit for slot in encoding.slots for bit in slot.bits}
+        reached = copy(old.reached, old.engine, engine, same)
+        self._begin(encoding)
+        self.run.reached, self.run.round, self.run.ranked = reached, old.round, old.ranked
+        self.run.learner.may_split = old.learner.may_split
+        del old
+        gc.collect()

@@ -1,0 +1,68 @@
+"""Decides when a variable has so many values that it is better held in cells."""
+
+from collections.abc import Iterator, Sequence
+
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import Sort
+from wms_symbolic.symbolic.cells import Place
+from wms_symbolic.symbolic.encoding import Encoding
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.slots import Owner
+
+# A variable is split when it has reached so many values:
+LEAST = 150  # in all,
+PER_ROUND = 4  # per round, since cells do not pay in a narrow search,
+PER_DENSE_CELL = 1.5  # and per cell, if values use nearly all cells
+PER_SPARSE_CELL = 10  # or if they do not.
+_MANY_CELLS = 20
+_SAMPLES = 300
+
+
+class Split(Exception):
+    """These variables are to get cells, to begin with those that the sample values need."""
+
+    def __init__(self, samples: dict[Owner, Sequence[Value]], cells: int) -> None:
+        self.samples = samples
+        self.large = list(samples) if cells > _MANY_CELLS else []
+        """They must lie below the variables that may select a cell, or a guard takes 2^n nodes."""
+
+
+class Splitter:
+    def __init__(self, encoding: Encoding) -> None:
+        self._encoding = encoding
+        self._next_look: dict[Place, int] = {}
+
+    def consider(self, place: Place, seen: Bdd, rounds: int) -> None:
+        """Raise Split for the variable and those like it, if the local states seen call for it."""
+        encoding, root = self._encoding, place.root
+        values = root.slot.values
+        if len(values) < self._next_look.get(place, LEAST):
+            return
+        self._next_look[place] = len(values) * 5 // 4 + 1
+        if encoding.frozen or root.shape is not None or encoding.shapes.of(root.sort) is None:
+            return
+        others = encoding.cube(set(encoding.slots_of(root.slot.owner[0])) - {root.slot})
+        reached = root.slot.branches(encoding.engine.exists(seen, others))
+        if not values or len(reached) < max(LEAST, PER_ROUND * rounds):
+            return
+        sample = _sample([values[code] for code, _ in reached])
+        paths = [path for value in sample for path in self._paths(value, root.sort)]
+        cells = len(set(paths))
+        is_dense = len(paths) >= 0.8 * cells * len(sample)
+        if len(reached) >= cells * (PER_DENSE_CELL if is_dense else PER_SPARSE_CELL):
+            roots = (other.root for places in encoding.places for other in places[1:])
+            alike = (r.slot for r in roots if r.sort == root.sort and r.shape is None)
+            samples = {s.owner: _sample(s.values) for s in alike if 2 * len(s.values) >= LEAST}
+            raise Split(samples, cells)
+
+    def _paths(self, value: Value, sort: Sort) -> Iterator[tuple[object, ...]]:
+        yield ()
+        shape = self._encoding.shapes.of(sort)
+        if shape is not None:
+            for key, part in shape.take_apart(value)[1].items():
+                for path in self._paths(part, shape.part_sort(key)):
+                    yield key, *path
+
+
+def _sample(values: Sequence[Value]) -> Sequence[Value]:
+    return values[:: 1 + len(values) // _SAMPLES]
