@@ -20,7 +20,7 @@ def test_a_term_is_no_error_while_the_partner_is_not_ready(mode):
 
 def test_a_term_that_a_step_needs_is_an_error_with_its_trace(mode):
     space = Space(network_of(QUEUE.format(takes=3)))
-    with pytest.raises(EvaluationError, match=r"head\(\[\]\)") as caught:
+    with pytest.raises(EvaluationError, match=r"tail\(\[\]\)") as caught:
         space.explore()
     assert caught.value.trace == ["pass(7)", "pass(8)"]
 

@@ -90,7 +90,10 @@ class Attempt:
                 searched = before - self._start - self._aside - run.learning_seconds
                 self._sifter.consider(run, size, searched)
                 self._aside += thread_time() - before
-                if is_crowded(self.tier, size) and searched > IMAGES_TO_LEARNING * run.learning_seconds:
+                if (
+                    is_crowded(self.tier, size)
+                    and searched > IMAGES_TO_LEARNING * run.learning_seconds
+                ):
                     return None
                 pause |= before > deadline
             if pause:

@@ -1,11 +1,10 @@
 """Finds out by trial whether variables are better held in cells.
 
 When a variable has many values, a second attempt starts with it in cells. That is mostly far
-faster, but it can be far slower. So the two take turns, and the one with more states gets most of
-the time, until one finishes or the cells are well ahead.
+faster, but it can be far slower. So the two take ever longer turns, until one finishes, or the
+whole values are not well ahead after the same time.
 """
 
-import gc
 from math import inf
 from time import perf_counter
 
@@ -14,8 +13,7 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.slots import Owner
 from wms_symbolic.symbolic.splitting import Split
 
-FIRST_TURN = 0.1  # seconds that each gets first, on top of what whole values have had
-_LEAD = 4  # times as much time for the attempt that is ahead, and as many states to win
+FIRST_TURN = 0.12  # seconds, on top of what whole values have had
 
 
 class Restart(Exception):
@@ -28,7 +26,6 @@ class Driver:
         self.attempt = Attempt(setting, order, {}, 0)
         self._rival: Attempt | None = None
         self._limit = inf
-        self._first_turns = 0
 
     def proceed(self, seconds: float | None) -> bool:
         """Search for about so long, or to the end, and tell whether that was reached."""
@@ -68,29 +65,20 @@ class Driver:
             order.remove(owner)
             last = max(level for level, other in enumerate(order) if other[0] == owner[0])
             order.insert(last + 1, owner)
-        self.attempt = Attempt(self._setting, order, {**old.split, **split.samples}, old.tier)
+        self.attempt = Attempt(
+            self._setting, order, {**old.split, **split.samples}, max(old.tier, 1)
+        )
         if not old.split:
             old.run.learner.may_split = False
             self._rival, self._limit = old, FIRST_TURN + old.seconds
-            self._first_turns = 2
 
     def _judge(self) -> None:
-        """Say whose turn it is, and until it has had how many seconds."""
         assert self._rival is not None
-        self._first_turns -= 1
-        if self._first_turns > 0:
-            self.attempt, self._rival = self._rival, self.attempt
+        last, other = self.attempt, self._rival
+        self.attempt, self._rival = other, last
+        if last.split:
             return
-        whole, cells = sorted((self.attempt, self._rival), key=lambda attempt: len(attempt.split))
-        states = {each: each.run.count(each.run.reached) for each in (whole, cells)}
-        if states[cells] >= _LEAD * states[whole] and whole.seconds * _LEAD >= cells.seconds:
-            self.attempt, self._rival, self._limit = cells, None, inf
-            if whole.tier:
-                gc.collect()
-            return
-        leader, trailer = (cells, whole) if states[cells] >= states[whole] else (whole, cells)
-        if trailer.seconds * _LEAD < leader.seconds:
-            self.attempt, self._rival, self._limit = trailer, leader, leader.seconds / _LEAD
+        if 2 * last.run.count(last.run.reached) <= 3 * other.run.count(other.run.reached):
+            self._rival, self._limit = None, inf
         else:
-            self.attempt, self._rival = leader, trailer
-            self._limit = max(2 * leader.seconds, trailer.seconds)
+            self._limit = 2 * max(self._limit, other.seconds)

@@ -182,12 +182,15 @@ class Moves:
     def _closure(self, image: Callable[[Group, Bdd], Bdd], states: Bdd, within: Bdd) -> Bdd:
         empty = self._engine.false
         applied = [empty] * len(self.groups)
-        while any(done != states for done in applied):
-            for index, group in enumerate(self.groups):
-                new = states & ~applied[index]
-                while new != empty:
-                    self._tick()
-                    new = image(group, new) & within & ~states
-                    states |= new
-                applied[index] = states
+        index = 0
+        while index < len(self.groups):
+            before = states
+            new = states & ~applied[index]
+            while new != empty:
+                self._tick()
+                new = image(self.groups[index], new) & within & ~states
+                states |= new
+            applied[index] = states
+            # The earlier groups go first again, which keeps the diagrams in between small.
+            index = index + 1 if states == before else 0
         return states

@@ -1,7 +1,7 @@
 """How large an engine's tables are.
 
 OxiDD's have a fixed size. A small cache is quicker to make and to use, so a search starts in the
-first tier, and moves up when the reached set has a quarter as many nodes as the cache has entries.
+first tier, and moves up when it puts a variable in cells, or when the reached set has an eighth as many nodes as the cache has entries.
 """
 
 import sys
@@ -9,7 +9,7 @@ import sys
 from wms_symbolic.symbolic.engine import Engine, create
 from wms_symbolic.symbolic.monitor import Monitor
 
-CACHES = (1 << 18, 1 << 22, 1 << 24)
+CACHES = (1 << 18, 1 << 21, 1 << 24)
 FIRST_NODES = 1 << 25
 _MOST_NODES = 1 << 30
 _NODE_BYTES = 40  # with its entry in the unique table, while that is being doubled
@@ -25,7 +25,7 @@ def sized_engine(name: str, tier: int, monitor: Monitor) -> Engine:
 
 
 def is_crowded(tier: int, nodes: int) -> bool:
-    return tier + 1 < len(CACHES) and nodes > CACHES[tier] // 4
+    return tier + 1 < len(CACHES) and nodes > CACHES[tier] // 8
 
 
 def _address_space() -> int:

@@ -51,6 +51,8 @@ class Space:
         setting = Setting(network, engine, STRATEGIES[strategy], hubs, self.monitor)
         self._driver = Driver(setting, order)
         self.monitor.observe = self.progress
+        known = max(1, self.monitor.progress.states)
+        self.monitor.progress = self.monitor.progress._replace(states=known)
 
     @property
     def empty(self) -> Bdd:
