@@ -2,7 +2,8 @@
 
 import pytest
 
-from wms_symbolic.errors import Undecided
+from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.symbolic.monitor import Monitor
 
 DESK = """
 sort Job = struct none | job(size: Nat, urgent: Bool) | both(Job, Job);
@@ -80,3 +81,61 @@ def test_what_cannot_be_shown_is_refused_at_the_quantifier(model, formula):
 
 def test_undecidable_part_does_not_matter_if_the_rest_decides(model):
     assert model(DESK).check("<take(0)>true || exists n: Nat. <take(square(n) + 3)>true").holds
+
+
+QUEUE = """
+sort D = struct d1 | d2 | d3;
+act put, get: D;
+map weight: D -> Nat; eqn weight(d1) = 1; weight(d2) = 2;
+proc Q(l: List(D)) = sum d: D . (#l < 2 && d != d3) -> put(d) . Q(l <| d)
+                   + (l != []) -> get(head(l)) . Q(tail(l));
+init Q([]);
+"""
+
+
+@pytest.mark.parametrize(
+    ("formula", "holds"),
+    [
+        ("nu X(q: List(D) = []). [get(head(q))]X(tail(q)) && forall d: D. [put(d)]X(q <| d)", True),
+        ("[true*.exists d: D. put(d) && val(weight(d) > 2)]false", True),
+        ("[true*.exists d: D. put(d) && val(weight(d) > 1)]false", False),
+        ("<forall d: D. put(d) => val(weight(d) == 2)>true", True),
+        ("<get(head([]))>true", False),
+    ],
+)
+def test_action_formula_needs_a_value_only_for_steps_that_can_happen(model, formula, holds):
+    assert model(QUEUE).check(formula).holds is holds
+
+
+@pytest.mark.parametrize("formula", ["<put(head([]))>true", "[true][get(head([]))]false"])
+def test_step_that_an_action_formula_cannot_judge_is_no_verdict(model, formula):
+    with pytest.raises(EvaluationError):
+        model(QUEUE).check(formula)
+
+
+TICKETS = """
+act a, b: Nat; c;
+proc P(n: Nat) = a(n) . b(n) . P((n + 1) mod 400) + c . P(n);
+init P(0);
+"""
+OTHERS = "[!exists n: Nat. a(n)]X(k)"
+
+
+@pytest.mark.parametrize(
+    ("body", "length"),
+    [
+        (f"{OTHERS} && forall n: Nat. [a(n)](val(n == k) && X((k + 1) mod 400))", None),
+        (f"{OTHERS} && forall n: Nat. [a(n)](val(n == k) && X((k + 1) mod 50))", 101),
+        ("forall n: Nat. [a(n)]X(n) && [b(n)](val(n == k) && X(k)) && [c]X(k)", None),
+        (
+            f"{OTHERS} && [exists n: Nat. b(n) && val(n < k)]false && forall n: Nat. [a(n)]X(n)",
+            None,
+        ),
+        ("forall n: Nat. [true*.a(n).(!b(n))*.a(n)]false", None),
+        ("forall n: Nat. [true*.a(n).(!b(n + 1))*.b(30)]val(n != 30)", 62),
+        ("[true*] forall n: Nat. [a(n)] mu Y. ([!b(n)]Y && <true>true)", None),
+    ],
+)
+def test_many_instances_meet_many_labels(model, body, length):
+    verdict = model(TICKETS, monitor=Monitor(timeout=20)).check(f"nu X(k: Nat = 0). ({body})")
+    assert (verdict.holds, verdict.steps and len(verdict.steps)) == (length is None, length)

@@ -18,6 +18,13 @@ from wms_symbolic.errors import Undecided
 SEEDS = range(12)
 
 
+@pytest.fixture(autouse=True)
+def few(request, monkeypatch):
+    """Odd seeds take the ways meant for quantifiers and fixpoints with many values."""
+    if request.node.callspec.params["seed"] % 2:
+        monkeypatch.setattr("wms_symbolic.checking.game.FEW", 0)
+
+
 def arrange(model, seed, **options):
     subject = model(random_network(seed, max_transitions=150), **options)
     naive = Naive(subject.network)

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from operator import or_
 from typing import TypeAlias
 
 from wms_symbolic.checking.arena import Arena
 from wms_symbolic.checking.labelsets import EVERYTHING, NOTHING, LabelSet
+from wms_symbolic.checking.unions import Unions
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language.processes import Signature
 from wms_symbolic.network.model import Label, Rule
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.moves import Moves
-from wms_symbolic.symbolic.relations import Relation
+from wms_symbolic.symbolic.relations import Relation, gathered
 
 _Index: TypeAlias = dict[tuple[Value, ...], list[tuple[Label, tuple[Value, ...]]]]
 
@@ -31,6 +33,8 @@ class Alphabet:
         self._shapes: dict[frozenset[tuple[Signature, int]], int] = {}
         self._labels: dict[int, dict[Label, list[Relation]]] = {}
         self._indexes: dict[tuple[int, Signature, tuple[int, ...]], _Index] = {}
+        self._unions: dict[int, tuple[dict[Label, int], Unions[Relation]]] = {}
+        self._domains: dict[object, Unions[Bdd]] = {}
         self._selections: dict[LabelSet, Selection] = {}
         self._joined: dict[frozenset[Relation], Moves] = {}
 
@@ -74,6 +78,21 @@ class Alphabet:
             self._indexes[key] = index
         return index.get(tuple(known.values()), [])
 
+    def offered(
+        self, shape: int, signature: Signature, known: dict[int, Value], states: Bdd
+    ) -> list[tuple[Value, ...]]:
+        """The arguments of the `matching` actions with which one of these states has a step."""
+        matches = self.matching(shape, signature, known)
+        if not matches:
+            return []
+        key = shape, signature, *known.items()
+        if key not in self._domains:
+            by_label, everywhere = self.labels(shape), ~self.arena.empty
+            domains = [self.join(by_label[label]).enabled(everywhere) for label, _ in matches]
+            self._domains[key] = Unions(domains, or_)
+        found = self._domains[key].find(lambda domain: domain & states != self.arena.empty)
+        return [matches[index][1] for index in found]
+
     def select(self, labels: LabelSet) -> "Selection":
         selection = self._selections.get(labels)
         if selection is None:
@@ -108,14 +127,24 @@ class Alphabet:
             listed = exceptions.get(shape, [])
             if not labels.has_shape(shape):
                 found += [steps for label in listed for steps in self._steps_with(shape, label)]
-                continue
-            for rule in self._rules.get(shape, ()):
-                if any(space.moves_with(rule, label) is not None for label in listed):
-                    by_label = space.labelled(rule).items()
-                    found += [steps for label, steps in by_label if labels.has(shape, label)]
-                else:
-                    found.append(space.moves(rule))
+            elif present := [label for label in listed if self._steps_with(shape, label)]:
+                found += self._steps_without(shape, present)
+            else:
+                found += map(space.moves, self._rules.get(shape, ()))
         return found
+
+    def _steps_without(self, shape: int, labels: list[Label]) -> list[Relation]:
+        if shape not in self._unions:
+            by_label = self.labels(shape)
+            steps = [self._union(*relations) for relations in by_label.values()]
+            indices = {label: index for index, label in enumerate(by_label)}
+            self._unions[shape] = indices, Unions(steps, self._union)
+        indices, unions = self._unions[shape]
+        return unions.without(indices[label] for label in labels)
+
+    def _union(self, *relations: Relation) -> Relation:
+        self.arena.tick()
+        return gathered(part for relation in relations for part in relation)
 
     def _steps_with(self, shape: int, label: Label) -> list[Relation]:
         if shape in self._labels:

@@ -5,6 +5,7 @@ reached yet) is taken once as false and once as true. There is an answer only wh
 """
 
 from collections.abc import Iterator
+from math import inf
 
 from wms_symbolic.checking.game import Game
 from wms_symbolic.checking.normal import Call
@@ -12,7 +13,7 @@ from wms_symbolic.checking.solving import Solution
 from wms_symbolic.checking.vertices import Vertex, reachable
 from wms_symbolic.errors import InputError, Undecided
 
-FIRST_INSTANCES = 512
+FIRST_INSTANCES, VERTICES_PER_INSTANCE = 512, 32  # before the first look for an answer
 # A fixpoint's parameters are taken to be unbounded beyond this many instances.
 BASE_INSTANCES, INSTANCES_PER_STATE, MOST_INSTANCES = 20_000, 16, 500_000
 
@@ -68,11 +69,13 @@ class Estimate:
 def estimates(game: Game) -> Iterator[Estimate]:
     """Ever better ones, until the game is whole or has too many instances."""
     instances = FIRST_INSTANCES
-    while not game.grow(instances):
+    vertices: float = instances * VERTICES_PER_INSTANCE
+    while not game.grow(instances, vertices):
         yield Estimate(game)
         states = game.arena.space.count(game.arena.states)
         most = min(BASE_INSTANCES + INSTANCES_PER_STATE * states, MOST_INSTANCES)
         if instances >= most:
             return
         instances = min(8 * instances, most)
+        vertices = inf if instances == most else instances * VERTICES_PER_INSTANCE
     yield Estimate(game)

@@ -5,7 +5,7 @@ with values for its variables, and carries the set of states in which its truth 
 parameter takes only the values that the model can give it.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 
 from wms_symbolic.checking.actions import Actions
@@ -21,10 +21,15 @@ from wms_symbolic.checking.normal import (
     Quantified,
     Test,
 )
+from wms_symbolic.checking.ranges import Range
 from wms_symbolic.checking.translation import NormalForm
-from wms_symbolic.checking.vertices import Link, Vertex
+from wms_symbolic.checking.triggers import Trigger, triggered, triggers
+from wms_symbolic.checking.vertices import Fan, Link, Vertex
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.symbolic.engine import Bdd
+
+# For so few cases or instances, doing all is cheaper than working out what is needed.
+FEW = 16
 
 
 class Game:
@@ -38,12 +43,16 @@ class Game:
         self.queue: deque[Vertex] = deque()
         self._vertices: dict[object, Vertex] = {}
         self._unexpanded: dict[Vertex, Equation] = {}
+        self._made: Counter[Equation] = Counter()
+        self._triggers: dict[Quantified, list[Trigger] | None] = {}
         self.root = self._vertex(form.root, {})
         self._ask(self.root, states)
 
-    def grow(self, instances: int) -> bool:
-        """Work until fixpoints with parameters have so many instances; tell if all is done."""
+    def grow(self, instances: int, vertices: float) -> bool:
+        """Work until all is done, and tell so, or until parameters have made the game this big."""
         while self.queue and self.instances < instances:
+            if self.instances and len(self._vertices) > vertices:
+                break
             self.arena.tick()
             self._visit(self.queue.popleft())
         return not self.queue
@@ -52,6 +61,8 @@ class Game:
         if states == self.arena.empty:
             return
         vertex.wanted |= states
+        if equation := self._unexpanded.get(vertex):
+            vertex.everywhere = equation.bounded and self._made[equation] <= FEW
         asked = self.arena.states if vertex.everywhere else vertex.asked | states
         if asked != vertex.asked:
             vertex.asked = asked
@@ -74,19 +85,21 @@ class Game:
             if loop is not None and fresh != unvisited:
                 whole = loop.everything and fresh & arena.initial != arena.empty and arena.complete
                 fresh = unvisited if whole else loop.basis.forward(fresh, unvisited)
-            self._follow_links(vertex, fresh)
+            targets = self._follow_links(vertex, fresh)
             if vertex.steps.get(vertex) is loop:
                 break
             loop = vertex.steps[vertex]
         vertex.asked |= fresh
         vertex.done |= fresh
+        if vertex.everywhere and len(vertex.steps) <= FEW:
+            for successor in vertex.successors():
+                successor.everywhere |= successor.rank is None
         for part in vertex.parts:
-            part.everywhere |= vertex.everywhere
             self._ask(part, fresh)
-        for target, selection in vertex.steps.items():
+        for target in targets:
             if target is vertex and arena.complete:
                 continue
-            target.everywhere |= vertex.everywhere
+            selection = vertex.steps[target]
             self._ask(target, arena.states if target.everywhere else selection.moves.post(fresh))
 
     def _expand(self, vertex: Vertex, equation: Equation) -> None:
@@ -98,24 +111,46 @@ class Game:
         else:
             vertex.adopt([body], [])
 
-    def _follow_links(self, vertex: Vertex, states: Bdd) -> None:
-        """Turn into steps the links that `states` can take, and merge those with one target."""
-        waiting = []
+    def _follow_links(self, vertex: Vertex, states: Bdd) -> list[Vertex]:
+        """Make steps of the links that `states` can take, one per target, and give the targets."""
+        pending = list(vertex.links)
         found: dict[Vertex, list[Selection]] = {}
-        for link in vertex.waiting:
-            if link.body.free and link.selection.enabled & states == self.arena.empty:
-                waiting.append(link)
+        for link in pending:
+            if isinstance(link, Fan):
+                pending += self._spread(vertex, link, states)
                 continue
-            target = self._vertex(link.body, link.environment)
+            body = link.body
+            lazy = isinstance(body, Vertex) or body.free
+            if lazy and link.selection.enabled & states == self.arena.empty:
+                continue
+            target = body if isinstance(body, Vertex) else self._vertex(body, link.environment)
             neutral = target.constant and target.conjunctive == vertex.conjunctive
             if not (neutral and self.arena.complete):
                 found.setdefault(target, []).append(link.selection)
-        vertex.waiting = waiting
         for target, selections in found.items():
-            if target in vertex.steps:
-                selections.append(vertex.steps[target])
-            merged = union([selection.labels for selection in selections])
-            vertex.steps[target] = self.actions.alphabet.select(merged)
+            known = vertex.steps.get(target)
+            if selections != [known]:
+                merged = union([one.labels for one in (*selections, known) if one is not None])
+                vertex.steps[target] = self.actions.alphabet.select(merged)
+        return list(found)
+
+    def _spread(self, vertex: Vertex, fan: Fan, states: Bdd) -> list[Link | Fan]:
+        """Give the vertex the parts of the cases that `states` trigger, and return their links."""
+        node, environment = fan.quantifier, fan.environment
+        found = self._triggers[node] or ()
+        parts: list[Vertex] = []
+        links: list[Link | Fan] = []
+        for value in triggered(self.actions.alphabet, node, found, environment, states):
+            self.arena.tick()
+            case = self._vertex(node.body, {**environment, node.number: value})
+            merges = case.merges_into(node.conjunctive)
+            parts += case.parts if merges else [case]
+            links += case.links if merges else []
+        if parts:
+            vertex.parts = list(dict.fromkeys(vertex.parts + parts))
+        for part in parts:
+            self._ask(part, vertex.done)
+        return links
 
     def _vertex(self, node: Node, environment: Environment) -> Vertex:
         key = node, *[environment[number] for number in node.free]
@@ -137,20 +172,41 @@ class Game:
         if isinstance(node, Call):
             return self._instance(node, environment)
         if isinstance(node, Modal):
-            selection = self.actions.select(node.action, environment)
-            if selection.void:
-                return self._constant(node, environment, node.conjunctive)
-            vertex = Vertex(node, environment, node.conjunctive, self.arena.empty)
-            vertex.adopt([], [Link(selection, node.body, environment)])
-            return vertex
+            return self._modal(node, environment)
         if isinstance(node, Junction):
             parts = (self._vertex(part, environment) for part in node.parts)
             return self._gate(node, environment, parts)
         assert isinstance(node, Quantified)
-        return self._gate(node, environment, self._cases(node, environment))
+        return self._quantified(node, environment)
 
-    def _cases(self, node: Quantified, environment: Environment) -> Iterable[Vertex]:
-        values, doubt = self.actions.ranges.of(node, environment)
+    def _modal(self, node: Modal, environment: Environment) -> Vertex:
+        selection, doubt = self.actions.estimate(node.action, environment)
+        links = [] if selection.void else [Link(selection, node.body, environment)]
+        if doubt is not None:
+            unknown = self._unknown(node, environment, doubt.error)
+            links.append(Link(doubt.selection, unknown, environment))
+        if not links:
+            return self._constant(node, environment, node.conjunctive)
+        return self._linked(node, environment, links)
+
+    def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
+        if not self._triggers.get(node):
+            found = self.actions.ranges.of(node, environment)
+            if len(found.values) > FEW and node not in self._triggers:
+                self._triggers[node] = triggers(node)
+            if not self._triggers.get(node):
+                return self._gate(node, environment, self._cases(node, environment, found))
+        return self._linked(node, environment, [Fan(node, environment)])
+
+    def _linked(
+        self, node: Modal | Quantified, environment: Environment, links: Iterable[Link | Fan]
+    ) -> Vertex:
+        vertex = Vertex(node, environment, node.conjunctive, self.arena.empty)
+        vertex.adopt([], links)
+        return vertex
+
+    def _cases(self, node: Quantified, environment: Environment, found: Range) -> Iterable[Vertex]:
+        values, doubt = found
         for value in values:
             self.arena.tick()
             yield self._vertex(node.body, {**environment, node.number: value})
@@ -172,10 +228,13 @@ class Game:
         if len(kept) == 1:
             return next(iter(kept))
         parts: list[Vertex] = []
-        links: list[Link] = []
+        links: list[Link | Fan] = []
         for operand in kept:
-            ordinary = operand.rank is None and operand.error is None
-            if ordinary and operand.conjunctive == node.conjunctive:
+            # A fan that depends on fewer variables is spread once, for all vertices that share it.
+            shared = len(operand.node.free) < len(node.free) and any(
+                isinstance(link, Fan) for link in operand.links
+            )
+            if operand.merges_into(node.conjunctive) and not shared:
                 parts += operand.parts
                 links += operand.links
             else:
@@ -194,8 +253,7 @@ class Game:
         if vertex is None:
             vertex = self._vertices[key] = Vertex(equation.entry, values, True, self.arena.empty)
             vertex.rank = equation.rank
-            # Working out where it is needed would cost more than solving it in all states.
-            vertex.everywhere = equation.bounded
+            self._made[equation] += 1
             self._unexpanded[vertex] = equation
         return vertex
 

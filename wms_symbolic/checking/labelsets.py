@@ -53,5 +53,9 @@ def union(parts: Sequence[LabelSet]) -> LabelSet:
     return LabelSet(default, shapes, labels)
 
 
+def difference(one: LabelSet, other: LabelSet) -> LabelSet:
+    return union([one.complement(), other]).complement()
+
+
 def intersection(parts: Sequence[LabelSet]) -> LabelSet:
     return union([part.complement() for part in parts]).complement()

@@ -136,7 +136,8 @@ class NormalForm:
     ) -> Node:
         """`[path]after` or `<path>after`."""
         if not isinstance(path, formulas.Regular):
-            return Modal(origin, box, self._formula(path, False, scope._replace(box=box)), after)
+            action = self._formula(path, False, scope._replace(box=box))
+            return self._modal(origin, box, action, after, scope)
         if path.operator == ".":
             for part in reversed(path.parts):
                 after = self._path(origin, box, part, after, scope)
@@ -155,9 +156,29 @@ class NormalForm:
             equation.body = self._path(origin, box, path.parts[0], stop_or_go, inner)
         return Call(origin, equation, (), True)
 
+    def _modal(self, origin: Origin, box: bool, action: Node, after: Node, scope: _Scope) -> Node:
+        """Takes out an `exists` that each instance of a fixpoint would try on all labels."""
+        varies = not scope.parameters.isdisjoint(action.mentions)
+        if varies and isinstance(action, Quantified) and not action.conjunctive:
+            inner = self._modal(origin, box, action.body, after, scope)
+            return self._quantify(origin, box, action.number, inner)
+        return Modal(origin, box, action, after)
+
     def _quantify(self, origin: Origin, universal: bool, number: int, body: Node) -> Node:
+        """Gives a quantifier of their own to operands that mention other variables."""
         if number not in body.mentions:
             return body
+        if isinstance(body, Junction) and body.conjunctive == universal and not body.data:
+            groups: dict[frozenset[int], list[Node]] = {}
+            for part in body.operands():
+                groups.setdefault(part.mentions, []).append(part)
+            if len(groups) > 1:
+                bodies = (
+                    Junction(body.origin, universal, parts) if len(parts) > 1 else parts[0]
+                    for parts in groups.values()
+                )
+                quantified = [self._quantify(origin, universal, number, one) for one in bodies]
+                return Junction(origin, universal, quantified)
         return Quantified(origin, universal, self.variables[number], number, body)
 
     def _quantify_action(self, origin: Origin, universal: bool, number: int, body: Node) -> Node:

@@ -3,19 +3,34 @@
 from collections.abc import Iterable
 
 from wms_symbolic.checking.alphabet import Selection
-from wms_symbolic.checking.normal import Environment, Node
+from wms_symbolic.checking.normal import Environment, Node, Quantified
 from wms_symbolic.errors import InputError
 from wms_symbolic.symbolic.engine import Bdd
 
 
 class Link:
-    """A modality whose body is not instantiated until some state has one of its steps."""
+    """A modality whose body is not instantiated until some state has one of its steps.
+
+    The body is an unknown vertex if it is in doubt whether the modality is about these steps.
+    """
 
     __slots__ = ("body", "environment", "selection")
 
-    def __init__(self, selection: Selection, body: Node, environment: Environment) -> None:
+    def __init__(
+        self, selection: Selection, body: "Node | Vertex", environment: Environment
+    ) -> None:
         self.selection = selection
         self.body = body
+        self.environment = environment
+
+
+class Fan:
+    """A quantifier whose case for a value is not instantiated until some state triggers it."""
+
+    __slots__ = ("environment", "quantifier")
+
+    def __init__(self, quantifier: Quantified, environment: Environment) -> None:
+        self.quantifier = quantifier
         self.environment = environment
 
 
@@ -35,17 +50,20 @@ class Vertex:
         self.wanted = self.asked = self.done = empty
         self.parts: list[Vertex] = []
         self.steps: dict[Vertex, Selection] = {}
-        self.links: list[Link] = []
-        self.waiting: list[Link] = []
+        self.links: list[Link | Fan] = []
         self.rank: int | None = None
         self.error: InputError | None = None
         self.constant = False
         self.everywhere = False
         self.queued = False
 
-    def adopt(self, parts: Iterable["Vertex"], links: Iterable[Link]) -> None:
+    def adopt(self, parts: Iterable["Vertex"], links: Iterable[Link | Fan]) -> None:
         self.parts = list(dict.fromkeys(parts))
-        self.links = self.waiting = list(dict.fromkeys(links))
+        self.links = list(dict.fromkeys(links))
+
+    def merges_into(self, conjunctive: bool) -> bool:
+        """Whether its parts and links can stand for it in a conjunction, or a disjunction."""
+        return self.rank is None and self.error is None and self.conjunctive == conjunctive
 
     def successors(self) -> list["Vertex"]:
         return [*self.parts, *self.steps]
