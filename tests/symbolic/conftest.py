@@ -12,6 +12,7 @@ _CELLS = {
     (splitting, "PER_DENSE_CELL"): 0,
     (splitting, "PER_SPARSE_CELL"): 0,
     (methods, "FIRST_ROWS"): 0,
+    (attempt, "LEARNING_TO_IMAGES"): 0,
     (sizing, "CACHES"): (1 << 14, 1 << 14),
 }
 _REORDERING = {

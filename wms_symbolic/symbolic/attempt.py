@@ -19,6 +19,7 @@ from wms_symbolic.symbolic.slots import Owner
 
 LOOK_SECONDS = 0.005  # at least, between two looks at the size of the reached set
 IMAGES_TO_LEARNING = 3  # the ratio of their times from which a larger engine repays relearning
+LEARNING_TO_IMAGES = 0.5  # and that from which cells may repay a new start
 
 
 class Setting(NamedTuple):
@@ -42,6 +43,7 @@ class Attempt:
         self.split = split
         self.tier = tier
         self.seconds = 0.0
+        self.may_split = True
         self._setting = setting
         self._sifter = Sifter()
         self._schedule: Iterator[None] | None = None
@@ -76,7 +78,7 @@ class Attempt:
     def _follow(self, end: float, deadline: float) -> bool | None:
         """None if the engine has become too small."""
         run = self.run
-        run.learner.deadline = deadline
+        run.learner.deadline, run.learner.may_split = deadline, self.may_split
         schedule, self._schedule = self._schedule or self._setting.strategy(run), None
         look = perf_counter() + LOOK_SECONDS
         for _ in schedule:
@@ -90,10 +92,10 @@ class Attempt:
                 searched = before - self._start - self._aside - run.learning_seconds
                 self._sifter.consider(run, size, searched)
                 self._aside += thread_time() - before
-                if (
-                    is_crowded(self.tier, size)
-                    and searched > IMAGES_TO_LEARNING * run.learning_seconds
-                ):
+                learning = LEARNING_TO_IMAGES * searched <= run.learning_seconds
+                run.learner.may_split = self.may_split and learning
+                images = searched > IMAGES_TO_LEARNING * run.learning_seconds
+                if images and is_crowded(self.tier, size):
                     return None
                 pause |= before > deadline
             if pause:
@@ -119,6 +121,5 @@ class Attempt:
         reached = copy(old.reached, old.engine, engine, same)
         self._begin(encoding)
         self.run.reached, self.run.round, self.run.ranked = reached, old.round, old.ranked
-        self.run.learner.may_split = old.learner.may_split
         del old
         gc.collect()

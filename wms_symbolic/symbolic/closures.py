@@ -6,13 +6,14 @@ Closures that share no block commute, so one image under their product closes a 
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration, Footprint
 from wms_symbolic.symbolic.moves import Group
 from wms_symbolic.symbolic.relations import Part, merged
 from wms_symbolic.symbolic.slots import Block
 
 # Steps are closed only while they touch so many bits besides a hub's.
-_MOST_BITS = 12
+_MOST_BITS = 11
 
 
 class Local(NamedTuple):
@@ -27,11 +28,11 @@ class Closures:
         self._run = run
         self.of: dict[Hashable, Local] = {}
         """By the key of each group that is closed."""
-        self.locals: dict[Local, Part | None] = {}
-        """Each with its closure, once that is computed."""
+        self.locals: dict[Local, tuple[Part, bool] | None] = {}
+        """Each with what `Group.closure` gives, once that is computed."""
         self._candidates: dict[int, dict[Hashable, Footprint]] = {}
         self._agent: dict[Hashable, int] = {}
-        self._products: dict[frozenset[Local], Group] = {}
+        self._products: dict[frozenset[Local], tuple[Group, bool]] = {}
 
     def update(self, changed: Iterable[Hashable], widened: bool) -> set[Hashable]:
         """Follow the groups that changed; give all keys whose Local may be another now."""
@@ -48,16 +49,29 @@ class Closures:
         }
         return touched
 
-    def product(self, factors: frozenset[Local]) -> Group:
+    def close(self, factors: frozenset[Local], closed: Bdd) -> None:
+        """Add to the reached set what these steps reach from its states outside `closed`."""
+        if not factors:
+            return
+        run = self._run
+        product, is_exact = self._product(factors)
+        while closed != run.reached:
+            closed, new = run.reached, run.reached & ~closed
+            run.reached |= product.post(new)
+            if is_exact:
+                return
+            run.tick()
+
+    def _product(self, factors: frozenset[Local]) -> tuple[Group, bool]:
         if factors not in self._products:
             part = Part(self._run.engine.true, frozenset())
-            closures = map(self._closure, factors)
+            closures, exact = zip(*map(self._closure, factors), strict=True)
             for closure in sorted(closures, key=lambda c: -min(slot.position for slot in c.writes)):
                 part = part.beside(closure)
-            self._products[factors] = self._run.partitions.group(part)
+            self._products[factors] = self._run.partitions.group(part), all(exact)
         return self._products[factors]
 
-    def _closure(self, local: Local) -> Part:
+    def _closure(self, local: Local) -> tuple[Part, bool]:
         closure = self.locals[local]
         if closure is None:
             part = merged(self._run.groups[key].part for key in local.keys)

@@ -109,13 +109,19 @@ class Group:
     def is_small(self) -> bool:
         return self.frame.engine.size(self.part.steps) <= _SMALL_NODES
 
-    def closure(self) -> Part:
-        """Any number of its steps in a row, none included, by repeated squaring."""
-        steps, writes = self.part
-        steps |= Part(self.frame.engine.true, frozenset()).over(writes)
+    def closure(self) -> tuple[Part, bool]:
+        """Up to some number of its steps in a row, and whether that is any number.
+
+        It squares the relation until that changes nothing, or has made it much larger.
+        """
+        engine, (steps, writes) = self.frame.engine, self.part
+        steps |= Part(engine.true, frozenset()).over(writes)
+        most = engine.size(steps) * 3 // 2 + _PADDING_NODES
         while (longer := self.frame.compose(steps, steps)) != steps:
+            if engine.size(longer) > most:
+                return Part(steps, writes), False
             steps = longer
-        return Part(steps, writes)
+        return Part(steps, writes), True
 
     @cached_property
     def domain(self) -> Bdd:

@@ -17,11 +17,13 @@ class Part(NamedTuple):
 
     def over(self, writes: Writes) -> Bdd:
         """The same steps, as if they wrote these slots, which include their own."""
-        steps = self.steps
-        if len(writes) > len(self.writes):
-            for slot in reversed(top_down(writes - self.writes)):
-                steps &= slot.identity
-        return steps
+        if len(writes) == len(self.writes):
+            return self.steps
+        *others, lowest = top_down(writes - self.writes)
+        unchanged = lowest.identity
+        for slot in reversed(others):
+            unchanged &= slot.identity
+        return self.steps & unchanged
 
     def beside(self, other: "Part") -> "Part":
         """A step of each at once; they write different slots."""

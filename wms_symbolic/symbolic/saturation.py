@@ -22,6 +22,7 @@ class Saturation:
         self._run = run
         self._empty = run.engine.false
         self._closures = Closures(run)
+        self._has_one_hub = len({agent for agent, _ in run.hubs}) == 1 < len(run.encoding.places)
         self._applied: dict[Hashable, Bdd] = {}
         """Per outer group, states whose successors by it are reached."""
         self._waiting: dict[Hashable, None] = {}
@@ -45,7 +46,7 @@ class Saturation:
                 self._applied = dict.fromkeys(self._applied, run.reached)
             grown = self._follow(changed, known, widened)
             learnt = run.reached
-            self._close(grown, known)
+            self._closures.close(grown, known)
             yield
             while (key := self._next()) is not None:
                 yield from self._turn(key)
@@ -85,7 +86,7 @@ class Saturation:
         run, group = self._run, self._run.groups[key]
         # A hub's new values branch at the top, far above where most states prove to have no step.
         filtered = any(block[:2] in run.hubs for block in self._footprints[key].writes)
-        filtered &= len(run.encoding.places) > 1 and group.is_small
+        filtered &= self._has_one_hub and group.is_small
         before = run.reached
         new = before & ~self._applied[key]
         while new != self._empty:
@@ -98,15 +99,10 @@ class Saturation:
             (self._waiting if run.reached == before else run.ranked)[key] = None
         if run.reached != before:
             affected, disturbed = self._effect(key)
-            self._close(affected, before)
+            self._closures.close(affected, before)
             for other, applied in self._applied.items():
                 if applied == before and other not in disturbed:
                     self._applied[other] = run.reached
-
-    def _close(self, factors: frozenset[Local], closed: Bdd) -> None:
-        if factors:
-            run = self._run
-            run.reached |= self._closures.product(factors).post(run.reached & ~closed)
 
     def _effect(self, key: Hashable) -> tuple[frozenset[Local], set[Hashable]]:
         """The local steps and the outer groups to which a group's turn may give new work."""

@@ -44,7 +44,7 @@ class Sifter:
         if trial.size <= GAIN * self._size:
             run.reorder(slots)
             size = run.engine.size(run.reached)
-        self._share /= 2 if trial.size <= GAIN * self._size else 3
+        self._share /= 3 if trial.size <= GAIN * self._size else 8
         self.sample, self._least = None, max(self._least, 3 * min(self._size, size))
 
 
