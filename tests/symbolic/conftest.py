@@ -4,7 +4,16 @@ import gc
 
 import pytest
 
-from wms_symbolic.symbolic import attempt, driver, methods, scouting, sifting, sizing, splitting
+from wms_symbolic.symbolic import (
+    attempt,
+    demand,
+    driver,
+    methods,
+    scouting,
+    sifting,
+    sizing,
+    splitting,
+)
 
 _CELLS = {
     (splitting, "LEAST"): 0,
@@ -28,6 +37,7 @@ MODES = {
     "cells": _CELLS | {(driver, "FIRST_TURN"): 1000},
     "cells reordered": _CELLS | _REORDERING | {(driver, "FIRST_TURN"): 1000},
     "cells on trial": _CELLS | {(driver, "FIRST_TURN"): 0.001},
+    "on demand": {(demand, "MANY_JOBS"): 0, (demand, "MANY_ROWS"): 0},
     "scouted": {(scouting, "NARROW_ROUNDS"): 0},
     "enlarged": {
         (attempt, "LOOK_SECONDS"): 0,

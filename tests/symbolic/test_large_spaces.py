@@ -49,6 +49,17 @@ def test_a_deep_narrow_space_takes_far_fewer_rounds_than_steps():
     assert space.progress().round < 200
 
 
+def test_a_receiver_is_not_learnt_for_every_input_in_every_local_state():
+    space = explored(
+        """act put, get, pass: Nat;
+        proc Count(n: Nat) = (n < 1500) -> put(n) . Count(n + 1);
+             Add(total: Nat) = sum n: Nat . get(n) . Add(total + n);
+        init allow({pass}, comm({put | get -> pass}, Count(0) || Add(0)));"""
+    )
+    assert space.count(space.reached) == 1501
+    assert max(len(slot.values) for slot in space.encoding.slots) < 30_000
+
+
 def test_a_slot_widens_past_its_spare_bits_while_another_agent_holds_values():
     model = """act put, get, pass: Nat;
         proc Count(n: Nat) = (n < 700) -> put(n) . Count(n + 1);

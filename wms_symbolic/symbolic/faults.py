@@ -8,7 +8,6 @@ from wms_symbolic.network.model import State
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.jobs import Job, union
 from wms_symbolic.symbolic.monitor import Monitor
-from wms_symbolic.symbolic.slots import bits_of, cube_of
 
 
 class Fault(Exception):
@@ -29,11 +28,8 @@ def raise_if_needed(job: Job, states: Bdd, monitor: Monitor) -> None:
     if states == engine.false:
         return
     stepper = Stepper(encoding.network)
-    for join, _, entries in job.table.waiters:
-        suspects = states
-        for entry in entries:
-            steps, writes = entry.whole
-            suspects &= engine.exists(steps, cube_of(engine, [b + 1 for b in bits_of(writes)]))
+    for waiter in job.table.waiters:
+        join, suspects = waiter.join, states & waiter.condition(engine)
         slots = []
         for stage in join.stages:
             counter, *variables = encoding.places[stage.port.agent]

@@ -28,6 +28,7 @@ class View:
         """Where some job is not learnt."""
         self.waiting = 0
         """How many of its jobs are in the learner's queue."""
+        self.rows_with_inputs = 0
         self._rows: dict[Bdd, Rows] = {}
         self._project: Callable[[Bdd, Bdd], Bdd] | None = None
         self._slots: list[Slot] | None = None
@@ -123,6 +124,7 @@ class Job:
         """Evaluate some of `todo` row by row, and tell how many."""
         rows, done = self.view.rows(self.todo, limit)
         run, inputs, pins = self.program.run, self.table.inputs, self.table.pins
+        self.view.rows_with_inputs += len(rows) if inputs else 0
         found: dict[Values, Bdd] = {}
         for values, cube in rows:
             try:

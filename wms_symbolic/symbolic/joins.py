@@ -13,8 +13,9 @@ from wms_symbolic.data.values import Value
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.model import Label, Rule
 from wms_symbolic.network.stages import Query, Stage
+from wms_symbolic.symbolic.engine import Bdd, Engine
 from wms_symbolic.symbolic.relations import Part, Relation, Writes, gathered, merged
-from wms_symbolic.symbolic.slots import Owner
+from wms_symbolic.symbolic.slots import Owner, bits_of, cube_of
 
 Values: TypeAlias = tuple[Value, ...]
 Pins: TypeAlias = tuple[tuple[int, Value], ...]
@@ -29,12 +30,20 @@ class Entry:
         self.parts: dict[tuple[object, Writes], Part] = {}
         self.matches: list[Match] = []
         self._whole: Part | None = None
+        self._domain: Bdd | None = None
 
     @property
     def whole(self) -> Part:
         if self._whole is None:
             self._whole = merged(self.parts.values())
         return self._whole
+
+    def domain(self, engine: Engine) -> Bdd:
+        """The local states that have such a step."""
+        if self._domain is None:
+            steps, writes = self.whole
+            self._domain = engine.exists(steps, cube_of(engine, [b + 1 for b in bits_of(writes)]))
+        return self._domain
 
     def add(self, job: object, part: Part) -> None:
         key = job, part.writes
@@ -43,7 +52,7 @@ class Entry:
 
     def touch(self, recoded: bool) -> None:
         """Tell the joins that the parts have grown, or that they are in a new encoding."""
-        self._whole = None
+        self._whole = self._domain = None
         for match in self.matches:
             match.join.touch(match, recoded)
 
@@ -72,6 +81,13 @@ class Waiter(NamedTuple):
     join: "Join"
     columns: Mapping[int, Value]
     entries: tuple[Entry, ...]
+
+    def condition(self, engine: Engine) -> Bdd:
+        """The states in which the join gets so far."""
+        states = engine.true
+        for entry in self.entries:
+            states &= entry.domain(engine)
+        return states
 
 
 class Table:
@@ -131,6 +147,7 @@ class Join:
         """Only steps with the `fixed` columns count. A join enters `changed` when its steps do."""
         self.rule = rule
         self.stages = stages
+        self.agents = frozenset([port.agent for port in rule.ports])
         self.labelled = labelled
         self._fixed = fixed
         self._table = table

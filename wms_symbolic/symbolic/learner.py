@@ -8,6 +8,7 @@ from time import thread_time
 from wms_symbolic.data.values import Value
 from wms_symbolic.network.model import Rule, State
 from wms_symbolic.network.stages import Query
+from wms_symbolic.symbolic.demand import demands, is_wasteful
 from wms_symbolic.symbolic.encoding import Encoding, Growth
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.faults import raise_if_needed
@@ -15,6 +16,7 @@ from wms_symbolic.symbolic.jobs import Job, View, union
 from wms_symbolic.symbolic.joins import Join, Pins, Table, Values
 from wms_symbolic.symbolic.methods import Methods
 from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.symbolic.projections import Projections
 from wms_symbolic.symbolic.splitting import Splitter
 
 
@@ -34,6 +36,7 @@ class Learner:
         self.deadline = inf
         """In the thread's time."""
         self._unchecked = encoding.engine.false
+        """The states that no `learn` has finished yet."""
         self._monitor = monitor
         self._splitter = Splitter(encoding)
         self._rounds = 0
@@ -41,9 +44,8 @@ class Learner:
         agents = encoding.network.agents
         self._seen = [encoding.engine.false] * len(agents)
         self._views: list[dict[Sequence[int], View]] = [{} for _ in agents]
-        self._readers = [agent for agent, place in encoding.order if place == 1]
-        self._cubes: dict[tuple[int, int], Bdd] = {}
-        self._last: dict[tuple[int, int], Bdd] = {}
+        self._projections = Projections(encoding)
+        self._on_demand: dict[Job, None] = {}
         self._tables: dict[tuple[Query, Values, Pins], Table] = {}
         self._queue: deque[Job] = deque()
         self._postponed: list[Job] = []
@@ -73,16 +75,17 @@ class Learner:
             states = states & self.mask | union(engine.false, map(self.encoding.singleton, ahead))
         postponed, self._postponed = self._postponed, []
         for job in postponed:
-            self._start(job)
+            if job not in self._on_demand:
+                self._start(job)
         fresh = states & ~self.learnt
         if fresh != engine.false:
             self._rounds += 1 + len(ahead)
             self.learnt |= fresh
             self._unchecked |= fresh
-            if self._readers:
-                self._spread(fresh, range(len(self._seen)), 0, len(self._readers))
+            for agent, local in self._projections.of(fresh):
+                self._meet(agent, local)
         try:
-            self._work()
+            self._complete(self._unchecked)
         finally:
             self.learnt &= self.mask
             self._unchecked &= self.mask
@@ -103,16 +106,32 @@ class Learner:
         """
         self.encoding.frozen = True
         try:
-            self._work()
+            self._complete(self.learnt)
         finally:
             self.encoding.frozen = False
         for job in self._faulty:
             raise_if_needed(job, self.learnt, self._monitor)
 
+    def _complete(self, states: Bdd) -> None:
+        self._work()
+        asked: dict[Job, Bdd] = {}
+        while self._on_demand:
+            # Outside `learn`, the mask holds in all states anyway.
+            for job, todo in demands(self.encoding, self._on_demand, states & self.mask):
+                before = asked.get(job, self.encoding.engine.false)
+                asked[job] = before | todo
+                self._assign(job, todo & ~before)
+            if not self._queue:
+                return
+            self._work()
+
     def _work(self) -> None:
         empty = self.encoding.engine.false
         while self._queue:
             job = self._queue[0]
+            if job.table.inputs and job not in self._on_demand and is_wasteful(job.view):
+                self._on_demand[job] = None
+                job.todo = empty
             while job.todo != empty:
                 self._monitor.check()
                 if self.deadline < inf and thread_time() > self.deadline:
@@ -135,26 +154,6 @@ class Learner:
             for each in view.jobs:
                 view.missing |= each.missing
 
-    def _spread(self, states: Bdd, present: Sequence[int], start: int, end: int) -> None:
-        """Project states of the `present` agents on each of the readers from `start` to `end`.
-
-        Halving walks the diagram log n times instead of n.
-        """
-        kept = self._readers[start:end]
-        if (start, end) not in self._cubes:
-            others = set(present).difference(kept)
-            slots = (slot for agent in others for slot in self.encoding.slots_of(agent))
-            self._cubes[start, end] = self.encoding.cube(slots)
-        states = self.encoding.engine.exists(states, self._cubes[start, end])
-        if self._last.get((start, end)) == states:
-            return
-        self._last[start, end] = states
-        if len(kept) == 1:
-            self._meet(kept[0], states)
-        else:
-            self._spread(states, kept, start, (start + end) // 2)
-            self._spread(states, kept, (start + end) // 2, end)
-
     def _meet(self, agent: int, local: Bdd) -> None:
         empty = self.encoding.engine.false
         local &= ~self._seen[agent]
@@ -165,7 +164,8 @@ class Learner:
             wanted = view.project(local, view.missing)
             if wanted != empty:
                 for job in view.jobs:
-                    self._assign(job, wanted & job.missing)
+                    if job not in self._on_demand:
+                        self._assign(job, wanted & job.missing)
 
     def _assign(self, job: Job, todo: Bdd) -> None:
         if todo != self.encoding.engine.false:
@@ -201,8 +201,6 @@ class Learner:
         growths = self.encoding.settle()
         for growth in growths:
             agent = growth.owner[0]
-            self._cubes.clear()
-            self._last.clear()
             self.mask &= growth.mask
             self._seen[agent] &= growth.mask
             for view in self._views[agent].values():

@@ -36,6 +36,7 @@ class Slot:
         """Grows with the level of its bits."""
         self._overflows = overflows
         self._cubes: tuple[dict[int, Bdd], dict[int, Bdd]] = ({}, {})
+        self._literals: tuple[list[tuple[Bdd, Bdd]], list[tuple[Bdd, Bdd]]] = ([], [])
         self._identity: Bdd | None = None
 
     def number(self, value: Value) -> int:
@@ -71,17 +72,21 @@ class Slot:
     def move(self, engine: Engine) -> None:
         """Build its functions anew from now on, in this engine."""
         self.engine = engine
-        self._cubes = ({}, {})
+        self._cubes, self._literals = ({}, {}), ([], [])
         self._identity = None
 
     def holds(self, code: int, after: int = 0) -> Bdd:
         """The slot has this code: now, or with `after` = 1 in the next state."""
         cube = self._cubes[after].get(code)
         if cube is None:
-            cube = self.engine.true
-            for place, bit in enumerate(reversed(self.bits)):
-                variable = self.engine.variable(bit + after)
-                cube &= variable if code >> place & 1 else ~variable
+            literals = self._literals[after]
+            if not literals:
+                variables = [self.engine.variable(bit + after) for bit in reversed(self.bits)]
+                literals += [(~variable, variable) for variable in variables]
+            cube, rest = self.engine.true, code
+            for pair in literals:
+                cube &= pair[rest & 1]
+                rest >>= 1
             self._cubes[after][code] = cube
         return cube
 

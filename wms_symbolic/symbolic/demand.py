@@ -1,0 +1,36 @@
+"""Finds the local states in which a partner really sends a job's inputs.
+
+As a rule, a port is learnt for all its inputs on all its local states, which needs no look at the
+states of the whole network. With very many of both, most of these pairs may never occur.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from wms_symbolic.symbolic.encoding import Encoding
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.jobs import Job, View
+
+MANY_JOBS = 64
+MANY_ROWS = 20_000
+
+
+def is_wasteful(view: View) -> bool:
+    return view.rows_with_inputs >= MANY_ROWS and len(view.jobs) >= MANY_JOBS
+
+
+def demands(encoding: Encoding, jobs: Iterable[Job], states: Bdd) -> Iterator[tuple[Job, Bdd]]:
+    """What each job has to do for these reachable states."""
+    engine = encoding.engine
+    meetings: dict[frozenset[int], tuple[Bdd, dict[int, Bdd]]] = {}
+    for job in jobs:
+        agent = job.view.agent
+        for waiter in job.table.waiters:
+            agents = waiter.join.agents
+            if agents not in meetings:
+                slots = [slot for each in agents for slot in encoding.slots_of(each)]
+                cubes = {a: encoding.cube(s for s in slots if s.owner[0] != a) for a in agents}
+                meetings[agents] = encoding.project(states, slots), cubes
+            together, cubes = meetings[agents]
+            asked = together & waiter.condition(engine)
+            if asked != engine.false:
+                yield job, job.view.project(engine.exists(asked, cubes[agent]), job.missing)
