@@ -63,12 +63,14 @@ def _pretty_printed(name: str, content: bytes, printer: str) -> bytes:
     import tempfile
 
     binary = f"{name} is a binary mCRL2 file"
+    is_process = printer == "lpspp"
+    command = [printer, "--format=internal"] if is_process else [printer]
     try:
         with tempfile.TemporaryDirectory() as folder:  # tracepp cannot read a pipe
             copy = os.path.join(folder, "input")
             with open(copy, "wb") as file:
                 file.write(content)
-            run = subprocess.run([printer, copy], capture_output=True, timeout=_PRINTER_SECONDS)
+            run = subprocess.run([*command, copy], capture_output=True, timeout=_PRINTER_SECONDS)
     except FileNotFoundError:
         hint = f"put mCRL2's {printer} on PATH, or give the file as text"
         raise InputError(f"{binary}, and reading it needs {printer}", None, hint) from None
@@ -77,4 +79,12 @@ def _pretty_printed(name: str, content: bytes, printer: str) -> bytes:
     if run.returncode:
         said = " ".join(run.stderr.decode(errors="replace").split())[:200]
         raise InputError(f"{binary}, but {printer} cannot read it", None, said)
-    return run.stdout
+    if not is_process:
+        return run.stdout
+    from wms_symbolic.language.linear_text import linear_text
+
+    try:
+        return linear_text(run.stdout.decode(errors="replace")).encode()
+    except ValueError:
+        hint = "use the lpspp of mCRL2 202507, or give the model as text"
+        raise InputError(f"{binary}, and lpspp prints it in an unknown form", None, hint) from None

@@ -255,6 +255,10 @@ class Parser(Cursor):
             self.expect(".")
             reach = max(reach, BINDER)
             return "binder", offset, token, (*variables, self.term(reach, reach))
+        if token == "@" and self.tokens[self.index] in self.names:
+            from wms_symbolic.language.internals import internal_call
+
+            return internal_call(self, start)
         self.index = start
         raise self.unexpected("a term")
 

@@ -37,7 +37,7 @@ _SUM, _CONDITION = 2, 5
 _PRIORITIES = {"+": 1, "||": 3, "||_": 4, "<<": 6, ".": 7, "@": 8, "|": 9}
 _REFUSED = {"||_": "the left merge `||_`", "<<": "time (the operator `<<`)"}
 _STRUCTURE = frozenset({"(", ")", "[", "]", "{", "}", "->", "<>", "sum", "."})
-_ONLY_IN_CONDITIONS = frozenset({"!", "-", "#", "true", "false"})
+_ONLY_IN_CONDITIONS = frozenset({"!", "-", "#", "@", "true", "false"})
 
 _WRONG = MultiAction(())  # in place of a part whose error has been noted
 
