@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.data.workbench import Workbench
+from wms_symbolic import loads
 from wms_symbolic.data import planning
 from wms_symbolic.data.search import Search
 from wms_symbolic.errors import EvaluationError
@@ -270,3 +271,30 @@ def test_a_bound_inside_a_call_on_known_values_is_searched_once(monkeypatch):
     monkeypatch.setattr(Search, "_solve", None)
     assert sorted(solve(2, 5)) == [((1, 2),), ((2,),)]
     assert solve(2, 0) == []
+
+
+UNARY = """
+sort U; cons z: U; s: U -> U; map size: U -> Nat; var x, y: U;
+eqn z == s(x) = false; s(x) == z = false; s(x) == s(y) = x == y;
+    x < z = false; z < s(y) = true; s(x) < s(y) = x < y; size(z) = 0; size(s(x)) = size(x) + 1;
+"""
+
+
+@pytest.mark.parametrize(
+    ("guard", "solutions"),
+    [("k == s(u)", ["s(z)"]), ("s(s(s(u))) == k", []), ("u < k", ["s(z)", "z"])],
+)
+def test_a_users_own_comparison_bounds_a_variable(guard, solutions):
+    assert Workbench(UNARY).solutions("u: U", guard, {"k: U": "s(s(z))"}) == solutions
+
+
+def test_the_search_through_ever_deeper_values_gives_up():
+    with pytest.raises(EvaluationError, match="u of sort U is unbounded"):
+        Workbench(UNARY).solutions("u: U", "u != z && u < s(u)")
+
+
+@pytest.mark.parametrize("name", ["n", "n'"])
+def test_an_unbounded_variable_is_spelled_as_in_the_model(name):
+    model = f"act a: Nat; proc P = sum {name}: Nat. tau.a({name}).P; init P;"
+    with pytest.raises(EvaluationError, match=f"error: {name} of sort Nat is unbounded"):
+        loads(model).explore()

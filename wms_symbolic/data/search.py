@@ -34,6 +34,7 @@ from wms_symbolic.data.simplification import Known
 from wms_symbolic.data.stuck import Cause, Residue, Stuck, demand
 from wms_symbolic.data.unfolding import Unfolder
 from wms_symbolic.data.values import Value
+from wms_symbolic.errors import Position
 from wms_symbolic.language.printing import sort_text
 from wms_symbolic.language.terms import INT, Builtin, Symbol, Term, Variable
 from wms_symbolic.language.traversal import conjunction, conjuncts, free_variables, negation
@@ -58,12 +59,16 @@ _REMEMBERED = 1 << 12
 
 
 class _Part(NamedTuple):
-    """`results` give the needed variables in terms of this part's own."""
+    """`results` give the needed variables in terms of this part's own.
+
+    `depth` counts the splits on a constructor that led to it: its terms grow with each.
+    """
 
     variables: tuple[Variable, ...]
     guard: Term
     results: tuple[Term, ...]
     stretch: int = _FIRST_STRETCH
+    depth: int = 0
 
 
 def glance(evaluator: Evaluator, variable: Variable, guard: Term, limit: float) -> list[Value]:
@@ -175,7 +180,8 @@ class Search:
         results = part.results
         for variable, value in reversed(planner.assembly):
             results = tuple([self._evaluator.simplify(r, {variable: value}) for r in results])
-        return planner, _Part(tuple(planner.unknown), planner.remainder(), results, part.stretch)
+        unknown = tuple(planner.unknown)
+        return planner, part._replace(variables=unknown, guard=planner.remainder(), results=results)
 
     def _solve(self, known: Sequence[Value]) -> Value:
         """The rows, or a Residue."""
@@ -192,7 +198,7 @@ class Search:
             planner, rest = self._planned(pending.popleft(), fuel)
             effort -= (fuel - planner.fuel) * _UNFOLDING
             culprit = culprit or next(iter(rest.variables), None)
-            effort -= _PART + (int(planner.cost) if culprit else 0)
+            effort -= _PART + rest.depth + (int(planner.cost) if culprit else 0)
             if effort < 0 or planner.cost > self._limit:
                 return obstacle or self._unbounded(culprit or variables[0], len(rows))
             for scope, stuck in evaluator.interpreter.solutions(Plan(tuple(planner.steps), 0), {}):
@@ -223,6 +229,7 @@ class Search:
         written, start = variable.at.source.text, variable.at.offset
         while name.endswith("'") and not written.startswith(name, start):
             name = name[:-1]  # a prime that was added to keep two variables apart
+        name = _as_written(name, variable.at)
         message = f"{name} of sort {sort_text(variable.sort)} is unbounded"
         if found > 1:
             message += f": the search found {found:,} solutions, and no end to them"
@@ -238,7 +245,8 @@ class Search:
     def _substituted(self, part: _Part, variables: Sequence[Variable], values: Known) -> _Part:
         simplify = self._evaluator.simplify
         results = tuple([simplify(result, values) for result in part.results])
-        return _Part(tuple(variables), simplify(part.guard, values), results, part.stretch)
+        guard = simplify(part.guard, values)
+        return part._replace(variables=tuple(variables), guard=guard, results=results)
 
     def _split(self, part: _Part) -> Iterator[_Part | None]:
         """Smaller parts that cover this one. None stands for values that cannot be covered."""
@@ -300,6 +308,7 @@ class Search:
     def _by_constructor(self, part: _Part, variable: Variable) -> Iterator[_Part]:
         evaluator, sort = self._evaluator, variable.sort
         others = [v for v in part.variables if v != variable]
+        part = part._replace(depth=part.depth + 1)
         if sort_name(sort) == "List":
             fields = [part_of(evaluator, variable, s) for s in (element_sort(sort), sort)]
             yield self._substituted(part, others, {variable: literal((), sort)})
@@ -310,6 +319,13 @@ class Search:
             fields = [part_of(evaluator, variable, s) for s in evaluator.sorts.fields(sort, index)]
             value = evaluator.simplify(applied(constructor.symbol, fields))
             yield self._substituted(part, others + fields, {variable: value})
+
+
+def _as_written(name: str, at: Position) -> str:
+    """A variable's name without the primes that were added to tell it from another."""
+    while name.endswith("'") and not at.source.text.startswith(name, at.offset):
+        name = name[:-1]
+    return name
 
 
 def _is_a_ray(part: _Part, facts: Sequence[Fact]) -> bool:

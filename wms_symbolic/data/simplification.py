@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from wms_symbolic.data.building import (
     applied,
@@ -33,9 +33,6 @@ from wms_symbolic.language.terms import (
     Where,
 )
 from wms_symbolic.language.traversal import conjunction, free_variables, negation
-
-if TYPE_CHECKING:
-    pass
 
 # Variables that are to be replaced, by terms that are already simplified.
 Known: TypeAlias = Mapping[Variable, Term]

@@ -6,7 +6,15 @@ from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.bounds import Bounds
-from wms_symbolic.data.building import disjunction, element_sort, fits, is_bool, literal, predicate
+from wms_symbolic.data.building import (
+    disjunction,
+    element_sort,
+    fits,
+    is_bool,
+    is_operation,
+    literal,
+    predicate,
+)
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.domains import Domains, whole_sort
 from wms_symbolic.data.facts import Splitter, is_known
@@ -33,6 +41,21 @@ class Unfolder(Simplifier):
 
     def substitutes(self, value: Term) -> bool:
         return True
+
+    def operation(self, term: Builtin, arguments: Sequence[Term]) -> Term:
+        """Also applies the user's equation for comparing two terms that show their constructors."""
+        result = super().operation(term, arguments)
+        if type(result) is not Builtin or result.operator not in ("==", "<", "<="):
+            return result
+        equations, sides = self.evaluator.equations, result.arguments
+        symbol = equations.comparison(result.operator, sides[0].sort)
+        if not equations.of(symbol) or not all(map(self.constructed, sides)) or self.fuel <= 0:
+            return result
+        self.fuel -= 1
+        routine = self.evaluator.routine(symbol, len(sides))
+        unfolded = self.bind(routine.parameters, sides, routine.tree, {})
+        # Identical terms are compared without any equation.
+        return result if _may_lack_an_equation(unfolded) else unfolded
 
     def inlines(self, routine: Routine, arguments: Sequence[Term]) -> bool:
         if routine.is_small:
@@ -104,6 +127,10 @@ class Unfolder(Simplifier):
             [self.simplify(witness, {first: literal(v, first.sort)}) for v in values]
         )
         return self.simplify(found if result.kind == "exists" else negation(found), {})
+
+
+def _may_lack_an_equation(term: Term) -> bool:
+    return is_operation(term, "@stuck") or any(map(_may_lack_an_equation, children(term)))
 
 
 def _conditions(body: Term) -> list[frozenset[Variable]]:
