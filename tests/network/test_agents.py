@@ -93,8 +93,9 @@ def test_an_argument_without_a_value_is_no_error_until_it_is_needed():
         "proc P(i: Nat) = a.P(i) + sum x: D. (x > w) -> n(i).P({}); init P(head([] ++ tail([0])));"
     )
     assert agent_of(process.format("i")).initial == (0,)
-    with pytest.raises(EvaluationError, match="head"):
-        agent_of(process.format("i + 1"))
+    assert repr(agent_of(process.format("i + 1")).initial[1]) == "head([])"
+    with pytest.raises(EvaluationError, match="tail"):
+        agent_of("proc P(l: List(D)) = a.P(u |> l); init P(tail(tail([u])));")
 
 
 def test_a_sum_variable_that_the_guard_fixes_is_gone():

@@ -151,7 +151,7 @@ proc Head(l: List(Nat)) = s(head(l)) . Head(tail(l));
         ("Keep(1, [])", "Want(1)", None),
         ("Index([])", "Both(0)", set()),
         ("sum d: D . s(d) . Out(half(d))", "WantD(d1)", {"t(d1)"}),
-        ("sum d: D . s(d) . Out(half(d))", "WantD(d2)", None),
+        ("sum d: D . s(d) . Out(half(d) + 1)", "WantD(d2)", None),
         ("sum d: D . s(d) . Out(half(d))", "sum e: D . (e != d2) -> r(e)", {"t(d0)", "t(d1)"}),
         ("sum n: Nat . a . Out(n)", "When(0)", set()),
     ],

@@ -1,10 +1,12 @@
 """Stuck terms that a model only passes on.
 
 A protocol may send `head([])` to a receiver that never looks at it, and mCRL2 then counts states
-that hold this term. So where a step's result is a stuck term of a user's sort, or a field that its
-constructor lacks, it becomes an opaque value. Compiled code never sees one: a call with one among
-its arguments goes to the interpreter, where it is stuck again, and is reported with its first cause
-if anything needs it.
+that hold this term. So where a step's result is a stuck term, it becomes an opaque value. Compiled
+code never sees one: a call with one among its arguments goes to the interpreter, where it is stuck
+again, and is reported with its first cause if anything needs it.
+
+A number or a Boolean is carried only as it first got stuck: computing on from there needs its
+value. Containers and functions are never carried.
 """
 
 from __future__ import annotations
@@ -12,10 +14,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import sort_name
-from wms_symbolic.data.stuck import Residue, Stuck, assembled
+from wms_symbolic.data.building import sort_name, spine
+from wms_symbolic.data.stuck import Residue, Stuck, assembled, demand
 from wms_symbolic.data.values import Opaque, Value
-from wms_symbolic.language.terms import Apply, Named, Symbol, Term
+from wms_symbolic.language.terms import Builtin, Literal, Named, Symbol, Term
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -50,9 +52,12 @@ class Carrier:
     def _may_be_carried(self, term: Term) -> bool:
         if sort_name(term.sort) in self._evaluator.data.constructors:
             return True
-        head = term.head if type(term) is Apply else None
+        head, arguments = spine(term)
+        if type(term) is Builtin:
+            arguments = term.arguments
         is_field = type(head) is Symbol and bool(self._evaluator.equations.accessors(head))
-        return is_field and type(term.sort) is Named
+        is_first = all(type(argument) is Literal for argument in arguments)
+        return type(term.sort) is Named and (is_field or is_first)
 
     def unpack(self, value: Value) -> Value:
         """The value for the interpreter: a Residue if it holds a carried term."""
@@ -61,6 +66,10 @@ class Carrier:
         if type(value) is tuple:
             return assembled(tuple([self.unpack(part) for part in value]))
         return self._residues.get(value, value) if type(value) is Opaque else value
+
+    def demand(self, value: Value) -> None:
+        """Raises Stuck if the value holds a carried term."""
+        demand(self.unpack(value))
 
     def carries(self, values: Iterable[Value]) -> bool:
         for value in values:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import free_in_order, is_number, literal, parameters
 from wms_symbolic.data.sorts import LAMBDA
-from wms_symbolic.data.stuck import demand
 from wms_symbolic.data.values import Function, Opaque, Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import (
@@ -93,9 +92,7 @@ class Closure:
     def at(self, key: Value) -> Value:
         result = self._results.get(key)
         if result is None:
-            carrier = self.site.evaluator.carrier
-            if carrier.is_active:
-                demand(carrier.unpack(key))
+            self.site.evaluator.carrier.demand(key)
             if len(self._results) > _REMEMBERED:
                 self._results.clear()
             arguments = (key,) if len(self.site.term.variables) == 1 else key

@@ -69,6 +69,10 @@ class Evaluator:
             environment = {v: carrier.unpack(value) for v, value in environment.items()}
         return carrier.pack(self.interpreter.run(term, environment or {}))
 
+    def stored(self, term: Term) -> Value:
+        """The value of a closed term that a state is to hold, which may be a carried stuck term."""
+        return self.carrier.pack(self.interpreter.run(term, {}), may_be_new=True)
+
     def compile(self, term: Term, parameters: Sequence[Variable]) -> Callable[..., Value]:
         """The term as a function of the values of `parameters`."""
         if type(term) is Literal:
@@ -174,7 +178,7 @@ class Evaluator:
     ) -> Callable[..., list[tuple[Value, ...]]]:
         """A function of the parameters' values that gives `results` for each solution.
 
-        A result that is a stuck term of a user's sort is given as an Opaque.
+        A result that is a stuck term is given as an Opaque, if it can be carried.
         """
         variables, terms = tuple(parameters), tuple(results)
 

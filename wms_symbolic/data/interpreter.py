@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from wms_symbolic.data.building import applied, is_operation, literal, sort_name, spine
+from wms_symbolic.data.building import applied, is_operation, literal, number, sort_name, spine
 from wms_symbolic.data.closures import Site
 from wms_symbolic.data.operations import COMPARISONS
 from wms_symbolic.data.planning import Bind, Plan, Step, Test
@@ -144,6 +144,10 @@ class Interpreter:
         text = self._text(stuck)
         if term.operator in COMPARISONS or term.operator in ("in", "@is"):
             return Residue(stuck, Cause(f"cannot decide {text}", term.at))
+        if term.operator == "." and type(values[0]) is tuple and type(values[1]) is int:
+            # mCRL2 gets stuck only at the end of the list, so its elements tell no states apart.
+            beyond = (literal((), term.arguments[0].sort), number(values[1] - len(values[0])))
+            stuck = with_children(term, beyond)
         return Residue(stuck, Cause(f"{text} has no value", term.at, _HINTS.get(term.operator)))
 
     def _text(self, term: Term) -> str:

@@ -23,7 +23,8 @@ class Question(NamedTuple):
     `fixed` arguments equal a constant, and `ties` each other. `borrowed` are conditions of its
     partners, over the variables that `stand_in` names and over `loans`, which are further inputs.
     `lent` are variables of its own that such conditions need, as further outputs. `compared`
-    are arguments that will be told apart from others by hashing.
+    are loose arguments that will be told apart from others by hashing. `joined` are the indices of
+    all outputs that will be compared so: a stuck term cannot be carried in them.
     """
 
     port: Port
@@ -36,15 +37,20 @@ class Question(NamedTuple):
     loans: tuple[Variable, ...] = ()
     lent: tuple[Variable, ...] = ()
     compared: tuple[int, ...] = ()
+    joined: tuple[int, ...] = ()
 
 
 class Task(NamedTuple):
-    """Given the parameters, give `results` for all `variables` that satisfy `guard`."""
+    """Given the parameters, give `results` for all `variables` that satisfy `guard`.
+
+    The results at the indices `joined` must have proper values.
+    """
 
     parameters: tuple[Variable, ...]
     variables: tuple[Variable, ...]
     guard: Term
     results: tuple[Term, ...]
+    joined: tuple[int, ...]
 
 
 class Code:
@@ -56,15 +62,23 @@ class Code:
 
     @cached_property
     def plan(self) -> Plan:
-        _, variables, guard, _ = self._task
+        _, variables, guard, *_ = self._task
         return self._evaluator.plan(variables, guard, frozenset(self._needed))
 
     @cached_property
     def run(self) -> Callable[..., list[Row]]:
-        parameters, variables, guard, results = self._task
-        if not variables and guard == TRUE and (copy := _copier(parameters, results)):
-            return copy
-        return self._evaluator.solver(parameters, self.plan, results)
+        parameters, variables, guard, results, joined = self._task
+        solve = _copier(parameters, results) if not variables and guard == TRUE else None
+        solve = solve or self._evaluator.solver(parameters, self.plan, results)
+        return partial(self._run_for_join, solve) if joined else solve
+
+    def _run_for_join(self, solve: Callable[..., list[Row]], *arguments: Value) -> list[Row]:
+        rows = solve(*arguments)
+        carrier = self._evaluator.carrier
+        for row in rows if carrier.is_active else ():
+            for index in self._task.joined:
+                carrier.demand(row[index])
+        return rows
 
     def salvage(self, *arguments: Value) -> list[tuple[Row, EvaluationError | None]]:
         try:
@@ -97,15 +111,17 @@ class Code:
     def _results(self, arguments: Row, solution: Row | None) -> tuple[Row, EvaluationError | None]:
         row = []
         failure = None
-        for function, solved in self._parts:
+        for index, (function, solved) in enumerate(self._parts):
             value = None
             try:
                 if not solved:
                     value = function(*arguments)
                 elif solution is not None:
                     value = function(*arguments, *solution)
+                if index in self._task.joined:
+                    self._evaluator.carrier.demand(value)
             except EvaluationError as error:
-                failure = failure or error
+                value, failure = None, failure or error
             row.append(value)
         return tuple(row), failure
 
@@ -230,7 +246,8 @@ class Compiler:
         reads = tuple(sorted([indices[v] for v in mentioned if v in indices]))
         fixed = [(given.pop(0), value) for _, value in question.fixed]
         parameters = (*[v for v, _ in fixed], *[agent.variables[i] for i in reads], *given)
-        task = Task(parameters, tuple([v for v in unknown if v in mentioned]), guard, results)
+        variables = tuple([v for v in unknown if v in mentioned])
+        task = Task(parameters, variables, guard, results, question.joined)
         code = self._codes.setdefault(task, Code(task, self._evaluator))
         return Program(summand, reads, tuple(given), outputs, updates, fixed, code)
 

@@ -53,7 +53,7 @@ def instantiate(
         same = {index: index for index in range(len(kept))}
         summands += [_moved(s, start, s.target, same) for s in summands if s.source == 0]
     initial: list[Value] = [
-        evaluator.value(arguments[variable]) if index in points[0].live else None
+        evaluator.stored(arguments[variable]) if index in points[0].live else None
         for index, variable in enumerate(variables)
     ]
     return Agent(

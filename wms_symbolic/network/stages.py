@@ -45,6 +45,7 @@ class _Party:
         self.fixed: dict[int, Value] = {}
         self.ties: list[tuple[int, int]] = []
         self.compared: tuple[int, ...] = ()
+        self.joined: set[int] = set()
         self._compiler = compiler
 
     def divide(self, known: Set[int]) -> tuple[list[int], list[int], list[int]]:
@@ -86,8 +87,13 @@ class _Party:
 
     def _question(self, inputs: list[int], outputs: list[int], final: bool) -> Question:
         fixed, ties = tuple(self.fixed.items()), tuple(self.ties)
-        told = tuple(outputs)
-        return Question(self.port, fixed, ties, tuple(inputs), told, final, compared=self.compared)
+        question = Question(self.port, fixed, ties, tuple(inputs), tuple(outputs), final)
+        if not self.compared and not self.joined:
+            return question
+        constants = self.profile.constants
+        varying = {position for position in self.joined if constants[position] is None}
+        joined = tuple([n for n, position in enumerate(outputs) if position in varying])
+        return question._replace(compared=self.compared, joined=joined)
 
 
 class Staging:
@@ -124,6 +130,7 @@ class Staging:
                 places.setdefault(column, []).append((party, position))
         seen = {column for group in rule.apart for columns in group for column in columns}
         for party, position in (place for column in seen for place in places[column]):
+            party.joined.add(position)
             if position in party.profile.loose:
                 party.compared += (position,)
         if labelled:
@@ -141,6 +148,9 @@ class Staging:
                     party, position = caring[0]
                     party.fixed[position] = self._evaluator.default(party.profile.sorts[position])
             _share(column, caring, is_told)
+            computing = [(party, i) for party, i in caring if not party.profile.sources[i]]
+            for party, position in computing if len(computing) > 1 else ():
+                party.joined.add(position)
         for party in parties:
             party.columns = dict(sorted(party.columns.items()))
         return parties
