@@ -36,7 +36,7 @@ class _Index:
         self._by_pattern.setdefault(pattern, []).append((number, constants))
 
     def agreeing(self, constants: Constants) -> list[int]:
-        found = []
+        found: list[int] = []
         for pattern, actions in self._by_pattern.items():
             common = tuple([i for i in pattern if constants[i] is not None])
             table = self._tables.get((pattern, common))

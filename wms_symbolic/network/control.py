@@ -132,7 +132,7 @@ class Control:
                 if isinstance(head, Invocation):
                     moves += self._inlined(routine, branch, head)
                 else:
-                    target = rest and self._invocation(rest, routine, variables)
+                    target = self._invocation(rest, routine, variables) if rest else None
                     moves.append(Move(variables, conditions, head, target, at))
                 if len(moves) > MAX_MOVES:
                     raise InputError(

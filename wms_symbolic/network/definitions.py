@@ -148,13 +148,13 @@ def _originals(processes: Mapping[Signature, Definition]) -> dict[Signature, Sig
 
 def _shape(body: Process, callees: list[Signature]) -> Hashable:
     """The text in prefix order, with the processes that it calls moved to `callees`."""
-    shape: list[Hashable] = []
+    shape: list[object] = []
     pending = [body]
     while pending:
         process = pending.pop()
         parts = _parts(process)
         pending += parts
-        own: Hashable
+        own: object
         match process:
             case MultiAction():
                 own = process.actions

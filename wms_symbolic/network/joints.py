@@ -110,7 +110,7 @@ def clashes(joint: Joint) -> list[tuple[Occurrence, ...]]:
     waiting: dict[tuple[Channel, tuple[Sort, ...]], list[Occurrence]] = {}
     for channel, action in joint.leftovers:
         waiting.setdefault((channel, action.signature.sorts), []).append(action)
-    found = []
+    found: list[tuple[Occurrence, ...]] = []
     for (channel, _), actions in waiting.items():
         choices = [
             combinations(

@@ -10,7 +10,7 @@ model has. The choices here are the ones that give mCRL2's counts:
 - Conditions that are constant are taken out only under a sum or another condition.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.constants import constant
@@ -155,7 +155,7 @@ class Routines:
 
     def _add(
         self,
-        process: Process,
+        process: Process | None,
         context: _Context,
         guard: _Guard,
         branches: list[Branch],
@@ -165,8 +165,8 @@ class Routines:
         process, context = self._resolved(process, context)
         match process:
             case Composition("+", parts) if parts:
-                for part in parts:
-                    self._add(part, context, guard, branches)
+                for operand in parts:
+                    self._add(operand, context, guard, branches)
             case Composition(".", (first, *others)):
                 head = self._head(first, context)
                 if head is None or not can_end(head):
@@ -183,8 +183,6 @@ class Routines:
                 condition = self._condition(condition, context, bool(guard.conditions))
                 decided = isinstance(condition, Literal) and bool(guard.conditions)
                 for holds, part in ((condition, then), (negation(condition), otherwise)):
-                    if part is None:
-                        continue
                     if not decided:
                         self._add(part, context, guard.also(holds), branches, early=False)
                     elif isinstance(holds, Literal) and holds.value:
@@ -249,7 +247,7 @@ class Routines:
         scope, summed = variables + context.scope, variables + context.summed
         return variables, context._replace(scope=scope, summed=summed, replaced=replaced)
 
-    def _rest(self, parts: list[Process] | list[Process | None], context: _Context) -> Continuation:
+    def _rest(self, parts: Sequence[Process | None], context: _Context) -> Continuation:
         items: list[tuple[Item, Position]] = []
         pending: list[Process | None] = [*reversed(parts)]
         while pending:
