@@ -1,6 +1,7 @@
 """The states on which a formula is evaluated: all of them, or those near the initial state."""
 
 from math import inf
+from time import perf_counter
 
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.moves import Moves
@@ -8,6 +9,10 @@ from wms_symbolic.symbolic.space import Restart, Space
 
 _FIRST_RADIUS = 3
 _FEW_NODES = 500
+
+
+class Overdue(Exception):
+    """An arena's deadline has passed. The arena and its alphabet can still be used."""
 
 
 class Arena:
@@ -24,7 +29,14 @@ class Arena:
         self.states = states
         self.radius = radius
         self.complete = radius == inf
-        self.tick = space.monitor.check
+        self.deadline = inf
+        """By `perf_counter`."""
+
+    def tick(self) -> None:
+        """Long loops call this, where they can be left without harm to the space."""
+        self.space.monitor.check()
+        if perf_counter() > self.deadline:
+            raise Overdue
 
 
 def whole(space: Space) -> Arena:

@@ -1,11 +1,12 @@
 """Checking properties against a state space."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from time import perf_counter
 
 from wms_symbolic.checking.alphabet import Alphabet
-from wms_symbolic.checking.arena import Neighbourhood, whole
+from wms_symbolic.checking.arena import Neighbourhood, Overdue, whole
 from wms_symbolic.checking.deciding import Estimate, estimates
 from wms_symbolic.checking.evidence import Evidence, evidence
 from wms_symbolic.checking.game import Game
@@ -79,6 +80,8 @@ class _Run:
         self._verdicts: dict[int, Verdict] = {}
         self._seconds = FIRST_SECONDS
         self._looking = True
+        self._near: Alphabet | None = None
+        self._untried: deque[int] = deque()
         self._limit: LimitReached | None = None
 
     def verdict(self, index: int) -> Verdict:
@@ -112,22 +115,34 @@ class _Run:
         share = 1 if self._space.monitor.progress.growing else EARLY_SHARE
         start = perf_counter()
         while self._looking and index in self._open:
-            self._look_further()
-            if perf_counter() - start > share * self._seconds:
+            finished = self._look_further(share * self._seconds)
+            if not finished or perf_counter() - start > share * self._seconds:
                 break
         self._seconds = max(2 * self._seconds, (perf_counter() - start) / share)
 
-    def _look_further(self) -> None:
-        """Try all open properties on more of the states near the initial one."""
-        try:
-            arena = self._neighbourhood.larger()
-        except Undecided:  # The model has too many multi-actions to tell what is near.
-            self._looking = False
-            return
-        alphabet = Alphabet(arena)
-        for index in list(self._open):
-            self._decide(index, alphabet)
+    def _look_further(self, seconds: float) -> bool:
+        """Try the open properties on more of the states near the initial one.
+
+        Tells whether all were tried in so much time; if not, the next call does the rest.
+        """
+        if self._near is None or not self._untried:
+            try:
+                self._near = Alphabet(self._neighbourhood.larger())
+            except Undecided:  # The model has too many multi-actions to tell what is near.
+                self._looking = False
+                return True
+            self._untried.extend(self._open)
+        arena = self._near.arena
+        arena.deadline = perf_counter() + seconds
+        while self._untried:
+            try:
+                self._decide(self._untried[0], self._near)
+            except Overdue:
+                self._untried.rotate(-1)
+                return False
+            self._untried.popleft()
         self._looking = not arena.complete
+        return True
 
     def _decide(self, index: int, alphabet: Alphabet) -> Estimate:
         """Record the best verdict that the arena gives, and close the property if that is final."""
