@@ -14,9 +14,9 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.faults import raise_if_needed
 from wms_symbolic.symbolic.jobs import Job, View, union
 from wms_symbolic.symbolic.joins import Join, Pins, Table, Values
+from wms_symbolic.symbolic.local_states import LocalStates
 from wms_symbolic.symbolic.methods import Methods
 from wms_symbolic.symbolic.monitor import Monitor
-from wms_symbolic.symbolic.projections import Projections
 from wms_symbolic.symbolic.splitting import Splitter
 
 
@@ -44,7 +44,7 @@ class Learner:
         agents = encoding.network.agents
         self._seen = [encoding.engine.false] * len(agents)
         self._views: list[dict[Sequence[int], View]] = [{} for _ in agents]
-        self._projections = Projections(encoding)
+        self._local_states = LocalStates(encoding)
         self._on_demand: dict[Job, None] = {}
         self._tables: dict[tuple[Query, Values, Pins], Table] = {}
         self._queue: deque[Job] = deque()
@@ -82,7 +82,7 @@ class Learner:
             self._rounds += 1 + len(ahead)
             self.learnt |= fresh
             self._unchecked |= fresh
-            for agent, local in self._projections.of(fresh):
+            for agent, local in self._local_states.of(fresh):
                 self._meet(agent, local)
         try:
             self._complete(self._unchecked)
