@@ -155,6 +155,21 @@ def test_limit_leaves_open_what_needs_all_states(model, impatient):
     assert [verdict.holds for verdict in verdicts] == [None, None, None, False]
 
 
+def test_early_search_uses_the_chosen_engine(model, impatient, monkeypatch):
+    pytest.importorskip("dd.cudd", reason="this build of dd has no CUDD")
+    monkeypatch.delattr("wms_symbolic.symbolic.engine_oxidd.Oxidd")
+    verdict = model(ENDLESS, engine="cudd", monitor=Monitor(timeout=30)).check("[ring.ring]false")
+    assert (verdict.holds, len(verdict.steps)) == (False, 2)
+
+
+def test_costly_property_does_not_hold_up_an_early_answer(model, impatient, monkeypatch):
+    monkeypatch.setattr("wms_symbolic.checking.deciding.BASE_INSTANCES", 10**9)
+    monkeypatch.setattr("wms_symbolic.checking.deciding.MOST_INSTANCES", 10**9)
+    endless = model(ENDLESS, monitor=Monitor(timeout=1.5))
+    verdicts = endless.check_all("nu X(n: Nat = 0). (val(n >= 0) && X(n + 1))", "[ring]false")
+    assert [verdict.holds for verdict in verdicts] == [None, False]
+
+
 def test_trace_in_a_model_with_too_many_multi_actions_says_that_it_may_be_long(model):
     agents = " || ".join(f"P({n})" for n in range(20))
     verdict = model(f"act a: Nat; proc P(n: Nat) = a(n) . delta; init {agents};").check(

@@ -133,16 +133,19 @@ class _Run:
                 return True
             self._untried.extend(self._open)
         arena = self._near.arena
-        arena.deadline = perf_counter() + seconds
-        while self._untried:
+        end = perf_counter() + seconds
+        for left in range(len(self._untried), 0, -1):
+            # A costly property must leave time for those after it.
+            now = perf_counter()
+            arena.deadline = now + max((end - now) / min(left, 2), seconds / 8)
             try:
                 self._decide(self._untried[0], self._near)
             except Overdue:
                 self._untried.rotate(-1)
-                return False
-            self._untried.popleft()
-        self._looking = not arena.complete
-        return True
+            else:
+                self._untried.popleft()
+        self._looking = bool(self._untried) or not arena.complete
+        return not self._untried
 
     def _decide(self, index: int, alphabet: Alphabet) -> Estimate:
         """Record the best verdict that the arena gives, and close the property if that is final."""
