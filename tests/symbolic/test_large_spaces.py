@@ -86,3 +86,17 @@ def test_the_published_dirac_models(name, states, engine):
 def test_dirac_with_two_jobs():
     model = load(ROOT.parent / "shared" / "workloads" / "WMS-2-jobs.mcrl2")
     assert model.explore().count() == 5834461236
+
+
+@pytest.mark.parametrize(
+    "process",
+    [
+        "P(x: Nat) = a . P(x + 1); init P(0)",
+        "P(x: List(Bool)) = sum b: Bool . a . P(b |> x); init P([])",
+    ],
+)
+def test_a_limit_names_the_variable_that_keeps_growing(process):
+    space = Space(network_of(f"act a; proc {process};"))
+    while space.count(space.reached) < (2**40 if "List" in process else 1000):
+        assert not space.explore(0)
+    assert space.progress().growing[0] == "P.x"

@@ -24,7 +24,7 @@ from wms_symbolic.symbolic.strategies import STRATEGIES
 
 __all__ = ["Restart", "Space"]
 
-_MANY_VALUES = 200
+_MANY_VALUES = 50
 
 
 class Space:
@@ -47,6 +47,7 @@ class Space:
         self.complete = False
         self.engine = engine
         self._largest: tuple[Owner, int] | None = None
+        self._grew_at = 0.0
         order, hubs = variable_order(network)
         setting = Setting(network, engine, STRATEGIES[strategy], hubs, self.monitor)
         self._driver = Driver(setting, order)
@@ -170,17 +171,23 @@ class Space:
 
     def progress(self) -> Progress:
         run = self._run
-        values: Counter[Owner] = Counter()
-        for slot in run.encoding.slots:
-            values[slot.owner] += 0 if slot.closed and not slot.block[2] else len(slot.values)
-        owner, most = values.most_common(1)[0]
-        growing = None
-        if not self.complete and most > _MANY_VALUES and (owner, most) != self._largest:
-            growing = run.encoding.place(owner).root.slot.name, most
-        self._largest = owner, most
         # Bits may have been added that `reached` does not mention yet.
         states = max(run.count(run.reached & run.learner.mask), self.monitor.progress.states)
-        return Progress(states, self.size(run.reached), run.round, growing)
+        return Progress(states, self.size(run.reached), run.round, self._growing())
+
+    def _growing(self) -> tuple[str, int] | None:
+        """The variable with the most values and cells, if it got more in the run's later half."""
+        values: Counter[Owner] = Counter()
+        for slot in self.encoding.slots:
+            values[slot.owner] += 1 if slot.closed else len(slot.values)
+        [largest] = values.most_common(1)
+        if largest != self._largest:
+            self._largest, self._grew_at = largest, self.monitor.seconds
+        owner, most = largest
+        if self.complete or most < _MANY_VALUES or 2 * self._grew_at < self.monitor.seconds:
+            return None
+        root = self.encoding.place(owner).root
+        return root.slot.name, most
 
     @property
     def _run(self) -> Exploration:
