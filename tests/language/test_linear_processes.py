@@ -84,6 +84,18 @@ def test_a_binary_file_may_hold_every_kind_of_declaration_and_term(tmp_path):
 
 
 @needs_mcrl2
+def test_a_binary_file_may_join_a_comprehension_and_a_finite_set(tmp_path):
+    model = """
+        act a: Nat;
+        proc P(n: Nat, s: FSet(Nat)) =
+            sum k: Nat. (k < 5 && k in ({x: Nat | x < n} + s) - {0}) -> a(k).P(k, s + {k + 1});
+        init P(2, {3});"""
+    space = linearised(tmp_path, model).explore()
+    original = loads(model).explore()
+    assert (space.count(), space.transitions()) == (original.count(), original.transitions())
+
+
+@needs_mcrl2
 @pytest.mark.parametrize(
     ("process", "name"), [("a@1 . a@2", "time"), ("a . dist x: Bool[1 / 2] . (x -> a)", "dist")]
 )

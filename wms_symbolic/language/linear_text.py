@@ -6,6 +6,7 @@ The text that `lpspp` writes itself lacks brackets that matter: `(n div 2) * 2` 
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from wms_symbolic.language.printing import term_text
@@ -205,7 +206,21 @@ def _call(name: str, sort: Tree, trees: list[Tree]) -> Term:
         return Builtin("Int2Real", terms[:1], ANY) if is_whole else Builtin("/", terms, ANY)
     if name in ("@set", "@bag", "@setcomp", "@bagcomp"):
         return _collection(name[1:4], Named(_sort(sort[2][2])), *terms)
+    if name in ("@fset_union", "@fset_inter"):
+        return _exceptions("+" if name == "@fset_union" else "*", Named(_sort(sort[2][2])), terms)
     return Apply(Symbol(name, ANY), terms, ANY)
+
+
+def _exceptions(operator: str, element: Named, terms: tuple[Term, ...]) -> Term:
+    """Where the union or intersection of two sets differs from that of their functions alone."""
+    functions, listed = terms[:2], terms[2:]
+    nothing = Builtin("set", (), ANY)
+    whole, plain = (
+        Builtin(operator, tuple(map(partial(_collection, "set", element), functions, each)), ANY)
+        for each in (listed, (nothing, nothing))
+    )
+    differences = Builtin("-", (whole, plain), ANY), Builtin("-", (plain, whole), ANY)
+    return Builtin("*", (Builtin("+", listed, ANY), Builtin("+", differences, ANY)), ANY)
 
 
 def _collection(kind: Any, element: Named, function: Term, exceptions: Term | None = None) -> Term:
