@@ -1,13 +1,11 @@
-"""Values inside terms."""
+"""Values inside terms.
 
-from typing import TypeAlias
+A value of any sort is held in a Literal, so that every pass over terms treats it as a leaf. Only
+`Evaluator.term_text` can print one that is not a Boolean or a whole number.
+"""
 
 from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import Literal, Sort, Term
-
-# A value of any sort is held in a Literal, so that every pass over terms treats it as a leaf.
-# Only `Evaluator.term_text` can print one that is not a Boolean or a whole number.
-Constant: TypeAlias = Literal
 
 
 def constant(value: Value, sort: Sort) -> Term:

@@ -1,16 +1,15 @@
 """Rewrites summands so that they have fewer sum variables and read less. No step changes."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from wms_symbolic.data.building import is_number
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.language.processes import Action
+from wms_symbolic.language.sorts import fits
 from wms_symbolic.language.terms import (
     FALSE,
-    INT,
-    NAT,
-    POS,
-    REAL,
     TRUE,
     Builtin,
     Sort,
@@ -23,7 +22,6 @@ from wms_symbolic.network.model import Summand
 
 MAX_CASES = 128  # into which one summand is split
 
-_NUMBERS: tuple[Sort, ...] = (POS, NAT, INT, REAL)
 _SMALL = 24  # nodes in a term that may be written out wherever its variable was
 
 
@@ -70,7 +68,7 @@ class Tidier:
         """Without the sum variables that the guard fixes or that nothing mentions."""
         while summand and summand.variables and (found := _equation(summand)):
             variable, value, others = found
-            summand = _with(summand, summand.variables, conjunction(others))
+            summand = replace(summand, guard=conjunction(others))
             summand = self.specialised(summand, {variable: value})
         if not summand or not summand.variables:
             return summand
@@ -79,7 +77,7 @@ class Tidier:
             unused -= free_variables(term)
             if not unused:
                 return summand
-        return _with(summand, tuple(v for v in summand.variables if v not in unused), summand.guard)
+        return replace(summand, variables=tuple(v for v in summand.variables if v not in unused))
 
     def _cases(self, summand: Summand, budget: int) -> list[Summand]:
         """Undoes clustering: one summand for each value of a variable that selects between terms.
@@ -109,18 +107,6 @@ def _terms(summand: Summand) -> Iterator[Term]:
         yield from action.arguments
     for _, term in summand.updates:
         yield term
-
-
-def _with(summand: Summand, variables: tuple[Variable, ...], guard: Term) -> Summand:
-    return Summand(
-        summand.source,
-        variables,
-        guard,
-        summand.actions,
-        summand.target,
-        summand.updates,
-        summand.at,
-    )
 
 
 def _selects(variable: Variable, summand: Summand) -> bool:
@@ -168,6 +154,4 @@ def _equation(summand: Summand) -> tuple[Variable, Term, list[Term]] | None:
 
 
 def _fits(sort: Sort, into: Sort) -> bool:
-    if sort in _NUMBERS and into in _NUMBERS:
-        return _NUMBERS.index(sort) <= _NUMBERS.index(into)
-    return sort == into
+    return fits(sort, into) if is_number(sort) else sort == into
