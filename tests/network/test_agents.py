@@ -7,6 +7,7 @@ import pytest
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import EvaluationError, InputError, Source
+from wms_symbolic.language.printing import term_text
 from wms_symbolic.language.reading import read_model
 from wms_symbolic.language.terms import TRUE
 from wms_symbolic.language.traversal import free_variables
@@ -224,3 +225,11 @@ def test_the_work_grows_linearly(family):
         return sum(entry.callcount for entry in profile.getstats())
 
     assert calls(400) < 4.5 * calls(100)
+
+
+def test_a_case_in_a_chain_of_conditions_tests_only_its_own_value():
+    cases = "".join(f"(i == {k}) -> a.P({k + 1}) <> " for k in (0, 1, 2, 1))
+    agent = agent_of(f"proc P(i: Nat) = {cases} a.P(0); init P(0);")
+    guards = [term_text(summand.guard) for summand in agent.summands]
+    assert guards[:4] == ["i == 0", "i == 1", "i == 2", "i != 1 && i == 1"]
+    assert guards[4].count("!=") == 4

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.language.terms import Term, Variable
+from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import Builtin, Literal, Term, Variable
 from wms_symbolic.language.traversal import conjunction, substitute
 from wms_symbolic.network.continuations import Routine, spelling, substituted_actions
 from wms_symbolic.network.control import Graph, Move
@@ -51,13 +52,30 @@ def flowchart(
         for move in graph.moves[point]:
             if move.target:
                 target = places[graph.merged[move.target.routine]]
-                summand = _summand(move, source, target, indices)
+                conditions = _deciding(move.conditions, evaluator)
+                summand = _summand(move._replace(conditions=conditions), source, target, indices)
                 summands[source.number].extend(tidier.tidied(summand, simplify))
     points = tuple(
         Point(name, frozenset(place.indices.values()), point.origin.at)
         for name, (point, place) in zip(point_names(places, lines), places.items(), strict=True)
     )
     return Flowchart(points, variables, summands)
+
+
+def _deciding(conditions: tuple[Term, ...], evaluator: Evaluator) -> tuple[Term, ...]:
+    """Drops each `x != 1` before a last `x == 2`, or a chain of `<>` would have quadratic size."""
+    match conditions[1:] and conditions[-1]:
+        case Builtin("==", (Variable() as subject, Literal(value))):
+            if not evaluator.sorts.doubts(subject.sort):
+                return tuple([c for c in conditions if not _excludes_other(c, subject, value)])
+    return conditions
+
+
+def _excludes_other(condition: Term, subject: Variable, value: Value) -> bool:
+    match condition:
+        case Builtin("!=", (Variable() as variable, Literal(excluded))):
+            return excluded != value and variable == subject
+    return False
 
 
 def _respelled(variables: Iterable[Variable], taken: set[Variable]) -> dict[Variable, Variable]:
