@@ -185,7 +185,10 @@ class Encoding:
         if not block[2] and not (isinstance(shape, StructShape) and shape.is_record):
             self._blocks += 1
             block = (*above.owner, self._blocks)
-        cell = self._cell(shape.part_sort(key), name, block, True, first)
+        sort = shape.part_sort(key)
+        # A default must be 0 in all its slots, and in cells that means a table without entries.
+        split = default is None or not self.shapes.has_entries(default, sort)
+        cell = self._cell(sort, name, block, split, first)
         below = [self._parents.popitem() for _ in range(len(self._parents) - earlier)]
         self._parents.update([(cell.slot, above), *reversed(below)])
         return cell

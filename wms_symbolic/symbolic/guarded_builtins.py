@@ -6,6 +6,7 @@ All others, and these on values that are not in parts, are the plain operations 
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
+from operator import eq
 from typing import TypeAlias
 
 from wms_symbolic.data.stuck import FAULTS
@@ -89,9 +90,11 @@ class Builtins:
             case _:
                 return at_leaves
 
+        container = [shape for shape in shapes if shape][-1]
+
         def either(values: Sequence[Guarded]) -> Guarded:
-            shapes = [value.shape for value in values if type(value) is Shaped]
-            return in_parts(*values) if shapes and shapes[-1].is_exact else at_leaves(values)
+            is_apart = Shaped in map(type, values) and container.is_exact
+            return in_parts(*values) if is_apart else at_leaves(values)
 
         return either
 
@@ -104,7 +107,8 @@ class Builtins:
         true, false = self._algebra.truth(value)
         return Choice({True: false, False: true})
 
-    def equal(self, sort: Sort, left: Guarded, right: Guarded) -> Guarded:
+    def equal(self, sort: Sort, left: Guarded, right: Guarded, literally: bool = False) -> Guarded:
+        """The model's `==`, or `literally` that of Python, by which labels are told apart."""
         algebra = self._algebra
         shape = left.shape if type(left) is Shaped else getattr(right, "shape", None)
         if type(left) is Choice is type(right) and self._evaluator.comparison.is_exact(sort):
@@ -112,7 +116,7 @@ class Builtins:
             true = algebra.any(where & others[v] for v, where in left.cases.items() if v in others)
             return algebra.boolean(true, algebra.known(left) & algebra.known(right) & ~true)
         if shape is None or not shape.is_exact:
-            return algebra.apply(self._equality(sort), (left, right))
+            return algebra.apply(eq if literally else self._equality(sort), (left, right))
         true = false = algebra.false
         pairs = product(algebra.heads(left, shape), algebra.heads(right, shape))
         for (guard, head, parts), (other_guard, other_head, other_parts) in pairs:
@@ -125,7 +129,7 @@ class Builtins:
             for key in reversed({**parts, **other_parts}):
                 one, other = algebra.part(shape, parts, key), algebra.part(shape, other_parts, key)
                 if one is not other or one is UNKNOWN:
-                    yes, no = algebra.truth(self.equal(shape.part_sort(key), one, other))
+                    yes, no = algebra.truth(self.equal(shape.part_sort(key), one, other, literally))
                     same, different = same & yes, different | no
             true, false = true | same, false | guard & different
         return algebra.boolean(true, false)

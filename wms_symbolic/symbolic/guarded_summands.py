@@ -106,7 +106,8 @@ class GuardedSummands:
         pinned = algebra.true
         for position, value in job.table.pins:
             sort = job.program.outputs[position].sort
-            same, other = algebra.truth(self._interpreter.equal(sort, values[position], value))
+            matches = self._interpreter.equal(sort, values[position], value, literally=True)
+            same, other = algebra.truth(matches)
             yield None, other
             pinned &= same
             values[position] = value

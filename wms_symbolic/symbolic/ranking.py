@@ -92,8 +92,8 @@ def _cells(cell: Cell) -> Iterator[Cell]:
 
 def _values(shapes: Shapes, cell: Cell) -> list[Value]:
     if cell.shape is not None or shapes.of(cell.sort) is None:
-        return _plainly_ordered(cell.slot.values)
-    return sorted(cell.slot.values, key=cmp_to_key(lambda a, b: _compare(shapes, cell.sort, a, b)))
+        return _plainly_ordered(list(cell.slot.codes))
+    return sorted(cell.slot.codes, key=cmp_to_key(lambda a, b: _compare(shapes, cell.sort, a, b)))
 
 
 def _plainly_ordered(values: list[Value]) -> list[Value]:

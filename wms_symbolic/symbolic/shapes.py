@@ -178,6 +178,16 @@ class Shapes:
             return True
         return self._is_struct(sort) and not any(self._fields(sort))
 
+    def has_entries(self, value: Value, sort: Sort) -> bool:
+        """Whether some function or set within the value differs from its base."""
+        shape = self.of(sort)
+        if shape is None or value is UNSET:
+            return False
+        return any(
+            isinstance(shape, TableShape) or self.has_entries(part, shape.part_sort(key))
+            for key, part in shape.take_apart(value)[1].items()
+        )
+
     def _derive(self, sort: Sort) -> Shape | None:
         match sort:
             case Container("List", element):
