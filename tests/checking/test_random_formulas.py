@@ -14,6 +14,7 @@ from wms_symbolic.checking.deciding import estimates
 from wms_symbolic.checking.game import Game
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.errors import Undecided
+from wms_symbolic.language.printing import sort_text
 
 SEEDS = range(12)
 
@@ -123,3 +124,37 @@ def test_run_refutes_a_universal_formula_by_itself(model, seed):
             assert_real(naive, verdict)
             run = naive.line(*([step.label for step in s] for s in (verdict.steps, verdict.loop)))
             assert 0 not in run.satisfying(parsed), text
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3, 5, 9, 11])
+def test_fixpoint_that_remembers_the_data_of_labels_agrees(model, seed):
+    subject, naive, writer = arrange(model, seed)
+    choose = writer.random.choice
+    sorts = [sort for label in writer.labels for signature, _ in label for sort in signature.sorts]
+    sort = choose([sort for sort in sorts if sort in writer.sorts] or writer.sorts)
+    name, scope = sort_text(sort), (("k", sort), ("n", sort))
+
+    def demand(box):
+        action = writer.multi_action(scope)
+        action = choose([action, f"{action} && {writer.test(scope)}"])
+        after = choose(["X(n)", "X(k)", f"{writer.test(scope)} {choose(['&&', '||'])} X(n)"])
+        modal = f"[{action}]({after})" if box else f"<{action}>({after})"
+        beside = writer.state(1, scope, (("X", (sort,), False),))
+        return choose([modal, modal, f"({modal} {'||' if box else '&&'} {beside})"])
+
+    for _ in range(8):
+        box = choose([True, False])
+        quantifier, operator = ("forall", "&&") if box else ("exists", "||")
+        some = f"exists n: {name}. {writer.multi_action(scope)} && {writer.test(scope)}"
+        text = (
+            f"{choose(['mu', 'nu'])} X(k: {name} = {writer.term(sort, ())})."
+            f"(({quantifier} n: {name}. ({demand(box)} {operator} {demand(box)}))"
+            f" {choose([operator, operator, '&&', '||'])} {writer.modality(some, 'X(k)')}"
+            f" {operator} {writer.modality(writer.action(1), 'X(k)')})"
+        )
+        parsed = subject.read(text)
+        expected = naive.satisfying(parsed.formula)
+        assert set(subject.space.states(satisfying(subject.space, parsed))) == expected, text
+        verdict = subject.check(text)
+        assert verdict.holds is (subject.network.initial in expected), text
+        assert_real(naive, verdict)
