@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from wms_symbolic.experiments.counts import final_counts
 from wms_symbolic.experiments.processes import Command, Limits, Run, run
+from wms_symbolic.language.linear_text import linear_text as text_of_tree
 
 _SYMBOLIC = "--cached", "--chaining", "--groups=simple"
 LPSREACH = "lpsreach", *_SYMBOLIC, "--print-exact"
@@ -38,8 +39,12 @@ def ask(tool: Command, linear: bytes, formula: str | None, limits: Limits) -> tu
 
 
 def linear_text(linear: bytes, limits: Limits) -> tuple[Run, str]:
-    ended = run([["lpspp"]], limits, linear)
-    return ended, _printed(ended)
+    """Made from the tree of the linear process, since lpspp's own text drops brackets."""
+    ended = run([["lpspp", "--format=internal"]], limits, linear)
+    try:
+        return ended, text_of_tree(_printed(ended)) if ended.status == "done" else ""
+    except ValueError:
+        return ended._replace(status="failed", message="lpspp printed an unknown form"), ""
 
 
 def version() -> str:
