@@ -22,7 +22,7 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.space import Space
 
 FIRST_SECONDS = 1.0  # of exploring, before the first look for an early answer
-EARLY_SHARE = 0.2  # of that time, for each such look, unless the model seems infinite
+EARLY_SHARE = 0.2  # of that time, for each such look; twice as much if the model seems infinite
 
 
 def check(space: Space, properties: Sequence[tuple[str, Property]]) -> Iterator[Verdict]:
@@ -112,7 +112,7 @@ class _Run:
                 raise estimate.obstacle()
             self._open.pop(index, None)
             return
-        share = 1 if self._space.monitor.progress.growing else EARLY_SHARE
+        share = EARLY_SHARE * (2 if self._space.monitor.progress.growing else 1)
         start = perf_counter()
         while self._looking and index in self._open:
             finished = self._look_further(share * self._seconds)
