@@ -71,3 +71,16 @@ def test_a_label_is_not_taken_for_one_that_the_model_calls_equal(mode):
         targets = space.join([space.moves_with(rule, label)]).post(space.reached)
         wanted = {target for _, other, target in expected.transitions if other == label}
         assert set(space.states(targets)) == wanted
+
+
+@pytest.mark.parametrize(
+    "summand", ["(n < 3) -> a . P(y, x, n + 1)", "(n < 3 && x != y) -> a . P(x, y, n + 1)"]
+)
+def test_relating_two_long_lists_cell_by_cell_is_given_up_in_time(mode, summand):
+    ones, twos = (str([number] * 40) for number in (1, 2))
+    space, expected = explored(
+        f"""act a;
+        proc P(x, y: List(Nat), n: Nat) = {summand} + (n == 0) -> a . P({twos}, {ones}, 1);
+        init P({ones}, {twos}, 0);"""
+    )
+    assert set(space.states(space.reached)) == set(expected.states)

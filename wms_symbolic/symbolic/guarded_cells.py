@@ -149,6 +149,7 @@ class Writer:
         elif heads:
             self._steps &= steps | kept & slot.identity
             self._writes.append(slot)
+            algebra.tick()  # copying cells that lie far apart doubles the steps with each bit
         if shape is None:
             return
         for key in dict.fromkeys([*cell.parts, *(key for _, _, parts in heads for key in parts)]):
