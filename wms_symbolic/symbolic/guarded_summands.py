@@ -44,9 +44,10 @@ class GuardedSummands:
             try:
                 found, done = self._evaluate(job, seen[job.view.agent])
             except (_TooCostly, RecursionError):
-                self._settle()
                 return False
-            if not self._settle():
+            finally:
+                grew = bool(self._settle())
+            if not grew:
                 break
         for (outputs, writes), steps in found.items():
             job.add(outputs, Part(steps, writes))

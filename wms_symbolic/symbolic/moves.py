@@ -188,14 +188,14 @@ class Moves:
     def _closure(self, image: Callable[[Group, Bdd], Bdd], states: Bdd, within: Bdd) -> Bdd:
         empty = self._engine.false
         applied = [empty] * len(self.groups)
-        index = 0
+        index, unseen = 0, within & ~states
         while index < len(self.groups):
             before = states
             new = states & ~applied[index]
             while new != empty:
                 self._tick()
-                new = image(self.groups[index], new) & within & ~states
-                states |= new
+                new = image(self.groups[index], new) & unseen
+                states, unseen = states | new, unseen & ~new
             applied[index] = states
             # The earlier groups go first again, which keeps the diagrams in between small.
             index = index + 1 if states == before else 0

@@ -18,6 +18,7 @@ SECONDS_PER_NODE = 2e-5  # about what a pass over ten blocks takes
 LEAST_SECONDS = 0.05
 _GIVE_UP = 1.2  # growth at which a block is moved no further
 GAIN = 0.5  # an order is taken if it leaves at most this share of the nodes
+_MOST_SWAPS = 200  # of two bits in one move, which cannot be given up halfway
 _BARRIER_BITS = 32
 
 
@@ -61,7 +62,7 @@ class _Trial:
         self._states = copy(states, run.engine, self._engine, self._numbers)
 
     def sift(self) -> list[Slot]:
-        self._pass(lambda slot: slot.owner[0], lambda *_: True)
+        self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= _MOST_SWAPS)
         self._pass(lambda slot: slot.owner, self._may_cross)
         self._pass(lambda slot: slot, lambda one, other: one[0].owner == other[0].owner)
         return self._slots
@@ -99,7 +100,7 @@ class _Trial:
                     elif size > _GIVE_UP * self.size:
                         break
             blocks.insert(best, block)
-            if moved:
+            if moved and not self._is_over:
                 self._try(blocks)
         self._slots = _with_idle([slot for block in blocks for slot in block], idle)
 
