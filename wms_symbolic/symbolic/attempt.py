@@ -19,7 +19,7 @@ from wms_symbolic.symbolic.slots import Owner
 
 LOOK_SECONDS = 0.005  # at least, between two looks at the size of the reached set
 IMAGES_TO_LEARNING = 3  # the ratio of their times from which a larger engine repays relearning
-LEARNING_TO_IMAGES = 0.5  # and that from which cells may repay a new start
+LEARNING_TO_IMAGES = 0.5  # and that from which cells may repay a new start, except in a hub
 
 
 class Setting(NamedTuple):
@@ -43,7 +43,8 @@ class Attempt:
         self.split = split
         self.tier = tier
         self.seconds = 0.0
-        self.may_split = True
+        self.splittable = frozenset(order)
+        self._is_learning = True
         self._setting = setting
         self._sifter = Sifter()
         self._schedule: Iterator[None] | None = None
@@ -78,7 +79,8 @@ class Attempt:
     def _follow(self, end: float, deadline: float) -> bool | None:
         """None if the engine has become too small."""
         run = self.run
-        run.learner.deadline, run.learner.may_split = deadline, self.may_split
+        run.learner.deadline = deadline
+        self._allow_splits()
         schedule, self._schedule = self._schedule or self._setting.strategy(run), None
         look = perf_counter() + LOOK_SECONDS
         for _ in schedule:
@@ -92,8 +94,8 @@ class Attempt:
                 searched = before - self._start - self._aside - run.learning_seconds
                 self._sifter.consider(run, size, searched)
                 self._aside += thread_time() - before
-                learning = LEARNING_TO_IMAGES * searched <= run.learning_seconds
-                run.learner.may_split = self.may_split and learning
+                self._is_learning = LEARNING_TO_IMAGES * searched <= run.learning_seconds
+                self._allow_splits()
                 images = searched > IMAGES_TO_LEARNING * run.learning_seconds
                 if images and is_crowded(self.tier, size):
                     return None
@@ -102,6 +104,12 @@ class Attempt:
                 self._schedule = schedule
                 return False
         return True
+
+    def _allow_splits(self) -> None:
+        run = self.run
+        run.learner.splittable = (
+            self.splittable if self._is_learning else self.splittable & run.hubs
+        )
 
     def _begin(self, encoding: Encoding) -> None:
         self.run = Exploration(encoding, self._setting.hubs, self._setting.monitor)

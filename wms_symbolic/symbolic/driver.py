@@ -44,7 +44,7 @@ class Driver:
                 if attempt.tier:
                     raise self._setting.monitor.out_of_memory() from None
                 self.attempt = Attempt(self._setting, attempt.order, attempt.split, 1)
-                self.attempt.may_split = attempt.may_split
+                self.attempt.splittable = attempt.splittable
             if perf_counter() > end:
                 return False
 
@@ -69,7 +69,7 @@ class Driver:
             self._setting, order, {**old.split, **split.samples}, max(old.tier, 1)
         )
         if not old.split:
-            old.may_split = old.run.learner.may_split = False
+            old.splittable = old.run.learner.splittable = frozenset()
             self._rival, self._limit = old, FIRST_TURN + old.seconds
 
     def _judge(self) -> None:

@@ -45,6 +45,7 @@ class Encoding:
         self.network = network
         self.shapes = Shapes(network.evaluator)
         self.order = order
+        self.has_cells = bool(split)
         self.slots: list[Slot] = []
         self._blocks = 0
         self.width = 0

@@ -60,8 +60,11 @@ class Exploration:
     def count(self, states: Bdd) -> int:
         return self.engine.count(states, self.encoding.width)
 
-    def learn(self, states: Bdd, ahead: Sequence[State] = ()) -> Bdd:
-        """See `Learner.learn`. `groups` follow only with `regroup`."""
+    def learn(self, states: Bdd, ahead: Sequence[State] = (), is_reached: bool = True) -> Bdd:
+        """See `Learner.learn`; the states `ahead` join the reached ones unless told otherwise.
+
+        `groups` follow only with `regroup`.
+        """
         learner = self.learner
         start = thread_time()
         try:
@@ -70,7 +73,7 @@ class Exploration:
             self.learning_seconds += thread_time() - start
             self.initial &= learner.mask
             self.reached &= learner.mask
-            if ahead:
+            if ahead and is_reached:
                 self.reached |= learner.learnt
         if learner.changed or learner.mask != self.engine.true:
             self.version = object()

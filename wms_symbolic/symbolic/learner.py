@@ -32,7 +32,8 @@ class Learner:
         self.learnt = encoding.engine.false
         self.changed: dict[Join, None] = {}
         """The joins whose steps changed since this was last emptied."""
-        self.may_split = True
+        self.splittable = frozenset(encoding.order)
+        """The variables for which Split may be raised."""
         self.deadline = inf
         """In the thread's time."""
         self._unchecked = encoding.engine.false
@@ -136,8 +137,9 @@ class Learner:
                 self._monitor.check()
                 if self.deadline < inf and thread_time() > self.deadline:
                     raise Paused
-                for place in job.view.places if self.may_split else ():
-                    self._splitter.consider(place, self._seen[job.view.agent], self._rounds)
+                for place in job.view.places:
+                    if place.root.slot.owner in self.splittable:
+                        self._splitter.consider(place, self._seen[job.view.agent], self._rounds)
                 self._methods.advance(job, self._seen)
             self._queue.popleft()
             if job.faults != empty:

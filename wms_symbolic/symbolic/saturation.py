@@ -14,7 +14,7 @@ from itertools import chain
 from wms_symbolic.symbolic.closures import Closures, Local
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration, Footprint
-from wms_symbolic.symbolic.scouting import Scout
+from wms_symbolic.symbolic.scouting import Scout, novel_states
 
 
 class Saturation:
@@ -22,7 +22,8 @@ class Saturation:
         self._run = run
         self._empty = run.engine.false
         self._closures = Closures(run)
-        self._has_one_hub = len({agent for agent, _ in run.hubs}) == 1 < len(run.encoding.places)
+        hubs = {agent for agent, _ in run.hubs}
+        self._hub = hubs.pop() if len(hubs) == 1 < len(run.encoding.places) else None
         self._applied: dict[Hashable, Bdd] = {}
         """Per outer group, states whose successors by it are reached."""
         self._waiting: dict[Hashable, None] = {}
@@ -33,6 +34,8 @@ class Saturation:
         run = self._run
         scout = Scout(run)
         known = self._empty  # all successors of these states are reached
+        if self._hub is not None and not run.round and not run.encoding.has_cells:
+            run.learn(run.reached, novel_states(run, self._hub), is_reached=False)
         while known != run.reached:
             run.round += 1
             before = run.reached
@@ -86,7 +89,7 @@ class Saturation:
         run, group = self._run, self._run.groups[key]
         # A hub's new values branch at the top, far above where most states prove to have no step.
         filtered = any(block[:2] in run.hubs for block in self._footprints[key].writes)
-        filtered &= self._has_one_hub and group.is_small
+        filtered &= self._hub is not None and group.is_small
         before = run.reached
         new = before & ~self._applied[key]
         while new != self._empty:

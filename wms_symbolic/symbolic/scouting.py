@@ -1,4 +1,4 @@
-"""Runs ahead state by state where the search is deep and narrow.
+"""Runs ahead of the search state by state, to save rounds.
 
 A round of learning and images has a fixed cost, which a handful of new states does not repay.
 """
@@ -7,15 +7,46 @@ from collections import deque
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.model import State
+from wms_symbolic.network.stepper import Stepper
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration
 
 NARROW_ROUNDS = 12  # in a row, before the first run ahead
 _FEW_STATES = 32
 _MOST_STATES = 4000
+_FEW_HUB_STATES = 64
+_MOST_TRIES = 30_000
+
+
+def novel_states(run: Exploration, hub: int) -> list[State]:
+    """Reachable states that show most local states of all agents, if the hub has only few.
+
+    Only a state with a local state that is new is followed further. Around a hub, each round of
+    learning disturbs every agent, so it pays to learn from these states first.
+    """
+    network = run.encoding.network
+    stepper = Stepper(network)
+    seen = [{local} for local in network.initial]
+    found = [network.initial]
+    for source in found:
+        run.monitor.check()
+        try:
+            successors = stepper.successors(source)
+        except EvaluationError:
+            return []
+        for state in successors:
+            if any(local not in known for local, known in zip(state, seen, strict=True)):
+                found.append(state)
+                for local, known in zip(state, seen, strict=True):
+                    known.add(local)
+        if len(seen[hub]) > _FEW_HUB_STATES or len(found) * len(network.rules) > _MOST_TRIES:
+            return []
+    return found
 
 
 class Scout:
+    """For a search that is deep and narrow."""
+
     def __init__(self, run: Exploration) -> None:
         self._run = run
         self._narrow_rounds = 0
@@ -28,8 +59,6 @@ class Scout:
         self._narrow_rounds = self._narrow_rounds + 1 if run.count(fresh) <= _FEW_STATES else 0
         if self._narrow_rounds <= NARROW_ROUNDS:
             return []
-        from wms_symbolic.network.stepper import Stepper
-
         stepper = Stepper(run.encoding.network)
         queue = deque(run.encoding.states(fresh))
         found = dict.fromkeys(queue)

@@ -209,6 +209,7 @@ class Space:
     def _report(self, fault: Fault) -> NoReturn:
         from wms_symbolic.symbolic.search import labels_to
 
+        self._run.reached |= self._run.learner.learnt
         try:
             fault.error.trace = labels_to(self, fault.state)
         except WmsError:
