@@ -6,7 +6,7 @@ from functools import cached_property
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.relations import Part, Writes, gathered, merged
-from wms_symbolic.symbolic.slots import bits_of, cube_of
+from wms_symbolic.symbolic.slots import Block, bits_of, cube_of
 
 # An agent with more variables than this is treated as that many separate things.
 _SMALL_AGENT = 3
@@ -55,6 +55,9 @@ class Partitions:
         self._frames: dict[Writes, Frame] = {}
         self._keys: dict[Writes, Hashable] = {}
         self._epoch = encoding.epoch
+        self.reachable: Bdd | None = None
+        """All reachable states, once they are known."""
+        self._possible: dict[frozenset[Block], Bdd] = {}
 
     def frame(self, writes: Writes) -> Frame:
         if self._epoch != self.encoding.epoch:
@@ -94,6 +97,27 @@ class Partitions:
             size = own
         return [self.group(part) for part in clusters]
 
+    def backwards(self, group: "Group") -> "Group":
+        """The steps reversed; if all states are known, only those from values that occur.
+
+        Otherwise an overwritten slot may have held anything, which fills a pre-image with junk.
+        """
+        steps, writes = group.part
+        if self.reachable is not None:
+            blocks = frozenset([slot.block for slot in writes])
+            if blocks not in self._possible:
+                slots = (slot for slot in self.encoding.slots if slot.block in blocks)
+                self._possible[blocks] = self.encoding.project(self.reachable, slots)
+            steps &= self._possible[blocks]
+        frame = group.frame
+        for old, new in (
+            (frame.next, frame.middle),
+            (frame.now, frame.next),
+            (frame.middle, frame.now),
+        ):
+            steps = renaming(frame.engine, old, new)(steps)
+        return Group(Part(steps, writes), frame)
+
     def group(self, part: Part) -> "Group":
         return Group(part, self.frame(part.writes))
 
@@ -130,17 +154,6 @@ class Group:
     def post(self, states: Bdd) -> Bdd:
         return self.frame.next_to_now(self.frame.without_now(states, self.part.steps))
 
-    def pre(self, states: Bdd) -> Bdd:
-        return self.frame.next_to_now(self.frame.without_now(states, self._reversed))
-
-    @cached_property
-    def _reversed(self) -> Bdd:
-        """With it, `pre` renames its result, which is mostly far smaller than its argument."""
-        frame = self.frame
-        steps = renaming(frame.engine, frame.next, frame.middle)(self.part.steps)
-        steps = renaming(frame.engine, frame.now, frame.next)(steps)
-        return renaming(frame.engine, frame.middle, frame.now)(steps)
-
 
 class Moves:
     """A set of steps, partitioned for fast images."""
@@ -148,6 +161,7 @@ class Moves:
     def __init__(self, partitions: Partitions, parts: Iterable[Part]) -> None:
         self._engine = partitions.encoding.engine
         self._tick = partitions.tick
+        self._partitions = partitions
         members: dict[Hashable, list[Part]] = {}
         for part in parts:
             if part.steps != self._engine.false:
@@ -164,9 +178,9 @@ class Moves:
     def pre(self, states: Bdd, within: Bdd) -> Bdd:
         """The states of `within`, which are reachable, that have a step into `states`."""
         found = self._engine.false
-        for group in self.groups:
+        for group in self._reversed:
             self._tick()
-            found |= group.pre(states) & within
+            found |= group.post(states) & within
         return found
 
     def enabled(self, within: Bdd) -> Bdd:
@@ -179,22 +193,26 @@ class Moves:
 
     def forward(self, states: Bdd, within: Bdd | None = None) -> Bdd:
         """`states` and all that they reach, by steps that end in `within`."""
-        return self._closure(Group.post, states, self._engine.true if within is None else within)
+        return self._closure(self.groups, states, self._engine.true if within is None else within)
 
     def backward(self, states: Bdd, within: Bdd) -> Bdd:
         """`states` and all that reach them by steps from `within`."""
-        return self._closure(Group.pre, states, within)
+        return self._closure(self._reversed, states, within)
 
-    def _closure(self, image: Callable[[Group, Bdd], Bdd], states: Bdd, within: Bdd) -> Bdd:
+    @cached_property
+    def _reversed(self) -> list[Group]:
+        return [self._partitions.backwards(group) for group in self.groups]
+
+    def _closure(self, groups: list[Group], states: Bdd, within: Bdd) -> Bdd:
         empty = self._engine.false
-        applied = [empty] * len(self.groups)
+        applied = [empty] * len(groups)
         index, unseen = 0, within & ~states
-        while index < len(self.groups):
+        while index < len(groups):
             before = states
             new = states & ~applied[index]
             while new != empty:
                 self._tick()
-                new = image(self.groups[index], new) & unseen
+                new = groups[index].post(new) & unseen
                 states, unseen = states | new, unseen & ~new
             applied[index] = states
             # The earlier groups go first again, which keeps the diagrams in between small.

@@ -17,7 +17,7 @@ LEAST_NODES = 4000
 SECONDS_PER_NODE = 2e-5  # about what a pass over ten blocks takes
 LEAST_SECONDS = 0.05
 _GIVE_UP = 1.2  # growth at which a block is moved no further
-GAIN = 0.5  # an order is taken if it leaves at most this share of the nodes
+GAIN = 0.7  # an order is taken if it leaves at most this share of the nodes
 _MOST_SWAPS = 200  # of two bits in one move, which cannot be given up halfway
 _BARRIER_BITS = 32
 
@@ -45,7 +45,7 @@ class Sifter:
         if trial.size <= GAIN * self._size:
             run.reorder(slots)
             size = run.engine.size(run.reached)
-        self._share /= 3 if trial.size <= GAIN * self._size else 8
+        self._share /= 3 if trial.size <= GAIN * self._size else 5
         self.sample, self._least = None, max(self._least, 3 * min(self._size, size))
 
 

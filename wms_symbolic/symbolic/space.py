@@ -86,6 +86,8 @@ class Space:
             self.complete = self.complete or self._driver.proceed(seconds)
         except Fault as fault:
             self._report(fault)
+        if self.complete:
+            self._run.partitions.reachable = self.reached
         return self.complete
 
     def learn(self, states: Bdd) -> Bdd:
