@@ -65,10 +65,6 @@ def is_empty_list(term: Term) -> bool:
     return is_operation(term, "list") and not term.arguments
 
 
-def literal(value: Value, sort: Sort) -> Literal:
-    return Literal(value, sort)
-
-
 def number(value: int) -> Literal:
     return Literal(value, NAT if value >= 0 else INT)
 

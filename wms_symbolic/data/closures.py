@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import free_in_order, is_number, literal, parameters
+from wms_symbolic.data.building import free_in_order, is_number, parameters
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.sorts import LAMBDA
 from wms_symbolic.data.values import Function, Opaque, Value
 from wms_symbolic.errors import EvaluationError
@@ -107,7 +108,8 @@ class Closure:
     def term(self) -> Binder:
         site = self.site
         known: dict[Variable, Term] = {
-            v: literal(value, v.sort) for v, value in zip(site.captured, self.captured, strict=True)
+            v: constant(value, v.sort)
+            for v, value in zip(site.captured, self.captured, strict=True)
         }
         variables, sort = site.term.variables, site.term.sort
         body = site.evaluator.simplifier.simplify(site.term.body, known)
@@ -186,7 +188,7 @@ class Closures:
         """The function that has the default value of its codomain except at these keys."""
         if sort not in self._bases:
             default = _shared_default(self._evaluator, sort.codomain)
-            body = literal(default, sort.codomain)
+            body = constant(default, sort.codomain)
             site = Site(self._evaluator, Binder("lambda", parameters(sort.domain), body, sort))
             self._bases[sort] = Closure(site, ()), default
         base, default = self._bases[sort]

@@ -11,7 +11,8 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import applied, element_sort, literal, parameters, predicate
+from wms_symbolic.data.building import applied, element_sort, parameters, predicate
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.operations import Operation
 from wms_symbolic.data.sorts import COMPLEMENT
 from wms_symbolic.data.stuck import FAULTS, fail
@@ -156,7 +157,9 @@ class Comparison:
     def _by_equations(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         symbol = self._evaluator.equations.comparison(operator, sort)
         return bool(
-            self._evaluator.interpreter.value(applied(symbol, [literal(a, sort), literal(b, sort)]))
+            self._evaluator.interpreter.value(
+                applied(symbol, [constant(a, sort), constant(b, sort)])
+            )
         )
 
     def _everywhere(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
@@ -172,7 +175,7 @@ class Comparison:
 
 def _image(value: Value, sort: Sort, variables: tuple[Variable, ...]) -> Term:
     if not isinstance(sort, Container):
-        return applied(literal(value, sort), variables)
+        return applied(constant(value, sort), variables)
     if type(value) is Bag or sort.kind in ("Bag", "FBag"):
-        return Builtin("count", (variables[0], literal(value, sort)), NAT)
-    return predicate("in", variables[0], literal(value, sort))
+        return Builtin("count", (variables[0], constant(value, sort)), NAT)
+    return predicate("in", variables[0], constant(value, sort))

@@ -8,7 +8,7 @@ from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import Literal, Sort, Term
 
 
-def constant(value: Value, sort: Sort) -> Term:
+def constant(value: Value, sort: Sort) -> Literal:
     return Literal(value, sort)
 
 

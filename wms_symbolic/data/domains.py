@@ -11,13 +11,12 @@ from wms_symbolic.data.building import (
     choice,
     element_sort,
     is_operation,
-    literal,
     operands,
     possibly,
     predicate,
     sort_name,
 )
-from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.facts import Fact, Splitter, is_known
 from wms_symbolic.data.sorts import MOST_VALUES
 from wms_symbolic.language.terms import (
@@ -63,7 +62,7 @@ def whole_sort(evaluator: Evaluator, variable: Variable) -> Domain | None:
         return None
     sort = Container("List", variable.sort)
     if size <= _SHORT:
-        return Domain(literal(evaluator.values(variable.sort), sort), size)
+        return Domain(constant(evaluator.values(variable.sort), sort), size)
     return Domain(Builtin("@values", (), sort, variable.at), size)
 
 
@@ -232,7 +231,7 @@ class Domains:
         result = None
         for value in self._evaluator.values(selector.sort):
             self._branches += _TYPICAL
-            chosen = literal(value, selector.sort)
+            chosen = constant(value, selector.sort)
             case = self._evaluator.simplify(guard, {selector: chosen})
             domain = self._case(variable, case, (), others)
             if domain is None:
@@ -242,7 +241,7 @@ class Domains:
         return result
 
     def _nothing(self, variable: Variable) -> Domain:
-        return Domain(literal((), Container("List", variable.sort)), 0)
+        return Domain(constant((), Container("List", variable.sort)), 0)
 
     def _either(
         self, variable: Variable, condition: Term, then: Domain, otherwise: Domain
@@ -261,7 +260,7 @@ class Domains:
         element = _widest(variable, domains)
         sort = Container("List", element)
         values = [v for d in domains for v in constant_value(d.term) or ()]
-        fixed = literal(tuple(dict.fromkeys(values)), sort)
+        fixed = constant(tuple(dict.fromkeys(values)), sort)
         others = [domain for domain in domains if type(domain.term) is not Literal]
         if not others:
             return _constant(fixed)

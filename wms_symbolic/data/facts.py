@@ -15,11 +15,10 @@ from wms_symbolic.data.building import (
     is_bool,
     is_number,
     is_operation,
-    literal,
     number,
     predicate,
 )
-from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.linear import Constraint, constraints
 from wms_symbolic.data.operations import NARROWINGS, WIDENINGS
 from wms_symbolic.data.values import ordered
@@ -126,7 +125,7 @@ class Splitter:
                 index = constant_value(case)
                 sorts = self._evaluator.sorts
                 if index is not None and not sorts.fields(subject.sort, index):
-                    value = literal(sorts.make(subject.sort, index), subject.sort)
+                    value = constant(sorts.make(subject.sort, index), subject.sort)
                     return [predicate("@same", subject, value)]
         return None
 
@@ -179,7 +178,7 @@ class Splitter:
             element, rest = arguments if operator == "|>" else arguments[::-1]
             end, others = ("head", "tail") if operator == "|>" else ("rhead", "rtail")
             return [
-                self._on("!=", BOOL, known, literal((), known.sort)),
+                self._on("!=", BOOL, known, constant((), known.sort)),
                 predicate(equals, element, self._on(end, element_sort(known.sort), known)),
                 predicate(equals, rest, self._on(others, known.sort, known)),
             ]
@@ -232,5 +231,5 @@ def _enumerated(container: Term) -> Sequence[Term]:
         return container.arguments
     value = constant_value(container)
     if type(value) in (tuple, frozenset) and len(value or ()) <= _SHORT:
-        return [literal(element, element_sort(container.sort)) for element in ordered(value or ())]
+        return [constant(element, element_sort(container.sort)) for element in ordered(value or ())]
     return ()

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from wms_symbolic.data.building import applied, is_operation, literal, number, sort_name, spine
+from wms_symbolic.data.building import applied, is_operation, number, sort_name, spine
 from wms_symbolic.data.closures import Site
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.operations import COMPARISONS
 from wms_symbolic.data.planning import Bind, Plan, Step, Test
 from wms_symbolic.data.routines import Routine
@@ -139,14 +140,14 @@ class Interpreter:
         if type(fault) is Stuck:
             return self._placed(fault.residue, term.at)
         stuck = with_children(
-            term, [literal(v, a.sort) for v, a in zip(values, term.arguments, strict=True)]
+            term, [constant(v, a.sort) for v, a in zip(values, term.arguments, strict=True)]
         )
         text = self._text(stuck)
         if term.operator in COMPARISONS or term.operator in ("in", "@is"):
             return Residue(stuck, Cause(f"cannot decide {text}", term.at))
         if term.operator == "." and type(values[0]) is tuple and type(values[1]) is int:
             # mCRL2 gets stuck only at the end of the list, so its elements tell no states apart.
-            beyond = (literal((), term.arguments[0].sort), number(values[1] - len(values[0])))
+            beyond = (constant((), term.arguments[0].sort), number(values[1] - len(values[0])))
             stuck = with_children(term, beyond)
         return Residue(stuck, Cause(f"{text} has no value", term.at, _HINTS.get(term.operator)))
 

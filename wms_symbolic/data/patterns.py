@@ -12,12 +12,11 @@ from wms_symbolic.data.building import (
     fits,
     is_bool,
     is_number,
-    literal,
     number,
     predicate,
     spine,
 )
-from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.operations import WIDENINGS
 from wms_symbolic.language.terms import (
     INT,
@@ -166,7 +165,7 @@ class _Matcher:
                 for n, sort in enumerate(sorts)
             ]
         elif type(subject.sort) is Arrow or self._evaluator.equations.is_opaque(head):
-            test = predicate("@named", subject, literal(head, head.sort))
+            test = predicate("@named", subject, constant(head, head.sort))
             path = (*path, "opaque")
             self.matches[path] = Match(test, head, None)
             parts = [
@@ -185,7 +184,7 @@ class _Matcher:
                 if not self._split(element, subject, path, "head"):
                     return False
                 subject, path = Builtin("tail", (subject,), subject.sort), (*path, "tail")
-            self.matches[path] = Match(predicate("==", subject, literal((), subject.sort)), 0, 2)
+            self.matches[path] = Match(predicate("==", subject, constant((), subject.sort)), 0, 2)
             return True
         if operator in ("|>", "<|"):
             element, rest = arguments if operator == "|>" else arguments[::-1]
@@ -206,7 +205,7 @@ class _Matcher:
         return is_number(pattern.sort) and self._offset(pattern, subject, path)
 
     def _split(self, element: Term, subject: Term, path: Path, end: str) -> bool:
-        self.matches[path] = Match(predicate("!=", subject, literal((), subject.sort)), 1, 2)
+        self.matches[path] = Match(predicate("!=", subject, constant((), subject.sort)), 1, 2)
         return self.match(
             element, Builtin(end, (subject,), element_sort(subject.sort)), (*path, end)
         )

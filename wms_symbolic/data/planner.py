@@ -18,12 +18,11 @@ from wms_symbolic.data.building import (
     element_sort,
     fits,
     is_operation,
-    literal,
     number,
     possibly,
     predicate,
 )
-from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.domains import Domain, Domains, whole_sort
 from wms_symbolic.data.facts import EQUALITIES, Fact, Splitter, is_known
 from wms_symbolic.data.planning import Bind, Each, Plan, Problem, Step, Test
@@ -161,7 +160,7 @@ class Planner:
         self.steps.append(Test(FALSE))
         for variable in self.unknown:
             self.steps.append(
-                Bind(variable, literal(self._evaluator.default(variable.sort), variable.sort))
+                Bind(variable, constant(self._evaluator.default(variable.sort), variable.sort))
             )
         self._unknown.clear()
         self.facts, self._tentative = [], []
@@ -379,7 +378,7 @@ class Planner:
         guard = conjunction([fact.term for fact in self.facts])
         search = Search(self._evaluator, Problem(tuple(self.unknown), guard, needed))
         self.cost = _SEARCH if search.is_promising() else math.inf
-        arguments: tuple[Term, ...] = (literal(search, BOOL), *search.known)
+        arguments: tuple[Term, ...] = (constant(search, BOOL), *search.known)
         # Rows are tuples, which are indexed like lists whatever the sorts of their parts.
         row = part_of(self._evaluator, self.unknown[0], Container("List", self.unknown[0].sort))
         single = needed[0] if len(needed) == 1 else row

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from wms_symbolic.data.building import applied, domain_of, element_sort, is_number, literal
+from wms_symbolic.data.building import applied, domain_of, element_sort, is_number
 from wms_symbolic.data.closures import SMALL_DOMAIN
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.simplification import function_body
 from wms_symbolic.data.sorts import Sorts
 from wms_symbolic.data.values import (
@@ -94,7 +95,7 @@ def _application(made: Opaque) -> Term:
     values = made.arguments
     while values:
         domain = domain_of(term.sort)
-        term, values = applied(term, list(map(literal, values, domain))), values[len(domain) :]
+        term, values = applied(term, list(map(constant, values, domain))), values[len(domain) :]
     return term
 
 
@@ -116,10 +117,10 @@ def _function_term(sorts: Sorts, function: Function, sort: Sort) -> Term:
         # The commonest value makes for the fewest updates.
         table = {key: table[key] for key in sorts.values(sort.domain[0])}
         usual = Counter(table.values()).most_common(1)[0][0]
-        term = Binder("lambda", code.term.variables, literal(usual, sort.codomain), sort)
+        term = Binder("lambda", code.term.variables, constant(usual, sort.codomain), sort)
         table = {key: value for key, value in table.items() if value != usual}
     for key in reversed(ordered(table)):
-        update = (term, literal(key, sort.domain[0]), literal(table[key], sort.codomain))
+        update = (term, constant(key, sort.domain[0]), constant(table[key], sort.codomain))
         term = Builtin("update", update, sort)
     return term
 
@@ -138,7 +139,7 @@ def _spelled(sorts: Sorts, term: Term) -> Term:
         if type(value) is Function:
             return _spelled(sorts, _function_term(sorts, value, term.sort))
         if not isinstance(value, (int, tuple, frozenset, Bag, Comprehension, Opaque)):
-            parts = [literal(n, term.sort) for n in (value.numerator, value.denominator)]
+            parts = [constant(n, term.sort) for n in (value.numerator, value.denominator)]
             return _spelled(sorts, Builtin("/", tuple(parts), term.sort))
         return Symbol(value_text(sorts, value, term.sort), term.sort)
     if type(term) is Builtin and term.operator.startswith("@"):

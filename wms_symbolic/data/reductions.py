@@ -11,12 +11,11 @@ from wms_symbolic.data.building import (
     is_bool,
     is_empty_list,
     is_operation,
-    literal,
     number,
     predicate,
     sort_name,
 )
-from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.operations import PARTIAL, WIDENINGS
 from wms_symbolic.data.sorts import COMPLEMENT, COMPREHENSION, LAMBDA
 from wms_symbolic.data.stuck import FAULTS
@@ -123,7 +122,7 @@ class Reductions:
             return None if index is None else (index, term.arguments)
         value: Value = term.value if type(term) is Literal else None
         if type(value) is tuple and self._sorts.constructors(term.sort):
-            return value[0], list(map(literal, value[1:], self._sorts.fields(term.sort, value[0])))
+            return value[0], list(map(constant, value[1:], self._sorts.fields(term.sort, value[0])))
         return None
 
     def _constructed(self, term: Builtin) -> Term | None:
@@ -210,7 +209,7 @@ def _first_and_rest(term: Term) -> tuple[Term, Term] | None:
     if is_operation(term, "list") and term.arguments:
         first, *rest = term.arguments
         if all(type(element) is Literal for element in rest):
-            return first, literal(tuple([constant_value(element) for element in rest]), term.sort)
+            return first, constant(tuple([constant_value(element) for element in rest]), term.sort)
         return first, Builtin("list", tuple(rest), term.sort, term.at)
     return None
 
@@ -237,4 +236,4 @@ def _shown_elements(term: Term) -> Sequence[Term] | None:
     value: Value = constant_value(term)
     if value is None or len(value) > _SHORT:
         return None
-    return [literal(element, element_sort(term.sort)) for element in value]
+    return [constant(element, element_sort(term.sort)) for element in value]

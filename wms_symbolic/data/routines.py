@@ -6,16 +6,9 @@ from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import (
-    applied,
-    domain_of,
-    literal,
-    number,
-    parameters,
-    predicate,
-    spine,
-)
+from wms_symbolic.data.building import applied, domain_of, number, parameters, predicate, spine
 from wms_symbolic.data.closures import Site
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.lowering import decision_tree
 from wms_symbolic.data.patterns import Clause, Match, clauses
 from wms_symbolic.data.sorts import OPAQUE
@@ -95,7 +88,9 @@ class Routine:
         if index is not None:
             return Builtin("@make", (number(index), *self.parameters), self.sort)
         operator = "@opaque" if self._is_opaque else "@stuck"
-        return Builtin(operator, (literal(self, BOOL), *self.parameters), self.sort, self.symbol.at)
+        return Builtin(
+            operator, (constant(self, BOOL), *self.parameters), self.sort, self.symbol.at
+        )
 
     @cached_property
     def _is_opaque(self) -> bool:

@@ -19,13 +19,13 @@ from wms_symbolic.data.building import (
     in_order,
     is_number,
     is_operation,
-    literal,
     number,
     operands,
     predicate,
     sort_name,
     spine,
 )
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.facts import Fact, Splitter
 from wms_symbolic.data.intervals import Intervals
 from wms_symbolic.data.planner import Planner, part_of
@@ -187,7 +187,7 @@ class Search:
         """The rows, or a Residue."""
         evaluator = self._evaluator
         variables, guard, needed = self._problem
-        given = {v: literal(value, v.sort) for v, value in zip(self.known, known, strict=True)}
+        given = {v: constant(value, v.sort) for v, value in zip(self.known, known, strict=True)}
         pending = deque([_Part(variables, evaluator.simplify(guard, given), needed)])
         rows: dict[tuple[Value, ...], None] = {}
         obstacle = None
@@ -211,7 +211,7 @@ class Search:
                     obstacle = obstacle or next((v for v in row if type(v) is Residue), None)
                     rows[tuple(row)] = None
                 elif scope:
-                    values = {v: literal(value, v.sort) for v, value in scope.items()}
+                    values = {v: constant(value, v.sort) for v, value in scope.items()}
                     pending.append(self._substituted(rest, rest.variables, values))
                     if len(pending) * _PART > self._effort and needed:
                         return self._unbounded(culprit or variables[0], len(rows))
@@ -282,7 +282,7 @@ class Search:
             yield from self._by_stretch(part, variable, *intervals.of(variable))
         else:
             yield None
-            default = literal(self._evaluator.default(variable.sort), variable.sort)
+            default = constant(self._evaluator.default(variable.sort), variable.sort)
             yield self._substituted(part, part.variables[:-1], {variable: default})
 
     def _samples(self, part: _Part, variable: Variable) -> Iterator[_Part | None]:
@@ -311,7 +311,7 @@ class Search:
         part = part._replace(depth=part.depth + 1)
         if sort_name(sort) == "List":
             fields = [part_of(evaluator, variable, s) for s in (element_sort(sort), sort)]
-            yield self._substituted(part, others, {variable: literal((), sort)})
+            yield self._substituted(part, others, {variable: constant((), sort)})
             yield self._substituted(
                 part, others + fields, {variable: Builtin("|>", tuple(fields), sort)}
             )

@@ -5,16 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from wms_symbolic.data.building import (
-    applied,
-    choice,
-    is_bool,
-    literal,
-    number,
-    predicate,
-    sort_name,
-    spine,
-)
+from wms_symbolic.data.building import applied, choice, is_bool, number, predicate, sort_name, spine
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.reductions import Reductions, connect
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.values import Comprehension, Function, Value, ordered
@@ -45,8 +37,8 @@ def function_body(function: Function) -> Term:
     body, sort = code.body, code.sort.codomain
     for key in reversed(ordered(function.table)):
         pairs = zip(code.variables, key if len(code.variables) > 1 else [key], strict=True)
-        test = conjunction([predicate("==", v, literal(part, v.sort)) for v, part in pairs])
-        body = choice(test, literal(function.table[key], sort), body, sort)
+        test = conjunction([predicate("==", v, constant(part, v.sort)) for v, part in pairs])
+        body = choice(test, constant(function.table[key], sort), body, sort)
     return body
 
 

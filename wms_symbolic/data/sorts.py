@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from itertools import combinations, product
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import NUMBERS, applied, domain_of, literal
+from wms_symbolic.data.building import NUMBERS, applied, domain_of
+from wms_symbolic.data.constants import constant
 from wms_symbolic.data.values import Bag, Opaque, Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.printing import sort_text
@@ -137,7 +138,7 @@ class Sorts:
     def _construct(self, sort: Sort, index: int, fields: Sequence[Value]) -> Value:
         if not self._evaluator.equations.rewrites_constructors(sort):
             return self.make(sort, index, fields)
-        arguments = list(map(literal, fields, self.fields(sort, index)))
+        arguments = list(map(constant, fields, self.fields(sort, index)))
         return self._evaluator.interpreter.value(
             applied(self.constructors(sort)[index].symbol, arguments)
         )

@@ -12,10 +12,9 @@ from wms_symbolic.data.building import (
     fits,
     is_bool,
     is_operation,
-    literal,
     predicate,
 )
-from wms_symbolic.data.constants import constant_value
+from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.domains import Domains, whole_sort
 from wms_symbolic.data.facts import Splitter, is_known
 from wms_symbolic.data.routines import Routine
@@ -124,7 +123,7 @@ class Unfolder(Simplifier):
         witness = Binder("exists", tuple(others), witness, result.sort) if others else witness
         witness = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), witness)
         found = disjunction(
-            [self.simplify(witness, {first: literal(v, first.sort)}) for v in values]
+            [self.simplify(witness, {first: constant(v, first.sort)}) for v in values]
         )
         return self.simplify(found if result.kind == "exists" else negation(found), {})
 
