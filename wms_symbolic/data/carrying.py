@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import sort_name, spine
-from wms_symbolic.data.stuck import Residue, Stuck, assembled, demand
+from wms_symbolic.data.stuck import Residue, assembled, demand, error_for
 from wms_symbolic.data.values import Opaque, Value
 from wms_symbolic.language.terms import Builtin, Literal, Named, Symbol, Term
 
@@ -47,7 +47,7 @@ class Carrier:
                 self.is_active = True
             if value in self._residues:
                 return value
-        raise Stuck(result) from None
+        raise error_for(result) from None
 
     def _may_be_carried(self, term: Term) -> bool:
         if sort_name(term.sort) in self._evaluator.data.constructors:

@@ -20,7 +20,7 @@ from wms_symbolic.data.planning import Plan
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.simplification import Simplifier
 from wms_symbolic.data.sorts import COMPLEMENT, USER_EQUALITY, Sorts
-from wms_symbolic.data.stuck import FAULTS, Stuck
+from wms_symbolic.data.stuck import FAULTS, error_for
 from wms_symbolic.data.values import Function, Value, levelled
 from wms_symbolic.language.terms import (
     Builtin,
@@ -138,7 +138,7 @@ class Evaluator:
             try:
                 return function(*values)
             except FAULTS as fault:
-                raise Stuck(self.interpreter.explain(term, values, fault)) from None
+                raise error_for(self.interpreter.explain(term, values, fault)) from None
 
         return checked
 
@@ -187,7 +187,7 @@ class Evaluator:
             known = dict(zip(variables, map(self.carrier.unpack, values), strict=True))
             for solution, obstacle in self.interpreter.solutions(plan, known):
                 if obstacle:
-                    raise Stuck(obstacle)
+                    raise error_for(obstacle)
                 row = [self.interpreter.run(term, solution) for term in terms]
                 rows.append(tuple([self.carrier.pack(part, may_be_new=True) for part in row]))
             return list(dict.fromkeys(rows))

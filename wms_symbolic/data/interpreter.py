@@ -137,14 +137,14 @@ class Interpreter:
 
     def explain(self, term: Builtin, values: Sequence[Value], fault: Exception) -> Residue:
         """The residue of a builtin whose operation raised `fault`."""
-        if type(fault) is Stuck:
+        if isinstance(fault, Stuck):
             return self._placed(fault.residue, term.at)
         stuck = with_children(
             term, [constant(v, a.sort) for v, a in zip(values, term.arguments, strict=True)]
         )
         text = self._text(stuck)
         if term.operator in COMPARISONS or term.operator in ("in", "@is"):
-            return Residue(stuck, Cause(f"cannot decide {text}", term.at))
+            return Residue(stuck, Cause(f"cannot decide {text}", term.at, gave_up=True))
         if term.operator == "." and type(values[0]) is tuple and type(values[1]) is int:
             # mCRL2 gets stuck only at the end of the list, so its elements tell no states apart.
             beyond = (constant((), term.arguments[0].sort), number(values[1] - len(values[0])))

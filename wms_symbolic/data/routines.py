@@ -12,7 +12,7 @@ from wms_symbolic.data.constants import constant
 from wms_symbolic.data.lowering import decision_tree
 from wms_symbolic.data.patterns import Clause, Match, clauses
 from wms_symbolic.data.sorts import OPAQUE
-from wms_symbolic.data.stuck import Stuck
+from wms_symbolic.data.stuck import error_for
 from wms_symbolic.data.values import Opaque, Value
 from wms_symbolic.language.terms import (
     BOOL,
@@ -102,7 +102,7 @@ class Routine:
     def perform(self, *arguments: Value) -> Value:
         """The operation of `@opaque` and of `@stuck`."""
         if not self._is_opaque:
-            raise Stuck(self._evaluator.interpreter.unmatched(self, arguments))
+            raise error_for(self._evaluator.interpreter.unmatched(self, arguments))
         made = Opaque(self.symbol, arguments)
         if isinstance(self.sort, Arrow):
             given = dict(zip(self.parameters, arguments, strict=True))

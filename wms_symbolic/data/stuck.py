@@ -17,12 +17,16 @@ from wms_symbolic.language.traversal import children, with_children
 
 
 class Cause(NamedTuple):
-    """`at` is provisional for a map's own failure, until a caller gives the place of the call."""
+    """`at` is provisional for a map's own failure, until a caller gives the place of the call.
+
+    `gave_up` is for a term that may well have a value, which the tool cannot find.
+    """
 
     message: str
     at: Position
     hint: str | None = None
     provisional: bool = False
+    gave_up: bool = False
 
 
 class Residue:
@@ -48,6 +52,14 @@ class Stuck(EvaluationError):
         self.residue = residue
 
 
+class GaveUp(Stuck):
+    """The tool cannot find a term's value: a variable is unbounded, or a comparison too hard."""
+
+
+def error_for(residue: Residue) -> Stuck:
+    return GaveUp(residue) if residue.cause.gave_up else Stuck(residue)
+
+
 # What compiled code raises for a stuck term: an index out of range, a zero divisor, arithmetic on
 # an uninterpreted value, or a field read from the wrong constructor.
 FAULTS = (Stuck, OpaqueError, LookupError, ZeroDivisionError, TypeError, AttributeError)
@@ -61,7 +73,7 @@ def fail() -> NoReturn:
 def demand(result: Value) -> Value:
     """The value that the interpreter found; raises Stuck if it found none."""
     if type(result) is Residue:
-        raise Stuck(result) from None
+        raise error_for(result) from None
     return result
 
 
