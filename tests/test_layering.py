@@ -10,6 +10,7 @@ from tests.support.command import QUEUE, ROOT
 
 LAYERS = [
     "errors",
+    "machine",
     "language",
     "data",
     "network",

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from wms_symbolic.experiments.rows import Sweep
     from wms_symbolic.experiments.sweeping import sweep
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "EvaluationError",

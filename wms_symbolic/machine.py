@@ -1,0 +1,85 @@
+"""How many cores and how much memory this process may use, also inside a container.
+
+A container's limits are those of a Linux control group, of version 1 or 2, and of all above it.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from math import ceil
+
+# The files with a group's limit and its use, and the key of the file cache that it can give up.
+_MEMORY_FILES = (
+    ("memory.max", "memory.current", "inactive_file"),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+)
+
+
+def cores(root: str = "/") -> int:
+    """How many processes can run at once. `root` is the folder that has `proc` and `sys`."""
+    found = [len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1]
+    for group in _groups("cpu", root):
+        match _words(group, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"):
+            case [quota, period] if quota.isdigit():
+                found.append(ceil(int(quota) / int(period)))
+    return min(found)
+
+
+def available_memory(root: str = "/") -> int:
+    """The bytes that can still be taken."""
+    import psutil
+
+    return min([psutil.virtual_memory().available, *(free for _, free in _group_memory(root))])
+
+
+def total_memory(root: str = "/") -> int:
+    """The bytes that there are, in use or not. Unlike `available_memory`, it is quick."""
+    if sys.platform == "win32":
+        return available_memory()
+    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min([physical, *(limit for limit, _ in _group_memory(root))])
+
+
+def address_space() -> int | None:
+    """The bytes that `ulimit -v` and `ulimit -d` still let this process reserve, if one is set."""
+    if sys.platform != "linux":
+        return None
+    import resource
+
+    left = []
+    for kind, field in (resource.RLIMIT_AS, 0), (resource.RLIMIT_DATA, 5):
+        limit = resource.getrlimit(kind)[0]
+        if limit != resource.RLIM_INFINITY:
+            left.append(limit - int(_words("/proc/self", "statm")[field]) * resource.getpagesize())
+    return max(0, min(left)) if left else None
+
+
+def _group_memory(root: str) -> Iterator[tuple[int, int]]:
+    """Each limit, and what is free of it."""
+    for group in _groups("memory", root):
+        for *files, cache in _MEMORY_FILES:
+            match _words(group, *files):
+                case [limit, used] if limit.isdigit() and int(limit) < sys.maxsize // 2:
+                    stat = _words(group, "memory.stat")
+                    spare = int(stat[stat.index(cache) + 1]) if cache in stat else 0
+                    yield int(limit), max(0, int(limit) - int(used) + spare)
+
+
+def _groups(controller: str, root: str) -> Iterator[str]:
+    """The folders of this process's group and of those above it. A container lacks some."""
+    for line in _words(root, "proc/self/cgroup", separator="\n"):
+        controllers, _, path = line.partition(":")[2].partition(":")
+        if path and (not controllers or controller in controllers.split(",")):
+            names = [name for name in path.split("/") if name]
+            for depth in range(len(names) + 1):
+                yield os.path.join(root, "sys/fs/cgroup", controllers, *names[:depth])
+
+
+def _words(folder: str, *names: str, separator: str | None = None) -> list[str]:
+    """Of those of the files that exist."""
+    words: list[str] = []
+    for name in names:
+        with suppress(OSError), open(os.path.join(folder, name), "rb") as file:
+            words += os.fsdecode(file.read()).split(separator)
+    return words
