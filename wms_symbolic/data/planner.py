@@ -58,7 +58,11 @@ _SEARCH = 1e9
 
 
 def make_plan(
-    evaluator: Evaluator, variables: Sequence[Variable], guard: Term, needed: Collection[Variable]
+    evaluator: Evaluator,
+    variables: Sequence[Variable],
+    guard: Term,
+    needed: Collection[Variable],
+    uses: Sequence[Term] = (),
 ) -> Plan:
     if not variables and (type(guard) is not Builtin or guard.operator != "&&"):
         return Plan(() if type(guard) is Literal and guard.value else (Test(guard),), 0)

@@ -238,9 +238,8 @@ class Search:
         if not self._problem.needed:
             message = f"cannot decide whether a value of {name} fits: {message}"
         example = f"{name} < 10" if is_number(variable.sort) else f"{name} in [...]"
-        return Residue(
-            None, Cause(message, variable.at, f"bound it by a condition, such as {example}")
-        )
+        hint = f"bound it by a condition, such as {example}"
+        return Residue(None, Cause(message, variable.at, hint, gave_up=True))
 
     def _substituted(self, part: _Part, variables: Sequence[Variable], values: Known) -> _Part:
         simplify = self._evaluator.simplify
