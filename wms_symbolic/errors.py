@@ -87,3 +87,7 @@ class Undecided(InputError):
 
 class LimitReached(WmsError):
     """Time, memory or BDD nodes ran out before there was an answer."""
+
+
+class TimedOut(LimitReached):
+    """The time limit was reached."""

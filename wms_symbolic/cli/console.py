@@ -41,7 +41,12 @@ class Console:
         if end.error is not None:
             fields, lines = {"error": end.error}, []
         elif end.reason is not None:
-            fields = {**fields, "complete": False, "stopped": end.reason}
+            fields = {
+                **fields,
+                "complete": False,
+                "stopped": end.reason,
+                "timed_out": end.timed_out,
+            }
             if fields.get("states", 0) is None:
                 fields["states"] = progress.states
                 lines.append(f"number of states >= {progress.states} (incomplete)")

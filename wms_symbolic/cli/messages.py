@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, TypeAlias
 
+from wms_symbolic.cli import codes
+from wms_symbolic.errors import LimitReached, TimedOut
 from wms_symbolic.symbolic.monitor import Progress
 
 
@@ -28,6 +30,11 @@ class End(NamedTuple):
     code: int
     reason: str | None = None
     error: dict[str, object] | None = None
+    timed_out: bool = False
+
+    @classmethod
+    def at(cls, limit: LimitReached) -> "End":
+        return cls(codes.LIMIT, str(limit), timed_out=isinstance(limit, TimedOut))
 
 
 Message: TypeAlias = Text | Draft | Progress | End

@@ -89,7 +89,7 @@ class Session:
             with exhaustion_as_limit(self.monitor):
                 end = End(command(self))
         except LimitReached as limit:
-            end = End(codes.LIMIT, str(limit))
+            end = End.at(limit)
         except InputError as error:
             end = self._refusal(error)
         except RecursionError:

@@ -82,7 +82,7 @@ class _Watchdog:
                 self._next_look = self._monitor.seconds + _INTERVAL
                 self._console.show_progress(self._monitor.progress, self._monitor.seconds)
                 if limit := self._limit_past_grace():
-                    return End(codes.LIMIT, str(limit))
+                    return End.at(limit)
             try:
                 return inbox.get(timeout=max(self._next_look - self._monitor.seconds, 0))
             except Empty:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple
 
-from wms_symbolic.errors import LimitReached
+from wms_symbolic.errors import LimitReached, TimedOut
 
 GIB = 1 << 30
 DEFAULT_SHARE = 0.75  # of the memory that is free when a run first looks
@@ -67,15 +67,15 @@ class Monitor:
         import psutil
 
         if self.timeout is not None and self.seconds >= self.timeout:
-            raise self.stopped(f"the time limit of {self.timeout:g} s was reached")
+            raise self.stopped(f"the time limit of {self.timeout:g} s was reached", TimedOut)
         if psutil.Process().memory_info().rss > self.memory_limit:
             raise self.out_of_memory()
 
     def out_of_memory(self) -> LimitReached:
         return self.stopped(f"the memory limit of {self.memory_limit / GIB:.3g} GiB was reached")
 
-    def stopped(self, reason: str) -> LimitReached:
+    def stopped(self, reason: str, kind: type[LimitReached] = LimitReached) -> LimitReached:
         if self.progress.growing:
             name, values = self.progress.growing
             reason += f"; the model may be infinite: `{name}` keeps growing ({values:,} values)"
-        return LimitReached(reason)
+        return kind(reason)
