@@ -12,6 +12,7 @@ from wms_symbolic.data.carrying import Carrier
 from wms_symbolic.data.closures import Closures
 from wms_symbolic.data.comparison import Comparison
 from wms_symbolic.data.compilation import Program
+from wms_symbolic.data.effort import Effort
 from wms_symbolic.data.equations import Equations
 from wms_symbolic.data.interpreter import Interpreter
 from wms_symbolic.data.operations import Operation, Operations
@@ -47,6 +48,7 @@ class Evaluator:
         # The kinds of value that have arisen for which `sorts.doubts` matter.
         self.doubts = {USER_EQUALITY}
         self._routines: dict[tuple[Symbol, int], Routine] = {}
+        self.effort = Effort()
         self.equations = Equations(data)
         self.sorts = Sorts(self)
         self.carrier = Carrier(self)
@@ -165,13 +167,19 @@ class Evaluator:
         return self.equations.free_constructor(symbol)
 
     def plan(
-        self, variables: Sequence[Variable], guard: Term, needed: Collection[Variable]
+        self,
+        variables: Sequence[Variable],
+        guard: Term,
+        needed: Collection[Variable],
+        uses: Sequence[Term] = (),
     ) -> Plan:
         """How to find the values of `variables` that satisfy `guard`, given its other variables.
 
-        Those outside `needed` only have to exist, and the plan may give them no value.
+        Those outside `needed` only have to exist, and the plan may give them no value. If there are
+        `uses`, only these terms will be evaluated: where an unbounded variable makes no difference
+        to them, it gets just one value, which may not satisfy the guard.
         """
-        return make_plan(self, variables, guard, needed)
+        return make_plan(self, variables, guard, needed, uses)
 
     def solver(
         self, parameters: Sequence[Variable], plan: Plan, results: Sequence[Term]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from wms_symbolic.data.building import applied, is_operation, number, sort_name, spine
 from wms_symbolic.data.closures import Site
 from wms_symbolic.data.constants import constant
+from wms_symbolic.data.effort import MOST_DEFEATS
 from wms_symbolic.data.operations import COMPARISONS
 from wms_symbolic.data.planning import Bind, Plan, Step, Test
 from wms_symbolic.data.routines import Routine
@@ -343,6 +344,8 @@ class Interpreter:
         The environment that is yielded is only valid until the next one is asked for.
         """
         scope = dict(environment)
+        effort = self._evaluator.effort
+        defeats = effort.defeats
         for obstacle in self._follow(plan.steps, 0, scope, None):
             if obstacle and plan.problem and _lost_a_variable(plan, scope):
                 from wms_symbolic.data.search import Search
@@ -364,6 +367,8 @@ class Interpreter:
                         return
                 plan = plan._replace(problem=None)
             yield scope, obstacle
+            if obstacle and effort.defeats - defeats >= MOST_DEFEATS:
+                return
 
     def _follow(
         self,
@@ -385,7 +390,7 @@ class Interpreter:
                 if not value:
                     return
             else:
-                for scope[step.variable] in value:
+                for scope[step.variable] in self._evaluator.effort.counted(value):
                     yield from self._follow(steps, position + 1, scope, obstacle)
                 return
         yield obstacle

@@ -41,7 +41,7 @@ NARROWINGS = ("Nat2Pos", "Int2Pos", "Int2Nat", "Real2Pos", "Real2Nat", "Real2Int
 # The operations that some values make stuck.
 PARTIAL = frozenset(NARROWINGS).union(
     (".", "head", "tail", "rhead", "rtail", "pick", "/", "exp"),
-    ("@field", "@argument", "@stuck", "@elements", "@search"),
+    ("@field", "@argument", "@stuck", "@elements", "@subsets", "@search"),
 )
 
 # A power may have this many bits: computing it cannot be interrupted.
@@ -81,6 +81,14 @@ def _lists(at: Position, elements: Value, start: int, stop: int) -> Value:
         _listed(at, len(found) + max(length * length, len(elements) ** length))
         found += product(elements, repeat=length)
     return tuple(found)
+
+
+def _subsets(at: Position, *bounds: Value) -> Value:
+    from wms_symbolic.data.subsets import Subsets
+
+    subsets = Subsets(*bounds)
+    _listed(at, len(subsets))
+    return subsets
 
 
 def _elements(container: Value) -> Value:
@@ -171,7 +179,12 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
 }
 
 # Those that can cite their position in an error.
-_LIMITED: dict[str, Operation] = {"exp": _power, "@range": _range, "@lists": _lists}
+_LIMITED: dict[str, Operation] = {
+    "exp": _power,
+    "@range": _range,
+    "@lists": _lists,
+    "@subsets": _subsets,
+}
 
 _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
 

@@ -62,8 +62,8 @@ class Code:
 
     @cached_property
     def plan(self) -> Plan:
-        _, variables, guard, *_ = self._task
-        return self._evaluator.plan(variables, guard, frozenset(self._needed))
+        _, variables, guard, results, _ = self._task
+        return self._evaluator.plan(variables, guard, frozenset(self._needed), results)
 
     @cached_property
     def run(self) -> Callable[..., list[Row]]:
