@@ -5,7 +5,10 @@ Summands, ports and rules are compared by identity.
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.values import Value
@@ -20,7 +23,14 @@ State: TypeAlias = tuple[Local, ...]
 # A multi-action with its data, in the one order that `labels.label` gives; tau is empty.
 Label: TypeAlias = tuple[tuple[Signature, tuple[Value, ...]], ...]
 
+# A label without its data: each of its actions' signatures, and how often it is there.
+Shape: TypeAlias = frozenset[tuple[Signature, int]]
+
 TERMINATE = Signature("Terminate", ())
+
+
+def shape_of(signatures: Iterable[Signature]) -> Shape:
+    return frozenset(Counter(signatures).items())
 
 
 class Point(NamedTuple):
@@ -94,7 +104,8 @@ class Rule:
     `columns[p][i]` is the column of argument `i` of port `p`; arguments in one column are equal.
     `actions` make the label, each from its columns, and `hidden` are those that `hide` took out.
     In each group of `apart`, the column tuples are not all equal (or they would communicate).
-    From each group of `companions`, at most one silent rule may join the step.
+    From each group of `companions`, at most one rule may join the step.
+    The `given` columns have just the value beside them.
     """
 
     ports: tuple[Port, ...]
@@ -103,6 +114,12 @@ class Rule:
     hidden: tuple[tuple[Signature, tuple[int, ...]], ...]
     apart: tuple[tuple[tuple[int, ...], ...], ...]
     companions: tuple[tuple[Rule, ...], ...]
+    given: tuple[tuple[int, Value], ...] = ()
+
+    @cached_property
+    def shape(self) -> Shape:
+        """Of its own actions."""
+        return shape_of([signature for signature, _ in self.actions])
 
 
 class Step(NamedTuple):

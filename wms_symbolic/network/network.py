@@ -1,5 +1,8 @@
 """A model as agents and the rules by which they step."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import diagnostic
 from wms_symbolic.language.processes import Signature, Specification
@@ -11,6 +14,9 @@ from wms_symbolic.network.rules import Rulebook
 from wms_symbolic.network.stages import Stage, Staging
 from wms_symbolic.network.switches import switched_off
 
+if TYPE_CHECKING:
+    from wms_symbolic.network.repertoire import Repertoire
+
 
 class Network:
     """`rules` suffice for reachability and deadlock: each of their steps is a transition, and each
@@ -18,6 +24,9 @@ class Network:
 
     `terminate` is the action in the label of the step by which all agents end.
     """
+
+    strict = True
+    """Whether exploring stops at a step that cannot be computed, or leaves it out."""
 
     @deep_recursion()
     def __init__(self, specification: Specification) -> None:
@@ -29,7 +38,6 @@ class Network:
         profiles = find_ports(self.agents, self.evaluator)
         self.staging = Staging(self.agents, profiles, self.evaluator)
         self._rulebook = Rulebook(self.scope, len(self.agents), profiles, self.terminate)
-        self._exact_rules: tuple[Rule, ...] | None = None
         self.rules = self._rulebook.rules
 
     @property
@@ -43,12 +51,15 @@ class Network:
             if excused.isdisjoint(names)
         ]
 
+    @cached_property
+    def repertoire(self) -> "Repertoire":
+        with deep_recursion():
+            return self._rulebook.repertoire()
+
     def exact_rules(self) -> tuple[Rule, ...]:
         """With their companions, all transitions. Raises Undecided if there are too many rules."""
-        if self._exact_rules is None:
-            with deep_recursion():
-                self._exact_rules = self._rulebook.exact_rules()
-        return self._exact_rules
+        with deep_recursion():
+            return self.repertoire.everything()
 
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
         """How the ports find their data: all if `labelled`, otherwise what they need to agree."""

@@ -1,6 +1,7 @@
 """Turns the joints of a network into its rules."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import Undecided
 from wms_symbolic.language.processes import Signature
@@ -8,6 +9,9 @@ from wms_symbolic.network.joints import Joint, Occurrence, Place, clashes, singl
 from wms_symbolic.network.model import Port, Rule, Scope
 from wms_symbolic.network.ports import Profile
 from wms_symbolic.network.scopes import Derivation
+
+if TYPE_CHECKING:
+    from wms_symbolic.network.repertoire import Repertoire
 
 
 class Rulebook:
@@ -36,15 +40,16 @@ class Rulebook:
         self.idle = self._derivation.idle
         self.rules = (*self._joints, *self._ending)
 
-    def exact_rules(self) -> tuple[Rule, ...]:
+    def repertoire(self) -> "Repertoire":
         from wms_symbolic.network.concurrency import Concurrency
+        from wms_symbolic.network.repertoire import Repertoire
 
         joints = self._joints
         if not self._derivation.complete:
             joints = self._distinct(Derivation(self._scope, self._singles, exact=True).joints)
         if not joints or frozenset.intersection(*(joint.resources for joint in joints.values())):
-            return (*joints, *self._ending)
-        return (*Concurrency(joints, self._rule).rules(), *self._ending)
+            return Repertoire((*joints, *self._ending), None)
+        return Repertoire(self._ending, Concurrency(joints, self._rule))
 
     def _distinct(self, joints: Iterable[Joint]) -> dict[Rule, Joint]:
         return {rule: joint for joint in joints if (rule := self._rule(joint)) is not None}

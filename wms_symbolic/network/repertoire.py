@@ -1,0 +1,60 @@
+"""The exact rules of a network, asked for by the shape of their labels.
+
+Without `allow`, n agents can step together in about 2^n ways. A formula names few of those
+multi-actions. They are listed, and all the others stay together in a few rules.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from wms_symbolic.errors import Undecided
+from wms_symbolic.network.model import Rule, Shape
+
+if TYPE_CHECKING:
+    from wms_symbolic.network.concurrency import Concurrency
+
+
+class Repertoire:
+    """Each method raises Undecided if even its own answer has too many rules."""
+
+    def __init__(self, lone: Sequence[Rule], concurrency: "Concurrency | None") -> None:
+        """No other step joins one by the `lone` rules."""
+        self._lone = lone
+        self._concurrency = concurrency
+        self._answers: dict[object, tuple[Rule, ...] | Undecided] = {}
+
+    def everything(self) -> tuple[Rule, ...]:
+        """All transitions, with a rule for each multi-action."""
+        return self._rules(None, lambda joints: joints.rules(), lambda _: True)
+
+    def having(self, shape: Shape) -> tuple[Rule, ...]:
+        """The transitions whose label has this shape."""
+        return self._rules(
+            ("having", shape), lambda joints: joints.having(shape), lambda own: own == shape
+        )
+
+    def avoiding(self, shapes: frozenset[Shape]) -> tuple[Rule, ...]:
+        """All other transitions. A companion of these rules may add actions to the label."""
+        return self._rules(
+            ("avoiding", shapes),
+            lambda joints: joints.avoiding(shapes),
+            lambda own: own not in shapes,
+        )
+
+    def _rules(
+        self,
+        key: object,
+        concurrent: Callable[["Concurrency"], list[Rule]],
+        fits: Callable[[Shape], bool],
+    ) -> tuple[Rule, ...]:
+        answer = self._answers.get(key)
+        if answer is None:
+            try:
+                joined = concurrent(self._concurrency) if self._concurrency else []
+                answer = (*joined, *[rule for rule in self._lone if fits(rule.shape)])
+            except Undecided as refusal:
+                answer = refusal
+            self._answers[key] = answer
+        if isinstance(answer, Undecided):
+            raise answer.with_traceback(None)
+        return answer
