@@ -14,21 +14,33 @@ from pathlib import Path
 
 import wms_symbolic
 from benchmarks import report
+from benchmarks.measurements import ELSEWHERE
 from benchmarks.rows import Row, default_suite, read_rows
 from benchmarks.running import Bench, Options
 from wms_symbolic.errors import InputError
+from wms_symbolic.experiments.locks import locked
 from wms_symbolic.experiments.processes import Limits
-from wms_symbolic.reports.files import make_folder, write_whole
+from wms_symbolic.reports.files import Output, Outputs, make_folder
 
 
 def main() -> int:
     given = _parser().parse_args()
-    Limits(given.timeout, given.memory_limit).settled()
+    limits = Limits(given.timeout, given.memory_limit).settled()
     rows = _selected(given)
     make_folder(given.results)
+    outputs = Outputs(given.tables)
+    kinds = {"summary.md": report.SUMMARY, "rows.md": report.ALL_ROWS, "benchmark.png": report.PLOT}
+    files = {name: outputs.claim(given.results / name, kinds[name], ELSEWHERE) for name in kinds}
+    with locked(files["summary.md"], ELSEWHERE):
+        return _measure(given, rows, limits, files)
+
+
+def _measure(
+    given: argparse.Namespace, rows: list[Row], limits: Limits, files: dict[str, Output]
+) -> int:
     options = Options(
         given.timeout,
-        given.memory_limit,
+        limits.memory,
         given.repeats,
         ours=not (given.only_mcrl2 or given.report_only),
         mcrl2=not (given.only_ours or given.report_only),
@@ -47,11 +59,11 @@ def main() -> int:
         if not given.report_only:
             print(f"[{number}/{len(rows)}] {report.line(result)}", file=sys.stderr)
     summary = report.summary(results, bench.rewriter)
-    write_whole(given.results / "summary.md", [summary])
-    write_whole(given.results / "rows.md", [report.all_rows(results)])
+    files["summary.md"].write([summary])
+    files["rows.md"].write([report.all_rows(results)])
     print(summary)
     if find_spec("matplotlib"):
-        report.plot(results, given.results / "benchmark.png")
+        files["benchmark.png"].write([report.plot(results)])
     else:
         print("warning: there is no plot without matplotlib", file=sys.stderr)
     print(f"The results are in {given.results}", file=sys.stderr)

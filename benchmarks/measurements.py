@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.reports.files import write_whole
+from wms_symbolic.reports.files import Outputs
+from wms_symbolic.reports.kinds import starting
 
 SHORT_SECONDS = 1  # a shorter run is repeated
 _FORMAT = "benchmark/1"
+_KIND = starting("a file of this benchmark", _FORMAT.encode())
+ELSEWHERE = "choose another folder with --results"
 
 
 class Measurement(NamedTuple):
@@ -58,9 +61,9 @@ class Store:
     """Measurements by the key of their row."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._output = Outputs().claim(path, _KIND, ELSEWHERE)
         self._saved: dict[str, tuple[str, Measurement]] = {}
-        if not path.exists():
+        if not path.exists() or path.stat().st_size == 0:
             return
         kinds = Measurement.__annotations__.values()
         try:
@@ -72,8 +75,7 @@ class Store:
                 values = (kind(cell) for kind, cell in zip(kinds, cells, strict=True))
                 self._saved[key] = name, Measurement(*values)
         except (ValueError, OSError, csv.Error):
-            hint = "choose another folder with --results"
-            raise InputError(f"{path} is not a file of this benchmark", hint=hint) from None
+            raise InputError(f"{path} is not a file of this benchmark", hint=ELSEWHERE) from None
 
     def get(self, key: str) -> Measurement | None:
         return self._saved[key][1] if key in self._saved else None
@@ -84,4 +86,4 @@ class Store:
         writer = csv.writer(text)
         writer.writerow([_FORMAT, "name", *Measurement._fields])
         writer.writerows([key, name, *saved] for key, (name, saved) in self._saved.items())
-        write_whole(self._path, [text.getvalue()])
+        self._output.write([text.getvalue()])

@@ -1,21 +1,25 @@
 """The results as Markdown and as a plot."""
 
-import os
+import io
 import platform
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-import psutil
-
 from benchmarks.measurements import Measurement
 from benchmarks.rows import START_UP
 from benchmarks.running import IMPORTS, Result
+from wms_symbolic.machine import cores, total_memory
+from wms_symbolic.reports.kinds import starting
 
 HEAVY_SECONDS = 1
 _COLUMNS = "Row", "Ours", "Memory", "mCRL2", "Memory", "Ratio", "mCRL2's best"
 _SHOWN_WHOLE = 20  # rows; of a longer table, only the losses are in the summary
 _USUAL_FLAGS = " --cached", " --chaining", " --groups=simple", " --print-exact", " --verbose"
+SUMMARY = starting("a summary of this benchmark", rb"[^\n]*\nA ratio is mCRL2's time over ours")
+ALL_ROWS = starting("a table of this benchmark", rb"\n\Z|## [^\n]*\n\n\| Row \| Ours \|")
+# Matplotlib's, and 840 by 720 pixels.
+PLOT = starting("a plot of this benchmark", rb"\x89PNG.*?IHDR\0\0\x03\x48\0\0\x02\xd0.*Matplotlib")
 
 
 def line(result: Result) -> str:
@@ -43,7 +47,7 @@ def all_rows(results: Sequence[Result]) -> str:
     return "\n\n".join(part for section in sections for part in section) + "\n"
 
 
-def plot(results: Sequence[Result], path: Path) -> None:
+def plot(results: Sequence[Result]) -> bytes:
     """Our time against mCRL2's. A hollow mark is a row that one side did not finish."""
     from matplotlib.figure import Figure
 
@@ -66,7 +70,9 @@ def plot(results: Sequence[Result], path: Path) -> None:
     axes.set(xlabel="mCRL2's best pipeline (s)", ylabel="wms-symbolic (s)")
     axes.set_title("Whole processes; a hollow mark is a run without an answer", fontsize=11)
     axes.legend(loc="upper left")
-    figure.savefig(path, dpi=120)
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=120)
+    return picture.getvalue()
 
 
 def _raced(result: Result) -> bool:
@@ -106,10 +112,10 @@ def _totals(table: tuple[str, list[Result]]) -> list[object]:
 
 def _setting(results: Sequence[Result], rewriter: Measurement | None) -> str:
     versions = {side.version for r in results for side in (r.ours, r.peer) if side}
-    memory = psutil.virtual_memory().total / 2**30
+    memory = total_memory() / 2**30
     text = (
         f"{'; '.join(sorted(versions))}; Python {platform.python_version()}; {platform.system()} on"
-        f" {platform.machine()}, {os.cpu_count()} cores, {memory:.0f} GiB.\n"
+        f" {platform.machine()}, {cores()} cores, {memory:.0f} GiB.\n"
         "A ratio is mCRL2's time over ours. The mean is over rows where mCRL2 needs 1 s or more."
     )
     if rewriter is None:

@@ -1,5 +1,6 @@
 """The benchmark finds mCRL2's best cheaply, notices wrong answers, and goes on where it stopped."""
 
+import io
 import subprocess
 import sys
 
@@ -98,7 +99,7 @@ def test_several_formulas_cost_mcrl2_one_linearisation():
     assert _total(parts)[:3] == ("done", "true false", 6)
 
 
-def test_the_mean_is_over_heavy_rows_and_every_loss_is_listed(tmp_path):
+def test_the_mean_is_over_heavy_rows_and_every_loss_is_listed():
     def result(name, ours, peer, status="done"):
         mine = Measurement(status, "5", ours, timeout=8)
         return Result(ROW._replace(name=name), mine, Measurement("done", "5", peer))
@@ -114,8 +115,9 @@ def test_the_mean_is_over_heavy_rows_and_every_loss_is_listed(tmp_path):
     heavy, light = text.split("## Losses")[1:]
     assert "| slower |" in heavy and "| unanswered |" in heavy and "| light |" in light
     assert "won" not in heavy + light
-    report.plot(results, tmp_path / "plot.png")
-    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert report.SUMMARY.recognises(io.BytesIO(text.encode()))
+    assert report.ALL_ROWS.recognises(io.BytesIO(report.all_rows(results).encode()))
+    assert report.PLOT.recognises(io.BytesIO(report.plot(results)))
 
 
 def test_a_wrong_answer_fails_the_run_and_saved_rows_are_not_run_again(tmp_path):

@@ -50,12 +50,12 @@ def test_export_writes_the_file_and_nothing_else(tmp_path):
 
 @pytest.mark.parametrize(("number", "size"), [(40, "states"), (20, "20,971,520 transitions")])
 def test_too_large_a_space_is_refused_and_the_old_file_stays(tmp_path, number, size):
-    (tmp_path / "big.aut").write_text("old")
+    (tmp_path / "big.aut").write_text("des (0,0,1)\n")
     done = run("export", "-", tmp_path / "big.aut", model=switches(number))
     assert done.returncode == 2
     assert size in done.stderr
     assert "--force" in done.stderr
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["des (0,0,1)\n"]
 
 
 def test_force_lifts_the_limit(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.command import COMMAND, ENDLESS, QUEUE, ROOT, answer, run
 from tests.support.tools import alive, descendants, install, wait_until
+from wms_symbolic.experiments import mcrl2 as peer
 
 RECORDED = Path(__file__).with_name("recorded")
 DIRAC = ROOT / "examples" / "dirac" / "wms.mcrl2"
@@ -84,6 +85,23 @@ def test_silence_is_no_answer(recorded):
     install(recorded, "lpsreach", "")
     done = run("compare", "-", model=QUEUE)
     assert (done.returncode, done.stderr) == (2, "error: lpsreach printed no answer\n")
+
+
+def test_the_symbolic_tools_get_our_memory(recorded, no_deadlock):
+    for name in "lpsreach", "pbessolve", "pbessolvesymbolic":
+        install(recorded, name, "sys.exit(' '.join(sys.argv[1:]))")
+    report = answer("compare", "-", no_deadlock, "--memory-limit", 1.5, model=QUEUE, code=2)
+    for question in report["count"], *report["results"]:
+        assert question["mcrl2"]["message"].endswith("--memory-limit=1 --initial-ratio=8")
+
+
+@pytest.mark.parametrize("memory", [0.2, 1, 2, 3.9, 4, 15, 16, 30, 31, 60, 61, 500])
+def test_sylvans_tables_fit_the_limit_and_start_at_their_usual_size(memory, monkeypatch):
+    monkeypatch.setattr(peer, "total_memory", lambda: 100 << 30)
+    limit, ratio = (int(flag.partition("=")[2]) for flag in peer.table_flags(memory))
+    assert limit == max(1, min(int(memory), 100))
+    entries = max(1 << n for n in range(40) if 60 << n < limit << 30)  # 60 bytes each
+    assert entries // ratio == 1 << 21
 
 
 def test_each_side_has_the_time_limit(recorded):

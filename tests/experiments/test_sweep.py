@@ -10,6 +10,7 @@ import pytest
 from tests.support.command import COMMAND, QUEUE, answer, run
 from tests.support.tools import alive, descendants, wait_until
 from wms_symbolic import sweep
+from wms_symbolic.experiments import ours, processes, tasks
 
 # top + 1 states; there is no end with top = -1, and no value for `half` with top = 1.
 COUNTER = """\
@@ -96,6 +97,36 @@ def test_a_rerun_after_an_interruption_does_only_the_missing_points(counter, tmp
         ("3", "done"),
     ]
     assert float(rows[0]["seconds"]) == first["seconds"]
+
+
+@pytest.mark.parametrize("output", [["-o", "rows.csv"], []])
+def test_a_second_sweep_is_refused_until_the_first_is_killed(output, counter, tmp_path):
+    arguments = ["sweep", counter, *output, "--workers", "1", "-q", "-D"]
+    with subprocess.Popen([*COMMAND, *arguments, "top=2,-1"], cwd=tmp_path) as first:
+        try:
+            wait_until(lambda: [*tmp_path.rglob("*.csv"), *tmp_path.rglob("*.json")])
+            second = run(*arguments, "top=3", cwd=tmp_path)
+        finally:
+            first.kill()
+    assert (second.returncode, second.stdout) == (2, "")
+    assert "another run is writing it" in second.stderr
+    assert run(*arguments, "top=3", cwd=tmp_path).returncode == 0
+    (kept,) = [*tmp_path.rglob("*.csv"), *tmp_path.rglob("*.json")]
+    assert kept.read_text().count("done") == (2 if output else 1)
+    assert not list(tmp_path.rglob("*.lock"))
+
+
+def test_the_workers_share_what_the_container_has(counter, monkeypatch):
+    def pretend(job, limits, check):
+        shares.append(limits.memory)
+        return ours.Outcome("done", 1, True, (), 0.0, 0, "")
+
+    shares = []
+    monkeypatch.setattr(ours, "answer", pretend)
+    monkeypatch.setattr(tasks, "cores", lambda: 3)
+    monkeypatch.setattr(processes, "available_memory", lambda: 3 << 30)
+    sweep(counter, {"top": range(6)})
+    assert shares == [0.75 * 3 / 3] * 6
 
 
 @pytest.mark.parametrize(

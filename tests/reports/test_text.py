@@ -1,6 +1,3 @@
-import pytest
-
-from wms_symbolic.reports.files import write_whole
 from wms_symbolic.reports.story import Change, Event, story
 from wms_symbolic.reports.wording import counted, digits
 
@@ -15,20 +12,3 @@ def test_long_values_stand_one_above_the_other():
     change = Change("A", "x", "b" * 60, "c" * 60)
     _, before, after = story([Event("a", (), ("A",), (change,))])
     assert before.index("b") == after.index("c")
-
-
-def test_a_file_is_untouched_if_making_its_text_fails(tmp_path):
-    def chunks():
-        yield "half"
-        raise KeyboardInterrupt
-
-    write_whole(tmp_path / "f", ["old"])
-    with pytest.raises(KeyboardInterrupt):
-        write_whole(tmp_path / "f", chunks())
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
-
-
-def test_a_link_is_written_through(tmp_path):
-    (tmp_path / "link").symlink_to("target")
-    write_whole(tmp_path / "link", ["text"])
-    assert (tmp_path / "target").read_text() == "text"

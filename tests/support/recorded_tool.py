@@ -11,6 +11,7 @@ import os
 import sys
 
 CALLS = os.path.join(os.path.dirname(__file__), "..", "experiments", "recorded", "calls.json")
+BY_MACHINE = "--memory-limit=", "--initial-ratio="
 
 
 def main(tool, *arguments):
@@ -19,7 +20,8 @@ def main(tool, *arguments):
     if os.path.exists("formula.mcf"):
         with open("formula.mcf", "rb") as file:
             question += file.read()
-    key = " ".join([tool, *arguments, hashlib.sha256(question).hexdigest()[:12]])
+    same_everywhere = [a for a in arguments if not a.startswith(BY_MACHINE)]
+    key = " ".join([tool, *same_everywhere, hashlib.sha256(question).hexdigest()[:12]])
     calls = {}
     if os.path.exists(CALLS):
         with open(CALLS) as file:

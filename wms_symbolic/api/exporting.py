@@ -1,11 +1,10 @@
 """Writing a state space to a file, if it is small enough."""
 
 import os
-from collections.abc import Iterator
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.reports import formats
-from wms_symbolic.reports.files import write_whole
+from wms_symbolic.reports import formats, kinds
+from wms_symbolic.reports.files import AnyPath, Output, Outputs
 from wms_symbolic.reports.graph import Graph
 from wms_symbolic.reports.wording import counted
 from wms_symbolic.symbolic.space import Space
@@ -14,24 +13,24 @@ MOST_TRANSITIONS = {".aut": 10_000_000, ".dot": 100_000}
 _SECONDS = 0.1  # of exploring, before the first look at the size
 
 
-def export(space: Space, path: str | os.PathLike[str], force: bool) -> int:
-    """Gives the number of transitions. A bad path is refused before any exploring."""
+def claim_export(outputs: Outputs, path: AnyPath) -> Output:
+    """Raises InputError unless a state space can be written there."""
     suffix = os.path.splitext(path)[1].lower()
     if suffix not in MOST_TRANSITIONS:
         hint = f"end the name in {' or '.join(MOST_TRANSITIONS)}"
         raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
-    transitions = 0
+    return outputs.claim(path, kinds.AUT if suffix == ".aut" else kinds.STATES_DOT)
 
-    def text() -> Iterator[str]:
-        nonlocal transitions
-        transitions = _measure(space, suffix, force)
-        graph = Graph(space)
-        if suffix == ".aut":
-            yield from formats.aut(graph, transitions)
-        else:
-            yield from formats.dot(graph, space.network)
 
-    write_whole(path, text())
+def export(space: Space, path: AnyPath, force: bool) -> int:
+    """Gives the number of transitions. A bad path is refused before any exploring."""
+    output = claim_export(Outputs(), path)
+    suffix = os.path.splitext(path)[1].lower()
+    transitions = _measure(space, suffix, force)
+    graph = Graph(space)
+    output.write(
+        formats.aut(graph, transitions) if suffix == ".aut" else formats.dot(graph, space.network)
+    )
     return transitions
 
 

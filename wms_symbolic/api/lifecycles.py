@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -16,15 +16,20 @@ from wms_symbolic.language.reading import read_source
 from wms_symbolic.lifecycle.changes import Changes
 from wms_symbolic.lifecycle.permissions import read_permissions
 from wms_symbolic.lifecycle.witnesses import witnesses
-from wms_symbolic.reports import drawings, pages
+from wms_symbolic.reports import drawings, kinds, pages
 from wms_symbolic.reports.chart_pages import chart_html
 from wms_symbolic.reports.charts import Chart, Edge, Ends, Stories, chart_text, summary
-from wms_symbolic.reports.files import check_writable, write_whole
+from wms_symbolic.reports.files import AnyPath, Output, Outputs, located
 
 if TYPE_CHECKING:
     from wms_symbolic.api.space import StateSpace
 
-_FORMATS = {".mmd": "mermaid", ".dot": "dot", ".svg": "svg", ".html": "html"}
+_FORMATS = {
+    ".mmd": ("mermaid", kinds.LIFECYCLE_MERMAID),
+    ".dot": ("dot", kinds.LIFECYCLE_DOT),
+    ".svg": ("svg", kinds.LIFECYCLE_SVG),
+    ".html": ("html", kinds.PAGE),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +43,7 @@ class Lifecycle(Chart):
     """
 
     traces: Mapping[Ends, Trace]
+    _inputs: tuple[str, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"<Lifecycle of {summary(self)}>"
@@ -63,8 +69,12 @@ class Lifecycle(Chart):
         return pages.page(summary(self), chart_html(self, self._stories))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write an `.mmd` (Mermaid), `.dot`, `.svg` or `.html` file."""
-        write_whole(path, [getattr(self, output_format(path))()])
+        """Write an `.mmd` (Mermaid), `.dot`, `.svg` or `.html` file.
+
+        Raises InputError if the file exists and is not of that kind, or is the table of changes.
+        """
+        form, output = claim_picture(Outputs(self._inputs), path)
+        output.write([getattr(self, form)()])
 
     def as_json(self) -> dict[str, object]:
         fields: dict[str, object] = {
@@ -92,16 +102,16 @@ class Lifecycle(Chart):
         return {ends: trace.steps for ends, trace in self.traces.items()}
 
 
-def output_format(path: str | os.PathLike[str]) -> str:
-    """Raises InputError unless a lifecycle can be saved there."""
-    name = _FORMATS.get(os.path.splitext(path)[1].lower())
-    if name is None:
+def claim_picture(outputs: Outputs, path: AnyPath) -> tuple[str, Output]:
+    """The name of the format, and the file. Raises InputError unless a lifecycle can go there."""
+    ending = os.path.splitext(path)[1].lower()
+    if ending not in _FORMATS:
         hint = f"end the name in one of {', '.join(_FORMATS)}"
         raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
+    name, kind = _FORMATS[ending]
     if name == "svg":
         drawings.need_graphviz()
-    check_writable(path)
-    return name
+    return name, outputs.claim(path, kind)
 
 
 def lifecycles(
@@ -112,6 +122,7 @@ def lifecycles(
     The expression and the table are read before any exploring.
     """
     network = space.model.network
+    inputs = () if allowed is None else (located(allowed),)
     with space.symbolic() as symbolic:
         expression = read_expression(space.model, text)
         table = None
@@ -145,11 +156,12 @@ def lifecycles(
             tuple(edges.values()),
             None if table is None else tuple(unused),
             {},
+            inputs,
         )
     yield lifecycle
     wrong = [pair for pair, edge in edges.items() if edge.permitted is False]
     if traced and wrong:
         with space.symbolic() as symbolic:
             steps = dict(witnesses(symbolic, changes, wrong))
-            traces = {edges[pair].ends: Trace.of(network, steps[pair]) for pair in wrong}
+            traces = {edges[pair].ends: Trace.of(network, steps[pair], inputs) for pair in wrong}
         yield replace(lifecycle, traces=traces)

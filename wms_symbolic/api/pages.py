@@ -1,18 +1,17 @@
 """Results as HTML."""
 
-import os
 from collections.abc import Iterable
 from html import escape
 
 from wms_symbolic.api.results import Replay, Result
 from wms_symbolic.reports import pages
 from wms_symbolic.reports.answers import replay_outcome
-from wms_symbolic.reports.files import write_whole
+from wms_symbolic.reports.files import Output
 
 
-def save_page(path: str | os.PathLike[str], title: str, results: Iterable[Result]) -> None:
+def save_page(output: Output, title: str, results: Iterable[Result]) -> None:
     """Write one self-contained page with the verdicts, and each trace as a sequence diagram."""
-    write_whole(path, [pages.verdicts_page(title, list(map(_finding, results)))])
+    output.write([pages.verdicts_page(title, list(map(_finding, results)))])
 
 
 def result_html(result: Result) -> str:

@@ -21,6 +21,7 @@ class Trace(tuple[str, ...]):
     """
 
     steps: tuple[Event, ...]
+    _inputs: tuple[str, ...] = ()
 
     def __new__(cls, steps: Iterable[Event] = ()) -> Trace:
         steps = tuple(steps)
@@ -29,8 +30,11 @@ class Trace(tuple[str, ...]):
         return trace
 
     @classmethod
-    def of(cls, network: Network, steps: Iterable[Step]) -> Trace:
-        return cls(events(network, steps))
+    def of(cls, network: Network, steps: Iterable[Step], inputs: Iterable[str] = ()) -> Trace:
+        """`inputs` are files that the trace comes from, and that `save` must not replace."""
+        trace = cls(events(network, steps))
+        trace._inputs = tuple(inputs)
+        return trace
 
     def __getnewargs__(self) -> tuple[tuple[Event, ...]]:
         return (self.steps,)
@@ -55,7 +59,11 @@ class Trace(tuple[str, ...]):
         return pages.fragment(pages.trace(self.steps))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the labels in mCRL2's plain text form, which `tracepp` and `replay` read."""
-        from wms_symbolic.reports.files import write_whole
+        """Write the labels in mCRL2's plain text form, which `tracepp` and `replay` read.
 
-        write_whole(path, (f"{label}\n" for label in self))
+        Raises InputError if the file exists and is not such a trace.
+        """
+        from wms_symbolic.reports.files import Outputs
+        from wms_symbolic.reports.kinds import TRACE
+
+        Outputs(self._inputs).claim(path, TRACE).write(f"{label}\n" for label in self)

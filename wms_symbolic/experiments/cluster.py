@@ -34,7 +34,9 @@ def on_cluster(tasks: Sequence[Task], address: str) -> Generator[Row, None, None
                 row = future.result()
             except CancelledError:
                 raise _lost(address) from None
-            except Exception as error:  # whatever a worker raises, or Dask's KilledWorker
+            except (TypeError, AttributeError):
+                raise  # a bug of ours, as it would be on this machine
+            except Exception as error:  # whatever else a worker raises, or Dask's KilledWorker
                 row = task.failure(" ".join(f"{type(error).__name__}: {error}".split()))
             yield row
 
@@ -57,7 +59,8 @@ def _connect(address: str) -> Any:
         raise InputError("the scheduler's address is empty", hint=hint)
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, OverflowError) as error:
+    # Only Dask's code runs here. It has the last two for TLS without keys, and for an open `[`.
+    except (OSError, ValueError, OverflowError, TypeError, AssertionError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}", hint=hint) from None
 
 

@@ -61,7 +61,7 @@ class Comparison(NamedTuple):
 def beside_tools(job: Job, limits: Limits, flags: Sequence[str] = ()) -> Iterator[Comparison]:
     """The count and then each formula, by us and by mCRL2. `flags` are for mcrl22lps.
 
-    Each process gets the `limits` anew. mCRL2's time for each question includes linearising.
+    Each process gets the same `limits` anew. mCRL2's times include linearising.
     Raises InputError if the input is wrong or a tool is missing.
     """
     job.validate()
@@ -69,6 +69,7 @@ def beside_tools(job: Job, limits: Limits, flags: Sequence[str] = ()) -> Iterato
     if missing := [name for name in needed if shutil.which(name) is None]:
         hint = "add mCRL2's bin folder to PATH, or give saved lpsreach output with --log FILE"
         raise InputError(f"mCRL2's tools are not on PATH: {', '.join(missing)}", hint=hint)
+    limits = limits.settled()
     our_count = _our_side(job, None, limits)
     linear = mcrl2.linearise(text_with(job.model, job.constants), flags, limits)
     counts = Comparison(None, our_count, _their_side([mcrl2.LPSREACH], linear, None, limits))

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from wms_symbolic.api.formulas import Formula
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.experiments.processes import Limits, Run, run
+from wms_symbolic.experiments.processes import SPARE_MEMORY, Limits, Run, run
 from wms_symbolic.language.reading import read_model, read_property
 from wms_symbolic.symbolic.engine import ENGINES
 
@@ -28,7 +28,6 @@ COMMAND = (sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]))
 
 # The child stops by itself at a limit, with what it has found. It is killed only well past that.
 _SPARE_SECONDS = 5
-_SPARE_MEMORY = 1.25
 _MODEL = "model.mcrl2"
 
 
@@ -72,7 +71,7 @@ def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -
     arguments += [f"--define={name}={text}" for name, text in job.constants.items()]
     arguments += ["--states"] if job.formulas and job.counting else []
     arguments += [f"--timeout={timeout}"] if timeout else []
-    spare = Limits(timeout and timeout + _SPARE_SECONDS, memory * _SPARE_MEMORY)
+    spare = Limits(timeout and timeout + _SPARE_SECONDS, memory * SPARE_MEMORY)
     files = {name: source.text for name, source in sources.items()}
     ended = run([[*COMMAND, *arguments]], spare, files=files, check=check)
     try:
@@ -101,7 +100,7 @@ def _ending(ended: Run, report: dict[str, Any], sources: dict[str, Source]) -> t
             where = f"{file}: "
         return "error" if ended.code == 2 else "failed", where + error["message"]
     if reason := report.get("stopped"):
-        return "timeout" if "time limit" in reason else "memory", reason
+        return "timeout" if report["timed_out"] else "memory", reason
     if ended.status == "timeout":
         return "timeout", "the time limit was reached"
     if ended.status == "memory":

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from wms_symbolic.errors import InputError
 from wms_symbolic.experiments.grids import plain
 from wms_symbolic.experiments.rows import Row, Sweep
-from wms_symbolic.reports.files import check_writable, write_whole
+from wms_symbolic.reports.files import AnyPath, Output, Outputs
+from wms_symbolic.reports.kinds import starting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,11 +21,15 @@ if TYPE_CHECKING:
 
 _MARK = "wms-symbolic sweep"  # in a picture's metadata, to know it from a user's other files
 _MARK_KEYS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
+_PLOT = starting(
+    "the plot of a sweep",
+    rb"(\x89PNG|<\?xml|%PDF).*?(Software\0|<dc:title>|/Creator \()" + _MARK.encode(),
+)
 _MARKERS = "osD^v<>"
 _MOST_IN_LEGEND = 24
 
 
-def check_plot(path: str | os.PathLike[str]) -> None:
+def claim_plot(outputs: Outputs, path: AnyPath) -> Output:
     """Raises InputError unless a plot can be saved there, replacing at most an earlier one."""
     file = Path(path)
     if file.suffix.lower() not in _MARK_KEYS:
@@ -32,21 +37,13 @@ def check_plot(path: str | os.PathLike[str]) -> None:
     if find_spec("matplotlib") is None:
         hint = 'in a clone of wms-symbolic, run pip install ".[plot]"'
         raise InputError("a plot needs matplotlib", hint=hint)
-    check_writable(file)
-    try:
-        content = file.read_bytes() if file.exists() else b""
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    if content and _MARK.encode() not in content:
-        hint = "it is left as it is; choose another file"
-        raise InputError(f"{file} is not the plot of a sweep", hint=hint)
+    return outputs.claim(path, _PLOT)
 
 
-def save_plot(sweep: Sweep, path: str | os.PathLike[str]) -> None:
-    check_plot(path)
-    suffix, picture = Path(path).suffix.lower(), io.BytesIO()
+def save_plot(sweep: Sweep, output: Output) -> None:
+    suffix, picture = Path(output.name).suffix.lower(), io.BytesIO()
     figure(sweep).savefig(picture, format=suffix[1:], dpi=120, metadata={_MARK_KEYS[suffix]: _MARK})
-    write_whole(path, [picture.getvalue()])
+    output.write([picture.getvalue()])
 
 
 def figure(sweep: Sweep) -> "Figure":

@@ -19,10 +19,14 @@ import psutil
 
 from wms_symbolic.api.limits import monitor_for
 from wms_symbolic.errors import InputError
-from wms_symbolic.symbolic.monitor import GIB
+from wms_symbolic.machine import available_memory
+from wms_symbolic.symbolic.monitor import DEFAULT_SHARE, GIB
 
 Command: TypeAlias = Sequence[str]
 Status: TypeAlias = Literal["done", "failed", "missing", "timeout", "memory"]
+
+# A process that keeps to a memory limit by itself is killed only at this multiple of it.
+SPARE_MEMORY = 1.25
 
 _KEEPER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
 _INTERVAL = 0.1  # seconds between looks at memory
@@ -38,8 +42,10 @@ class Limits(NamedTuple):
 
     def settled(self, parallel: int = 1) -> "Limits":
         """With the memory filled in, for so many runs at once. Raises InputError."""
-        monitor = monitor_for(*self)
-        return self._replace(memory=self.memory or monitor.memory_limit / GIB / parallel)
+        monitor_for(*self)
+        if self.memory is not None:
+            return self
+        return self._replace(memory=DEFAULT_SHARE * max(available_memory(), 1) / GIB / parallel)
 
 
 class Run(NamedTuple):

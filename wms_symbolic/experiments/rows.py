@@ -7,15 +7,21 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from wms_symbolic import __version__
 from wms_symbolic.experiments.grids import Point, plain
 from wms_symbolic.experiments.processes import Limits
+from wms_symbolic.reports.files import Outputs
 from wms_symbolic.reports.wording import digits, readable, table
 
 FORMAT = "wms-symbolic-sweep"
-VERSION = 1
+VERSION = 2
+FIRST_RELEASE = "0.1.0"  # the only one that wrote version 1
 MIB = 1 << 20
 # The columns of CSV beside the constants and the verdicts, and the prefixes that keep those apart.
-FIELDS = "status", "states", "counted", "seconds", "memory", "message", "timeout", "memory_limit"
+FIELDS = (
+    *("status", "states", "counted"),
+    *("seconds", "memory", "message", "timeout", "memory_limit", "release"),
+)
 STAMP, VERDICT, CONSTANT = "format", "holds:", "constant:"
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _RISKY = re.compile(r"(?!-\d+\Z)[-=+@\t\r']")
@@ -26,6 +32,7 @@ class Row(NamedTuple):
 
     `states` is a lower bound unless `counted`, and a verdict is None where there is no answer.
     `seconds` and `memory`, in bytes, are those of the whole process, which ran under `limits`.
+    `release` is the version of wms-symbolic that made the row.
     """
 
     constants: Point
@@ -37,6 +44,7 @@ class Row(NamedTuple):
     memory: int
     message: str
     limits: Limits
+    release: str = __version__
 
     @property
     def label(self) -> str:
@@ -52,7 +60,7 @@ class Row(NamedTuple):
 class Sweep(NamedTuple):
     """The rows of a sweep, in the grid's order. `str(sweep)` is their table.
 
-    `fingerprint` stands for all but the values and limits: model, formulas, engine and release.
+    `fingerprint` stands for all but the values and limits: the model, the formulas and the engine.
     """
 
     model: str
@@ -96,22 +104,24 @@ class Sweep(NamedTuple):
 
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Draw states and time to a .png, .svg or .pdf file. Needs the extra `plot`."""
-        from wms_symbolic.experiments.plotting import save_plot
+        from wms_symbolic.experiments.plotting import claim_plot, save_plot
 
-        save_plot(self, path)
+        save_plot(self, claim_plot(Outputs(), path))
 
     def _shown(self, row: Row) -> list[str]:
         states = "?" if row.states is None else readable(row.states)
         verdicts = (
             {True: "holds", False: "fails", None: "?"}[row.verdicts[f]] for f in self.formulas
         )
+        remarks = [f"{row.status}: {row.message}"] if row.status != "done" else []
+        remarks += [f"(by release {row.release})"] if row.release != __version__ else []
         return [
             *(row.constants[name] for name in self.constants),
             states if row.counted or row.states is None else f">= {states}",
             *verdicts,
             f"{row.seconds:.2f} s",
             f"{row.memory / MIB:,.0f} MiB",
-            f"{row.status}: {row.message}" if row.status != "done" else "",
+            " ".join(remarks),
         ]
 
 

@@ -4,20 +4,20 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from math import inf
 from typing import cast
 
-from wms_symbolic import __version__
 from wms_symbolic.api.formulas import Formula, FormulaLike, as_formula
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.experiments import grids
 from wms_symbolic.experiments.ours import Job
 from wms_symbolic.experiments.processes import Limits
-from wms_symbolic.experiments.rows import Row, Sweep
+from wms_symbolic.experiments.rows import FIRST_RELEASE, Row, Sweep
 from wms_symbolic.experiments.saving import SavedRows
 from wms_symbolic.experiments.tasks import Task, locally
 from wms_symbolic.language.reading import read_model, read_source
+from wms_symbolic.reports.files import AnyPath, Outputs
 
 _VALUES_TRIED = 8
 
@@ -47,9 +47,9 @@ def sweep(
     given = [as_formula(formula) for formula in cast(Iterable[FormulaLike], formulas)]
     limits = Limits(timeout, memory_limit)
     plan = Plan(read_source(model), grid, given, engine, limits, workers, scheduler)
-    plan.keep_in(output)
-    for _ in plan.run():
-        pass
+    with plan.kept_in(output, Outputs([model])):
+        for _ in plan.run():
+            pass
     return plan.so_far()
 
 
@@ -81,19 +81,30 @@ class Plan:
         self._scheduler = scheduler
         self.points = grids.points(axes)
         texts = sorted((formula.name, formula.source.text) for formula in self._job.formulas)
-        whole = json.dumps([model.text, sorted(axes), texts, engine, __version__])
+        # The first release hashed its own number. With that, all releases give one fingerprint.
+        whole = json.dumps([model.text, sorted(axes), texts, engine, FIRST_RELEASE])
         self.fingerprint = hashlib.sha256(whole.encode()).hexdigest()[:16]
         names = [formula.name for formula in self._job.formulas]
         self._empty = Sweep(model.name, list(axes), names, self.fingerprint)
         self._saved = SavedRows(self._empty, None, self.points)
 
-    def keep_in(self, path: str | os.PathLike[str] | None) -> os.PathLike[str] | None:
-        """Take the rows of this file, and save new ones there.
+    @contextmanager
+    def kept_in(
+        self, path: AnyPath | None, outputs: Outputs, interim: bool = False
+    ) -> Iterator[str | None]:
+        """Take the rows of this file, and meanwhile save new ones there. Raises InputError.
 
-        If it is the file of another sweep, that is renamed, and its new path is returned.
+        If it is the file of another sweep, that is renamed, and its new name is given. A file that
+        has all rows is only read. An `interim` one has the grid's rows until the block ends well.
         """
         self._saved = SavedRows(self._empty, path, self.points)
-        return self._saved.moved
+        if not (interim or self.missing()):
+            yield None
+            return
+        with self._saved.writing(outputs) as moved:
+            yield moved
+            if interim:
+                self._saved.drop_grid()
 
     def missing(self) -> list[grids.Point]:
         return [point for point in self.points if not self._stands(self._saved.get(point))]

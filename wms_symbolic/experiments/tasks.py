@@ -1,6 +1,5 @@
 """One point of a sweep, as a task that any machine can run; and running tasks on this one."""
 
-import os
 import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from wms_symbolic.experiments import ours
 from wms_symbolic.experiments.processes import Limits
 from wms_symbolic.experiments.rows import Row
+from wms_symbolic.machine import cores
 
 
 class Task(NamedTuple):
@@ -41,7 +41,7 @@ def locally(tasks: Sequence[Task], workers: int | None) -> Generator[Row, None, 
         if closed.is_set():
             raise CancelledError
 
-    parallel = min(workers or _cores(), len(tasks))
+    parallel = min(workers or cores(), len(tasks))
     pool = ThreadPoolExecutor(parallel)
     try:
         for future in as_completed([pool.submit(task.run, parallel, check) for task in tasks]):
@@ -49,9 +49,3 @@ def locally(tasks: Sequence[Task], workers: int | None) -> Generator[Row, None, 
     finally:
         closed.set()
         pool.shutdown(cancel_futures=True)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -12,6 +12,7 @@ from wms_symbolic.cli.options import Defines, Engine, FormulaFiles, ModelPath, T
 if TYPE_CHECKING:
     from wms_symbolic.api.results import Result
     from wms_symbolic.cli.session import Session
+    from wms_symbolic.reports.files import Output
 
 
 class _Given(NamedTuple):
@@ -51,10 +52,12 @@ def check(
     from wms_symbolic.reports.answers import headline
 
     given = _in_order(session.arguments, files or [], texts or [])
+    names = [text_title(text) if inline else file_title(text) for text, inline in given]
+    trace_files = _trace_files(given, names)
+    page = _claim([model, *(files or ())], html, trace_dir, trace_files)
     if not given:
         raise InputError("there is no formula to check", hint="name an .mcf file, or use -f TEXT")
     session.one_standard_input(model, *(files or ()))
-    names = [text_title(text) if inline else file_title(text) for text, inline in given]
     entries = [Result(name, None).as_json() for name in names]
 
     def draft(done: int) -> None:
@@ -62,15 +65,6 @@ def check(
         session.draft({"results": entries.copy(), "states": None}, open_ones)
 
     draft(0)
-    if trace_dir is not None:
-        from wms_symbolic.reports.files import make_folder
-
-        make_folder(trace_dir)
-    if html is not None:
-        from wms_symbolic.api.pages import save_page
-        from wms_symbolic.reports.files import check_writable
-
-        check_writable(html)
     space = session.space(session.load(model, defines), engine)
     title = " ".join([space.model.name, *(f"-D {define}" for define in defines or ())])
     formulas = (Formula.from_text(t) if inline else Formula.from_file(t) for t, inline in given)
@@ -79,11 +73,13 @@ def check(
 
     def keep_page() -> None:
         """So that a run that is stopped leaves what it has found, and no earlier run's verdicts."""
-        if html is not None:
-            save_page(html, title, results)
+        if page is not None:
+            from wms_symbolic.api.pages import save_page
+
+            save_page(page, title, results)
 
     keep_page()
-    for index, (result, file) in enumerate(zip(answers, _trace_files(given, names), strict=True)):
+    for index, (result, file) in enumerate(zip(answers, trace_files, strict=True)):
         results[index] = result
         keep_page()
         entries[index] = entry = result.as_json()
@@ -107,6 +103,22 @@ def check(
         session.say(f"number of states = {count}")
     session.draft(fields)
     return code
+
+
+def _claim(
+    inputs: list[str], html: str | None, trace_dir: str | None, trace_files: list[str]
+) -> "Output | None":
+    """Refuses now what could not be written later, and gives the page's file."""
+    if html is None and trace_dir is None:
+        return None
+    from wms_symbolic.reports.files import Outputs
+    from wms_symbolic.reports.kinds import PAGE
+
+    outputs = Outputs(inputs, printing=True)
+    if trace_dir is not None:
+        outputs.claim_traces(trace_dir, trace_files)
+    hint = "--html takes a name for the page, as in `--html verdicts.html *.mcf`"
+    return None if html is None else outputs.claim(html, PAGE, hint)
 
 
 def _code(result: "Result") -> int:

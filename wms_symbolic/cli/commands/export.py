@@ -23,11 +23,14 @@ def export(
 
     An .aut file is for ltscompare, ltsinfo and ltsgraph, and a .dot file for Graphviz. State 0 is
     the initial one. More than 10,000,000 transitions are refused, and for .dot more than 100,000.
-    The file appears whole or not at all.
+    The file appears whole or not at all, and replaces only an earlier export.
     """
+    from wms_symbolic.api.exporting import claim_export
+    from wms_symbolic.reports.files import Outputs
     from wms_symbolic.reports.wording import counted
 
     session.draft({"states": None, "transitions": None, "file": None})
+    claim_export(Outputs([model], printing=True), output)
     space = session.space(session.load(model, defines), engine)
     transitions = space.export(output, force=force)
     states = space.count()

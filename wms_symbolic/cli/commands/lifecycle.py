@@ -1,6 +1,7 @@
 """The `lifecycle` command."""
 
 import os
+import re
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
@@ -55,10 +56,10 @@ def lifecycle(
     agents and actions that cause it. With --allowed, a change that the table does not permit is
     marked and gets a shortest trace, and the exit code is 1. SVG needs Graphviz.
     """
-    from wms_symbolic.api.lifecycles import lifecycles, output_format
+    from wms_symbolic.api.lifecycles import claim_picture, lifecycles
     from wms_symbolic.errors import InputError
     from wms_symbolic.reports.drawings import need_graphviz
-    from wms_symbolic.reports.files import make_folder
+    from wms_symbolic.reports.files import Outputs
 
     settings = session.settings
     session.one_standard_input(model, allowed or "")
@@ -68,23 +69,36 @@ def lifecycle(
         raise InputError(message, hint="write the picture to a file, with -o")
     if shown == "svg":
         need_graphviz()
+    files = Outputs([model] if allowed is None else [model, allowed], printing=True)
+    earlier = [] if trace_dir is None else _earlier_traces(trace_dir)
     if trace_dir is not None:
-        make_folder(trace_dir)
-    formats = list(map(output_format, outputs or ()))
+        files.claim_traces(trace_dir, earlier)
+    pictures = [claim_picture(files, path) for path in outputs or ()]
     told = shown == "text" and not settings.quiet
-    traced = told or settings.json or trace_dir is not None or "html" in formats
+    traced = told or settings.json or trace_dir is not None or "html" in dict(pictures)
     space = session.space(session.load(model, defines), engine)
     for found in lifecycles(space, expression, allowed, traced):
         text = str(found) if told else _answer(found, shown)
         session.draft({**found.as_json(), "complete": True}, text)
-    for path in outputs or ():
-        found.save(path)
-        session.warn(f"wrote {path}")
+    traces = {f"violation-{n}.trc": trace for n, trace in enumerate(found.traces.values(), 1)}
     if trace_dir is not None:
-        for number, trace in enumerate(found.traces.values(), 1):
-            trace.save(os.path.join(trace_dir, f"violation-{number}.trc"))
+        files.claim_traces(trace_dir, [name for name in traces if name not in earlier])
+    for form, picture in pictures:
+        picture.write([getattr(found, form)()])
+        session.warn(f"wrote {picture.name}")
+    if trace_dir is not None:
+        for name, trace in traces.items():
+            trace.save(os.path.join(trace_dir, name))
         session.warn(f"saved the traces in {trace_dir}, numbered in the order of the changes")
     return codes.FAILS if found.violations else codes.DONE
+
+
+def _earlier_traces(folder: str) -> list[str]:
+    """The files that the traces may replace, since their number is not yet known."""
+    from glob import glob
+
+    names = glob("violation-*.trc", root_dir=folder)
+    return sorted(name for name in names if re.fullmatch(r"violation-[1-9][0-9]*\.trc", name))
 
 
 def _answer(found: "Lifecycle", shown: str) -> str:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from wms_symbolic.api.space import StateSpace
     from wms_symbolic.cli.session import Session
 
+_TRACE_FILE = "deadlock.trc"
+
 
 def reach(
     session: "Session",
@@ -52,9 +54,9 @@ def reach(
     fields |= {key: None for key in asked if asked[key]}
     session.draft(fields)
     if trace_dir is not None:
-        from wms_symbolic.reports.files import make_folder
+        from wms_symbolic.reports.files import Outputs
 
-        make_folder(trace_dir)
+        Outputs([model], printing=True).claim_traces(trace_dir, [_TRACE_FILE])
     strategy = strategy or ("chaining" if chaining and not saturation else "saturation")
     space = session.space(session.load(model, defines), engine, strategy)
     space.explore()
@@ -90,4 +92,4 @@ def _tell_deadlock(
     if not session.settings.quiet:
         session.say(deadlock_text(trace.steps))
     if folder is not None:
-        fields["trace_file"] = session.save(trace, os.path.join(folder, "deadlock.trc"))
+        fields["trace_file"] = session.save(trace, os.path.join(folder, _TRACE_FILE))

@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -14,7 +13,8 @@ from wms_symbolic.errors import InputError
 
 if TYPE_CHECKING:
     from wms_symbolic.cli.session import Session
-    from wms_symbolic.experiments.rows import Row
+    from wms_symbolic.experiments.rows import Row, Sweep
+    from wms_symbolic.experiments.sweeping import Plan
 
 
 def sweep(
@@ -62,16 +62,16 @@ def sweep(
     failed, else 3 if a limit stopped one, else 1 if a formula fails at one.
     """
     from wms_symbolic.api.formulas import Formula
-    from wms_symbolic.experiments.plotting import check_plot
+    from wms_symbolic.experiments.plotting import claim_plot, save_plot
     from wms_symbolic.experiments.processes import Limits
     from wms_symbolic.experiments.sweeping import Plan
     from wms_symbolic.language.reading import read_source
-    from wms_symbolic.reports.wording import counted
+    from wms_symbolic.reports.files import Outputs
 
     if csv and session.settings.json:
         raise InputError("--csv and --json cannot both be printed", hint="save one with -o FILE")
-    if plot is not None:
-        check_plot(plot)
+    outputs = Outputs([model, *(files or ())], printing=True)
+    picture = None if plot is None else claim_plot(outputs, plot)
     session.one_standard_input(model, *(files or ()))
     limits = Limits(session.settings.timeout, session.settings.memory_limit)
     formulas = map(Formula.from_file, files or ())
@@ -79,9 +79,19 @@ def sweep(
         read_source(model), _grid(defines or ()), formulas, engine, limits, workers, scheduler
     )
     file = _interim_file(session, plan.fingerprint) if output is None else output
-    if moved := plan.keep_in(file):
-        why = "the model, the formulas or the setting"
-        session.warn(f"{why} changed since {file} was written; its rows are now in {moved}")
+    with plan.kept_in(file, outputs, interim=output is None) as moved:
+        if moved:
+            why = "the model, the formulas or the setting"
+            session.warn(f"{why} changed since {file} was written; its rows are now in {moved}")
+        result = _run(session, plan, file, csv)
+        if picture is not None:
+            save_plot(result, picture)
+    return max(map(_code, result.rows), key=codes.PRECEDENCE.index)
+
+
+def _run(session: "Session", plan: "Plan", file: str | None, csv: bool) -> "Sweep":
+    from wms_symbolic.reports.wording import counted
+
     total = len(plan.points)
     if known := total - len(plan.missing()):
         session.warn(f"{known:,} of {counted(total, 'point')} taken from {file}")
@@ -98,12 +108,7 @@ def sweep(
         session.warn(f"[{number}/{total}] {row.label}: {row.status}, {row.seconds:.2f} s")
     result = plan.so_far()
     draft(all(row.status == "done" for row in result.rows))
-    if plot is not None:
-        result.plot(plot)
-    if output is None and file is not None:
-        with suppress(FileNotFoundError):
-            os.remove(file)
-    return max(map(_code, result.rows), key=codes.PRECEDENCE.index)
+    return result
 
 
 def _grid(defines: Sequence[str]) -> dict[str, str]:
