@@ -1,7 +1,6 @@
 """The labels of a state space, indexed, and the steps that a set of labels selects."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from operator import or_
@@ -13,7 +12,7 @@ from wms_symbolic.checking.unions import Unions
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language.processes import Signature
-from wms_symbolic.network.model import Label, Rule
+from wms_symbolic.network.model import Label, Rule, Shape, shape_of
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.relations import Relation, gathered
@@ -30,7 +29,8 @@ class Alphabet:
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
         self.fault: EvaluationError | None = None
-        self._shapes: dict[frozenset[tuple[Signature, int]], int] = {}
+        self._shapes: dict[Shape, int] = {}
+        self._numbered: dict[int, Shape] = {}
         self._labels: dict[int, dict[Label, list[Relation]]] = {}
         self._indexes: dict[tuple[int, Signature, tuple[int, ...]], _Index] = {}
         self._unions: dict[int, tuple[dict[Label, int], Unions[Relation]]] = {}
@@ -39,23 +39,31 @@ class Alphabet:
         self._joined: dict[frozenset[Relation], Moves] = {}
 
     def shape(self, signatures: Iterable[Signature]) -> int:
-        bag = frozenset(Counter(signatures).items())
-        return self._shapes.setdefault(bag, len(self._shapes))
+        bag = shape_of(signatures)
+        number = self._shapes.setdefault(bag, len(self._shapes))
+        self._numbered[number] = bag
+        return number
 
-    @cached_property
-    def _rules(self) -> dict[int, list[Rule]]:
-        found: dict[int, list[Rule]] = {}
-        for rule in self.arena.space.network.exact_rules():
-            shape = self.shape(signature for signature, _ in rule.actions)
-            found.setdefault(shape, []).append(rule)
-        return found
+    def rules(self, labels: LabelSet) -> list[Rule]:
+        """Those that have the steps with these labels, and perhaps some more."""
+        named = [rule for shape in labels.named_shapes() for rule in self._rules(shape)]
+        return [*named, *self._other_rules(labels)]
+
+    def _rules(self, shape: int) -> tuple[Rule, ...]:
+        return self.arena.space.network.repertoire.having(self._numbered[shape])
+
+    def _other_rules(self, labels: LabelSet) -> tuple[Rule, ...]:
+        if not labels.default:
+            return ()
+        named = frozenset([self._numbered[shape] for shape in labels.named_shapes()])
+        return self.arena.space.network.repertoire.avoiding(named)
 
     def labels(self, shape: int) -> dict[Label, list[Relation]]:
         """All labels of this shape that occur, and perhaps some more, with their steps."""
         if shape not in self._labels:
             found: dict[Label, list[Relation]] = {}
             with self._learning():
-                for rule in self._rules.get(shape, ()):
+                for rule in self._rules(shape):
                     for label, relation in self.arena.space.labelled(rule).items():
                         found.setdefault(label, []).append(relation)
             self._labels[shape] = found
@@ -122,15 +130,15 @@ class Alphabet:
         exceptions: dict[int, list[Label]] = {}
         for shape, label in labels.labels:
             exceptions.setdefault(shape, []).append(label)
-        found: list[Relation] = []
-        for shape in self._rules if labels.default else sorted({*labels.shapes, *exceptions}):
+        found = [space.moves(rule) for rule in self._other_rules(labels)]
+        for shape in labels.named_shapes():
             listed = exceptions.get(shape, [])
             if not labels.has_shape(shape):
                 found += [steps for label in listed for steps in self._steps_with(shape, label)]
             elif present := [label for label in listed if self._steps_with(shape, label)]:
                 found += self._steps_without(shape, present)
             else:
-                found += map(space.moves, self._rules.get(shape, ()))
+                found += map(space.moves, self._rules(shape))
         return found
 
     def _steps_without(self, shape: int, labels: list[Label]) -> list[Relation]:
@@ -149,7 +157,7 @@ class Alphabet:
     def _steps_with(self, shape: int, label: Label) -> list[Relation]:
         if shape in self._labels:
             return self._labels[shape].get(label, [])
-        found = [self.arena.space.moves_with(rule, label) for rule in self._rules.get(shape, ())]
+        found = [self.arena.space.moves_with(rule, label) for rule in self._rules(shape)]
         return [relation for relation in found if relation is not None]
 
     def join(self, relations: list[Relation]) -> Moves:
@@ -191,12 +199,18 @@ class Selection:
 
     @cached_property
     def exact(self) -> bool:
-        """False if it has all steps, and the model has too many multi-actions to list them."""
+        """False if it has all steps, and the agents can step together in too many ways."""
         try:
-            self._alphabet.arena.space.network.exact_rules()
+            self._alphabet.rules(self.labels)
         except Undecided:
             return not self.everything
         return True
+
+    @property
+    def rules(self) -> Sequence[Rule]:
+        """Those that have the steps that searches take."""
+        network = self._alphabet.arena.space.network
+        return self._alphabet.rules(self.labels) if self.exact else network.rules
 
     @cached_property
     def enabled(self) -> Bdd:

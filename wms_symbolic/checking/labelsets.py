@@ -23,6 +23,10 @@ class LabelSet(NamedTuple):
     def has(self, shape: int, label: Label) -> bool:
         return self.has_shape(shape) != ((shape, label) in self.labels)
 
+    def named_shapes(self) -> list[int]:
+        """Those of its exceptions."""
+        return sorted(self.shapes.union(shape for shape, _ in self.labels))
+
     def complement(self) -> "LabelSet":
         return LabelSet(not self.default, self.shapes, self.labels)
 

@@ -54,9 +54,10 @@ class Firing:
         found = []
         for columns, changes, error in rows:
             if all(_differ(group, columns) for group in rule.apart):
-                if error is not None:
+                if error is None:
+                    found.append((columns, changes))
+                elif self._network.strict:
                     raise error.with_traceback(None)
-                found.append((columns, changes))
         return found
 
     def _ask(self, query: Query, local: Local, inputs: Row) -> list[_Answer]:
