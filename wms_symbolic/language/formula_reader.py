@@ -1,6 +1,7 @@
 """Parses and types a modal formula in one pass, once all declarations are known."""
 
 from collections.abc import Iterator
+from itertools import count, product
 from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position
@@ -22,7 +23,7 @@ from wms_symbolic.language.operations import FUNCTIONS
 from wms_symbolic.language.overloads import choose_signature
 from wms_symbolic.language.parser import Parser
 from wms_symbolic.language.priorities import INFIX
-from wms_symbolic.language.processes import Signature
+from wms_symbolic.language.processes import Action, Signature
 from wms_symbolic.language.syntax import Syntax
 from wms_symbolic.language.terms import BOOL, FALSE, TRUE, Term, Variable
 
@@ -46,6 +47,7 @@ class FormulaReader:
         self._errors = errors
         self._fixpoints: dict[str, Signature] = {}
         self._ended: dict[str, Position] = {}  # fixpoints that are no longer in scope
+        self._takes_bare_names = False
 
     def read(self) -> Formula:
         formula = self._state(0, 0)
@@ -54,7 +56,11 @@ class FormulaReader:
         return formula
 
     def read_path(self) -> Path:
-        """A regular formula, or an action formula, that stands alone."""
+        """A regular formula, or an action formula, that stands alone.
+
+        In it, an action's name without arguments stands for that action with any.
+        """
+        self._takes_bare_names = True
         return self._path(0, 0)
 
     def _state(self, minimum: int, reach: int) -> Formula:
@@ -261,11 +267,36 @@ class FormulaReader:
         try:
             if len(written) == 1 and (condition := self._as_condition(*written[0])):
                 return Val(at, end, condition)
+            if self._takes_bare_names:
+                return self._with_any_arguments(written, at, end)
             actions = [check_action(self._checker, self._actions, *action) for action in written]
         except InputError as error:
             self._errors.add(error)
             actions = []
         return Match(at, end, tuple(actions))
+
+    def _with_any_arguments(
+        self, written: list[tuple[Syntax, list[Syntax]]], at: Position, end: int
+    ) -> Formula:
+        numbers = count()
+        variables: set[Variable] = set()
+
+        def readings(name: Syntax, nodes: list[Syntax]) -> Iterator[Action]:
+            if nodes or name[2] not in self._actions:
+                yield check_action(self._checker, self._actions, name, nodes)
+                return
+            for signature in self._actions[name[2]]:
+                fresh = [Variable(f"x{next(numbers)}@", sort, at) for sort in signature.sorts]
+                variables.update(fresh)
+                yield Action(signature, tuple(fresh), at)
+
+        choices: list[Formula] = []
+        for actions in product(*[readings(*action) for action in written]):
+            terms = (term for action in actions for term in action.arguments)
+            bound = tuple([t for t in terms if isinstance(t, Variable) and t in variables])
+            match = Match(at, end, actions)
+            choices.append(Quantifier(at, end, "exists", bound, match) if bound else match)
+        return Connective(at, end, "||", tuple(choices)) if choices[1:] else choices[0]
 
     def _as_condition(self, name: Syntax, nodes: list[Syntax]) -> Term | None:
         """As in mCRL2, a name or a call that reads as Bool data is that, even without `val`."""
