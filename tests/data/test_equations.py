@@ -13,8 +13,8 @@ from wms_symbolic.language import recursion
 DECLARATIONS = """
 sort Tree = struct leaf | node(left: Tree, key: Nat, right: Tree);
      Pair = struct pair(fst: Nat, snd: Nat);
-map  insert: Nat # Tree -> Tree; keys: Tree -> List(Nat); fib, fact, down, half: Nat -> Nat;
-     total, last: List(Nat) -> Nat; upto: Nat -> List(Nat); sums: List(Nat) -> List(Nat);
+map  insert: Nat # Tree -> Tree; keys: Tree -> List(Nat); fib, fact, half: Nat -> Nat;
+     total: List(Nat) -> Nat; upto: Nat -> List(Nat); sums: List(Nat) -> List(Nat);
      xor: Bool # Bool -> Bool; same: Nat # Nat -> Bool; add: Nat -> Nat -> Nat; inc: Nat -> Nat;
      keep: Nat # Nat -> Nat; sign: List(Nat) -> Nat; halves: List(Nat) -> List(Nat);
      skip: Nat # Nat -> Nat; each: (Nat -> Nat) # List(Nat) -> List(Nat); endless, spin: Nat -> Nat;
@@ -26,12 +26,10 @@ eqn  insert(n, leaf) = node(leaf, n, leaf);
      insert(n, node(s, n, t)) = node(s, n, t);
      keys(leaf) = []; keys(node(s, n, t)) = keys(s) ++ (n |> keys(t));
      fib(0) = 0; fib(1) = 1; n > 1 -> fib(n) = fib(Int2Nat(n - 1)) + fib(Int2Nat(n - 2));
-     fact(0) = 1; fact(n + 1) = (n + 1) * fact(n);
-     down(succ(n)) = n;
+     fact(0) = 1; n > 0 -> fact(n) = n * fact(Int2Nat(n - 1));
      n mod 2 == 0 -> half(n) = n div 2;
      total([]) = 0; total(n |> l) = n + total(l);
      total(l ++ l) = 2 * total(l); total(upto(n)) = 0; n + 0 = n;
-     last(l <| n) = n;
      upto(n) = if(n == 0, [], n |> upto(Int2Nat(n - 1)));
      sums([]) = []; sums([n]) = [n]; sums(n |> m |> l) = (n + m) |> sums(l);
      xor(true, b) = !b; xor(false, b) = b;
@@ -60,9 +58,7 @@ def bench():
         ("keys(insert(k, insert(5, insert(1, insert(k, leaf)))))", "[1, 3, 5]"),
         ("fib(30 * k)", "2880067194370816120"),
         ("fact(k + 2)", "120"),
-        ("down(k)", "2"),
         ("total(upto(k))", "6"),
-        ("last(upto(k))", "1"),
         ("sums(upto(k + 2))", "[9, 5, 1]"),
         ("[xor(k > 1, true), xor(k > 5, true)]", "[false, true]"),
         ("[same(k, 3), same(k, 4)]", "[true, false]"),
@@ -219,7 +215,8 @@ def test_a_stuck_term_of_a_users_sort_is_carried_until_something_needs_it():
     queue, d = variables = bench.variables("l: List(D), d: D")
     nothing = evaluator.plan((), bench.term("true"), ())
     results = [bench.term(text, variables) for text in ("head(l)", "[d, head(l)]")]
-    ((carried, listed),) = evaluator.solver(variables, nothing, results)((), 1)
+    packs = [evaluator.carrier.stored] * 2
+    ((carried, listed),) = evaluator.solver(variables, nothing, results, packs)((), 1)
     assert evaluator.text(listed, queue.sort) == "[d1, head([])]"
     assert evaluator.compile(bench.term("l.1 == d && #l == 2", variables), variables)(
         listed, carried

@@ -1,7 +1,7 @@
 """The labels and the steps that an action formula selects."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.checking.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arena import whole
@@ -13,18 +13,33 @@ from wms_symbolic.checking.labelsets import (
     intersection,
     union,
 )
-from wms_symbolic.checking.normal import Environment, Junction, Node, Pattern, Quantified, Test
+from wms_symbolic.checking.normal import (
+    Environment,
+    Expression,
+    Junction,
+    Node,
+    Pattern,
+    Quantified,
+    Test,
+)
 from wms_symbolic.checking.ranges import Ranges
-from wms_symbolic.checking.samples import equal
 from wms_symbolic.checking.translation import NormalForm
+from wms_symbolic.data.carrying import carries
+from wms_symbolic.data.stuck import Stuck
 from wms_symbolic.data.values import Value
-from wms_symbolic.errors import EvaluationError, InputError
+from wms_symbolic.errors import EvaluationError, InputError, Position
 from wms_symbolic.language.formulas import Formula
 from wms_symbolic.language.processes import Signature
+from wms_symbolic.language.terms import Sort
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.model import Label
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.space import Space
+
+# Each action of a pattern, with the arguments that it gives by their positions.
+_Actions: TypeAlias = list[tuple[Signature, dict[int, Value]]]
+# Whether two things are equal, or why that cannot be told.
+_Answer: TypeAlias = bool | EvaluationError
 
 
 def action_moves(space: Space, formula: Formula) -> Moves:
@@ -111,10 +126,9 @@ class Actions:
     def _leaf(self, node: Test | Pattern, environment: Environment) -> _Labels:
         """The labels for which a test is true, or that are a pattern's actions."""
         try:
-            if isinstance(node, Test):
-                found = EVERYTHING if node.expression.value(environment) else NOTHING
-            else:
-                found = self._matching(node, environment)
+            if isinstance(node, Pattern):
+                return self._matching(node, environment)
+            found = EVERYTHING if node.expression.value(environment) else NOTHING
         except EvaluationError as error:
             if error is self.alphabet.fault:
                 raise
@@ -126,34 +140,69 @@ class Actions:
     def _shaped(self, pattern: Pattern) -> LabelSet:
         return LabelSet(False, shapes=frozenset([self.ranges.bounds.shape(pattern)]))
 
-    def _matching(self, pattern: Pattern, environment: Environment) -> LabelSet:
-        shape = self.ranges.bounds.shape(pattern)
+    def _matching(self, pattern: Pattern, environment: Environment) -> _Labels:
         if not pattern.arguments:
-            return self._shaped(pattern)
+            return _Labels(self._shaped(pattern), self._shaped(pattern))
+        shape, alphabet = self.ranges.bounds.shape(pattern), self.alphabet
         actions = [
-            (signature, {i: a.value(environment) for i, a in enumerate(arguments) if a is not None})
-            for signature, arguments in pattern.actions
+            (signature, {i: self._shown(a, environment) for i, a in enumerate(given) if a})
+            for signature, given in pattern.actions
         ]
-        labels: Iterable[Label]
         doubts = self._evaluator.sorts.doubts
         if any(doubts(signature.sorts[i]) for signature, known in actions for i in known):
-            labels = [found for found in self.alphabet.labels(shape) if self._equal(found, actions)]
-        elif all(len(known) == len(signature.sorts) for signature, known in actions):
-            labels = [label([(signature, tuple(known.values())) for signature, known in actions])]
-        else:
-            labels = set.intersection(
-                *[{found for found, _ in self.alphabet.matching(shape, *a)} for a in actions]
-            )
-        return LabelSet(False, labels=frozenset((shape, found) for found in labels))
+            return self._compared(pattern, alphabet.labels(shape), actions)
+        if all(len(known) == len(signature.sorts) for signature, known in actions):
+            only = label([(signature, tuple(known.values())) for signature, known in actions])
+            if alphabet.is_plain(shape, only):
+                return _Labels(_listed(shape, [only]), _listed(shape, [only]))
+        first, *others = [dict(alphabet.matching(shape, *action)) for action in actions]
+        labels = [found for found in first if all(found in other for other in others)]
+        if self._evaluator.carrier.is_active:
+            return self._compared(pattern, labels, actions)
+        return _Labels(_listed(shape, labels), _listed(shape, labels))
 
-    def _equal(self, found: Label, actions: list[tuple[Signature, dict[int, Value]]]) -> bool:
-        """Compares by the data language's `==`, for sorts whose equal values can look different."""
+    def _shown(self, argument: Expression, environment: Environment) -> Value:
+        """The argument as a label would hold it, which may be as a stuck term."""
+        try:
+            return argument.value(environment)
+        except Stuck as stuck:
+            return self._evaluator.carrier.shown(stuck.residue)
+
+    def _compared(self, pattern: Pattern, labels: Iterable[Label], actions: _Actions) -> _Labels:
+        """Compares by the data language's `==`, for values that can be equal and look different."""
+        shape, at = self.ranges.bounds.shape(pattern), pattern.origin.formula.at
+        answers = {found: self._equal(found, actions, at) for found in labels}
+        return _Labels(
+            _listed(shape, [found for found, answer in answers.items() if answer is True]),
+            _listed(shape, [found for found, answer in answers.items() if answer]),
+            next((answer for answer in answers.values() if not isinstance(answer, bool)), None),
+        )
+
+    def _equal(self, found: Label, actions: _Actions, at: Position) -> _Answer:
         if not actions:
             return True
         (signature, known), *rest = actions
-        return any(
-            other == signature
-            and all(equal(v, values[i], other.sorts[i], self._evaluator) for i, v in known.items())
-            and self._equal(found[:index] + found[index + 1 :], rest)
-            for index, (other, values) in enumerate(found)
-        )
+        best: _Answer = False
+        for index, (other, values) in enumerate(found):
+            if other == signature:
+                answers = [self._same(v, values[i], other.sorts[i], at) for i, v in known.items()]
+                if all(answers):
+                    answers.append(self._equal(found[:index] + found[index + 1 :], rest, at))
+                if all(answers):
+                    best = next((answer for answer in answers if answer is not True), True)
+                if best is True:
+                    break
+        return best
+
+    def _same(self, one: Value, other: Value, sort: Sort, at: Position) -> _Answer:
+        evaluator = self._evaluator
+        if one == other or (evaluator.comparison.is_exact(sort) and not carries((one, other))):
+            return bool(one == other)
+        try:
+            return evaluator.equal(one, other, sort, at)
+        except EvaluationError as error:
+            return error
+
+
+def _listed(shape: int, labels: Iterable[Label]) -> LabelSet:
+    return LabelSet(False, labels=frozenset((shape, found) for found in labels))

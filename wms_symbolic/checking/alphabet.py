@@ -9,6 +9,7 @@ from typing import TypeAlias
 from wms_symbolic.checking.arena import Arena
 from wms_symbolic.checking.labelsets import EVERYTHING, NOTHING, LabelSet
 from wms_symbolic.checking.unions import Unions
+from wms_symbolic.data.carrying import carries
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language.processes import Signature
@@ -17,7 +18,8 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.relations import Relation, gathered
 
-_Index: TypeAlias = dict[tuple[Value, ...], list[tuple[Label, tuple[Value, ...]]]]
+# Under None are the labels with a stuck term among the arguments of the key.
+_Index: TypeAlias = dict[tuple[Value, ...] | None, list[tuple[Label, tuple[Value, ...]]]]
 
 
 class Alphabet:
@@ -32,6 +34,7 @@ class Alphabet:
         self._shapes: dict[Shape, int] = {}
         self._numbered: dict[int, Shape] = {}
         self._labels: dict[int, dict[Label, list[Relation]]] = {}
+        self._steps: dict[Label, list[Relation]] = {}
         self._indexes: dict[tuple[int, Signature, tuple[int, ...]], _Index] = {}
         self._unions: dict[int, tuple[dict[Label, int], Unions[Relation]]] = {}
         self._domains: dict[object, Unions[Bdd]] = {}
@@ -72,7 +75,7 @@ class Alphabet:
     def matching(
         self, shape: int, signature: Signature, known: dict[int, Value]
     ) -> list[tuple[Label, tuple[Value, ...]]]:
-        """Each label with an action that has the `known` arguments, and all its arguments."""
+        """Each label with an action that may have the `known` arguments, and all its arguments."""
         key = shape, signature, tuple(known)
         index = self._indexes.get(key)
         if index is None:
@@ -80,11 +83,20 @@ class Alphabet:
             for label in self.labels(shape):
                 for other, values in label:
                     if other == signature:
-                        index.setdefault(tuple(values[i] for i in known), []).append(
-                            (label, values)
-                        )
+                        own = tuple(values[i] for i in known)
+                        index.setdefault(None if carries(own) else own, []).append((label, values))
             self._indexes[key] = index
-        return index.get(tuple(known.values()), [])
+        if carries(known.values()):
+            return [entry for entries in index.values() for entry in entries]
+        return index.get(tuple(known.values()), []) + index.get(None, [])
+
+    def is_plain(self, shape: int, label: Label) -> bool:
+        """Whether it is sure that no stuck term makes another label equal to this one."""
+        carrier = self.arena.space.network.evaluator.carrier
+        if not carrier.is_active:
+            with self._learning():
+                self._steps_with(shape, label)  # this evaluates all arguments that might match
+        return not carrier.is_active
 
     def offered(
         self, shape: int, signature: Signature, known: dict[int, Value], states: Bdd
@@ -157,8 +169,10 @@ class Alphabet:
     def _steps_with(self, shape: int, label: Label) -> list[Relation]:
         if shape in self._labels:
             return self._labels[shape].get(label, [])
-        found = [self.arena.space.moves_with(rule, label) for rule in self._rules(shape)]
-        return [relation for relation in found if relation is not None]
+        if label not in self._steps:
+            found = [self.arena.space.moves_with(rule, label) for rule in self._rules(shape)]
+            self._steps[label] = [relation for relation in found if relation is not None]
+        return self._steps[label]
 
     def join(self, relations: list[Relation]) -> Moves:
         key = frozenset(relations)

@@ -5,52 +5,79 @@ that hold this term. So where a step's result is a stuck term, it becomes an opa
 code never sees one: a call with one among its arguments goes to the interpreter, where it is stuck
 again, and is reported with its first cause if anything needs it.
 
-A number or a Boolean is carried only as it first got stuck: computing on from there needs its
-value. Containers and functions are never carried.
+A label can show any stuck term. A state cannot hold one that is wrapped anew at each step, as in
+`P(tail(l))`, or a slip would make the state space infinite rather than give an error.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import sort_name, spine
-from wms_symbolic.data.stuck import Residue, assembled, demand, error_for
-from wms_symbolic.data.values import Opaque, Value
+from wms_symbolic.data.residues import assembled
+from wms_symbolic.data.sorts import CARRIED
+from wms_symbolic.data.stuck import Residue, Stuck, error_for
+from wms_symbolic.data.values import Function, Opaque, Value
 from wms_symbolic.language.terms import Builtin, Literal, Named, Symbol, Term
+from wms_symbolic.language.traversal import children
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
 
-# A stuck term that is wrapped anew at each step would make the state space infinite.
 _LONGEST_TEXT = 1000
+
+# How many operations a state may hold around a map without equations.
+_MOST_OPERATIONS = 8
 
 
 class Carrier:
+    """`passed`, `stored` and `shown` make the interpreter's result a value, or raise Stuck."""
+
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self.is_active = False
-        self._residues: dict[Opaque, Residue] = {}
 
-    def pack(self, result: Value, may_be_new: bool = False) -> Value:
-        """The interpreter's result as a value. Raises Stuck for what cannot be carried."""
+    @property
+    def is_active(self) -> bool:
+        """Whether any stuck term has been carried."""
+        return CARRIED in self._evaluator.doubts
+
+    def passed(self, result: Value) -> Value:
+        """Its stuck terms must have been carried to here."""
+        return self._pack(result, lambda residue: residue.carried is not None)
+
+    def stored(self, result: Value) -> Value:
+        return self._pack(result, self._may_be_stored)
+
+    def shown(self, result: Value) -> Value:
+        return self._pack(result, lambda _: True)
+
+    def _pack(self, result: Value, accepts: Callable[[Residue], bool]) -> Value:
         if type(result) is not Residue:
             return result
         if result.parts is not None:
-            return tuple([self.pack(part, may_be_new) for part in result.parts])
-        term = result.term
-        if term is not None and self._may_be_carried(term):
-            text = self._evaluator.term_text(term)
-            value = Opaque(Symbol(text, term.sort, result.cause.at), ())
-            if value not in self._residues and may_be_new and len(text) <= _LONGEST_TEXT:
-                self._residues[value] = result
-                self.is_active = True
-            if value in self._residues:
-                return value
+            try:
+                return _mapped(result.parts, lambda part: self._pack(part, accepts))
+            except Stuck as stuck:
+                raise error_for(Residue(None, stuck.residue.cause, result.parts)) from None
+        if result.term is not None and accepts(result):
+            if result.carried is not None:
+                return result.carried
+            text = self._evaluator.term_text(result.term)
+            if len(text) <= _LONGEST_TEXT:
+                kept = Residue(result.term, result.cause._replace(provisional=False))
+                kept.carried = Opaque(Symbol(text, result.term.sort, result.cause.at), (), kept)
+                self._evaluator.doubts.add(CARRIED)
+                return kept.carried
         raise error_for(result) from None
 
-    def _may_be_carried(self, term: Term) -> bool:
+    def _may_be_stored(self, residue: Residue) -> bool:
+        """After a slip: no container, and a number or Boolean only as it first got stuck."""
+        term = residue.term
+        assert term is not None
         if sort_name(term.sort) in self._evaluator.data.constructors:
+            return True
+        if residue.cause.is_meant and _operations(term) <= _MOST_OPERATIONS:
             return True
         head, arguments = spine(term)
         if type(term) is Builtin:
@@ -61,19 +88,34 @@ class Carrier:
 
     def unpack(self, value: Value) -> Value:
         """The value for the interpreter: a Residue if it holds a carried term."""
-        if not self.is_active:
-            return value
-        if type(value) is tuple:
-            return assembled(tuple([self.unpack(part) for part in value]))
-        return self._residues.get(value, value) if type(value) is Opaque else value
+        return _unpacked(value) if self.is_active and carries((value,)) else value
 
-    def demand(self, value: Value) -> None:
-        """Raises Stuck if the value holds a carried term."""
-        demand(self.unpack(value))
 
-    def carries(self, values: Iterable[Value]) -> bool:
-        for value in values:
-            kind = type(value)
-            if self.carries(value) if kind is tuple else kind is Opaque and value in self._residues:
+def carries(values: Iterable[Value]) -> bool:
+    for value in values:
+        kind = type(value)
+        if kind is Opaque:
+            if value.residue is not None:
                 return True
-        return False
+        elif (kind is tuple and carries(value)) or (
+            kind is Function and carries(value.table.values())
+        ):
+            return True
+    return False
+
+
+def _unpacked(value: Value) -> Value:
+    if type(value) is tuple or type(value) is Function:
+        return assembled(_mapped(value, _unpacked))
+    return (value.residue or value) if type(value) is Opaque else value
+
+
+def _mapped(parts: Value, change: Callable[[Value], Value]) -> Value:
+    if type(parts) is Function:
+        return Function(parts.code, {key: change(part) for key, part in parts.table.items()})
+    return tuple([change(part) for part in parts])
+
+
+def _operations(term: Term) -> int:
+    parts = children(term)
+    return bool(parts) + sum(map(_operations, parts))

@@ -6,9 +6,10 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import free_in_order, is_number, parameters
+from wms_symbolic.data.building import domain_of, free_in_order, is_number, parameters
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.sorts import LAMBDA
+from wms_symbolic.data.stuck import demand
 from wms_symbolic.data.values import Function, Opaque, Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import (
@@ -93,7 +94,7 @@ class Closure:
     def at(self, key: Value) -> Value:
         result = self._results.get(key)
         if result is None:
-            self.site.evaluator.carrier.demand(key)
+            demand(self.site.evaluator.carrier.unpack(key))
             if len(self._results) > _REMEMBERED:
                 self._results.clear()
             arguments = (key,) if len(self.site.term.variables) == 1 else key
@@ -183,6 +184,13 @@ class Closures:
 
     def is_tabulated(self, function: Function) -> bool:
         return any(function.code is base for base, _ in self._bases.values())
+
+    def only_value(self, function: Function, sort: Sort) -> Value:
+        """The value of a tabulated function that is constant; otherwise None."""
+        if not self.is_tabulated(function):
+            return None
+        values = {function.table[key] for key in self._evaluator.sorts.keys(domain_of(sort))}
+        return values.pop() if len(values) == 1 else None
 
     def tabulated(self, sort: Arrow, entries: Iterable[tuple[Value, Value]]) -> Function:
         """The function that has the default value of its codomain except at these keys."""

@@ -7,30 +7,45 @@ and bags of different levels.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import applied, element_sort, parameters, predicate
+from wms_symbolic.data.closures import SMALL_DOMAIN
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.operations import Operation
-from wms_symbolic.data.sorts import COMPLEMENT
-from wms_symbolic.data.stuck import FAULTS, fail
-from wms_symbolic.data.values import Bag, Comprehension, Opaque, Value, levelled
+from wms_symbolic.data.sorts import CARRIED, COMPLEMENT, COMPREHENSION, LAMBDA, LISTABLE, OPAQUE
+from wms_symbolic.data.stuck import FAULTS, Residue, demand, fail
+from wms_symbolic.data.values import (
+    Bag,
+    Comprehension,
+    Function,
+    Opaque,
+    Value,
+    first_opaque,
+    levelled,
+    walk,
+)
 from wms_symbolic.language.terms import (
     BOOL,
     NAT,
+    Apply,
     Arrow,
     Binder,
     Builtin,
     Container,
     Sort,
+    Symbol,
     Term,
     Variable,
 )
+from wms_symbolic.language.traversal import children
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
+
+_NOT_CANONICAL = (CARRIED, OPAQUE, LAMBDA, COMPREHENSION)
 
 
 class Comparison:
@@ -62,14 +77,60 @@ class Comparison:
             if not settled(arisen):
                 value = levelled(value)
                 keys = container.function.table if type(container) is Comprehension else container
+                if operator == "count" and type(container) is Bag:
+                    return sum(container.count(k) for k in keys if self.equal(value, k, element))
                 value = self.representative(value, keys, element)
             return value in container if operator == "in" else container.count(value)
 
         return find
 
+    def updated(self, sort: Sort, function: Function, key: Value, value: Value) -> Function:
+        """`function[key -> value]`, for keys of this sort. A table's keys are known to differ."""
+        if not self.is_exact(sort):
+            key = levelled(key)
+            if not self._evaluator.closures.is_tabulated(function):
+                key = self.representative(key, function.table, sort)
+            elif first_opaque([key]) is not None:
+                fail()
+        return function.updated(key, value)
+
     def is_exact(self, sort: Sort) -> bool:
         """Whether Python's comparisons are right for all values that have arisen so far."""
         return self._sorts.doubts(sort).isdisjoint(self._evaluator.doubts)
+
+    def are_canonical(self, values: Iterable[Value]) -> bool:
+        """Whether they hold no term without a value, and no function or set given by code."""
+        is_tabulated = self._evaluator.closures.is_tabulated
+        return self._evaluator.doubts.isdisjoint(_NOT_CANONICAL) or not any(
+            type(part) is Opaque or (type(part) is Function and not is_tabulated(part))
+            for part in walk(values)
+        )
+
+    def foreseen(self, terms: Iterable[Term]) -> set[str]:
+        """The doubts that have arisen, or that these terms and the equations may give rise to."""
+        evaluator, sorts = self._evaluator, self._sorts
+        found = set(evaluator.doubts)
+        pending = [*terms, *[part for equation in evaluator.data.equations for part in equation]]
+        while pending:
+            term = pending.pop()
+            parts = children(term)
+            if type(term) is Apply and type(term.head) is Symbol:
+                if evaluator.equations.is_opaque(term.head):
+                    found.add(OPAQUE)
+                parts = term.arguments
+            pending += parts
+            if type(term) is Symbol and evaluator.equations.is_opaque(term):
+                found.add(OPAQUE)
+            if type(term) is Builtin and term.operator == "!" and type(term.sort) is Container:
+                found.add(COMPLEMENT)
+            elif type(term) is Binder and type(term.sort) is Container:
+                if not sorts.has_at_most(term.sort.element, LISTABLE):
+                    found.add(COMPREHENSION)
+            elif type(term.sort) is Arrow and type(term) in (Apply, Binder, Symbol):
+                size = sorts.product_size(term.sort.domain)
+                if size is None or size > SMALL_DOMAIN:
+                    found.add(LAMBDA)
+        return found
 
     def representative(self, value: Value, keys: Collection[Value], sort: Sort) -> Value:
         """The key that equals `value`, or `value` itself if all differ from it."""
@@ -106,10 +167,13 @@ class Comparison:
             if a and b:
                 self.check_distinct({*a, *b}, sort.element)
             return False
+        if Opaque in (type(a), type(b)):
+            try:
+                return self._by_equations("==", a, b, sort)
+            except FAULTS:
+                return self._by_equations("==", b, a, sort)
         if self._is_users(sort):
             return self._by_equations("==", a, b, sort)
-        if Opaque in (type(a), type(b)):
-            fail()
         return type(a) is tuple and a[0] == b[0] and self._all_equal(self._pairs(a, b, sort))
 
     def _all_equal(self, pairs: Sequence[tuple[Value, Value, Sort]]) -> bool:
@@ -134,7 +198,7 @@ class Comparison:
         if a == b:
             return operator == "<="
         if not self.is_exact(sort):
-            if self._is_users(sort):
+            if self._is_users(sort) or Opaque in (type(a), type(b)):
                 return self._by_equations(operator, a, b, sort)
             if isinstance(sort, Container) and sort.kind != "List":
                 if Comprehension in (type(a), type(b)):
@@ -146,6 +210,8 @@ class Comparison:
                     if not self.equal(x, y, part):
                         return self._less("<", x, y, part)
                 a, b = len(a), len(b)
+        if type(a) is Function:
+            fail()
         return bool(a < b if operator == "<" else a <= b)
 
     def _is_users(self, sort: Sort) -> bool:
@@ -156,11 +222,11 @@ class Comparison:
 
     def _by_equations(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         symbol = self._evaluator.equations.comparison(operator, sort)
-        return bool(
-            self._evaluator.interpreter.value(
-                applied(symbol, [constant(a, sort), constant(b, sort)])
-            )
-        )
+        routine = self._evaluator.routine(symbol, 2)
+        result = self._evaluator.interpreter.call(routine, (a, b))
+        if type(result) is Residue and not self._is_users(sort):
+            fail()
+        return bool(demand(result))
 
     def _everywhere(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         """Compares two functions, sets or bags at every argument or element."""

@@ -8,11 +8,13 @@ from types import CodeType
 from typing import TYPE_CHECKING, NoReturn
 
 from wms_symbolic.data.building import is_operation, operands, sort_name, spine
+from wms_symbolic.data.carrying import carries
 from wms_symbolic.data.expressions import Scope, Switch, View, Writer, indented, tails
 from wms_symbolic.data.operations import RUNTIME, Operation
 from wms_symbolic.data.planning import Each, Plan
 from wms_symbolic.data.routines import Routine
-from wms_symbolic.data.stuck import FAULTS
+from wms_symbolic.data.sorts import CARRIED
+from wms_symbolic.data.stuck import RETRIED
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import Apply, Builtin, Symbol, Term, Variable, Where
@@ -62,12 +64,13 @@ class Program:
         self.evaluator = evaluator
         self._namespace: dict[str, Value] = {
             **RUNTIME,
-            "FAULTS": FAULTS,
+            "RETRIED": RETRIED,
             "ROUNDS": range(MOST_ROUNDS),
             "endless": _endless,
             "recover": evaluator.interpreter.recover,
             "value": evaluator.interpreter.value,
-            "carrier": evaluator.carrier,
+            "doubts": evaluator.doubts,
+            "carries": carries,
         }
         self.switches: dict[Routine, Switch | None] = {}
         self._count = 0
@@ -135,7 +138,7 @@ class Program:
         names = [writer.local() for _ in parameters]
         lines = write(writer, dict(zip(parameters, names, strict=True)))
         listed = ", ".join(names)
-        detour = f"if carrier.is_active and carrier.carries([{listed}]): raise LookupError"
+        detour = f"if {CARRIED!r} in doubts and carries([{listed}]): raise LookupError"
         body = [*_attempt([detour, *lines]), f"return interpret({listed})"]
         maker = [
             "def make(interpret):",
@@ -157,7 +160,7 @@ def _compiled(source: str) -> CodeType:
 
 
 def _attempt(lines: Sequence[str]) -> list[str]:
-    return ["try:", *indented(lines), "except FAULTS: pass"]
+    return ["try:", *indented(lines), "except RETRIED: pass"]
 
 
 def _may_repeat(plan: Plan) -> bool:
@@ -175,6 +178,7 @@ class _RoutineWriter(Writer):
     def __init__(self, program: Program, routine: Routine) -> None:
         super().__init__(program)
         self._routine = routine
+        self.tests_come_first = True
         self._entry = program.name(routine)
         self._worker = self._entry + "_"
         self._loops = False

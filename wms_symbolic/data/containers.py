@@ -123,6 +123,8 @@ class Containers:
             function = value.function
             base = self._site("convert", sort).value(Comprehension(function.base))
             return self._with(base, sort, {e: min(int(n), 1) for e, n in function.table.items()})
+        if _is_bag(sort):
+            self._evaluator.comparison.check_distinct(value, element_sort(sort))
         converted = Bag([(e, 1) for e in value]) if _is_bag(sort) else frozenset(value)
         return _at_level(converted, level(value))
 
@@ -200,8 +202,7 @@ class Containers:
             infinite = type(value) is Comprehension
             bases.append(Comprehension(value.function.base) if infinite else empty)
             exceptions.update(value.function.table if infinite else value)
-        if operator != "+":
-            self._evaluator.comparison.check_distinct(exceptions, element_sort(sort))
+        self._evaluator.comparison.check_distinct(exceptions, element_sort(sort))
         left, right = bases
         if right is empty:
             base = empty if operator == "*" else left

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from wms_symbolic.data.building import NUMBERS, domain_of, spine
+from wms_symbolic.data.building import NUMBERS, domain_of, is_number, spine
+from wms_symbolic.data.values import Opaque, Value
 from wms_symbolic.language.terms import (
     BOOL,
+    REAL,
     Apply,
     Arrow,
     Builtin,
     DataSpecification,
     Equation,
+    Literal,
     Named,
     Sort,
     Symbol,
@@ -25,32 +28,41 @@ class Equations:
         self._data = data
         self._by_symbol: dict[Symbol, list[Equation]] = {}
         self._callees: dict[Symbol, set[Symbol]] = {}
+        # The builtins for which the model has equations of its own.
+        self.completed: set[str] = set()
         for equation in data.equations:
             left = equation.left
             if type(left) is Builtin:
-                # mCRL2's own equations come first, so only comparisons of `cons` sorts are open.
-                if not self._is_open_comparison(left):
+                if not self._is_open(left):
                     continue
-                left = Apply(
-                    self.comparison(left.operator, left.arguments[0].sort), left.arguments, BOOL
-                )
+                self.completed.add(left.operator)
+                left = Apply(_symbol_of(left), left.arguments, left.sort)
                 equation = equation._replace(left=left)
             head = spine(left)[0]
             if type(head) is Symbol:
                 self._by_symbol.setdefault(head, []).append(equation)
 
-    def _is_open_comparison(self, term: Builtin) -> bool:
-        if term.operator not in ("==", "<", "<="):
+    def _is_open(self, left: Builtin) -> bool:
+        """mCRL2's own equations come first, so a user's is asked only where those are stuck."""
+        if not left.arguments:
             return False
-        sort = term.arguments[0].sort
-        data = self._data
-        return (
-            type(sort) is Named and sort.name in data.constructors and sort.name not in data.structs
-        )
+        sort, data = left.arguments[0].sort, self._data
+        if left.operator not in ("==", "<", "<="):
+            return left.operator not in ("if", "&&", "||", "=>")
+        if type(sort) is Named and sort.name in data.constructors.keys() - data.structs:
+            return True
+        return any(self.constructor(symbol) is None for symbol in _symbols([left]))
 
     def comparison(self, operator: str, sort: Sort) -> Symbol:
         """The symbol under which a user's equations for `==`, `<` or `<=` are kept."""
-        return Symbol(operator, Arrow((sort, sort), BOOL))
+        return Symbol(operator, Arrow((_widest(sort), _widest(sort)), BOOL))
+
+    def completion(self, term: Builtin) -> Symbol | None:
+        """The symbol under which a user's equations for this builtin are kept, if there are any."""
+        if term.operator not in self.completed:
+            return None
+        symbol = _symbol_of(term)
+        return symbol if symbol in self._by_symbol else None
 
     def of(self, symbol: Symbol) -> list[Equation]:
         return self._by_symbol.get(symbol, [])
@@ -103,19 +115,24 @@ class Equations:
 
     @cached_property
     def _uninterpreted(self) -> set[Symbol]:
-        return {
-            symbol
-            for symbol in self._data.maps
-            if symbol not in self._by_symbol
-            and type(_result(symbol)) is Named
-            and _result(symbol) != BOOL
-        }
+        return {s for s in self._undefined if type(_result(s)) is Named and _result(s) != BOOL}
 
     @cached_property
     def _opaque_sorts(self) -> set[str]:
         names = {name for name, constructors in self._data.constructors.items() if not constructors}
         names.update([s.name for s in map(_result, self._uninterpreted) if type(s) is Named])
         return names if names.isdisjoint(NUMBERS) else names.union(NUMBERS)
+
+    @cached_property
+    def _undefined(self) -> set[Symbol]:
+        return set(self._data.maps).difference(self._by_symbol)
+
+    def shows_unknown(self, term: Term) -> bool:
+        """Whether the term is a map without any equation, or a call of one."""
+        if type(term) is Literal:
+            value: Value = term.value
+            return type(value) is Opaque
+        return type(head := spine(term)[0]) is Symbol and head in self._undefined
 
     def may_be_opaque(self, sort: Sort) -> bool:
         return type(sort) is Named and sort.name in self._opaque_sorts
@@ -153,16 +170,29 @@ class Equations:
 
     def _called_by(self, symbol: Symbol) -> set[Symbol]:
         if symbol not in self._callees:
-            found = set()
-            pending = [part for e in self.of(symbol) for part in (e.condition, e.right)]
-            while pending:
-                term = pending.pop()
-                if type(term) is Symbol:
-                    found.add(term)
-                else:
-                    pending += children(term)
+            found = _symbols([part for e in self.of(symbol) for part in (e.condition, e.right)])
             self._callees[symbol] = found & self._by_symbol.keys()
         return self._callees[symbol]
+
+
+def _symbols(pending: list[Term]) -> set[Symbol]:
+    found = set()
+    while pending:
+        term = pending.pop()
+        if type(term) is Symbol:
+            found.add(term)
+        else:
+            pending += children(term)
+    return found
+
+
+def _widest(sort: Sort) -> Sort:
+    return REAL if is_number(sort) else sort
+
+
+def _symbol_of(term: Builtin) -> Symbol:
+    domain = tuple([_widest(argument.sort) for argument in term.arguments])
+    return Symbol(term.operator, Arrow(domain, term.sort))
 
 
 def _result(symbol: Symbol) -> Sort:

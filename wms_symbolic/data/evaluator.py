@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data import printing
-from wms_symbolic.data.building import domain_of
-from wms_symbolic.data.carrying import Carrier
+from wms_symbolic.data.building import domain_of, parameters
+from wms_symbolic.data.carrying import Carrier, carries
 from wms_symbolic.data.closures import Closures
 from wms_symbolic.data.comparison import Comparison
 from wms_symbolic.data.compilation import Program
@@ -18,12 +18,15 @@ from wms_symbolic.data.interpreter import Interpreter
 from wms_symbolic.data.operations import Operation, Operations
 from wms_symbolic.data.planner import make_plan
 from wms_symbolic.data.planning import Plan
+from wms_symbolic.data.residues import Residues
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.simplification import Simplifier
 from wms_symbolic.data.sorts import COMPLEMENT, USER_EQUALITY, Sorts
-from wms_symbolic.data.stuck import FAULTS, error_for
-from wms_symbolic.data.values import Function, Value, levelled
+from wms_symbolic.data.stuck import FAULTS, demand, error_for, fail
+from wms_symbolic.data.values import Function, Value, first_opaque, levelled
+from wms_symbolic.errors import Position
 from wms_symbolic.language.terms import (
+    BOOL,
     Builtin,
     DataSpecification,
     Literal,
@@ -43,10 +46,11 @@ class Evaluator:
     Whatever evaluates raises EvaluationError where a value that it needs does not exist.
     """
 
-    def __init__(self, data: DataSpecification) -> None:
+    def __init__(self, data: DataSpecification, doubts: set[str] | None = None) -> None:
+        """An evaluator that is given the values of another must share its `doubts`."""
         self.data = data
         # The kinds of value that have arisen for which `sorts.doubts` matter.
-        self.doubts = {USER_EQUALITY}
+        self.doubts = {USER_EQUALITY} if doubts is None else doubts
         self._routines: dict[tuple[Symbol, int], Routine] = {}
         self.effort = Effort()
         self.equations = Equations(data)
@@ -55,6 +59,7 @@ class Evaluator:
         self.comparison = Comparison(self)
         self.operations = Operations(self)
         self.closures = Closures(self)
+        self.residues = Residues(self)
         self.interpreter = Interpreter(self)
         self.simplifier = Simplifier(self)
         self.program = Program(self)
@@ -66,23 +71,38 @@ class Evaluator:
         return Containers(self)
 
     def value(self, term: Term, environment: Mapping[Variable, Value] | None = None) -> Value:
-        carrier = self.carrier
-        if environment and carrier.is_active:
-            environment = {v: carrier.unpack(value) for v, value in environment.items()}
-        return carrier.pack(self.interpreter.run(term, environment or {}))
+        return self.carrier.passed(self._run(term, environment or {}))
 
     def stored(self, term: Term) -> Value:
         """The value of a closed term that a state is to hold, which may be a carried stuck term."""
-        return self.carrier.pack(self.interpreter.run(term, {}), may_be_new=True)
+        return self.carrier.stored(self.interpreter.run(term, {}))
 
-    def compile(self, term: Term, parameters: Sequence[Variable]) -> Callable[..., Value]:
-        """The term as a function of the values of `parameters`."""
+    def shown(self, term: Term) -> Value:
+        """As `stored`, for the argument of an action."""
+        return self.carrier.shown(self.interpreter.run(term, {}))
+
+    def equal(self, one: Value, other: Value, sort: Sort, at: Position) -> bool:
+        """The model's `==`. Raises Stuck if that has no value."""
+        sides = parameters([sort, sort])
+        environment = dict(zip(sides, (one, other), strict=True))
+        return bool(demand(self._run(Builtin("==", sides, BOOL, at), environment)))
+
+    def _run(self, term: Term, environment: Mapping[Variable, Value]) -> Value:
+        if self.carrier.is_active:
+            environment = {v: self.carrier.unpack(value) for v, value in environment.items()}
+        return self.interpreter.run(term, environment)
+
+    def compile(
+        self, term: Term, parameters: Sequence[Variable], pack: Operation | None = None
+    ) -> Callable[..., Value]:
+        """The term as a function of the values of `parameters`. `pack` is one of the carrier's."""
         if type(term) is Literal:
             return lambda *_: term.value
         simplified, variables = self.simplify(term), tuple(parameters)
 
         def interpret(*values: Value) -> Value:
-            return self.value(simplified, dict(zip(variables, values, strict=True)))
+            result = self._run(simplified, dict(zip(variables, values, strict=True)))
+            return (pack or self.carrier.passed)(result)
 
         return self.program.term(simplified, variables, interpret)
 
@@ -135,12 +155,12 @@ class Evaluator:
         function, carrier = self.operations.function(term), self.carrier
 
         def checked(*values: Value) -> Value:
-            if carrier.is_active and carrier.carries(values):
-                return carrier.pack(self.interpreter.apply(term, [*map(carrier.unpack, values)]))
+            if carrier.is_active and carries(values):
+                return carrier.passed(self.interpreter.apply(term, [*map(carrier.unpack, values)]))
             try:
                 return function(*values)
             except FAULTS as fault:
-                raise error_for(self.interpreter.explain(term, values, fault)) from None
+                return demand(self.residues.failed(term, values, fault))
 
         return checked
 
@@ -153,11 +173,15 @@ class Evaluator:
         def apply(function: Function, *arguments: Value) -> Value:
             if COMPLEMENT in self.doubts:
                 arguments = levelled(arguments)
-            if len(arguments) > 1:
-                return function.table[arguments]
-            (key,) = arguments
-            if not self.comparison.is_exact(domain[0]) and not self.closures.is_tabulated(function):
-                key = self.comparison.representative(key, function.table, domain[0])
+            key = arguments if len(arguments) > 1 else arguments[0]
+            if all(map(self.comparison.is_exact, domain)):
+                return function.table[key]
+            if not self.closures.is_tabulated(function):
+                if len(arguments) == 1:
+                    key = self.comparison.representative(key, function.table, domain[0])
+            elif first_opaque(arguments) is not None:
+                only = self.closures.only_value(function, sort)
+                return fail() if only is None else only
             return function.table[key]
 
         return apply
@@ -182,13 +206,18 @@ class Evaluator:
         return make_plan(self, variables, guard, needed, uses)
 
     def solver(
-        self, parameters: Sequence[Variable], plan: Plan, results: Sequence[Term]
+        self,
+        parameters: Sequence[Variable],
+        plan: Plan,
+        results: Sequence[Term],
+        packs: Sequence[Operation] = (),
     ) -> Callable[..., list[tuple[Value, ...]]]:
         """A function of the parameters' values that gives `results` for each solution.
 
-        A result that is a stuck term is given as an Opaque, if it can be carried.
+        `packs` has for each result the method of the carrier that deals with a stuck term there.
         """
         variables, terms = tuple(parameters), tuple(results)
+        packed = list(zip(terms, packs or [demand] * len(terms), strict=True))
 
         def interpret(*values: Value) -> list[tuple[Value, ...]]:
             rows = []
@@ -196,8 +225,7 @@ class Evaluator:
             for solution, obstacle in self.interpreter.solutions(plan, known):
                 if obstacle:
                     raise error_for(obstacle)
-                row = [self.interpreter.run(term, solution) for term in terms]
-                rows.append(tuple([self.carrier.pack(part, may_be_new=True) for part in row]))
+                rows.append(tuple([pack(self.interpreter.run(t, solution)) for t, pack in packed]))
             return list(dict.fromkeys(rows))
 
         return self.program.solver(variables, plan, terms, interpret)

@@ -79,6 +79,8 @@ class Writer:
         self._evaluator = program.evaluator
         self.helpers: list[str] = []
         self._locals = 0
+        # Whether a field is read only behind the test for its constructor. A plan may reorder them.
+        self.tests_come_first = False
 
     def local(self) -> str:
         self._locals += 1
@@ -143,6 +145,10 @@ class Writer:
             return self._look_up(table, scope, depth)
         if operator == "@stuck":
             return "fail()"
+        if operator == "@field" and self._may_lack_fields(arguments[0]):
+            name, (record, index) = self.local(), self._all(arguments[:2], scope, depth)
+            place = self.expression(arguments[2], scope)
+            return f"({name} if ({name} := {record})[0] == {index} else fail())[{place} + 1]"
         if arguments and (viewed := self._on_view(term, scope, depth)):
             return viewed
         definition = self._evaluator.operations.definition(term)
@@ -150,6 +156,10 @@ class Writer:
         if isinstance(definition, str):
             return definition.format(*parts)
         return f"{self.program.constant(definition)}({', '.join(parts)})"
+
+    def _may_lack_fields(self, record: Term) -> bool:
+        sorts = self._evaluator.sorts
+        return not self.tests_come_first and len(sorts.constructors(record.sort)) > 1
 
     def table(self, term: Term) -> Switch | None:
         """The term as one look-up, if it starts with a long chain of like cases."""
@@ -168,6 +178,8 @@ class Writer:
             entries.setdefault(constant_value(test.arguments[1]), picked[1])
             term = rest
         if subject is None or len(entries) < _SMALLEST_TABLE:
+            return None
+        if record and self._may_lack_fields(record):
             return None
         sorts, last = self._evaluator.sorts, _picked(term)
         if last and last[0] == record and sorts.is_enumeration(subject.sort):
@@ -261,9 +273,11 @@ class Writer:
             captured = ", ".join(self._all(site.captured, scope, 0))
             return f"{self.program.constant(site)}.value({captured})"
         steps = self._evaluator.interpreter.witnesses(term).steps
+        outer, self.tests_come_first = self.tests_come_first, False
         found = self._outline(
             term, scope, lambda inner: [*self.loops(steps, inner, None), "return False"]
         )
+        self.tests_come_first = outer
         return found if term.kind == "exists" else f"(not {found})"
 
     def loops(

@@ -9,29 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from wms_symbolic.data.building import applied, is_operation, number, sort_name, spine
+from wms_symbolic.data.building import applied, is_operation, sort_name, spine
 from wms_symbolic.data.closures import Site
-from wms_symbolic.data.constants import constant
 from wms_symbolic.data.effort import MOST_DEFEATS
-from wms_symbolic.data.operations import COMPARISONS
 from wms_symbolic.data.planning import Bind, Plan, Step, Test
+from wms_symbolic.data.residues import assembled, identical, placed
 from wms_symbolic.data.routines import Routine
-from wms_symbolic.data.stuck import (
-    FAULTS,
-    Cause,
-    Residue,
-    Stuck,
-    assembled,
-    blocked,
-    demand,
-    differ,
-    identical,
-    term_of,
-)
+from wms_symbolic.data.stuck import FAULTS, Cause, Residue, Stuck, demand
 from wms_symbolic.data.values import Value
-from wms_symbolic.errors import NOWHERE, EvaluationError, Position
+from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import (
-    BOOL,
     Apply,
     Binder,
     Builtin,
@@ -41,7 +28,7 @@ from wms_symbolic.language.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.traversal import negation, with_children
+from wms_symbolic.language.traversal import negation
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -54,20 +41,11 @@ _REMEMBERED = 1 << 10
 # an operand that makes the condition irrelevant stops after this many calls.
 _SPECULATIVE_CALLS = 2000
 
-_LONGEST_TERM = 240
-
-_ON_PARTS = ("list", "|>", "<|", "++", "head", "tail", "rhead", "rtail", ".", "#", "@is", "@field")
-
-_HINTS = {
-    **dict.fromkeys(("head", "tail", "rhead", "rtail"), "test that the list is not [] first"),
-    ".": "indices run from 0 to one less than the list's length",
-    "/": "the divisor must not be 0",
-}
-
 
 class Interpreter:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
+        self._residues = evaluator.residues
         self._constants: dict[Symbol, Value] = {}
         self._recovered: dict[tuple[Routine, tuple[Value, ...]], Value] = {}
         self._plans: dict[int, tuple[Binder, Plan]] = {}
@@ -108,12 +86,17 @@ class Interpreter:
                 return operator != "&&"
             return self.run(arguments[1], environment)
         others = self._speculate(arguments[1:], environment)
+        if not others:
+            return Residue(None, first.cause)
         if operator == "if":
-            if others and type(others[0]) is not Residue and others[0] == others[1]:
+            if identical(*others):
                 return others[0]
-        elif others and others[0] is (operator != "&&"):
-            return others[0]
-        return Residue(None, first.cause)
+        elif type(others[0]) is bool:
+            if others[0] is (operator != "&&"):
+                return others[0]
+            if operator != "=>":
+                return first
+        return self._residues.blocked(term, [first, *others])
 
     def _speculate(self, terms: Sequence[Term], environment: Environment) -> list[Value]:
         outermost = self._speculative_calls is None
@@ -130,62 +113,11 @@ class Interpreter:
     def apply(self, term: Builtin, values: Sequence[Value]) -> Value:
         """A strict builtin."""
         if Residue in map(type, values):
-            return self._apply_to_residues(term, values)
+            return self._residues.builtin(term, values)
         try:
             return self._evaluator.operations.function(term)(*values)
         except FAULTS as fault:
-            return self.explain(term, values, fault)
-
-    def explain(self, term: Builtin, values: Sequence[Value], fault: Exception) -> Residue:
-        """The residue of a builtin whose operation raised `fault`."""
-        if isinstance(fault, Stuck):
-            return self._placed(fault.residue, term.at)
-        stuck = with_children(
-            term, [constant(v, a.sort) for v, a in zip(values, term.arguments, strict=True)]
-        )
-        text = self._text(stuck)
-        if term.operator in COMPARISONS or term.operator in ("in", "@is"):
-            return Residue(stuck, Cause(f"cannot decide {text}", term.at, gave_up=True))
-        if term.operator == "." and type(values[0]) is tuple and type(values[1]) is int:
-            # mCRL2 gets stuck only at the end of the list, so its elements tell no states apart.
-            beyond = (constant((), term.arguments[0].sort), number(values[1] - len(values[0])))
-            stuck = with_children(term, beyond)
-        return Residue(stuck, Cause(f"{text} has no value", term.at, _HINTS.get(term.operator)))
-
-    def _text(self, term: Term) -> str:
-        text = self._evaluator.term_text(term)
-        half = _LONGEST_TERM // 2
-        return text if len(text) <= _LONGEST_TERM else f"{text[:half]} ... {text[-half:]}"
-
-    def _apply_to_residues(self, term: Builtin, values: Sequence[Value]) -> Value:
-        operator = term.operator
-        if operator in ("@holds", "@named"):
-            return False
-        if operator == "in" and values[1] in ((), frozenset()):
-            return False
-        if operator in ("==", "!=", "@same") and (equal := self._equal(term, *values)) is not None:
-            return equal != (operator == "!=")
-        if operator in _ON_PARTS:
-            # An element may be stuck, but a list or a constructor value must show its parts.
-            elements = {"|>": (0,), "<|": (1,), "list": range(len(values))}.get(operator, ())
-            opened = [
-                v.parts if type(v) is Residue and n not in elements else v
-                for n, v in enumerate(values)
-            ]
-            if None not in opened:
-                try:
-                    result = self._evaluator.operations.function(term)(*opened)
-                except FAULTS:
-                    return blocked(term, values)
-                builds = operator in ("list", "|>", "<|", "++", "tail", "rtail")
-                return assembled(result) if builds else result
-        return blocked(term, values)
-
-    def _equal(self, term: Builtin, a: Value, b: Value) -> bool | None:
-        if identical(a, b):
-            return True
-        exact = self._evaluator.comparison.is_exact(term.arguments[0].sort)
-        return False if exact and differ(a, b) else None
+            return self._residues.failed(term, values, fault)
 
     def _application(self, term: Apply, environment: Environment) -> Value:
         head, arguments = spine(term)
@@ -203,26 +135,19 @@ class Interpreter:
         if type(head) is not Symbol:
             values = [self.run(part, environment) for part in (term.head, *term.arguments)]
             if Residue in map(type, values):
-                return blocked(term, values)
+                return self._residues.application(term, values)
             try:
                 return self._evaluator.application(term.head.sort)(*values)
-            except Stuck as stuck:
-                return self._placed(stuck.residue, term.at)
+            except FAULTS as fault:
+                return self._residues.failed(term, values, fault)
         values = [self.run(argument, environment) for argument in arguments]
         index = self._evaluator.equations.free_constructor(head)
         if index is not None:
             return assembled((index, *values))
-        result = self._call(self._evaluator.routine(head, len(values)), tuple(values))
-        return self._placed(result, term.at) if type(result) is Residue else result
+        result = self.call(self._evaluator.routine(head, len(values)), tuple(values))
+        return placed(result, term.at) if type(result) is Residue else result
 
-    def _placed(self, residue: Residue, at: Position) -> Residue:
-        if not residue.cause.provisional or at is NOWHERE:
-            return residue
-        return Residue(
-            residue.term, residue.cause._replace(at=at, provisional=False), residue.parts
-        )
-
-    def _call(self, routine: Routine, arguments: tuple[Value, ...]) -> Value:
+    def call(self, routine: Routine, arguments: tuple[Value, ...]) -> Value:
         if Residue in map(type, arguments):
             return self.rewrite(routine, arguments)
         result = self._recovered.get((routine, arguments)) if self._recovered else None
@@ -279,21 +204,21 @@ class Interpreter:
 
     def unmatched(self, routine: Routine, arguments: Sequence[Value]) -> Residue:
         symbol = routine.symbol
-        terms = [term_of(v, p) for v, p in zip(arguments, routine.parameters, strict=True)]
-        call = None if None in terms else applied(symbol, [t for t in terms if t])
+        terms = self._residues.terms(arguments, routine.parameters)
+        call = None if terms is None else applied(symbol, terms)
         for argument in arguments:
             if type(argument) is Residue:
                 return Residue(call, argument.cause)
         assert call is not None
         hint = None
+        is_meant = False
         if not symbol.name[0].isalpha() and symbol.name[0] != "_":
-            call = Builtin(symbol.name, spine(call)[1], BOOL)
+            call = Builtin(symbol.name, spine(call)[1], routine.sort)
             hint = "only the values of a struct can be compared without equations"
         elif not routine.clauses:
-            hint = f"{symbol.name} has no equation that can apply"
-        return Residue(
-            call, Cause(f"no equation reduces {self._text(call)}", symbol.at, hint, True)
-        )
+            hint, is_meant = f"{symbol.name} has no equation that can apply", True
+        message = f"no equation reduces {self._residues.text(call)}"
+        return Residue(call, Cause(message, symbol.at, hint, True, is_meant=is_meant))
 
     def _constant(self, symbol: Symbol) -> Value:
         value = self._constants.get(symbol)
@@ -310,21 +235,23 @@ class Interpreter:
             self._constants[symbol] = value
         elif type(value) is Symbol:
             raise EvaluationError(f"{symbol.name} is defined in terms of itself", symbol.at)
-        return self._placed(value, symbol.at) if type(value) is Residue else value
+        return placed(value, symbol.at) if type(value) is Residue else value
 
     def _binder(self, term: Binder, environment: Environment) -> Value:
         if term.kind in ("forall", "exists"):
-            result: Value = term.kind == "forall"
+            cause = None
             for _, obstacle in self.solutions(self.witnesses(term), environment):
                 if obstacle is None:
                     return term.kind == "exists"
-                result = Residue(None, obstacle.cause)
-            return result
+                cause = obstacle.cause
+            if cause is None:
+                return term.kind == "forall"
+            return self._residues.binder(term, environment, cause)
         site = self._evaluator.closures.site(term)
         captured = [environment[variable] for variable in site.captured]
         for value in captured:
             if type(value) is Residue:
-                return Residue(None, value.cause)
+                return self._residues.binder(term, environment, value.cause)
         return site.value(*captured)
 
     def witnesses(self, term: Binder) -> Plan:

@@ -12,9 +12,9 @@ from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, TypeAlias
 
-from wms_symbolic.data.building import element_sort, is_empty_list, sort_name
+from wms_symbolic.data.building import domain_of, element_sort, is_empty_list, sort_name
 from wms_symbolic.data.constants import constant_value
-from wms_symbolic.data.sorts import COMPLEMENT, MOST_VALUES
+from wms_symbolic.data.sorts import COMPLEMENT, MOST_VALUES, OPAQUE
 from wms_symbolic.data.stuck import fail
 from wms_symbolic.data.values import (
     Bag,
@@ -51,7 +51,11 @@ _MOST_BITS = 1 << 24
 def _divide(dividend: Value, divisor: Value) -> Value:
     from fractions import Fraction
 
-    return whole(Fraction(dividend, divisor))
+    above, below = (
+        dividend.numerator * divisor.denominator,
+        dividend.denominator * divisor.numerator,
+    )
+    return whole(Fraction(above, below or fail()))
 
 
 def _power(at: Position, base: Value, exponent: int) -> Value:
@@ -94,7 +98,7 @@ def _subsets(at: Position, *bounds: Value) -> Value:
 def _elements(container: Value) -> Value:
     if type(container) is tuple:
         return tuple(dict.fromkeys(container))
-    return tuple(ordered(container))
+    return fail() if type(container) is Comprehension else tuple(ordered(container))
 
 
 def _origin(value: Value) -> Value:
@@ -110,10 +114,6 @@ def _collect_levelled(*elements: Value) -> Value:
 
 def _collect_levelled_bag(*flat: Value) -> Value:
     return _collect_bag(*levelled(flat))
-
-
-def _update_levelled(function: Function, key: Value, value: Value) -> Function:
-    return function.updated(levelled(key), value)
 
 
 def _same(value: Value) -> Value:
@@ -165,7 +165,6 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
     ("tail", 1): "({} or fail())[1:]",
     ("rhead", 1): "{}[-1]",
     ("rtail", 1): "({} or fail())[:-1]",
-    ("pick", 1): lambda container: ordered(container)[0],
     ("count", 2): "{1}.count({0})",
     ("update", 3): "{}.updated({}, {})",
     ("@holds", 1): "{}",
@@ -174,8 +173,18 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
     ("@finite", 1): "(type({}) is not Comprehension)",
     ("@levelled", 1): levelled,
     ("@elements", 1): _elements,
-    ("@named", 2): lambda value, symbol: bool(made := _origin(value)) and made.symbol == symbol,
-    ("@argument", 2): lambda value, position: _origin(value).arguments[position],
+    ("@named", 2): lambda value, symbol: (m := _origin(value)) is not None and m.symbol == symbol,
+    ("@argument", 2): lambda value, position: (_origin(value) or fail()).arguments[position],
+}
+
+# What the interpreter uses where the source above leaves a test to Python.
+_TESTED: dict[str, Operation] = {
+    ".": lambda items, index: items[index] if 0 <= index < len(items) else fail(),
+    "head": lambda items: (items or fail())[0],
+    "rhead": lambda items: (items or fail())[-1],
+    "div": lambda dividend, divisor: dividend // (divisor or fail()),
+    "mod": lambda dividend, divisor: dividend % (divisor or fail()),
+    "@field": lambda value, index, field: value[field + 1] if value[0] == index else fail(),
 }
 
 # Those that can cite their position in an error.
@@ -188,11 +197,10 @@ _LIMITED: dict[str, Operation] = {
 
 _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
 
-# Those that make elements or keys, for arguments that may hold a complement.
+# Those that make elements, for arguments that may hold a complement.
 _LEVELLING: dict[str, Operation] = {
     "set": _collect_levelled,
     "bag": _collect_levelled_bag,
-    "update": _update_levelled,
 }
 
 # Those whose meaning depends on the sorts of their arguments.
@@ -211,8 +219,8 @@ class Operations:
             return _collect
         if term.operator == "set":
             return _collect_levelled if self._needs_levelling(term) else _collect_set
-        if term.operator == "@field":
-            return _checked_field
+        if term.operator in _TESTED:
+            return _TESTED[term.operator]
         definition = self.definition(term)
         if not isinstance(definition, str):
             return definition
@@ -229,6 +237,8 @@ class Operations:
             return special
         if operator in _LEVELLING and self._needs_levelling(term):
             return _LEVELLING[operator]
+        if operator == "update" and self._sorts.doubts(domain_of(term.sort)[0]):
+            return partial(self._evaluator.comparison.updated, domain_of(term.sort)[0])
         general = _GENERAL.get((operator, len(arguments)))
         if general:
             return general
@@ -237,7 +247,6 @@ class Operations:
             case "@is":
                 return self._recogniser(arguments[0].sort)
             case "@field":
-                # Only the interpreter checks the constructor: a test comes first anyway.
                 return f"{{0}}[{constant_value(arguments[2]) + 1}]"  # type: ignore[operator]
             case "@make":
                 return "{}" if self._sorts.is_enumeration(term.sort) else f"({holes})"
@@ -247,6 +256,8 @@ class Operations:
                 return f"frozenset(({holes}))"
             case "bag":
                 return _collect_bag
+            case "pick":
+                return partial(self._pick, term.sort)
             case "Set2Bag" | "Bag2Set":
                 return partial(self._evaluator.containers.convert, term.sort)
             case "@values":
@@ -256,8 +267,13 @@ class Operations:
         return partial(_LIMITED[operator], term.at)
 
     def _needs_levelling(self, term: Builtin) -> bool:
-        key = term.arguments[1].sort if term.operator == "update" else element_sort(term.sort)
-        return COMPLEMENT in self._sorts.doubts(key)
+        return COMPLEMENT in self._sorts.doubts(element_sort(term.sort))
+
+    def _pick(self, sort: Sort, container: Value) -> Value:
+        elements = _elements(container) or fail()
+        if OPAQUE in self._evaluator.doubts:
+            self._evaluator.comparison.check_distinct(elements, sort)
+        return elements[0]
 
     def _overload(self, term: Builtin) -> str | Operation | None:
         operator, arguments = term.operator, term.arguments
@@ -307,7 +323,3 @@ def _collect_set(*elements: Value) -> Value:
 
 def _collect_bag(*flat: Value) -> Value:
     return Bag(zip(flat[::2], flat[1::2], strict=True))
-
-
-def _checked_field(value: Value, index: int, field: int) -> Value:
-    return value[field + 1] if value[0] == index else fail()

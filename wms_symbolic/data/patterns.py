@@ -11,16 +11,12 @@ from wms_symbolic.data.building import (
     element_sort,
     fits,
     is_bool,
-    is_number,
     number,
     predicate,
     spine,
 )
-from wms_symbolic.data.constants import constant, constant_value
-from wms_symbolic.data.operations import WIDENINGS
+from wms_symbolic.data.constants import constant
 from wms_symbolic.language.terms import (
-    INT,
-    REAL,
     TRUE,
     Arrow,
     Builtin,
@@ -61,7 +57,7 @@ def clauses(
 ) -> list[Clause]:
     """The equations that can apply to these parameters, in the order in which to try them."""
     ranked = []
-    for equation, turn in zip(equations, _turns(equations), strict=True):
+    for equation, turn in zip(equations, _turns(equations, parameters), strict=True):
         patterns = spine(equation.left)[1]
         if len(patterns) > len(parameters):
             continue
@@ -74,11 +70,11 @@ def clauses(
         result = applied(substitute(equation.right, bound), parameters[len(patterns) :])
         condition = substitute(equation.condition, bound)
         clause = Clause(matcher.matches, tuple(matcher.checks), condition, result)
-        ranked.append(((matcher.is_lemma, len(patterns), turn), clause))
+        ranked.append(((len(patterns), turn), clause))
     return [clause for _, clause in sorted(ranked, key=lambda entry: entry[0])]
 
 
-def _turns(equations: Sequence[Equation]) -> list[int]:
+def _turns(equations: Sequence[Equation], parameters: Sequence[Variable]) -> list[int]:
     """When mCRL2 tries each equation, which shows where equations overlap and disagree.
 
     It evaluates first the argument that most equations need, and tries an equation as soon as all
@@ -86,20 +82,21 @@ def _turns(equations: Sequence[Equation]) -> list[int]:
     """
     if len(equations) == 1:
         return [0]
-    needs = [_needed_arguments(equation) for equation in equations]
+    needs = [_needed_arguments(equation, parameters) for equation in equations]
     demand = Counter([position for needed in needs for position in needed])
     order = sorted(demand, key=lambda position: (-demand[position], position))
     return [max(map(order.index, needed), default=-1) for needed in needs]
 
 
-def _needed_arguments(equation: Equation) -> list[int]:
-    """The positions with a pattern, or a variable that is tested or used more than once."""
+def _needed_arguments(equation: Equation, parameters: Sequence[Variable]) -> list[int]:
+    """The positions with a pattern, or a variable that is converted, tested or repeated."""
     uses = [occurrences(equation.left), occurrences(equation.right)]
     tested = occurrences(equation.condition)
     return [
         position
         for position, pattern in enumerate(spine(equation.left)[1])
         if type(pattern) is not Variable
+        or any(parameter.sort != pattern.sort for parameter in parameters[position : position + 1])
         or pattern.name in tested
         or any(counts[pattern.name] > 1 for counts in uses)
     ]
@@ -126,8 +123,6 @@ class _Matcher:
         self.matches: dict[Path, Match] = {}
         self.checks: list[Term] = []
         self.bindings: dict[Variable, Term] = {}
-        # A pattern such as `n + 1` or `l <| x` is no constructor, so the other equations go first.
-        self.is_lemma = False
 
     def match(self, pattern: Term, subject: Term, path: Path) -> bool:
         """False if the pattern can match no value."""
@@ -138,7 +133,6 @@ class _Matcher:
                 self.bindings[pattern] = subject
                 if (narrower := fits(subject, pattern.sort)) is not TRUE:
                     self.checks.append(narrower)
-                    self.is_lemma = True
         elif type(pattern) is Literal:
             if is_bool(pattern.sort):
                 test = subject if pattern.value else negation(subject)
@@ -164,61 +158,33 @@ class _Matcher:
                 Builtin("@field", (subject, number(index), number(n)), sort)
                 for n, sort in enumerate(sorts)
             ]
-        elif type(subject.sort) is Arrow or self._evaluator.equations.is_opaque(head):
+        else:
             test = predicate("@named", subject, constant(head, head.sort))
             path = (*path, "opaque")
             self.matches[path] = Match(test, head, None)
             parts = [
                 Builtin("@argument", (subject, number(n)), a.sort) for n, a in enumerate(arguments)
             ]
-        else:
-            return False
         return all(self.match(a, parts[n], (*path, n)) for n, a in enumerate(arguments))
 
     def _builtin(self, pattern: Builtin, subject: Term, path: Path) -> bool:
         operator, arguments = pattern.operator, pattern.arguments
-        if operator in WIDENINGS:
-            return self.match(arguments[0], subject, path)
         if operator == "list":
             for element in arguments:
-                if not self._split(element, subject, path, "head"):
+                if not self._head(element, subject, path):
                     return False
                 subject, path = Builtin("tail", (subject,), subject.sort), (*path, "tail")
             self.matches[path] = Match(predicate("==", subject, constant((), subject.sort)), 0, 2)
             return True
-        if operator in ("|>", "<|"):
-            element, rest = arguments if operator == "|>" else arguments[::-1]
-            end, others = ("head", "tail") if operator == "|>" else ("rhead", "rtail")
-            self.is_lemma |= operator == "<|"
-            remainder = Builtin(others, (subject,), subject.sort)
-            return self._split(element, subject, path, end) and self.match(
-                rest, remainder, (*path, others)
-            )
-        if not free_variables(pattern):
-            value = self._evaluator.simplify(pattern)
-            if type(value) is not Literal:
-                return False
-            if is_number(value.sort) or is_bool(value.sort):
-                return self.match(value, subject, path)
-            self.checks.append(predicate("@same", subject, value))
-            return True
-        return is_number(pattern.sort) and self._offset(pattern, subject, path)
+        if operator == "|>":
+            first, rest = arguments
+            tail = Builtin("tail", (subject,), subject.sort)
+            return self._head(first, subject, path) and self.match(rest, tail, (*path, "tail"))
+        # What is left is `{}` or `{:}`: the reader has taken out the equations with other patterns.
+        self.checks.append(predicate("@same", subject, self._evaluator.simplify(pattern)))
+        return True
 
-    def _split(self, element: Term, subject: Term, path: Path, end: str) -> bool:
+    def _head(self, element: Term, subject: Term, path: Path) -> bool:
         self.matches[path] = Match(predicate("!=", subject, constant((), subject.sort)), 1, 2)
-        return self.match(
-            element, Builtin(end, (subject,), element_sort(subject.sort)), (*path, end)
-        )
-
-    def _offset(self, pattern: Builtin, subject: Term, path: Path) -> bool:
-        """`succ(n)`, `n + 2` or `2 + n`."""
-        match pattern.operator, pattern.arguments:
-            case "succ", (inner,):
-                step: Term = number(1)
-            case ("+", (inner, Literal() as step)) | ("+", (Literal() as step, inner)):
-                pass
-            case _:
-                return False
-        self.is_lemma = True
-        difference = Builtin("-", (subject, step), REAL if subject.sort == REAL else INT)
-        return self.match(inner, difference, (*path, "-", constant_value(step)))
+        head = Builtin("head", (subject,), element_sort(subject.sort))
+        return self.match(element, head, (*path, "head"))

@@ -165,7 +165,7 @@ def _in_users_words(sorts: Sorts, term: Builtin) -> Term:
             symbol, projections, recogniser = sorts.constructors(subject.sort)[values[1]]
             if term.operator == "@field":
                 named = projections[values[2]] or Symbol(f"{symbol.name}_{values[2] + 1}", BOOL)
-            elif projections:
+            elif projections or recogniser:
                 named = recogniser or Symbol(f"is_{symbol.name}", BOOL)
             else:
                 return Builtin("==", (subject, symbol), BOOL)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -55,9 +56,9 @@ class Routine:
     @cached_property
     def clauses(self) -> list[Clause]:
         accessors = self._evaluator.equations.accessors(self.symbol) if self.parameters else []
+        own = clauses(self._evaluator, self._evaluator.equations.of(self.symbol), self.parameters)
         if not accessors:
-            equations = self._evaluator.equations.of(self.symbol)
-            return clauses(self._evaluator, equations, self.parameters)
+            return own
         subject, *others = self.parameters
         assert isinstance(self.symbol.sort, Arrow)
         cases = len(self._evaluator.sorts.constructors(subject.sort))
@@ -71,7 +72,7 @@ class Routine:
             elif len(accessors) == 1:
                 return [Clause({}, (), TRUE, test)]
             found.append(Clause({(0,): Match(test, index, cases)}, (), TRUE, result))
-        return found if accessors[0][1] is not None else [*found, Clause({}, (), TRUE, FALSE)]
+        return found + (own if accessors[0][1] is not None else [Clause({}, (), TRUE, FALSE)])
 
     @cached_property
     def otherwise(self) -> Term:
@@ -169,6 +170,13 @@ class Routine:
         if all(type(c.result) is Variable and c.condition == TRUE for c in self.clauses):
             return True
         return len(self.clauses) <= _SMALL and self._census[1] <= _SMALL
+
+    def is_inlined(self, arguments: Sequence[Term]) -> bool:
+        """A call that patterns cannot match keeps its name, which a label may show."""
+        is_unknown = self._evaluator.equations.shows_unknown
+        return self.is_small and not (
+            any(map(is_unknown, arguments)) and any(clause.matches for clause in self.clauses)
+        )
 
     def __repr__(self) -> str:
         return f"Routine({self.symbol.name!r})"

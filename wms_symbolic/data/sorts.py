@@ -30,6 +30,9 @@ _MOST_BITS = 4096
 USER_EQUALITY, OPAQUE, COMPREHENSION, LAMBDA = "user", "opaque", "comprehension", "lambda"
 COMPLEMENT = "complement"
 
+# Not among the doubts of any sort, since a stuck term of every sort can be carried.
+CARRIED = "carried"
+
 _NO_DOUBTS: frozenset[str] = frozenset()
 
 

@@ -1,25 +1,24 @@
 """Terms that have no value.
 
-Compiled code is strict, and lets Python's own exceptions signal a stuck term. The interpreter then
-evaluates the same call again with residues as values, and so finds out whether the stuck term
-matters, and what to tell the user.
+Compiled code is strict, and stops with an exception at a stuck term. The interpreter then evaluates
+the same call again with residues as values, and so finds out whether the stuck term matters, and
+what to tell the user.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
-from wms_symbolic.data.values import OpaqueError, Value
+from wms_symbolic.data.values import NoValue, Value
 from wms_symbolic.errors import EvaluationError, Position
-from wms_symbolic.language.terms import Apply, Builtin, Literal, Term
-from wms_symbolic.language.traversal import children, with_children
+from wms_symbolic.language.terms import Term
 
 
 class Cause(NamedTuple):
     """`at` is provisional for a map's own failure, until a caller gives the place of the call.
 
-    `gave_up` is for a term that may well have a value, which the tool cannot find.
+    `gave_up` is for a term that may well have a value, which the tool cannot find. `is_meant` is
+    for a map that has no equation at all, as opposed to a slip such as `head([])`.
     """
 
     message: str
@@ -27,21 +26,23 @@ class Cause(NamedTuple):
     hint: str | None = None
     provisional: bool = False
     gave_up: bool = False
+    is_meant: bool = False
 
 
 class Residue:
     """What is left of a stuck term, and the innermost cause.
 
-    A list or constructor value that is stuck only in places has them in `parts`, a tuple laid out
-    like the value.
+    A list, constructor value or function that is stuck only in places has them in `parts`, which is
+    laid out like the value. `carried` is the value that holds the term in a state or label.
     """
 
-    __slots__ = ("cause", "parts", "term")
+    __slots__ = ("carried", "cause", "parts", "term")
 
     def __init__(self, term: Term | None, cause: Cause, parts: Value = None) -> None:
         self.term = term
         self.cause = cause
         self.parts = parts
+        self.carried: Value = None
 
 
 class Stuck(EvaluationError):
@@ -60,14 +61,17 @@ def error_for(residue: Residue) -> Stuck:
     return GaveUp(residue) if residue.cause.gave_up else Stuck(residue)
 
 
-# What compiled code raises for a stuck term: an index out of range, a zero divisor, arithmetic on
-# an uninterpreted value, or a field read from the wrong constructor.
-FAULTS = (Stuck, OpaqueError, LookupError, ZeroDivisionError, TypeError, AttributeError)
+# What an operation raises where it has no value. Any other exception is a bug.
+FAULTS = (Stuck, NoValue)
+
+# Compiled code indexes and divides without a test. These only send it to the interpreter, which
+# does test: so a bug that raises one of them raises it again there, and is not caught.
+RETRIED = (*FAULTS, LookupError, ZeroDivisionError)
 
 
 def fail() -> NoReturn:
     """Signals that the operation at hand has no value."""
-    raise LookupError
+    raise NoValue("a term has no value")
 
 
 def demand(result: Value) -> Value:
@@ -75,38 +79,3 @@ def demand(result: Value) -> Value:
     if type(result) is Residue:
         raise error_for(result) from None
     return result
-
-
-def assembled(parts: tuple[Value, ...]) -> Value:
-    """The list or constructor value with these parts, of which some may be stuck."""
-    for part in parts:
-        if type(part) is Residue:
-            return Residue(None, part.cause, parts)
-    return parts
-
-
-def term_of(value: Value, place: Term) -> Term | None:
-    return value.term if type(value) is Residue else Literal(value, place.sort)
-
-
-def blocked(term: Apply | Builtin, values: Sequence[Value]) -> Residue:
-    """The residue of an operation that needs a stuck argument."""
-    cause = next(value.cause for value in values if type(value) is Residue)
-    terms = list(map(term_of, values, children(term)))
-    return Residue(None if None in terms else with_children(term, [t for t in terms if t]), cause)
-
-
-def identical(a: Value, b: Value) -> bool:
-    if type(a) is not Residue or type(b) is not Residue:
-        return bool(a == b)
-    if a.parts and b.parts:
-        return len(a.parts) == len(b.parts) and all(map(identical, a.parts, b.parts))
-    return a is b or (a.term is not None and a.term == b.term)
-
-
-def differ(a: Value, b: Value) -> bool:
-    """Whether the parts that are not stuck tell two values apart."""
-    if type(a) is not Residue and type(b) is not Residue:
-        return bool(a != b)
-    a, b = (value.parts if type(value) is Residue else value for value in (a, b))
-    return a is not None and b is not None and (len(a) != len(b) or any(map(differ, a, b)))

@@ -27,7 +27,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn, Protocol, TypeAlias
 
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.terms import Binder, Symbol
+from wms_symbolic.language.terms import BOOL, Arrow, Binder, Sort, Symbol
 
 Value: TypeAlias = Any
 
@@ -201,34 +201,74 @@ class Comprehension:
         return f"Comprehension({self.function!r})"
 
 
+class NoValue(EvaluationError):
+    """An operation has no value. The interpreter turns this into a message with a position."""
+
+
 class Opaque:
-    """An uninterpreted constant or application: it can be passed on, but not looked into."""
+    """An uninterpreted constant or application: it can be passed on, but not looked into.
 
-    __slots__ = ("arguments", "symbol")
+    With a `residue` it is a stuck term that is carried along, and its symbol is that term's text.
+    """
 
-    def __init__(self, symbol: Symbol, arguments: tuple[Value, ...]) -> None:
+    __slots__ = ("arguments", "residue", "symbol")
+
+    def __init__(self, symbol: Symbol, arguments: tuple[Value, ...], residue: Any = None) -> None:
         self.symbol = symbol
         self.arguments = arguments
+        self.residue = residue
 
     def __eq__(self, other: object) -> bool:
-        return (
-            type(other) is Opaque
-            and self.symbol == other.symbol
-            and self.arguments == other.arguments
-        )
+        if type(other) is not Opaque or self.arguments != other.arguments:
+            return False
+        if self.residue is None or other.residue is None:
+            return self.symbol == other.symbol
+        return self.symbol.name == other.symbol.name
 
     def __hash__(self) -> int:
         return hash((self.symbol.name, self.arguments))
 
-    def __getitem__(self, index: object) -> NoReturn:
-        raise OpaqueError(f"no equation gives {self.symbol.name} a value", self.symbol.at)
+    @property
+    def sort(self) -> Sort:
+        declared = self.symbol.sort
+        return declared.codomain if self.arguments and isinstance(declared, Arrow) else declared
+
+    def _refuse(self, *_: object) -> NoReturn:
+        if self.residue is not None:
+            raise NoValue(*self.residue.cause[:3])
+        raise NoValue(f"no equation gives {self.symbol.name} a value", self.symbol.at)
+
+    def __bool__(self) -> bool:
+        return self.symbol.sort != BOOL or self._refuse()
+
+    __getitem__ = __index__ = __floor__ = __ceil__ = __neg__ = __abs__ = _refuse
+    __lt__ = __le__ = __gt__ = __ge__ = __pow__ = __rpow__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _refuse
+    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = _refuse
+    numerator = denominator = property(_refuse)
 
     def __repr__(self) -> str:
         return self.symbol.name + (repr(self.arguments) if self.arguments else "")
 
 
-class OpaqueError(EvaluationError):
-    """Something needs a part of an uninterpreted value."""
+def first_opaque(values: Iterable[Value]) -> Opaque | None:
+    """An uninterpreted or carried term among these values or their parts."""
+    return next((part for part in walk(values) if type(part) is Opaque), None)
+
+
+def walk(values: Iterable[Value]) -> Iterator[Value]:
+    """These values and their parts. Those of a function are its updates."""
+    pending = list(values)[::-1]
+    while pending:
+        yield (value := pending.pop())
+        if type(value) is tuple:
+            pending += reversed(value)
+        elif isinstance(value, frozenset | Bag):
+            pending += ordered(value)
+        elif type(value) is Function:
+            pending += value.table.items()
+        elif type(value) is Comprehension:
+            pending.append(value.function)
 
 
 def level(container: Value) -> int:

@@ -5,11 +5,14 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.terms import Term
 from wms_symbolic.network.model import Local, Rule, State
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.programs import Program, Query, Row
+from wms_symbolic.network.stages import Stage
 
 Columns: TypeAlias = dict[int, Value]
+Group: TypeAlias = tuple[tuple[int, ...], ...]
 # The agents that take part in a step, each with its next local state.
 Changes: TypeAlias = tuple[tuple[int, Local], ...]
 
@@ -25,6 +28,7 @@ class Firing:
 
     def __init__(self, network: Network) -> None:
         self._network = network
+        self._evaluator = network.evaluator
         self._programs: dict[Query, dict[int, list[Program]]] = {}
         self._answers: dict[tuple[Query, Local, Row], list[_Answer]] = {}
 
@@ -34,7 +38,8 @@ class Firing:
         An error travels with its row, and is raised only if every other port accepts that row.
         """
         rows: list[tuple[Columns, Changes, EvaluationError | None]] = [({}, (), None)]
-        for planned in self._network.stages(rule, labelled):
+        stages = self._network.stages(rule, labelled)
+        for planned in stages:
             agent = planned.port.agent
             grown = []
             for columns, changes, error in rows:
@@ -44,6 +49,9 @@ class Firing:
                 inputs = tuple([columns[column] for column in stage.inputs])
                 for outputs, target, failure in self._ask(stage.query, state[agent], inputs):
                     joined = _joined(columns, stage.outputs, outputs)
+                    if joined is None and self._evaluator.carrier.is_active:
+                        joined, doubt = self._possibly_joined(columns, stage, outputs)
+                        failure = failure or doubt
                     if joined is not None:
                         made = (*changes, (agent, target)) if stage.query.final else changes
                         grown.append((joined, made, error or failure))
@@ -54,11 +62,51 @@ class Firing:
         found = []
         for columns, changes, error in rows:
             if all(_differ(group, columns) for group in rule.apart):
+                for group in rule.apart:
+                    error = error or self._doubt_apart(group, columns, stages)
                 if error is None:
                     found.append((columns, changes))
                 elif self._network.strict:
                     raise error.with_traceback(None)
         return found
+
+    def _possibly_joined(
+        self, columns: Columns, stage: Stage, values: Row
+    ) -> tuple[Columns | None, EvaluationError | None]:
+        """For values that look different from their columns: a stuck term may yet be equal."""
+        told = {
+            c: value for c, value in zip(stage.outputs, values, strict=True) if value is not None
+        }
+        terms = _arguments([stage])
+        doubt = self._doubt([(columns[c], told[c], terms[c]) for c in told if c in columns])
+        return (None if doubt is None else told | columns), doubt
+
+    def _doubt_apart(
+        self, group: Group, columns: Columns, stages: Sequence[Stage]
+    ) -> EvaluationError | None:
+        """Why actions that look different might yet communicate."""
+        if self._evaluator.comparison.are_canonical(columns.values()):
+            return None
+        terms, (first, *others) = _arguments(stages), group
+        pairs = [pair for other in others for pair in zip(first, other, strict=True)]
+        return self._doubt([(columns[a], columns[b], terms[a]) for a, b in pairs])
+
+    def _doubt(self, pairs: Sequence[tuple[Value, Value, Term]]) -> EvaluationError | None:
+        """Why the pairs might all be equal, though they do not look so; None if one differs."""
+        doubt = None
+        for one, other, term in pairs:
+            if one == other:
+                continue
+            try:
+                if not self._evaluator.equal(one, other, term.sort, term.at):
+                    return None
+            except EvaluationError as error:
+                doubt = error
+            else:
+                message = "this equals its partner's argument, but is written in another way"
+                hint = "keep it from occurring beside its partner with `allow` or `block`"
+                doubt = doubt or EvaluationError(message, term.at, hint)
+        return doubt
 
     def _ask(self, query: Query, local: Local, inputs: Row) -> list[_Answer]:
         key = (query, local, inputs)
@@ -109,7 +157,16 @@ def _joined(columns: Columns, outputs: tuple[int, ...], values: Row) -> Columns 
     return joined
 
 
-def _differ(group: tuple[tuple[int, ...], ...], columns: Columns) -> bool:
+def _arguments(stages: Sequence[Stage]) -> dict[int, Term]:
+    """For each column that is an output, a term that gives it."""
+    return {
+        column: term
+        for stage in stages
+        for column, term in zip(stage.outputs, stage.query.programs[0].outputs, strict=True)
+    }
+
+
+def _differ(group: Group, columns: Columns) -> bool:
     """A column that an error left unknown counts as different."""
     first, *others = [[columns.get(column) for column in action] for action in group]
     return None in first or any(other != first for other in others)

@@ -1,12 +1,14 @@
 """What a summand computes when a stage asks its port a question."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.planning import Bind, Plan
+from wms_symbolic.data.sorts import CARRIED
+from wms_symbolic.data.stuck import fail
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import BOOL, TRUE, Builtin, Term, Variable
@@ -24,7 +26,7 @@ class Question(NamedTuple):
     partners, over the variables that `stand_in` names and over `loans`, which are further inputs.
     `lent` are variables of its own that such conditions need, as further outputs. `compared`
     are loose arguments that will be told apart from others by hashing. `joined` are the indices of
-    all outputs that will be compared so: a stuck term cannot be carried in them.
+    all outputs that will be compared so, which is only a guess for a term without a value.
     """
 
     port: Port
@@ -43,14 +45,14 @@ class Question(NamedTuple):
 class Task(NamedTuple):
     """Given the parameters, give `results` for all `variables` that satisfy `guard`.
 
-    The results at the indices `joined` must have proper values.
+    The first `shown` results are arguments of actions, and the others go into the state.
     """
 
     parameters: tuple[Variable, ...]
     variables: tuple[Variable, ...]
     guard: Term
     results: tuple[Term, ...]
-    joined: tuple[int, ...]
+    shown: int
 
 
 class Code:
@@ -58,27 +60,31 @@ class Code:
 
     def __init__(self, task: Task, evaluator: Evaluator) -> None:
         self._task = task
-        self._evaluator = evaluator
+        self.evaluator = evaluator
 
     @cached_property
     def plan(self) -> Plan:
         _, variables, guard, results, _ = self._task
-        return self._evaluator.plan(variables, guard, frozenset(self._needed), results)
+        return self.evaluator.plan(variables, guard, frozenset(self._needed), results)
 
     @cached_property
     def run(self) -> Callable[..., list[Row]]:
-        parameters, variables, guard, results, joined = self._task
-        solve = _copier(parameters, results) if not variables and guard == TRUE else None
-        solve = solve or self._evaluator.solver(parameters, self.plan, results)
-        return partial(self._run_for_join, solve) if joined else solve
+        parameters, variables, guard, results, _ = self._task
+        solve = self.evaluator.solver
+        if variables or guard != TRUE or not (copy := _copier(parameters, results)):
+            return solve(parameters, self.plan, results, self._packs)
+        stored = results[self._task.shown :]
+        if not any(isinstance(result, Variable) for result in stored):
+            return copy
+        # What a partner sends may be a stuck term that a state cannot hold.
+        checked = cache(lambda: solve(parameters, self.plan, results, self._packs))
+        doubts = self.evaluator.doubts
+        return lambda *arguments: (checked() if CARRIED in doubts else copy)(*arguments)
 
-    def _run_for_join(self, solve: Callable[..., list[Row]], *arguments: Value) -> list[Row]:
-        rows = solve(*arguments)
-        carrier = self._evaluator.carrier
-        for row in rows if carrier.is_active else ():
-            for index in self._task.joined:
-                carrier.demand(row[index])
-        return rows
+    @property
+    def _packs(self) -> list[Callable[..., Value]]:
+        carrier, shown = self.evaluator.carrier, self._task.shown
+        return [carrier.shown] * shown + [carrier.stored] * (len(self._task.results) - shown)
 
     def salvage(self, *arguments: Value) -> list[tuple[Row, EvaluationError | None]]:
         try:
@@ -96,30 +102,29 @@ class Code:
 
     @cached_property
     def _solve(self) -> Callable[..., list[Row]]:
-        return self._evaluator.solver(self._task.parameters, self.plan, self._needed)
+        packs = [self.evaluator.carrier.shown] * len(self._needed)
+        return self.evaluator.solver(self._task.parameters, self.plan, self._needed, packs)
 
     @cached_property
     def _parts(self) -> list[tuple[Callable[..., Value], bool]]:
         """A function per result, and whether it takes a solution besides the parameters."""
         parts = []
-        for result in self._task.results:
+        for result, pack in zip(self._task.results, self._packs, strict=True):
             solved = not free_variables(result).isdisjoint(self._needed)
             parameters = self._task.parameters + (self._needed if solved else ())
-            parts.append((self._evaluator.compile(result, parameters), solved))
+            parts.append((self.evaluator.compile(result, parameters, pack), solved))
         return parts
 
     def _results(self, arguments: Row, solution: Row | None) -> tuple[Row, EvaluationError | None]:
         row = []
         failure = None
-        for index, (function, solved) in enumerate(self._parts):
+        for function, solved in self._parts:
             value = None
             try:
                 if not solved:
                     value = function(*arguments)
                 elif solution is not None:
                     value = function(*arguments, *solution)
-                if index in self._task.joined:
-                    self._evaluator.carrier.demand(value)
             except EvaluationError as error:
                 value, failure = None, failure or error
             row.append(value)
@@ -142,6 +147,7 @@ class Program:
         updates: tuple[tuple[int, Term], ...],
         fixed: Sequence[tuple[Variable, Value]],
         code: Code,
+        joined: tuple[int, ...],
     ) -> None:
         self.summand = summand
         self.reads = reads
@@ -150,6 +156,7 @@ class Program:
         self.updates = updates
         self._fixed = fixed
         self._code = code
+        self._joined = joined
 
     @property
     def cost(self) -> float:
@@ -164,9 +171,16 @@ class Program:
     @cached_property
     def run(self) -> Callable[..., list[Row]]:
         """From the values of `reads` and the inputs, rows of the outputs and the updated values."""
-        if not self._fixed:
-            return self._code.run
-        return partial(self._code.run, *[value for _, value in self._fixed])
+        run = self._code.run
+        if self._fixed:
+            run = partial(run, *[value for _, value in self._fixed])
+        return partial(self._run_for_join, run) if self._joined else run
+
+    def _run_for_join(self, run: Callable[..., list[Row]], *arguments: Value) -> list[Row]:
+        """Fails if hashing may tell a row from a partner's by mistake: the stepper must judge."""
+        rows = run(*arguments)
+        joined = (row[index] for row in rows for index in self._joined)
+        return rows if self._code.evaluator.comparison.are_canonical(joined) else fail()
 
     def salvage(self, *arguments: Value) -> list[tuple[Row, EvaluationError | None]]:
         """The rows for arguments on which `run` raises, each with its error if it has one.
@@ -179,9 +193,10 @@ class Program:
 class Query:
     """A question to a port, with a program per summand. Only a final one gives the updates."""
 
-    def __init__(self, port: Port, final: bool, programs: tuple[Program, ...]) -> None:
-        self.port = port
-        self.final = final
+    def __init__(self, question: Question, programs: tuple[Program, ...]) -> None:
+        self.question = question
+        self.port = question.port
+        self.final = question.final
         self.programs = programs
 
     @property
@@ -204,7 +219,7 @@ class Compiler:
         if query is None:
             port = question.port
             programs = tuple([self._program(s, question, profile) for s in port.summands])
-            query = self._queries[question] = Query(port, question.final, programs)
+            query = self._queries[question] = Query(question, programs)
         return query
 
     def _program(self, summand: Summand, question: Question, profile: Profile) -> Program:
@@ -247,9 +262,9 @@ class Compiler:
         fixed = [(given.pop(0), value) for _, value in question.fixed]
         parameters = (*[v for v, _ in fixed], *[agent.variables[i] for i in reads], *given)
         variables = tuple([v for v in unknown if v in mentioned])
-        task = Task(parameters, variables, guard, results, question.joined)
+        task = Task(parameters, variables, guard, results, len(outputs))
         code = self._codes.setdefault(task, Code(task, self._evaluator))
-        return Program(summand, reads, tuple(given), outputs, updates, fixed, code)
+        return Program(summand, reads, tuple(given), outputs, updates, fixed, code, question.joined)
 
 
 def stand_in(position: int, profile: Profile) -> Variable:

@@ -7,8 +7,23 @@ try every table that is too short for `table . 3`. The condition `3 >= #table` c
 from collections.abc import Collection
 
 from wms_symbolic.data.building import choice, disjunction, number, predicate
-from wms_symbolic.language.terms import BOOL, FALSE, NAT, Builtin, Term, Variable, Where
-from wms_symbolic.language.traversal import negation
+from wms_symbolic.data.constants import constant_value
+from wms_symbolic.language.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    NAT,
+    Builtin,
+    Literal,
+    Term,
+    Variable,
+    Where,
+)
+from wms_symbolic.language.traversal import conjunction, free_variables, negation
+
+# The operations of which a part may have a value although an argument has none.
+_LENIENT = ("list", "|>", "update", "@holds", "@named", "@argument", "@make")
+_LISTED = (tuple, frozenset)
 
 
 def flag(variable: Variable) -> Variable:
@@ -16,28 +31,76 @@ def flag(variable: Variable) -> Variable:
     return Variable(f"@lacks {variable.name}: {variable.sort}", BOOL)
 
 
-def gap(term: Term, flagged: Collection[Variable]) -> Term:
-    """Where this is true, the term has no value. It may mention the flags of `flagged`."""
+class Gaps:
+    """`variables` may be dead, and the model has equations for the builtins in `completed`."""
+
+    def __init__(self, variables: Collection[Variable], completed: Collection[str]) -> None:
+        self._variables = variables
+        self._completed = completed
+
+    def of(self, term: Term, bound: frozenset[Variable] = frozenset()) -> Term:
+        """Where this is true, no part of the term has a value. It mentions variables' flags."""
+        match term:
+            case Variable():
+                return flag(term)
+            case Where(variables, values, body):
+                gaps = tuple(self.of(value, bound) for value in values)
+                inner = self.of(body, bound.union(variables))
+                return Where((*variables, *map(flag, variables)), values + gaps, inner, BOOL)
+            case Builtin(operator, arguments) if not (
+                operator in _LENIENT or operator in self._completed
+            ):
+                return self._builtin(term, [self.of(part, bound) for part in arguments], bound)
+        return FALSE
+
+    def _builtin(self, term: Builtin, gaps: list[Term], bound: frozenset[Variable]) -> Term:
+        match term.operator, term.arguments:
+            case "if", (condition, then, otherwise):
+                differ = _any([*gaps[1:], predicate("!=", then, otherwise)])
+                return _any([_both(gaps[0], differ), choice(condition, gaps[1], gaps[2], BOOL)])
+            case "&&" | "||" | "=>", _:
+                return _undecided(term, *gaps)
+            case "==" | "!=" | "@same" | "<" | "<=" | ">" | ">=", (left, right):
+                return self._unequal(left, right, gaps, bound)
+            case "in", (_, container) if (
+                type(held := constant_value(container)) in _LISTED and held
+            ):
+                return gaps[0]
+            case "in", _:
+                return gaps[1]
+            case "++" | "<|", _:
+                return gaps[0]
+        return _any([*gaps, _outside(term)])
+
+    def _unequal(
+        self, left: Term, right: Term, gaps: list[Term], bound: frozenset[Variable]
+    ) -> Term:
+        """A side has no value, and the other is not the very same stuck term."""
+        if Literal in (type(left), type(right)):
+            return _any(gaps)
+        cases = []
+        for side, other, gap in ((left, right, gaps[0]), (right, left, gaps[1])):
+            dead = [
+                flag(v) for v in self._variables if v not in bound and v in free_variables(side)
+            ]
+            cases.append(_both(gap, _any([*dead, predicate("@same", other, other)])))
+        if (mine := _excess(left)) and (theirs := _excess(right)):
+            beyond = [predicate(">=", excess, number(0)) for excess in (mine, theirs)]
+            cases.append(_both(_both(*gaps), conjunction([*beyond, predicate("!=", mine, theirs)])))
+        return _any(cases)
+
+
+def _excess(term: Term) -> Term | None:
+    """How far beyond its list's end an index lies: a stuck `.` keeps nothing else."""
     match term:
-        case Variable() if term in flagged:
-            return flag(term)
-        case Where(variables, values, body):
-            gaps = tuple(gap(value, flagged) for value in values)
-            inner = gap(body, {*flagged, *variables})
-            return Where((*variables, *map(flag, variables)), values + gaps, inner, BOOL)
-        case Builtin("if", (condition, then, otherwise)):
-            chosen = choice(condition, gap(then, flagged), gap(otherwise, flagged), BOOL)
-            return _any([gap(condition, flagged), chosen])
-        case Builtin("&&" | "||" | "=>"):
-            return _undecided(term, flagged)
-        case Builtin("|>", (_, items)) | Builtin("<|", (items, _)):
-            return gap(items, flagged)
-        case Builtin(operator, arguments) if operator not in ("list", "@holds", "@named", "@make"):
-            return _any([*(gap(argument, flagged) for argument in arguments), _outside(term)])
-    return FALSE
+        case Builtin(".", (items, index)):
+            return Builtin("-", (index, Builtin("#", (items,), NAT)), INT)
+        case Builtin("@field", (record, _, _)):
+            return _excess(record)
+    return None
 
 
-def _undecided(term: Builtin, flagged: Collection[Variable]) -> Term:
+def _undecided(term: Builtin, *gaps: Term) -> Term:
     """One side has no value, and the other does not decide."""
     left, right = term.arguments
     p, q = Variable("@left", BOOL), Variable("@right", BOOL)
@@ -47,7 +110,11 @@ def _undecided(term: Builtin, flagged: Collection[Variable]) -> Term:
         predicate("&&", p, predicate("||", q, right_is_neutral)),
         predicate("&&", q, left_is_neutral),
     ]
-    return Where((p, q), (gap(left, flagged), gap(right, flagged)), _any(cases), BOOL)
+    return Where((p, q), gaps, _any(cases), BOOL)
+
+
+def _both(one: Term, other: Term) -> Term:
+    return FALSE if one is FALSE else predicate("&&", one, other)
 
 
 def _outside(term: Builtin) -> Term:

@@ -7,13 +7,13 @@ evaluator has the last word, once for each combination of the values that the ex
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.data.stuck import Cause, Residue, Stuck
+from wms_symbolic.data.stuck import Cause, GaveUp, Residue, Stuck
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
 from wms_symbolic.language.terms import Builtin, Sort, Term, Variable
 from wms_symbolic.language.traversal import free_variables, negation
 from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.gaps import flag, gap
+from wms_symbolic.symbolic.gaps import Gaps, flag
 from wms_symbolic.symbolic.guarded_cells import Reading
 from wms_symbolic.symbolic.guarded_terms import Interpreter
 from wms_symbolic.symbolic.guarded_values import UNKNOWN, Algebra, Guarded
@@ -110,7 +110,8 @@ class _Observer:
     def _atom(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> Partition:
-        missing = self._guarded(gap(term, variables), variables, slots, states)
+        completed = self._space.network.evaluator.equations.completed
+        missing = self._guarded(Gaps(variables, completed).of(term), variables, slots, states)
         found: Partition = {None: states & missing.get(True, self._false)}
         todo = states & ~found[None]
         known = self._false
@@ -164,7 +165,7 @@ class _Observer:
             message = f"more than {MOST_EVALUATIONS:,} values of {names} would have to be listed"
             hint = "ask for a part of the value, and test that it exists, as in `i < #list && ...`"
             raise InputError(message, hint=hint)
-        dead = Residue(None, Cause("the variable is not in use", NOWHERE))
+        dead = Cause("the variable is not in use", NOWHERE)
         for row in assignments(encoding.engine, states, slots):
             self._tick()
             codes = dict(zip(slots, row, strict=True))
@@ -178,13 +179,13 @@ class _Observer:
                     and index - 1 not in network.agents[agent].points[counter.decode(codes)].live
                 )
                 environment[variable] = (
-                    dead if is_dead else encoding.place(owner).root.decode(codes)
+                    Residue(None, dead) if is_dead else encoding.place(owner).root.decode(codes)
                 )
             try:
                 value = network.evaluator.value(term, environment)
-            except Stuck as stuck:
-                if stuck.message.startswith("cannot decide") or "is unbounded" in stuck.message:
-                    raise EvaluationError(stuck.message, stuck.at, stuck.hint) from None
+            except GaveUp as error:
+                raise EvaluationError(error.message, error.at, error.hint) from None
+            except Stuck:
                 value = None
             cube = encoding.engine.true
             for slot in reversed(slots):
