@@ -10,7 +10,7 @@ sort Colour = struct red | mix(first: Colour, second: Colour)?is_mix;
 map p: Pos; n: Nat; i: Int; r: Real; b, c, d: Bool;
     l: List(Nat); ll: List(List(Nat)); s: Set(Nat); fs: FSet(Nat); g: Bag(Nat); fg: FBag(Nat);
     f: Nat -> Nat; twice: (Nat -> Int) -> Nat;
-    of: Nat -> Colour; of: Nat -> Nat; of: Colour -> Bool;
+    of: Pos -> Colour; of: Nat -> Nat; of: Int -> Colour; of: Int -> Nat; of: Colour -> Bool;
     size: List(Nat) -> Nat; size: Set(Nat) -> Nat;
 """
 

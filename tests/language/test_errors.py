@@ -21,7 +21,7 @@ WRONG_TERMS = [
     ("^f(1, 2)", "takes 1 argument, not 2", "Nat -> Nat"),
     ("^if(b, 1)", "takes 3 arguments, not 2", ""),
     ("^of(b)", "no `of` takes Bool", "Colour -> Bool"),
-    ("^of(1)", "nothing tells which `of`", "Nat -> Colour"),
+    ("^of(-1)", "nothing tells which `of`", "Int -> Colour"),
     ("!exists x: Bool. x && ^x", "unknown name `x`", "brackets"),
     ("forall x: Nat, ^x: Nat. b", "declared twice", ""),
     ("f(1^", "expected `)`", "line 1, column 2"),

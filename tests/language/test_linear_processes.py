@@ -96,6 +96,17 @@ def test_a_binary_file_may_join_a_comprehension_and_a_finite_set(tmp_path):
 
 
 @needs_mcrl2
+def test_a_binary_file_keeps_the_overload_that_its_text_would_not_tell(tmp_path):
+    model = """
+        sort T = struct one(part: Nat) | two(part: Int);
+        act a: Int;
+        proc P(t: T) = Q(part(t));
+             Q(i: Int) = (-i < 3) -> a(-i) . P(two(i - 1));
+        init P(two(0));"""
+    assert linearised(tmp_path, model).explore().count() == 4
+
+
+@needs_mcrl2
 @pytest.mark.parametrize(
     ("process", "name"), [("a@1 . a@2", "time"), ("a . dist x: Bool[1 / 2] . (x -> a)", "dist")]
 )

@@ -91,7 +91,7 @@ def test_huge_numbers_and_sorts_are_refused():
 
 def test_nested_overloads_are_not_tried_in_every_combination():
     calls = "h(" * 200 + "0" + ")" * 200
-    declared = "map h: Nat -> Nat; h: Nat -> Bool; h: Int -> Nat; h: List(Nat) -> Nat;"
+    declared = "map h: Nat -> Nat; h: Int -> Bool; h: Int -> Nat; h: List(Nat) -> Nat;"
     specification = model(f"{declared} act a: Bool; init a({calls});")
     with deep_recursion():
         assert term_text(specification.initial.actions[0].arguments[0]) == calls

@@ -8,7 +8,7 @@ from wms_symbolic.language.traversal import children
 RESULTS = {
     "Pos": "1; n + p; p * p; max(i, p); succ(n); exp(p, n); Nat2Pos(n)",
     "Nat": "0; n * p; p div p; i mod p; abs(i); pred(p); min(n, p); max(i, n); #fs; count(1, g); "
-    "l . 0; pick(fs); sqrt(p); if(b, 1, 0); of(1) + n; size([]); size({1}); twice(succ); #[]",
+    "l . 0; pick(fs); sqrt(p); if(b, 1, 0); of(0) + n; size([]); size({1}); twice(succ); #[]",
     "Int": "p - p; -p; i + p; i div p; pred(n); floor(r); min(i, p); exp(i, n)",
     "Real": "p / p; r + n; exp(p, i); max(r, p); abs(r)",
     "Bool": "[] == []; i in [1]; {} == s; of(1) == red; !of(of(1)); f == (lambda x: Nat. 1)",
@@ -61,7 +61,8 @@ def test_the_context_settles_containers_and_functions(text, expected, sort):
 @pytest.mark.parametrize(
     ("declared", "call", "chosen"),
     [
-        ("h: Int -> Nat; h: Nat -> Nat;", "h(0)", "Nat -> Nat"),
+        ("h: Int -> Nat; h: Nat -> Nat;", "h(0)", "Int -> Nat"),
+        ("h: Int -> Nat; h: Nat -> Nat;", "-h(0)", "Nat -> Nat"),
         ("h: Real -> Nat; h: Int -> Nat; h: Nat -> Nat;", "h(1)", "Real -> Nat"),
         ("h: Nat -> Nat; h: Int -> Int;", "h(0)", "Int -> Int"),
         ("h: Nat -> Nat; h: Int -> Int;", "-h(0)", "Nat -> Nat"),

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import InputError, Position, Source
-from wms_symbolic.language.diagnostics import nearest, quoted
-from wms_symbolic.language.lexer import END, split
+from wms_symbolic.language.diagnostics import Mismatch, UnknownName, nearest, quoted
+from wms_symbolic.language.lexer import split
 from wms_symbolic.language.reading import read_term
 from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.language.terms import BOOL, NAT, Builtin, Literal, Sort, Term, Variable
@@ -114,10 +114,10 @@ class _Names:
         """Give a better hint to an error at the name of an agent or of a process's parameter."""
         if error.at is None:
             return
-        name, after, field, *_ = *split(error.at.source.text[error.at.offset :])[0], END
-        if after == "." and quoted(f"{name}.{field}") in error.message:
-            name = f"{name}.{field}"
-        if name in self.scope or quoted(name) not in error.message:
+        name, after, *_ = split(error.at.source.text[error.at.offset :])[0]
+        if isinstance(error, UnknownName):
+            name = error.name
+        elif not isinstance(error, Mismatch) or name in self.scope or name not in self._bare:
             return
         definitions = self._network.specification.processes.values()
         parameters = {each.name for definition in definitions for each in definition.parameters}

@@ -9,10 +9,26 @@ from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position, Source
-from wms_symbolic.language.diagnostics import Ambiguity, Mismatch, counted, nearest, quoted
+from wms_symbolic.language.diagnostics import (
+    Ambiguity,
+    AmbiguousCall,
+    Mismatch,
+    UnknownName,
+    counted,
+    nearest,
+    quoted,
+)
 from wms_symbolic.language.limits import NESTING, TOO_DEEP
 from wms_symbolic.language.operations import FIXED, FUNCTIONS, RULES
-from wms_symbolic.language.overloads import choose_function, choose_value
+from wms_symbolic.language.overloads import (
+    choose_function,
+    choose_value,
+    declared_value,
+    first_readings,
+    insists,
+    is_operand,
+    shows_overloaded_call,
+)
 from wms_symbolic.language.printing import sort_text
 from wms_symbolic.language.sorts import ANY, element_of, fits, is_open, is_settled, join, rank
 from wms_symbolic.language.syntax import Syntax
@@ -35,8 +51,11 @@ from wms_symbolic.language.terms import (
     Where,
 )
 from wms_symbolic.language.vocabulary import Vocabulary
+from wms_symbolic.language.widening import widened
 
 BRACKET_HINT = "put brackets round the binder and all that it should cover"
+
+_TRANSPARENT: Syntax = ("operation", 0, "list", ())  # an outer term whose parts are no operands
 
 
 class Checker:
@@ -44,18 +63,23 @@ class Checker:
 
     A use of a variable or a symbol is the declared object itself. `uses` has the offset at which
     each variable, by identity, was last used.
+
+    `printed` is for the text of values, such as a label. It has lost the sorts that the model gave,
+    so the sort that is needed chooses among overloads at any depth.
     """
 
-    def __init__(self, source: Source, vocabulary: Vocabulary) -> None:
+    def __init__(self, source: Source, vocabulary: Vocabulary, printed: bool = False) -> None:
         self.source = source
         self.vocabulary = vocabulary
         self.scope: dict[str, Variable] = {}
         self.uses: dict[int, int] = {}
         self.bound: dict[str, Variable] = {}  # by any binder of the present declaration
-        self.root: Syntax | None = None
+        self._outer: Syntax | None = None  # the term whose part is being read
+        self._overloaded = set() if printed else vocabulary.overloaded()
         self._symbols = vocabulary.symbols
         self._depth = 0
         self._readings: dict[tuple[int, Sort], Term | Mismatch] = {}
+        self._unhinted: dict[int, Term] = {}  # operands that show an overloaded call
 
     def at(self, node: Syntax) -> Position:
         return Position(self.source, node[1])
@@ -83,15 +107,14 @@ class Checker:
         self.bound |= variables
         return outer
 
-    def start(self, root: Syntax | None = None) -> None:
+    def start(self) -> None:
         """Comes before each outermost term, since readings are remembered by identity."""
-        self.root = root
-        if self._readings:
-            self._readings = {}
+        if self._readings or self._unhinted:
+            self._readings, self._unhinted = {}, {}
 
     def whole(self, node: Syntax, sort: Sort, role: str = "") -> Term:
         """Checks an outermost term."""
-        self.start(node)
+        self.start()
         return self.check(node, sort, role)
 
     def check(self, node: Syntax, sort: Sort, role: str = "") -> Term:
@@ -192,9 +215,15 @@ class Checker:
             if text.isdigit():
                 return Literal(int(text), NAT if text == "0" else POS, at)
             return TRUE if text == "true" else FALSE
+        if kind == "typed":
+            return declared_value(self, node, self._symbols.get(text, ()))
         if self._depth >= NESTING:
             raise InputError(TOO_DEEP, at)
+        outer = self._outer
+        if outer and self._overloaded and is_operand(node, outer) and self.shows_overload(node):
+            return self._operand(node, outer, hint)
         self._depth += 1
+        self._outer = node
         try:
             if kind == "operation":
                 arguments, sort = RULES[text](self, text, parts, hint)
@@ -202,10 +231,32 @@ class Checker:
             if kind == "apply":
                 return self._application(node, hint, at)
             if kind == "binder":
-                return self._binder(text, self.variables(parts[:-1]), parts[-1], hint, at)
+                binder = self._binder(text, self.variables(parts[:-1]), parts[-1], hint, at)
+                return widened(binder, hint) if outer else binder
             return self._where(parts[0], parts[1:], hint, at)
         finally:
             self._depth -= 1
+            self._outer = outer
+
+    def shows_overload(self, node: Syntax) -> bool:
+        return bool(self._overloaded) and shows_overloaded_call(node, self._overloaded)
+
+    def _operand(self, node: Syntax, outer: Syntax, hint: Sort) -> Term:
+        """Chooses overloads without `hint`, which counts only to widen a container or function."""
+        self._outer = _TRANSPARENT
+        try:
+            term = self._unhinted.get(id(node)) or self.infer(node, ANY)
+            self._unhinted[id(node)] = term
+            if insists(outer) and not fits(term.sort, hint):
+                return self.again(node, hint)
+            if rank(term.sort) is not None or is_settled(term.sort, hint):
+                return term
+            wider = join(term.sort, hint)
+            return term if wider is None or wider == term.sort else self.again(node, wider)
+        except AmbiguousCall as call:
+            raise InputError(call.message, call.at, call.hint) from None
+        finally:
+            self._outer = outer
 
     def _application(self, node: Syntax, hint: Sort, at: Position) -> Term:
         head, *nodes = node[3]
@@ -226,9 +277,7 @@ class Checker:
             arguments, result = RULES[name](self, name, nodes, hint)
             return Builtin(name, tuple(arguments), result, at)
         else:
-            function = self.infer(
-                head, Arrow((ANY,) * len(nodes), hint if rank(hint) is None else ANY)
-            )
+            function = self._function(head, nodes, hint)
         sort = function.sort
         if not isinstance(sort, Arrow) or len(sort.domain) != len(nodes):
             subject = quoted(name) if name else "this term"
@@ -237,14 +286,31 @@ class Checker:
             raise Mismatch(f"{subject} takes {takes}, not {len(nodes)}", at, advice)
         return Apply(function, self.arguments(nodes, sort.domain, name), sort.codomain, at)
 
+    def _function(self, head: Syntax, nodes: Sequence[Syntax], hint: Sort) -> Term:
+        """What is called. The arguments tell a call's overload, or widen an updated lambda."""
+        chooses = self.shows_overload(head)
+        result = hint if chooses or rank(hint) is None else ANY
+        unknown = Arrow((ANY,) * len(nodes), result)
+        if head[0] != ("apply" if chooses else "operation"):
+            return self.infer(head, unknown)
+        given = [term.sort if term else ANY for term in first_readings(self, nodes)]
+        if chooses:
+            return self.infer(head, Arrow(tuple(given), result))
+        function = self.again(head, unknown)
+        sort = function.sort
+        if not isinstance(sort, Arrow) or len(sort.domain) != len(nodes):
+            return function
+        domain = [join(own, other) or own for own, other in zip(sort.domain, given, strict=True)]
+        return self.fitting(head, function, Arrow(tuple(domain), sort.codomain)) or function
+
     def arguments(
         self, nodes: Sequence[Syntax], sorts: Sequence[Sort], name: str, outermost: bool = False
     ) -> tuple[Term, ...]:
         terms: list[Term] = []
         for node, sort in zip(nodes, sorts, strict=True):
             if outermost:
-                self.start(node)
-            term = self.infer(node, sort)
+                self.start()
+            term = self.again(node, sort) if self._readings else self.infer(node, sort)
             if term.sort is not sort and not fits(term.sort, sort):
                 role = f"argument {len(terms) + 1}" + (f" of {quoted(name)}" if name else "")
                 raise self.mismatch(node, term.sort, sort, role)
@@ -253,7 +319,7 @@ class Checker:
 
     def _binder(
         self, keyword: str, declared: dict[str, Variable], node: Syntax, hint: Sort, at: Position
-    ) -> Term:
+    ) -> Binder:
         variables = tuple(declared.values())
         outer = self.bind(declared)
         try:
@@ -298,7 +364,7 @@ class Checker:
         _, offset, name, _ = node
         at = self.at(node)
         if name not in FUNCTIONS:
-            raise InputError(f"unknown name {quoted(name)}", at, self._suggestion(name))
+            raise UnknownName(name, at, self._suggestion(name))
         domain = hint.domain if isinstance(hint, Arrow) else ()
         if len(domain) != FUNCTIONS[name] or any(map(is_open, domain)):
             if name not in FIXED:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wms_symbolic.errors import InputError
+from wms_symbolic.errors import InputError, Position, diagnostic
 from wms_symbolic.language.limits import ERRORS
 
 _LONGEST_NAME = 80
@@ -10,6 +10,19 @@ _LONGEST_NAME = 80
 
 class SyntaxFault(InputError):
     """The text does not follow the grammar."""
+
+
+class MissingSemicolon(SyntaxFault):
+    """A declaration ends without its `;`."""
+
+
+class UnknownName(InputError):
+    """A term has a name that is neither declared nor bound."""
+
+    def __init__(self, name: str, at: Position | None, hint: str | None) -> None:
+        super().__init__(f"unknown name {quoted(name)}", at, hint)
+        self.args = name, at, hint
+        self.name = name
 
 
 class Mismatch(InputError):
@@ -20,11 +33,20 @@ class Ambiguity(Mismatch):
     """A term has several readings; a context that knows the sort may still choose."""
 
 
-class Errors:
-    """Collects errors, so that one run reports several."""
+class AmbiguousCall(Ambiguity):
+    """Several functions of one name take the arguments of a call."""
 
-    def __init__(self) -> None:
+
+class Errors:
+    """Collects errors, so that one run reports several, and adds warnings to the given list."""
+
+    def __init__(self, warnings: list[str] | None = None) -> None:
         self._found: list[InputError] = []
+        self._warnings = [] if warnings is None else warnings
+
+    def warn(self, message: str, at: Position | None, hint: str | None = None) -> None:
+        if len(self._warnings) < ERRORS:
+            self._warnings.append(diagnostic("warning", message, at, hint))
 
     def add(self, error: InputError) -> None:
         if all((error.message, error.at) != (known.message, known.at) for known in self._found):

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from wms_symbolic.errors import InputError, Position, Source, diagnostic
+from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.language.checker import Checker
 from wms_symbolic.language.diagnostics import Errors, nearest, quoted
 from wms_symbolic.language.lexer import END
-from wms_symbolic.language.limits import ERRORS
 from wms_symbolic.language.parser import Parser
 from wms_symbolic.language.sorts import ANY, closed, is_open, join
 from wms_symbolic.language.syntax import Declarations, Syntax
@@ -25,9 +24,7 @@ from wms_symbolic.language.traversal import children
 from wms_symbolic.language.vocabulary import Vocabulary
 
 
-def check_equations(
-    checker: Checker, declarations: Declarations, errors: Errors, warnings: list[str] | None
-) -> list[Equation]:
+def check_equations(checker: Checker, declarations: Declarations, errors: Errors) -> list[Equation]:
     """As in mCRL2, an equation that cannot be read from left to right is left out."""
     equations = []
     for declared, written in declarations.equations:
@@ -42,9 +39,7 @@ def check_equations(
             try:
                 equations.append(_equation(checker, by_identity, condition, left, right))
             except _Unusable as reason:
-                if warnings is not None and len(warnings) < ERRORS:
-                    message = f"this equation is ignored: {reason.message}"
-                    warnings.append(diagnostic("warning", message, reason.at))
+                errors.warn(f"this equation is ignored: {reason.message}", reason.at)
             except InputError as error:
                 errors.add(error)
     checker.scope = {}
@@ -66,13 +61,13 @@ def _equation(
     in_pattern: dict[int, int] = {}
     checker.uses = in_pattern
     checker.start()
-    pattern = checker.tentative(left, ANY)
+    pattern = checker.infer(left, ANY)
     checker.uses = {}
-    if pattern is None or is_open(pattern.sort):
+    if is_open(pattern.sort):
         other = checker.tentative(right, ANY)
-        sort = join(pattern.sort if pattern else ANY, other.sort if other else ANY) or ANY
+        sort = join(pattern.sort, other.sort if other else ANY) or ANY
         checker.uses = in_pattern
-        pattern = checker.infer(left, sort if pattern is None else closed(sort))
+        pattern = checker.infer(left, closed(sort))
         checker.uses = {}
     guard = checker.whole(condition, BOOL, "a condition") if condition else TRUE
     value = checker.whole(right, pattern.sort, "the right side")

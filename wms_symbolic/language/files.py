@@ -86,5 +86,5 @@ def _pretty_printed(name: str, content: bytes, printer: str) -> bytes:
     try:
         return linear_text(run.stdout.decode(errors="replace")).encode()
     except ValueError:
-        hint = "use the lpspp of mCRL2 202507, or give the model as text"
+        hint = "use the lpspp of mCRL2 202607, or give the model as text"
         raise InputError(f"{binary}, and lpspp prints it in an unknown form", None, hint) from None

@@ -1,6 +1,7 @@
 """The functions of mCRL2's rewriter that `lpspp` prints, such as `@monus`, in the user's language.
 
-mCRL2 cannot read them back, but they stand in the text of many a binary `.lps` file.
+mCRL2 cannot read them back, but they stand in the text of many a binary `.lps` file. That text
+also has one of our own: `@declared(f: Nat -> Bool)` is the `f` of just that sort.
 """
 
 from collections.abc import Mapping
@@ -58,6 +59,11 @@ def internal_call(parser: Parser, start: int) -> Syntax:
     """Reads the call whose `@` is the token at index `start`."""
     name = parser.tokens[start + 1]
     parser.index = start + 2
+    if name == "declared":
+        parser.expect("(")
+        (symbol, *_) = parser.typed_names()
+        parser.close(start + 2)
+        return symbol
     arguments: list[Syntax] = []
     if name == "fbag2fset" and parser.tokens[start + 2 : start + 6] == _OF_A_FINITE_BAG:
         parser.index = start + 6

@@ -5,7 +5,7 @@ from itertools import accumulate
 from string import ascii_letters
 
 from wms_symbolic.errors import Position, Source
-from wms_symbolic.language.diagnostics import Errors, SyntaxFault, quoted
+from wms_symbolic.language.diagnostics import Errors, MissingSemicolon, SyntaxFault, quoted
 from wms_symbolic.language.limits import NESTING, TOO_DEEP
 
 END = ""  # the token after the last
@@ -113,7 +113,7 @@ class Cursor:
         end = self.end_of_last()
         new_line = "\n" in self.source.text[end : self.offsets[self.index]]
         if token == END or token in SECTIONS or (new_line and token in self.names):
-            raise SyntaxFault("missing `;`", Position(self.source, end))
+            raise MissingSemicolon("missing `;`", Position(self.source, end))
         if token in (")", "]", "}"):
             raise self.fault(f"this `{token}` closes no bracket")
         raise self.unexpected("`;`")

@@ -5,6 +5,7 @@ The text that `lpspp` writes itself lacks brackets that matter: `(n div 2) * 2` 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
@@ -54,7 +55,8 @@ _OPERATORS = {
 @deep_recursion()
 def linear_text(printed: str) -> str:
     """Raises ValueError if the tree is not that of a linear process."""
-    _, (_, *data), (_, actions), (_, fixed), (_, parameters, summands), initial = _tree(printed)
+    tree = _with_sorts_of_overloads(_tree(printed))
+    _, (_, *data), (_, actions), (_, fixed), (_, parameters, summands), initial = tree
     (_, sorts), (_, constructors), (_, maps), (_, equations) = data
     lines = [f"sort {_sort_declaration(sort)};" for sort in sorts]
     for section, names in (("cons", constructors), ("map", maps), ("glob", fixed)):
@@ -88,6 +90,31 @@ def _tree(printed: str) -> Tree:
     if len(opened) != 1 or not closed or closed[0] != "LinProcSpec":
         raise ValueError("not a linear process")
     return closed
+
+
+def _with_sorts_of_overloads(process: Tree) -> Tree:
+    """Names overloaded functions in full: linearising moves them to where nothing tells which."""
+    _, (_, sorts, constructors, maps, equations), *rest = process
+    declared = Counter(symbol[1] for symbol in (*constructors[1], *maps[1]))
+    pending = [sorts]
+    while pending:
+        match tree := pending.pop():
+            case "StructCons", name, fields, recogniser:
+                declared.update([name, recogniser, *[field for _, field, _ in fields]])
+        pending += [] if isinstance(tree, str) else tree
+    overloaded = {name for name, count in declared.items() if name and count > 1}
+
+    def named(tree: Tree) -> Tree:
+        match tree:
+            case str():
+                return tree
+            case "OpId", name, ("SortArrow", *_) as sort, *_ if name in overloaded:
+                return "OpId", f"@declared({name}: {_sort(sort)})", sort
+        return type(tree)([named(part) for part in tree])
+
+    if not overloaded:
+        return process
+    return process[0], ("DataSpec", sorts, constructors, maps, named(equations)), *named(rest)
 
 
 def _unused(name: str, taken: Sequence[str]) -> str:

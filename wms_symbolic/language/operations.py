@@ -65,7 +65,7 @@ def _number(checker: Checker, operator: str, node: Syntax) -> tuple[Term, int]:
 def _container(
     checker: Checker, operator: str, node: Syntax, hint: Sort, kinds: Sequence[str], needs: str
 ) -> tuple[Term, Container]:
-    term = checker.infer(node, hint)
+    term = checker.again(node, hint)
     if not isinstance(term.sort, Container) or term.sort.kind not in kinds:
         raise _refusal(checker, operator, node, term.sort, needs)
     return term, term.sort
@@ -236,7 +236,9 @@ def _list_rest(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: S
 
 
 def _pick(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
-    term, sort = _container(checker, operator, nodes[0], ANY, _FINITE, "an FSet or an FBag")
+    unknown = checker.again(nodes[0], ANY).sort is ANY
+    wanted = Container("FSet", hint) if unknown else ANY
+    term, sort = _container(checker, operator, nodes[0], wanted, _FINITE, "an FSet or an FBag")
     if sort.element is ANY or rank(sort.element) is None:
         sort = Container(sort.kind, join(sort.element, hint) or sort.element)
     return (checker.settle(nodes[0], term, sort),), sort.element

@@ -41,7 +41,23 @@ def read_entries(
     if kind in ("comm", "rename"):
         for error in _faults(kind, entries, actions):
             errors.add(error)
+    if kind == "comm":
+        for entry in entries:
+            _warn_of_unequal_sorts(entry, actions, errors)
     return tuple(entries)
+
+
+def _warn_of_unequal_sorts(entry: Entry, actions: Signatures, errors: Errors) -> None:
+    names = [name for name in dict.fromkeys((*entry.names, entry.result or "")) if name in actions]
+    joined = [sorts for name in names if name in entry.names for _, sorts in actions[name]]
+    for name in names:
+        own = {sorts for _, sorts in actions[name]}
+        if lacking := [sorts for sorts in joined if sorts not in own]:
+            shown = product_text(lacking[0]) or "no arguments"
+            message = f"mCRL2 rejects this `comm`: {quoted(name)} is not declared with {shown}"
+            hint = "declare each of its actions with all the sorts of those on the left"
+            errors.warn(message, entry.at, hint)
+            return
 
 
 def _faults(kind: str, entries: Sequence[Entry], actions: Signatures) -> Iterator[InputError]:

@@ -1,22 +1,60 @@
-"""Chooses among the maps, actions or processes of one name, as mCRL2 does."""
+"""Chooses among the maps, actions or processes of one name, as mCRL2 does.
+
+With `f: Pos -> Nat; f: Pos -> Int`, the action `a: Int` tells which `f` is meant in `a(f(1))`. But
+an operand is read on its own, so that `a(-f(1))` and `a(g(f(1)))` are ambiguous. The sort that is
+needed reaches only the *surface* of a term: the term, and from there on the elements of an
+enumeration, the body of a lambda or a `whr`, and the function of a call.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import InputError, Position
-from wms_symbolic.language.diagnostics import Ambiguity, Mismatch, counted, quoted
+from wms_symbolic.language.diagnostics import Ambiguity, AmbiguousCall, Mismatch, counted, quoted
 from wms_symbolic.language.printing import product_text, sort_text
 from wms_symbolic.language.processes import Signature
-from wms_symbolic.language.sorts import ANY, agrees, element_of, fits, join
+from wms_symbolic.language.sorts import ANY, agrees, element_of, fits, rank, widens
 from wms_symbolic.language.syntax import Syntax
-from wms_symbolic.language.terms import Apply, Arrow, Literal, Sort, Symbol, Term, Variable
+from wms_symbolic.language.terms import Apply, Arrow, Builtin, Literal, Sort, Symbol, Term, Variable
 
 if TYPE_CHECKING:
     from wms_symbolic.language.checker import Checker
 
 _LISTED = 6
+_ENUMERATIONS = ("list", "set", "bag")
+
+
+def is_operand(node: Syntax, outer: Syntax) -> bool:
+    """Whether `node`, a part of `outer`, is read without regard to the sort that is needed."""
+    kind, _, text, parts = outer
+    if kind == "operation":
+        return text not in _ENUMERATIONS
+    return text == "{" if kind == "binder" else node is not parts[0]
+
+
+def insists(outer: Syntax) -> bool:
+    """Whether an operand of `outer` that does not fit is read again, for the needed sort."""
+    kind, _, text, parts = outer
+    return parts[0][0] != "name" if kind == "apply" else text in (".", "update")
+
+
+def shows_overloaded_call(node: Syntax, overloaded: Container[str]) -> bool:
+    """Whether the surface of `node` has a call of one of the `overloaded` names."""
+    pending = [node]
+    while pending:
+        kind, _, text, parts = pending.pop()
+        if kind == "apply" and parts[0][0] == "name":
+            if parts[0][2] in overloaded:
+                return True
+        elif kind in ("apply", "where"):
+            pending.append(parts[0])
+        elif kind == "binder" and text == "lambda":
+            pending.append(parts[-1])
+        elif kind == "operation" and text in _ENUMERATIONS:
+            pending += parts
+    return False
 
 
 def choose_value(checker: Checker, node: Syntax, symbols: Sequence[Symbol], hint: Sort) -> Symbol:
@@ -31,11 +69,17 @@ def choose_value(checker: Checker, node: Syntax, symbols: Sequence[Symbol], hint
     raise Ambiguity(f"nothing tells which {quoted(node[2])} is meant", checker.at(node), declared)
 
 
-def choose_function(checker: Checker, node: Syntax, symbols: Sequence[Symbol], hint: Sort) -> Apply:
-    """Prefers a function that needs no upcast of its arguments, and then the first declared.
+def declared_value(checker: Checker, node: Syntax, symbols: Sequence[Symbol]) -> Symbol:
+    """For a name with its sort."""
+    sort = checker.vocabulary.sort(node[3][0])
+    for symbol in symbols:
+        if symbol.sort == sort:
+            return symbol
+    raise Mismatch(f"no {quoted(node[2])} is {sort_text(sort)}", checker.at(node))
 
-    For an outermost term, a result that needs no upcast counts for more than either.
-    """
+
+def choose_function(checker: Checker, node: Syntax, symbols: Sequence[Symbol], hint: Sort) -> Apply:
+    """The function that takes the arguments and gives `hint`, if need be with upcasts."""
     head, *nodes = node[3]
     name, at = head[2], checker.at(node)
     arrows = [(s, s.sort) for s in symbols if isinstance(s.sort, Arrow)]
@@ -43,30 +87,42 @@ def choose_function(checker: Checker, node: Syntax, symbols: Sequence[Symbol], h
     if len(arrows) == 1:
         symbol, arrow = arrows[0]
         return Apply(symbol, checker.arguments(nodes, arrow.domain, name), arrow.codomain, at)
-    first = _first_readings(checker, nodes)
-    calls: list[Apply] = []
-    exact: list[Apply] = []
+    first = first_readings(checker, nodes)
+    calls: list[tuple[Arrow, Apply]] = []
     for symbol, arrow in arrows:
         if (arguments := _matching(checker, nodes, first, arrow.domain)) is not None:
-            calls.append(Apply(symbol, arguments, arrow.codomain, at))
-            pairs = zip(first, arrow.domain, strict=True)
-            if all(term is None or agrees(term.sort, sort) for term, sort in pairs):
-                exact.append(calls[-1])
+            calls.append((arrow, Apply(symbol, arguments, arrow.codomain, at)))
     if not calls:
         for argument in nodes:
             checker.again(argument, ANY)  # an ambiguous argument is the better explanation
         declared = _declared(sort_text(symbol.sort) for symbol in symbols)
         raise Mismatch(f"no {quoted(name)} takes {_given(first)}", at, declared)
-    calls = [call for call in calls if fits(call.sort, hint)] or calls
-    if node is checker.root:
-        calls = [call for call in calls if agrees(call.sort, hint)] or calls
-    exact = [call for call in calls if any(call is other for other in exact)]
-    if len(exact) > 1:
-        exact = [call for call in exact if agrees(call.sort, hint)] or exact[:1]
-    if len(exact) > 1 or (not exact and any(not join(c.sort, calls[0].sort) for c in calls)):
-        declared = _declared(sort_text(call.head.sort) for call in exact or calls)
-        raise Ambiguity(f"nothing tells which {quoted(name)} is meant", at, declared)
-    return (exact or calls)[0]
+    given = [term.sort if term else ANY for term in first]
+    best = _best([arrow for arrow, _ in calls], given, hint)
+    if len(best) > 1:
+        message = f"nothing tells which {quoted(name)} is meant"
+        declared = _declared(sort_text(arrow) for arrow in best)
+        raise AmbiguousCall(message, at, f"{declared}; give them different names")
+    return next(call for arrow, call in calls if arrow is best[0])
+
+
+def _best(arrows: list[Arrow], given: Sequence[Sort], needed: Sort) -> list[Arrow]:
+    """Those that need no upcast; or else the first declared, with any that it cannot be told from.
+
+    An upcast of the arguments goes before one of the result.
+    """
+    exact = [arrow for arrow in arrows if agrees(arrow.codomain, needed)]
+    if found := [arrow for arrow in exact if all(map(agrees, given, arrow.domain))]:
+        return found
+    fitting = [arrow for arrow in arrows if fits(arrow.codomain, needed)]
+    if isinstance(needed, Arrow):
+        exact = [arrow for arrow in arrows if widens(needed, arrow.codomain)]
+    for group in exact, fitting:
+        if found := [arrow for arrow in group if all(map(widens, given, arrow.domain))]:
+            break
+    first = (found or exact or fitting or arrows)[0]
+    alike = [a for a in arrows if a.domain == first.domain and agrees(a.codomain, needed)]
+    return alike or [first]
 
 
 def choose_signature(
@@ -92,15 +148,16 @@ def choose_signature(
         hint = declared if counts != [0] else None
         raise InputError(f"{quoted(name)} takes {takes}, not {len(nodes)}", at, hint)
     checker.start()
-    first = _first_readings(checker, nodes)
+    first = first_readings(checker, nodes)
     matches = []
+    leaves = [None if node[3] else term for node, term in zip(nodes, first, strict=True)]
     for signature in suitable:
-        if (arguments := _matching(checker, nodes, first, signature.sorts)) is not None:
+        if (arguments := _matching(checker, nodes, leaves, signature.sorts)) is not None:
             matches.append((signature, arguments))
     if not matches:
         raise InputError(f"no {quoted(name)} takes {_given(first)}", at, declared)
     if len(matches) > 1:
-        matches = [match for match in matches if _same_elements(*match)] or matches
+        matches = [match for match in matches if _as_mcrl2_upcasts(*match)] or matches
     if widest:
         tops = [m for m in matches if all(_below(other, m[0]) for other, _ in matches)]
         matches = tops or matches
@@ -111,7 +168,7 @@ def choose_signature(
     return matches[0]
 
 
-def _first_readings(checker: Checker, nodes: Sequence[Syntax]) -> list[Term | None]:
+def first_readings(checker: Checker, nodes: Sequence[Syntax]) -> list[Term | None]:
     readings: list[Term | None] = []
     for node in nodes:
         try:
@@ -135,9 +192,18 @@ def _matching(
     return tuple(arguments)
 
 
-def _same_elements(signature: Signature, arguments: Sequence[Term]) -> bool:
-    pairs = zip(arguments, signature.sorts, strict=True)
-    return all(agrees(element_of(term.sort), element_of(sort)) for term, sort in pairs)
+def _as_mcrl2_upcasts(signature: Signature, arguments: Sequence[Term]) -> bool:
+    """It upcasts neither the elements of a variable, nor what is taken from one or its results."""
+    for term, sort in zip(arguments, signature.sorts, strict=True):
+        match term:
+            case Apply(Variable()) | Builtin(
+                "head" | "rhead" | "." | "pick", (Variable() | Symbol(), *_)
+            ):
+                if rank(sort) is not None and term.sort != sort:
+                    return False
+        if not agrees(element_of(term.sort), element_of(sort)):
+            return False
+    return True
 
 
 def _below(first: Signature, second: Signature) -> bool:

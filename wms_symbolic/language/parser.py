@@ -1,6 +1,6 @@
 """Parses sorts and data terms, by precedence climbing (Richards and Whitby-Strevens, 1979).
 
-As in mCRL2 202507, a binder that is the operand of an operator ends where that operand would:
+As in mCRL2, a binder that is the operand of an operator ends where that operand would:
 `a && forall x: D. b || c` is `(a && forall x: D. b) || c`. So the parsers take two priorities:
 `minimum` for the operators that they read themselves, and `reach` for the body of a binder. The
 two differ within a chain of a right-associative operator, which is read in a loop.

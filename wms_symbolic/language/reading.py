@@ -20,6 +20,7 @@ from wms_symbolic.language.equations import check_equations, with_constants
 from wms_symbolic.language.files import read_source
 from wms_symbolic.language.lexer import END, split
 from wms_symbolic.language.parser import Parser
+from wms_symbolic.language.patterns import applicable
 from wms_symbolic.language.process_reader import ProcessReader
 from wms_symbolic.language.processes import Action, Specification
 from wms_symbolic.language.recursion import deep_recursion
@@ -50,9 +51,9 @@ def read_model(
 ) -> Specification:
     """`constants` gives mCRL2 text by name, to replace the equations of constant maps.
 
-    A message for each equation that is left out is added to `warnings`.
+    `warnings` gets a message for each equation that is left out, and for what mCRL2 rejects.
     """
-    parser, errors = Parser(source), Errors()
+    parser, errors = Parser(source), Errors(warnings)
     declarations = parse_sections(parser)
     if declarations.main is None:
         at = Position(source, parser.end_of_last())
@@ -64,7 +65,7 @@ def read_model(
     actions = declare_actions(checker, declarations.actions, errors)
     errors.check()
     global_variables = checker.variables(declarations.globals, repeatable=True)
-    equations = check_equations(checker, declarations, errors, warnings)
+    equations = check_equations(checker, declarations, errors)
     checker.bind(global_variables)
     reader = ProcessReader(parser, checker, by_name(actions), errors)
     processes = reader.definitions(declarations.processes)
@@ -72,7 +73,7 @@ def read_model(
     errors.check()
     if constants:
         equations = with_constants(equations, constants, vocabulary)
-    data = vocabulary.data(equations)
+    data = applicable(vocabulary.data(equations), warnings)
     return Specification(data, (*actions,), (*global_variables.values(),), processes, initial)
 
 
@@ -84,7 +85,7 @@ def read_property(
     from wms_symbolic.language.formula_reader import FormulaReader
     from wms_symbolic.language.formulas import Property
 
-    parser, errors = Parser(source), Errors()
+    parser, errors = Parser(source), Errors(warnings)
     has_sections = parser.tokens[0] in FORMULA_SECTIONS
     declarations = parse_sections(parser, FORMULA_SECTIONS) if has_sections else Declarations()
     if has_sections and declarations.main is None:
@@ -94,7 +95,7 @@ def read_property(
     vocabulary.declare(declarations)
     checker = Checker(source, vocabulary)
     actions = [*specification.actions, *declare_actions(checker, declarations.actions, errors)]
-    equations = check_equations(checker, declarations, errors, warnings)
+    equations = check_equations(checker, declarations, errors)
     parser.index = declarations.main or 0
     try:
         formula = FormulaReader(parser, checker, observable(actions), errors).read()
@@ -106,7 +107,8 @@ def read_property(
     except InputError as error:
         errors.add(error)
     errors.check()
-    return Property(formula, vocabulary.data(equations))
+    data = vocabulary.data(equations)
+    return Property(formula, applicable(data, warnings) if equations else data)
 
 
 @deep_recursion()
@@ -128,13 +130,17 @@ def read_term(
     specification: Specification,
     variables: Mapping[str, Variable],
     expected: Sort | None = None,
+    printed: bool = False,
 ) -> Term:
-    """A key of `variables` may be dotted, as in `Agent.x`; any other `.` indexes a list."""
+    """A key of `variables` may be dotted, as in `Agent.x`; any other `.` indexes a list.
+
+    `printed` says that the text is that of a value.
+    """
     parser, errors = Parser(source), Errors()
     _join_names(parser, variables)
     node = parser.term()
     parser.expect(END)
-    checker = Checker(source, Vocabulary(source, errors, specification.data))
+    checker = Checker(source, Vocabulary(source, errors, specification.data), printed)
     checker.scope = dict(variables)
     term = checker.whole(node, expected or ANY)
     errors.check()
@@ -149,7 +155,7 @@ def read_multi_action(
     parser = Parser(source, start, end)
     written = parse_actions(parser)
     parser.expect(END)
-    checker = Checker(source, Vocabulary(source, Errors(), specification.data))
+    checker = Checker(source, Vocabulary(source, Errors(), specification.data), printed=True)
     actions = observable(specification.actions)
     return tuple([check_action(checker, actions, *action, widest=True) for action in written])
 

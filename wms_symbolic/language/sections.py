@@ -1,7 +1,7 @@
 """Parses the sections of a model or a formula file, going on after an error at the next `;`."""
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.language.diagnostics import Errors, SyntaxFault, nearest
+from wms_symbolic.language.diagnostics import Errors, MissingSemicolon, SyntaxFault, nearest
 from wms_symbolic.language.lexer import END, SECTIONS
 from wms_symbolic.language.parser import Parser
 from wms_symbolic.language.syntax import Declarations, Syntax
@@ -64,7 +64,7 @@ class _Sections:
         word = parser.tokens[start]
         if parser.index == start + 1 and {word, parser.tokens[start + 1]} <= parser.names:
             hint = nearest(word, self._keywords)
-            if hint and fault.message != "missing `;`":
+            if hint and not isinstance(fault, MissingSemicolon):
                 return parser.fault(f"`{word}` does not start a section", hint, start)
         return fault
 

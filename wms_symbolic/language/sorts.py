@@ -4,6 +4,8 @@ While a term is being checked, ANY stands for a sort that is not known yet, such
 sort in `[]`. None is left in a checked term.
 """
 
+from collections.abc import Callable
+
 from wms_symbolic.language.terms import BOOL, INT, NAT, POS, REAL, Arrow, Container, Named, Sort
 
 ANY = Named("?")
@@ -35,6 +37,17 @@ def fits(sort: Sort, needed: Sort) -> bool:
     return agrees(sort, needed)
 
 
+def widens(sort: Sort, wider: Sort) -> bool:
+    """Whether `wider` is `sort` with upcasts, also in its elements or a function's arguments."""
+    if isinstance(sort, Container) and isinstance(wider, Container):
+        kinds = (sort.kind, _WIDER.get(sort.kind))
+        return wider.kind in kinds and widens(sort.element, wider.element)
+    if isinstance(sort, Arrow) and isinstance(wider, Arrow):
+        results = widens if isinstance(sort.codomain, Arrow) else agrees
+        return _pairwise(widens, sort, wider) and results(sort.codomain, wider.codomain)
+    return fits(sort, wider)
+
+
 def agrees(first: Sort, second: Sort) -> bool:
     """Whether the sorts are equal where both are known."""
     if first is second or first is ANY or second is ANY:
@@ -42,12 +55,16 @@ def agrees(first: Sort, second: Sort) -> bool:
     if isinstance(first, Container) and isinstance(second, Container):
         return first.kind == second.kind and agrees(first.element, second.element)
     if isinstance(first, Arrow) and isinstance(second, Arrow):
-        return _same_domain(first, second) and agrees(first.codomain, second.codomain)
+        return _pairwise(agrees, first, second) and agrees(first.codomain, second.codomain)
     return isinstance(first, Named) and first == second
 
 
-def _same_domain(first: Arrow, second: Arrow) -> bool:
-    return len(first.domain) == len(second.domain) and all(map(agrees, first.domain, second.domain))
+def _pairwise(related: Callable[[Sort, Sort], bool], first: Arrow, second: Arrow) -> bool:
+    """Whether the sorts of the two functions' arguments are `related`."""
+    if len(first.domain) != len(second.domain):
+        return False
+    results = [related(*pair) for pair in zip(first.domain, second.domain, strict=True)]
+    return all(results)
 
 
 def join(first: Sort, second: Sort) -> Sort | None:
@@ -66,10 +83,17 @@ def join(first: Sort, second: Sort) -> Sort | None:
         return element and Container(wider.kind, element)
     if isinstance(first, Arrow) and isinstance(second, Arrow):
         codomain = join(first.codomain, second.codomain)
-        if codomain is None or not _same_domain(first, second):
+        if codomain is None:
             return None
-        known = second if any(map(is_open, first.domain)) else first
-        return known if codomain is known.codomain else Arrow(known.domain, codomain)
+        if _pairwise(agrees, first, second):
+            wanted = second if any(map(is_open, first.domain)) else first
+        elif _pairwise(widens, first, second):
+            wanted = second
+        elif _pairwise(widens, second, first):
+            wanted = first
+        else:
+            return None
+        return wanted if codomain is wanted.codomain else Arrow(wanted.domain, codomain)
     return first if fits(second, first) else second if fits(first, second) else None
 
 

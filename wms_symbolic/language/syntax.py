@@ -10,7 +10,8 @@ A node is a plain tuple `(kind, offset, text, parts)`, since a large model has m
     binder      its keyword, `{`  variables, body
     where                         body, assignments
     assignment  the name          value
-    typed       the name          its sort (for an action: one for each argument)
+    typed       the name          its sort (for an action: one for each argument); as a term, it
+                                  is the overload of that sort
     container   `List`, ...       element
     arrow                         domain, codomain
     struct      its whole text    constructors

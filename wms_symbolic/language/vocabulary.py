@@ -72,6 +72,10 @@ class Vocabulary:
             (*old.equations, *equations),
         )
 
+    def overloaded(self) -> set[str]:
+        """The names of more than one symbol."""
+        return {name for name, symbols in self.symbols.items() if len(symbols) > 1}
+
     def declare(self, declarations: Declarations) -> None:
         """Raises if a sort or symbol is wrong, as every use of it would be an error too."""
         repeated = []
@@ -102,6 +106,10 @@ class Vocabulary:
         self._errors.check()
         self._refuse_empty_sorts()
         self._errors.check()
+        if self._recursive:
+            from wms_symbolic.language.recursive_sorts import warn_of_recursion
+
+            warn_of_recursion(self._aliases, self._source, self._errors)
 
     def _repeats(self, name: str, definition: tuple[Syntax, ...]) -> bool:
         if definition:

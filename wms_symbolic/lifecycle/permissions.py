@@ -93,7 +93,7 @@ class _Values:
         if text not in self._known:
             piece = Source(self._source.name, text)
             try:
-                term = read_term(piece, self._network.specification, {}, self._sort)
+                term = read_term(piece, self._network.specification, {}, self._sort, printed=True)
                 self._known[text] = self._network.evaluator.value(term)
             except InputError as error:
                 offset = error.at.offset if error.at and error.at.source == piece else 0

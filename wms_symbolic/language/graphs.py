@@ -1,0 +1,42 @@
+"""Finds the cycles of a directed graph, such as that of the sorts that name each other."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TypeVar
+
+Vertex = TypeVar("Vertex")
+
+
+def components(
+    vertices: Collection[Vertex], successors: Callable[[Vertex], Iterable[Vertex]]
+) -> Iterator[list[Vertex]]:
+    """Tarjan's strongly connected components of the graph on `vertices`, without recursion."""
+    unplaced = set(vertices)
+    low: dict[Vertex, int] = {}
+    stack: list[Vertex] = []
+    for root in vertices:
+        if root in low:
+            continue
+        low[root] = 0
+        stack.append(root)
+        path = [(root, 0, iter(successors(root)))]
+        while path:
+            vertex, index, pending = path[-1]
+            for successor in pending:
+                if successor not in unplaced:
+                    continue
+                if successor not in low:
+                    low[successor] = len(stack)
+                    path.append((successor, len(stack), iter(successors(successor))))
+                    stack.append(successor)
+                    break
+                low[vertex] = min(low[vertex], low[successor])
+            else:
+                path.pop()
+                if low[vertex] == index:
+                    component = stack[index:][::-1]
+                    del stack[index:]
+                    unplaced.difference_update(component)
+                    yield component
+                else:
+                    parent = path[-1][0]
+                    low[parent] = min(low[parent], low[vertex])
