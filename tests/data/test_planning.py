@@ -268,7 +268,7 @@ def test_a_bound_inside_a_call_on_known_values_is_searched_once(monkeypatch):
     plan, wanted = bench.plan("l: List(Belt)", "rhead(l) == last && valid(run(l, n))", known)
     solve = bench.evaluator.solver(bench.given(known)[0], plan, wanted)
     assert solve(1, 1) == [((1,),)]
-    monkeypatch.setattr(Search, "_solve", None)
+    monkeypatch.setattr(Search, "solve", None)
     assert sorted(solve(2, 5)) == [((1, 2),), ((2,),)]
     assert solve(2, 0) == []
 

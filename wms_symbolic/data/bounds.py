@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wms_symbolic.data.building import LEAST, is_number, number, sort_name
 from wms_symbolic.data.facts import Fact, is_known
-from wms_symbolic.data.linear import ZERO, Constraint, Linear, linear
+from wms_symbolic.data.linear import ZERO, Constraint, Linear, implied, linear
 from wms_symbolic.language.terms import INT, REAL, Builtin, Term, Variable
 
 LOWER, UPPER = -1, 1
@@ -27,9 +27,12 @@ class Range(NamedTuple):
 
 
 class _Row(NamedTuple):
-    """A constraint, with the factors of its atoms that have unknowns apart from the rest."""
+    """A constraint, with the factors of its atoms that have unknowns apart from the rest.
 
-    fact: Fact
+    It comes from no fact if it merely says what an atom means.
+    """
+
+    fact: Fact | None
     unknown: dict[Term, int]
     known: Linear
     is_strict: bool
@@ -42,12 +45,13 @@ class Bounds:
         self._unknown = unknown
         self._rows: dict[Term, list[_Row]] = {}
         self._derived: dict[tuple[Term, int], Linear | None] = {}
-        for fact in facts:
-            if not unknown.isdisjoint(fact.free):
-                for constraint in fact.constraints:
-                    self._add(fact, constraint)
+        stated = [(f, c) for f in facts if not unknown.isdisjoint(f.free) for c in f.constraints]
+        for fact, constraint in stated:
+            self._add(fact, constraint)
+        for constraint in implied([constraint for _, constraint in stated]):
+            self._add(None, constraint)
 
-    def _add(self, fact: Fact, constraint: Constraint) -> None:
+    def _add(self, fact: Fact | None, constraint: Constraint) -> None:
         form = constraint.form
         unknown = {a: f for a, f in form.factors.items() if not is_known(a, self._unknown)}
         known = Linear({a: f for a, f in form.factors.items() if a not in unknown}, form.constant)
@@ -57,9 +61,7 @@ class Bounds:
     def range(self, atom: Term) -> Range | None:
         if not is_number(atom.sort) or sort_name(atom.sort) == "Real" or atom not in self._rows:
             return None
-        lower, upper = (
-            self._all(atom, s, False) or self._all(atom, s, True) for s in (LOWER, UPPER)
-        )
+        lower, upper = self._side(atom, LOWER), self._side(atom, UPPER)
         if not lower or not upper:
             return None
         fixed = [[b.constant for b in side if not b.factors] for side in (lower, upper)]
@@ -67,13 +69,21 @@ class Bounds:
         if any(bound.factors for bound in (*lower, *upper)):
             size = min(size, _TYPICAL)
         start, stop = _tightest(lower, LOWER), _tightest([b.shifted(1) for b in upper], UPPER)
-        used = tuple([row.fact for row in self._rows[atom] if len(row.unknown) == 1])
+        used = tuple([row.fact for row in self._rows[atom] if row.fact and len(row.unknown) == 1])
         return Range(start.term(), stop.term(), size, used)
+
+    def limit(self, atom: Term, side: int) -> Term | None:
+        """The least or greatest value of a whole number, if the facts give one."""
+        found = self._side(atom, side)
+        return _tightest(found, side).term() if found else None
+
+    def _side(self, atom: Term, side: int) -> list[Linear]:
+        return self._all(atom, side, False) or self._all(atom, side, True)
 
     def company(self, atom: Term) -> int:
         """The fewest other unknowns in an equation with it, which then fixes one of them."""
-        rows = self._rows.get(atom, ())
-        return min([len(r.unknown) - 1 for r in rows if len(r.fact.constraints) == 2], default=0)
+        rows = [r for r in self._rows.get(atom, ()) if r.fact and len(r.fact.constraints) == 2]
+        return min([len(row.unknown) - 1 for row in rows], default=0)
 
     def _all(self, atom: Term, side: int, deep: bool) -> list[Linear]:
         """The bounds from each constraint, in which other unknowns count as their own bounds."""
@@ -88,14 +98,14 @@ class Bounds:
                             break
                         rest = rest.plus(bound, factor)
                 else:
-                    found.append(_solved(row.unknown[atom], rest, row.is_strict))
+                    found.append(whole_bound(row.unknown[atom], rest, row.is_strict))
         return found
 
     def _one(self, atom: Term, side: int, deep: bool) -> Linear | None:
         if sort_name(atom.sort) == "Real":
             return None
         found = self._of_sort(atom, side) + [
-            _solved(row.unknown[atom], row.known, row.is_strict)
+            whole_bound(row.unknown[atom], row.known, row.is_strict)
             for row in self._rows[atom]
             if len(row.unknown) == 1 and row.unknown[atom] * side > 0
         ]
@@ -111,7 +121,7 @@ class Bounds:
         return [ZERO.shifted(least)] if side == LOWER and least is not None else []
 
 
-def _solved(factor: int, rest: Linear, is_strict: bool) -> Linear:
+def whole_bound(factor: int, rest: Linear, is_strict: bool) -> Linear:
     """The whole bound on `x` in `factor * x + rest <= 0`: an upper one if `factor` is positive."""
     size = abs(factor)
     room = rest.scaled(-1)

@@ -12,6 +12,7 @@ from wms_symbolic.language.terms import (
     TRUE,
     Apply,
     Arrow,
+    Binder,
     Builtin,
     Container,
     Literal,
@@ -43,6 +44,15 @@ def is_number(sort: Sort) -> bool:
 
 def is_bool(sort: Sort) -> bool:
     return type(sort) is Named and sort.name == "Bool"
+
+
+def widest(sorts: Iterable[Sort]) -> Sort:
+    """Of sorts that differ only by upcasts, the one in which the others lie."""
+    first, *others = sorts
+    if type(first) is not Container:
+        return max([first, *others], key=lambda sort: NUMBERS.get(sort_name(sort), 0))
+    kind = next((s.kind for s in others if type(s) is Container and s.kind[0] != "F"), first.kind)
+    return Container(kind, widest([element_sort(sort) for sort in (first, *others)]))
 
 
 def element_sort(sort: Sort) -> Sort:
@@ -116,6 +126,11 @@ def fits(term: Term, sort: Sort, wide: Sort | None = None) -> Term:
             tests.append(predicate(">=", term, number(LEAST[want])))
     elif (have, want) in (("Set", "FSet"), ("Bag", "FBag")):
         tests.append(predicate("@finite", term))
+    if type(source := wide or term.sort) is Container and type(sort) is Container:
+        element = Variable("@member", source.element)
+        if (inner := fits(element, sort.element)) is not TRUE:
+            body = predicate("=>", predicate("in", element, term), inner)
+            tests.append(Binder("forall", (element,), body, BOOL, term.at))
     return conjunction(tests)
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wms_symbolic.data.bounds import Bounds
 from wms_symbolic.data.building import (
-    NUMBERS,
     choice,
     element_sort,
     is_operation,
@@ -15,10 +14,12 @@ from wms_symbolic.data.building import (
     possibly,
     predicate,
     sort_name,
+    widest,
 )
 from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.facts import Fact, Splitter, is_known
 from wms_symbolic.data.sorts import MOST_VALUES
+from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import (
     FALSE,
     NAT,
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 # Guesses at the size of a container. One that may be infinite is a last resort.
 _TYPICAL = 8
 _MAYBE_INFINITE = 60
+_SUBSETS = 62
 
 # Constant lists up to this length are put in the plan.
 _SHORT = 512
@@ -81,7 +83,10 @@ class Domains:
     def direct(self, variable: Variable, facts: Sequence[Fact], bounds: Bounds) -> Domain | None:
         """The best domain that needs no distinction of cases."""
         found = [self._stated(variable, fact) for fact in facts if variable in fact.free]
-        found.append(self._bounded(variable, bounds))
+        if type(variable.sort) is Container and variable.sort.kind != "List":
+            found.append(self._included(variable, facts, bounds))
+        else:
+            found.append(self._bounded(variable, bounds))
         return min([d for d in found if d], key=lambda domain: domain.size, default=None)
 
     def _stated(self, variable: Variable, fact: Fact) -> Domain | None:
@@ -114,7 +119,7 @@ class Domains:
 
     def _bounded(self, variable: Variable, bounds: Bounds) -> Domain | None:
         sort = variable.sort
-        if sort_name(sort) != "List":
+        if type(sort) is not Container:
             span = bounds.range(variable)
             if span is None:
                 return None
@@ -134,6 +139,21 @@ class Domains:
         return Domain(
             Builtin("@lists", arguments, Container("List", sort), variable.at), size, span.used
         )
+
+    def _included(self, variable: Variable, facts: Sequence[Fact], bounds: Bounds) -> Domain | None:
+        assert isinstance(variable.sort, Container)
+        from wms_symbolic.data.inclusion import Inclusion
+        from wms_symbolic.data.subsets import Subsets
+
+        inclusion = Inclusion(self._evaluator, variable, facts, bounds, self._unknown)
+        arguments = inclusion.arguments()
+        if arguments is None:
+            return None
+        element = element_sort(arguments[0].sort)
+        sort = Container("List", Container(variable.sort.kind, element))
+        values: list[Value] = [constant_value(argument) for argument in arguments]
+        size = _SUBSETS if None in values else len(Subsets(*values))
+        return Domain(Builtin("@subsets", arguments, sort, variable.at), size)
 
     def _build(self, operator: str, element: Sort, variable: Variable, *arguments: Term) -> Term:
         term = Builtin(operator, arguments, Container("List", element), variable.at)
@@ -253,7 +273,7 @@ class Domains:
         if then.term == otherwise.term:
             return Domain(then.term, then.size)
         sort = Container("List", _widest(variable, [then, otherwise]))
-        term = choice(condition, then.term, otherwise.term, sort)
+        term = choice(condition, _listed(then.term), _listed(otherwise.term), sort)
         return Domain(term, max(then.size, otherwise.size))
 
     def _union(self, variable: Variable, domains: Sequence[Domain]) -> Domain:
@@ -264,13 +284,19 @@ class Domains:
         others = [domain for domain in domains if type(domain.term) is not Literal]
         if not others:
             return _constant(fixed)
-        joined = _joined([fixed, *[domain.term for domain in others]], sort)
+        joined = _joined([fixed, *[_listed(domain.term) for domain in others]], sort)
         term = Builtin("@elements", (joined,), sort, variable.at)
         return Domain(term, len(values) + sum(domain.size for domain in others))
 
 
 def _constant(term: Term) -> Domain:
     return Domain(term, len(constant_value(term) or ()))
+
+
+def _listed(term: Term) -> Term:
+    """Subsets can only be looped over, until they are put in a list."""
+    is_lazy = is_operation(term, "@subsets")
+    return Builtin("@elements", (term,), term.sort, term.at) if is_lazy else term
 
 
 def _joined(lists: Sequence[Term], sort: Sort) -> Term:
@@ -281,6 +307,4 @@ def _joined(lists: Sequence[Term], sort: Sort) -> Term:
 
 
 def _widest(variable: Variable, domains: Sequence[Domain]) -> Sort:
-    width = {**NUMBERS, "Set": 1, "Bag": 1}
-    sorts = [variable.sort, *[element_sort(domain.term.sort) for domain in domains]]
-    return max(sorts, key=lambda sort: width.get(sort_name(sort), 0))
+    return widest([variable.sort, *[element_sort(domain.term.sort) for domain in domains]])

@@ -14,11 +14,12 @@ from wms_symbolic.data.values import Value
 
 _Result = TypeVar("_Result")
 
-# A loop that meets this many searches that ran out of effort tries no further candidates.
+# A loop that meets this many searches that give up tries no further candidates.
 MOST_DEFEATS = 2
 
-# Putting so many numbers in a list takes as long as trying one.
-_LISTED_PER_CANDIDATE = 64
+# The effort of trying a candidate, and how many numbers can be put in a list for an effort of 1.
+_CANDIDATE = 4
+_LISTED = 32
 
 
 class _Exhausted(Exception):
@@ -26,20 +27,20 @@ class _Exhausted(Exception):
 
 
 class Effort:
-    """It is counted in candidates tried. `defeats` counts the searches that ran out of it."""
+    """`defeats` counts the searches that gave up, each for the share of a full effort it took."""
 
     def __init__(self) -> None:
-        self.defeats = 0
-        self._spent = 0
+        self.defeats = 0.0
+        self.spent = 0
         self._end = math.inf
 
     @property
     def left(self) -> float:
-        return self._end - self._spent
+        return self._end - self.spent
 
     def spend(self, amount: int) -> None:
-        self._spent += amount
-        if self._spent > self._end:
+        self.spent += amount
+        if self.spent > self._end:
             raise _Exhausted
 
     def counted(self, candidates: Iterable[Value]) -> Iterable[Value]:
@@ -48,19 +49,19 @@ class Effort:
 
     def _charged(self, candidates: Iterable[Value]) -> Iterator[Value]:
         if type(candidates) is tuple:
-            self.spend(len(candidates) // _LISTED_PER_CANDIDATE)
+            self.spend(len(candidates) // _LISTED)
         for candidate in candidates:
-            self.spend(1)
+            self.spend(_CANDIDATE)
             yield candidate
 
     def within(self, amount: int, work: Callable[[], _Result]) -> _Result | None:
         """The result of `work`; None if it takes more than this amount."""
         outer = self._end
         try:
-            self._end = min(outer, self._spent + amount)
+            self._end = min(outer, self.spent + amount)
             return work()
         except _Exhausted:
-            if self._spent > outer:
+            if self.spent > outer:
                 raise
             return None
         finally:

@@ -26,6 +26,8 @@ from wms_symbolic.language.terms import (
     BOOL,
     FALSE,
     NAT,
+    POS,
+    REAL,
     TRUE,
     Apply,
     Binder,
@@ -34,7 +36,13 @@ from wms_symbolic.language.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.traversal import children, conjuncts, free_variables, negation
+from wms_symbolic.language.traversal import (
+    children,
+    conjunction,
+    conjuncts,
+    free_variables,
+    negation,
+)
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -87,6 +95,11 @@ def is_known(term: Term, unknown: Set[Variable]) -> bool:
     return unknown.isdisjoint(free_variables(term))
 
 
+def part_of(evaluator: Evaluator, origin: Variable, sort: Sort) -> Variable:
+    """A new variable, which messages call by the name of `origin`."""
+    return Variable(evaluator.program.fresh(origin.name.partition("@")[0] + "@"), sort, origin.at)
+
+
 class Splitter:
     """Takes conjunctions apart, moves negations inwards, and inverts patterns in equations.
 
@@ -121,12 +134,24 @@ class Splitter:
                     return self._inverse(term.operator, left, right)
                 if is_known(left, self._unknown):
                     return self._inverse(term.operator, right, left)
+            case operator, (left, right) if operator in OPPOSITE:
+                return self._cross_multiplied(operator, left, right)
             case "@is", (subject, case):
                 index = constant_value(case)
                 sorts = self._evaluator.sorts
                 if index is not None and not sorts.fields(subject.sort, index):
                     value = constant(sorts.make(subject.sort, index), subject.sort)
                     return [predicate("@same", subject, value)]
+        return None
+
+    def _cross_multiplied(self, operator: str, left: Term, right: Term) -> list[Term] | None:
+        """Takes an unknown that is sure to be positive out of a divisor."""
+        for side, other, order in ((left, right, 1), (right, left, -1)):
+            match side:
+                case Builtin("/", (dividend, divisor)) if divisor.sort == POS:
+                    if not is_known(divisor, self._unknown):
+                        sides = dividend, self._on("*", REAL, other, divisor)
+                        return [predicate(operator, *sides[::order])]
         return None
 
     def _denial(self, term: Term) -> list[Term] | None:
@@ -164,6 +189,10 @@ class Splitter:
             if operator == "!":
                 return [predicate(equals, arguments[0], negation(known))]
             return [choice(known, pattern, negation(pattern), BOOL)]
+        if operator == "/" and not is_known(arguments[1], self._unknown):
+            dividend, divisor = arguments
+            product = self._on("*", REAL, known, divisor)
+            return [predicate("!=", divisor, number(0)), predicate(equals, product, dividend)]
         if operator == "list":
             length = self._on("==", BOOL, self._on("#", NAT, known), number(len(arguments)))
             parts = [
@@ -199,6 +228,22 @@ class Splitter:
         term = Builtin(operator, arguments, sort, arguments[0].at)
         return self._evaluator.simplifier.operation(term, arguments)
 
+    def cases(self, term: Term) -> list[Term]:
+        """Terms whose disjunction is this one; none if it holds no choice."""
+        match self.alternatives(term) or term:
+            case Builtin("||", (left, right)):
+                # The right operand may only have a value where the left one is false.
+                is_total = self._evaluator.simplifier.is_total(right)
+                return [left, right if is_total else conjunction([negation(left), right])]
+            case Builtin("if", (condition, then, otherwise)):
+                return [
+                    conjunction([condition, then]),
+                    conjunction([negation(condition), otherwise]),
+                ]
+            case Builtin("!=", (left, right)) if is_number(left.sort):
+                return [predicate(operator, left, right) for operator in "<>"]
+        return []
+
     def alternatives(self, term: Term) -> Builtin | None:
         """The fact as an `||` or an `if`, if it has a choice inside."""
         if type(term) is not Builtin:
@@ -213,6 +258,10 @@ class Splitter:
                 continue
             if is_operation(argument, "if"):
                 condition, *results = argument.arguments
+            elif is_operation(argument, "abs"):
+                (operand,) = argument.arguments
+                condition = predicate("<", operand, number(0))
+                results = [self._on("-", argument.sort, operand), operand]
             elif is_bool(argument.sort) and type(argument) is not Variable:
                 condition, results = argument, [TRUE, FALSE]
             else:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import TypeAlias
 
 from wms_symbolic.data.building import LEAST, sort_name
-from wms_symbolic.data.linear import Constraint, Linear, linear
+from wms_symbolic.data.linear import Constraint, Linear, implied, linear
 from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import Builtin, Literal, Term
 
@@ -19,7 +20,10 @@ _LARGEST_EXPONENT = 4096
 
 
 class Intervals:
+    """`work` counts the constraints that it has derived."""
+
     def __init__(self, constraints: Sequence[Constraint]) -> None:
+        self.work = 0
         self._constraints = constraints
         self._stated: dict[Term, Interval] = {}
         for form, _ in constraints:
@@ -44,7 +48,8 @@ class Intervals:
         low, high = self._stated.get(atom, (-math.inf, math.inf))
         computed = self._computed(atom)
         least = LEAST.get(sort_name(atom.sort), -math.inf)
-        return max(low, computed[0], least), min(high, computed[1])
+        low, high = max(low, computed[0], least), min(high, computed[1])
+        return (low, high) if sort_name(atom.sort) == "Real" else (-_floor(-low), _floor(high))
 
     def _computed(self, term: Term) -> Interval:
         match term:
@@ -60,10 +65,15 @@ class Intervals:
                 return self.of(operand)
             case Builtin("sqrt", (operand,)):
                 a, b = (
-                    end if _is_infinite(end) else math.isqrt(max(end, 0))
+                    end if _is_infinite(end) else math.isqrt(max(_floor(end), 0))
                     for end in self.of(operand)
                 )
                 return a, b
+            case Builtin("floor" | "ceil" | "round", (operand,)):
+                a, b = self.of(operand)
+                return _floor(a), -_floor(-b)
+            case Builtin("/", (left, right)):
+                return _binary("*", self.of(left), _reciprocal(self.of(right)))
             case Builtin("*", (left, right)) if left == right:
                 a, b = self._computed(Builtin("abs", (left,), left.sort))
                 return _times(a, a), _times(b, b)
@@ -73,14 +83,19 @@ class Intervals:
 
     def are_contradictory(self) -> bool:
         """Eliminates one atom after the other, after Fourier and Motzkin. False if it gives up."""
-        pending = list(self._constraints)
+        pending = [*self._constraints, *implied(self._constraints)]
         atoms = list(dict.fromkeys([atom for form, _ in pending for atom in form.factors]))
         for atom in atoms:
             for sign, end in zip((-1, 1), self._of_atom(atom), strict=True):
                 if not _is_infinite(end):
                     form = Linear({atom: sign * end.denominator}, -sign * end.numerator)
                     pending.append(Constraint(form, False))
-        for atom in atoms:
+        while atoms:
+            pending = _strongest(pending)
+            self.work += len(pending)
+            # With factors of 1, elimination loses nothing of what holds only for whole numbers.
+            atom = min(atoms, key=lambda a: _largest_factor(a, pending))
+            atoms.remove(atom)
             above = [c for c in pending if c.form.factors.get(atom, 0) > 0]
             below = [c for c in pending if c.form.factors.get(atom, 0) < 0]
             pending = [c for c in pending if atom not in c.form.factors]
@@ -91,9 +106,38 @@ class Intervals:
         )
 
 
+def _largest_factor(atom: Term, constraints: Sequence[Constraint]) -> int:
+    if sort_name(atom.sort) == "Real":
+        return 0
+    return max([abs(form.factors.get(atom, 0)) for form, _ in constraints], default=0)
+
+
+def _strongest(constraints: Sequence[Constraint]) -> list[Constraint]:
+    """One constraint per left side. For whole numbers, `2 * x <= 3` is `x <= 1`."""
+    best: dict[frozenset[tuple[Term, int]], Constraint] = {}
+    for form, is_strict in constraints:
+        if form.factors and form.is_whole:
+            common = math.gcd(*form.factors.values())
+            factors = {atom: factor // common for atom, factor in form.factors.items()}
+            form, is_strict = Linear(factors, -(-(form.constant + is_strict) // common)), False
+        key = frozenset(form.factors.items())
+        rival = best.get(key)
+        if rival is None or (form.constant, is_strict) > (rival.form.constant, rival.is_strict):
+            best[key] = Constraint(form, is_strict)
+    return list(best.values())
+
+
 def _eliminate(atom: Term, upper: Constraint, lower: Constraint) -> Constraint:
     form = upper.form.scaled(-lower.form.factors[atom]).plus(lower.form, upper.form.factors[atom])
     return Constraint(form, upper.is_strict or lower.is_strict)
+
+
+def _reciprocal(interval: Interval) -> Interval:
+    low, high = interval
+    if _times(low, high) <= 0:
+        return -math.inf, math.inf
+    a, b = (0 if _is_infinite(end) else Fraction(1, end) for end in (high, low))
+    return a, b
 
 
 def _binary(operator: str, left: Interval, right: Interval) -> Interval:
@@ -108,17 +152,22 @@ def _binary(operator: str, left: Interval, right: Interval) -> Interval:
             return max(a, c), max(b, d)
         case "mod":
             return 0, _plus(d, -1)
-        case "div" if c == d and c > 0:
-            return a if _is_infinite(a) else a // c, b if _is_infinite(b) else b // c
         case "div":
-            return min(a, 0), max(b, 0)
+            low, high = _binary("*", left, _reciprocal((max(c, 1), max(d, 1))))
+            return _floor(low), _floor(high)
         case "exp" if a >= 1 and c >= 0:
-            return math.floor(a) ** min(c, _LARGEST_EXPONENT), math.inf
+            return a ** min(c, _LARGEST_EXPONENT), math.inf
+        case "exp" if a >= 0 and b <= 1 and c >= 0:
+            return 0, b ** min(c, _LARGEST_EXPONENT)
     return -math.inf, math.inf
 
 
 def _is_infinite(end: Value) -> bool:
     return type(end) is float
+
+
+def _floor(end: Value) -> Value:
+    return end if _is_infinite(end) else math.floor(end)
 
 
 def _plus(a: Value, b: Value) -> Value:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from itertools import permutations
+from itertools import permutations, product
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.bounds import Bounds
@@ -17,6 +17,7 @@ from wms_symbolic.data.building import (
     applied,
     element_sort,
     fits,
+    is_number,
     is_operation,
     number,
     possibly,
@@ -24,8 +25,8 @@ from wms_symbolic.data.building import (
 )
 from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.domains import Domain, Domains, whole_sort
-from wms_symbolic.data.facts import EQUALITIES, Fact, Splitter, is_known
-from wms_symbolic.data.planning import Bind, Each, Plan, Problem, Step, Test
+from wms_symbolic.data.facts import EQUALITIES, Fact, Splitter, is_known, part_of
+from wms_symbolic.data.planning import SEARCH, Bind, Each, Plan, Problem, Step, Test
 from wms_symbolic.language.terms import (
     BOOL,
     FALSE,
@@ -41,7 +42,13 @@ from wms_symbolic.language.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.traversal import conjunction, conjuncts, free_variables, substitute
+from wms_symbolic.language.traversal import (
+    children,
+    conjunction,
+    conjuncts,
+    free_variables,
+    substitute,
+)
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -52,9 +59,6 @@ _SMALL = 64
 # How many calls may be unfolded, and how often the guard may be opened up.
 _FUEL = 300
 _OPENINGS = 40
-
-# The cost of a search that is expected to succeed.
-_SEARCH = 1e9
 
 
 def make_plan(
@@ -69,7 +73,7 @@ def make_plan(
     problem = Problem(tuple(variables), guard, tuple([v for v in variables if v in needed]))
     planner = Planner(evaluator, problem)
     if planner.unknown:
-        planner.search_for_the_rest()
+        planner.search_for_the_rest(uses)
     return Plan((*planner.steps, *planner.assembly), planner.cost, problem)
 
 
@@ -119,8 +123,12 @@ class Planner:
                 self._simplify()
             elif not self._enumerate(self._constrained(), _SMALL):
                 openings += 1
-                if not (openings <= _OPENINGS and self._open()) and not self._enumerate(
-                    self._constrained(), math.inf
+                may_open = openings <= _OPENINGS
+                if not (
+                    (may_open and self._open())
+                    or self._enumerate(self._constrained(), math.inf)
+                    or (may_open and self._project())
+                    or self._enumerate(self.unknown, _SMALL)
                 ):
                     return
 
@@ -276,7 +284,7 @@ class Planner:
         self.steps.append(Each(variable, domain.term))
         in_range = fits(variable, variable.sort, element_sort(domain.term.sort))
         self.steps += [] if in_range is TRUE else [Test(in_range)]
-        self.cost = min(max(self.cost, 1) * max(domain.size, 1), _SEARCH)
+        self.cost = min(max(self.cost, 1) * max(domain.size, 1), SEARCH)
         if self._evaluator.sorts.has_at_most(variable.sort, _SMALL):
             self._selectors.append(variable)
         self._settle(variable, domain.used)
@@ -350,10 +358,35 @@ class Planner:
         return False
 
     def _substitute(self) -> bool:
+        """Uses an equation among unknowns. A Real goes first, since no range can list one."""
+        reals = [variable for variable in self.unknown if variable.sort == REAL]
+        for variable, fact in product(reals, self.facts):
+            from wms_symbolic.data.elimination import solved_for
+
+            if solution := solved_for(variable, fact):
+                self.facts = [other for other in self.facts if other is not fact]
+                self._eliminate(variable, self._evaluator.simplify(solution[0]))
+                return True
         for fact, variable, value in self._derivations():
             self._replace({fact: fits(value, variable.sort)})
             self._eliminate(variable, value)
             return True
+        return False
+
+    def _project(self) -> bool:
+        """Replaces the facts about a variable that only has to exist by the condition for that."""
+        from wms_symbolic.data.unfolding import Unfolder
+
+        for variable in [v for v in self.unknown if v not in self.needed and is_number(v.sort)]:
+            own = [fact for fact in self.facts if variable in fact.free]
+            if not all(map(_is_arithmetic, own)):
+                continue
+            unfolder = Unfolder(self._evaluator, self._unknown, self.fuel)
+            condition = unfolder.eliminated((variable,), conjunction([fact.term for fact in own]))
+            self.fuel = unfolder.fuel
+            if condition and not _has_binder(condition):
+                self._replace(dict.fromkeys(own, TRUE) | {own[0]: condition})
+                return True
         return False
 
     def _eliminate(self, variable: Variable, value: Term) -> None:
@@ -373,15 +406,17 @@ class Planner:
         self._unknown.add(variable)
         return variable
 
-    def search_for_the_rest(self) -> None:
-        from wms_symbolic.data.search import Search
+    def search_for_the_rest(self, uses: Sequence[Term]) -> None:
+        from wms_symbolic.data.prospects import choose_search
 
         if self._folded and self._folded[1] == (len(self.steps), self.unknown):
             self.facts = self._folded[0]  # unfolding led nowhere, and calls are quicker
         needed = tuple([variable for variable in self.unknown if variable in self.needed])
         guard = conjunction([fact.term for fact in self.facts])
-        search = Search(self._evaluator, Problem(tuple(self.unknown), guard, needed))
-        self.cost = _SEARCH if search.is_promising() else math.inf
+        for variable, value in reversed(self.assembly):
+            uses = [substitute(use, {variable: value}) for use in uses]
+        problem = Problem(tuple(self.unknown), guard, needed)
+        search, self.cost = choose_search(self._evaluator, problem, uses)
         arguments: tuple[Term, ...] = (constant(search, BOOL), *search.known)
         # Rows are tuples, which are indexed like lists whatever the sorts of their parts.
         row = part_of(self._evaluator, self.unknown[0], Container("List", self.unknown[0].sort))
@@ -401,6 +436,9 @@ class Planner:
         return conjunction([fact.term for fact in (*self.facts, *self._tentative)])
 
 
-def part_of(evaluator: Evaluator, origin: Variable, sort: Sort) -> Variable:
-    """A new variable, which messages call by the name of `origin`."""
-    return Variable(evaluator.program.fresh(origin.name.partition("@")[0] + "@"), sort, origin.at)
+def _is_arithmetic(fact: Fact) -> bool:
+    return bool(fact.constraints) or is_operation(fact.term, "!=")
+
+
+def _has_binder(term: Term) -> bool:
+    return type(term) is Binder or any(map(_has_binder, children(term)))

@@ -6,6 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.language.terms import Term, Variable
 
+# The cost of a search that is expected to succeed. No finite cost is higher.
+SEARCH = 1e9
+
 
 class Test(NamedTuple):
     """Go on only if `term` holds."""

@@ -166,7 +166,7 @@ class Reductions:
             if type(term) is Builtin:
                 if term.operator == "@holds":
                     continue
-                if term.operator in PARTIAL and not self._is_sole_field(term):
+                if term.operator in PARTIAL and not self._is_harmless(term):
                     return False
                 pending += term.arguments
             elif type(term) is Apply and self._free_constructor(term.head) is not None:
@@ -180,7 +180,11 @@ class Reductions:
                 return False
         return True
 
-    def _is_sole_field(self, term: Builtin) -> bool:
+    def _is_harmless(self, term: Builtin) -> bool:
+        """Whether a partial operation takes the field of a sole constructor, or cannot meet a 0."""
+        if term.operator == "/":
+            divisor = term.arguments[1]
+            return sort_name(divisor.sort) == "Pos" or bool(constant_value(divisor))
         return (
             term.operator == "@field" and len(self._sorts.constructors(term.arguments[0].sort)) == 1
         )

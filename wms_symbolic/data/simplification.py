@@ -29,6 +29,8 @@ from wms_symbolic.language.traversal import conjunction, free_variables, negatio
 # Variables that are to be replaced, by terms that are already simplified.
 Known: TypeAlias = Mapping[Variable, Term]
 
+_AFTER_A_DEFEAT = 4000
+
 
 def function_body(function: Function) -> Term:
     """The body of the function's lambda, with an `if` for each update."""
@@ -62,10 +64,15 @@ class Simplifier(Reductions):
         return self._fold(term)
 
     def _fold(self, term: Term) -> Term:
+        effort, evaluate = self.evaluator.effort, self.evaluator.interpreter.value
         try:
-            return Literal(self.evaluator.interpreter.value(term), term.sort, term.at)
+            if effort.defeats < 1:
+                return Literal(evaluate(term), term.sort, term.at)
+            # Every pass would repeat a search that fails, which a state may never ask for.
+            value = effort.within(_AFTER_A_DEFEAT, lambda: evaluate(term))
         except EvaluationError:
             return term
+        return term if value is None else Literal(value, term.sort, term.at)
 
     def _builtin(self, term: Builtin, known: Known) -> Term:
         operator = term.operator

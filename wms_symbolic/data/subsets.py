@@ -21,7 +21,7 @@ class Subsets:
     def __init__(self, upper: Value, lower: Value, start: int, stop: float = math.inf) -> None:
         if Comprehension in (type(upper), type(lower)):
             fail()
-        self._lower = lower if type(upper) is Bag else frozenset(lower)
+        self._lower: Value = lower if type(upper) is Bag else frozenset(lower)
         self._spare = upper - self._lower
         self._elements = ordered(self._spare)
         is_bag = type(upper) is Bag

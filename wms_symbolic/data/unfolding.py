@@ -16,17 +16,21 @@ from wms_symbolic.data.building import (
 )
 from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.domains import Domains, whole_sort
+from wms_symbolic.data.elimination import Elimination
 from wms_symbolic.data.facts import Splitter, is_known
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.simplification import Known, Simplifier, function_body
 from wms_symbolic.data.values import Function
-from wms_symbolic.language.terms import Arrow, Binder, Builtin, Literal, Term, Variable
+from wms_symbolic.language.terms import BOOL, Arrow, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.traversal import children, free_variables, negation
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
 
 _MOST_INSTANCES = 64
+
+# The fuel for one step of eliminating a quantifier.
+_ELIMINATION = 8
 
 
 class Unfolder(Simplifier):
@@ -100,7 +104,7 @@ class Unfolder(Simplifier):
         return self.bind(function.code.term.variables, arguments, function_body(function), {})
 
     def binder(self, term: Binder, known: Known) -> Term:
-        """Writes out a quantifier over a few fixed values."""
+        """Gets rid of a quantifier that has an unknown inside, as far as it can."""
         result = super().binder(term, known)
         if (
             type(result) is not Binder
@@ -108,24 +112,46 @@ class Unfolder(Simplifier):
             or is_known(result, self._unknown)
         ):
             return result
-        first, *others = result.variables
         witness = result.body if result.kind == "exists" else negation(result.body)
+        found = self._written_out(result.variables, witness)
+        found = found or self.eliminated(result.variables, witness)
+        if found is None:
+            return result
+        return found if result.kind == "exists" else self.simplify(negation(found), {})
+
+    def eliminated(self, variables: tuple[Variable, ...], witness: Term) -> Term | None:
+        """`exists variables. witness` with less under the quantifier."""
+        if self.fuel < _ELIMINATION:
+            return None
+        self.fuel -= _ELIMINATION
+        outer = self._unknown
+        try:
+            # What remains of this quantifier, and those inside it, are then dealt with too.
+            self._unknown = outer | set(variables) | free_variables(witness)
+            found = Elimination(self.evaluator, variables, witness).step()
+            if found is None and (opened := self.simplify(witness, {})) != witness:
+                found = Elimination(self.evaluator, variables, opened).step()
+            return found and self.simplify(found, {})
+        finally:
+            self._unknown = outer
+
+    def _written_out(self, variables: tuple[Variable, ...], witness: Term) -> Term | None:
+        """`exists variables. witness` as a disjunction, if the first has a few fixed values."""
+        first, *others = variables
         hidden = free_variables(witness)
         facts = Splitter(self.evaluator, hidden).facts([witness])
         domain = Domains(self.evaluator, hidden).direct(first, facts, Bounds(facts, hidden))
         domain = domain or whole_sort(self.evaluator, first)
         if not domain or domain.size > min(self.fuel, _MOST_INSTANCES):
-            return result
+            return None
         values = constant_value(self.simplify(domain.term, {}))
-        if values is None:
-            return result
+        if values is None or len(values) > _MOST_INSTANCES:
+            return None
         self.fuel -= len(values)
-        witness = Binder("exists", tuple(others), witness, result.sort) if others else witness
+        witness = Binder("exists", tuple(others), witness, BOOL) if others else witness
         witness = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), witness)
-        found = disjunction(
-            [self.simplify(witness, {first: constant(v, first.sort)}) for v in values]
-        )
-        return self.simplify(found if result.kind == "exists" else negation(found), {})
+        cases = [self.simplify(witness, {first: constant(v, first.sort)}) for v in values]
+        return self.simplify(disjunction(cases), {})
 
 
 def _may_lack_an_equation(term: Term) -> bool:

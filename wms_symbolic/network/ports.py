@@ -148,7 +148,7 @@ def _by_direction(
     summands: list[Summand], profile: Profile, evaluator: Evaluator
 ) -> list[list[Summand]]:
     """Keeps summands that can choose an argument apart from those that must be sent it."""
-    groups: dict[tuple[bool, ...], list[Summand]] = {}
+    groups: dict[tuple[bool | None, ...], list[Summand]] = {}
     for summand in summands:
         chooses = tuple(
             _can_choose(summand, argument, evaluator)
@@ -159,8 +159,14 @@ def _by_direction(
     return list(groups.values())
 
 
-def _can_choose(summand: Summand, argument: Term, evaluator: Evaluator) -> bool:
+def _can_choose(summand: Summand, argument: Term, evaluator: Evaluator) -> bool | None:
+    """None if only a search can tell."""
     needed = free_variables(argument).intersection(summand.variables)
     mentioned = needed | free_variables(summand.guard)
     variables = tuple(v for v in summand.variables if v in mentioned)
-    return evaluator.plan(variables, summand.guard, needed).cost < math.inf
+    plan = evaluator.plan(variables, summand.guard, needed, [argument])
+    if plan.cost < math.inf:
+        return True
+    from wms_symbolic.data.prospects import is_hopeless
+
+    return False if is_hopeless(plan) else None

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.planning import SEARCH
 from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import Term, Variable
 from wms_symbolic.language.traversal import conjuncts, free_variables, substitute
@@ -224,15 +225,31 @@ def _first_choice(waiting: list[_Party], known: set[int]) -> list[Stage]:
                 asked.setdefault(party, []).append(position)
             if asked:
                 return [party.offer(known, positions) for party, positions in asked.items()]
-    if best.query.cost < math.inf:
+    if best.query.cost < SEARCH:
+        return [best]
+    hopeful = [party for party in waiting if not _is_hopeless(party.final(known))]
+    if best.query.cost < math.inf and len(hopeful) < 2:
         return [best]
 
-    # No party bounds all its variables. One may bound some, alone or with its partners' guards.
+    # No party is sure to bound all its variables. One may bound some, alone or with its partners'
+    # guards. Otherwise a search has most to go by with all those guards together.
     offer = _cheapest(party.offer(known, [i]) for party in waiting for i in party.divide(known)[2])
-    if offer.query.cost < math.inf:
+    if offer.query.cost < best.query.cost:
         return [offer]
-    attempts = (_with_partners(party, waiting, known) for party in waiting)
-    return next(filter(None, attempts), [best])
+    loans = {party: _Loan(party, waiting, known) for party in waiting}
+    for party, loan in loans.items():
+        for position in party.divide(known)[2]:
+            if (stages := loan.stages([position]))[-1].query.cost < best.query.cost:
+                return stages
+    options = [loan.stages(p.divide(known)[2]) for p, loan in loans.items() if loan.conditions]
+    options += [[best], *[[party.final(known)] for party in hopeful]]
+    return next((stages for stages in options if not _is_hopeless(stages[-1])), [best])
+
+
+def _is_hopeless(stage: Stage) -> bool:
+    from wms_symbolic.data.prospects import is_hopeless
+
+    return any(is_hopeless(program.plan) for program in stage.query.programs)
 
 
 def _cheapest(stages: Iterable[Stage]) -> Stage:
@@ -244,32 +261,35 @@ def _cheapest(stages: Iterable[Stage]) -> Stage:
     return min(tried, key=lambda stage: stage.query.cost)
 
 
-def _with_partners(party: _Party, parties: list[_Party], known: set[int]) -> list[Stage]:
-    """Stages that bound an argument by the guards of all parties together, or none.
+class _Loan:
+    """The conditions that a party's partners put on its arguments.
 
-    The partners first lend the variables that their guards mention, in columns below zero.
+    The partners first lend the variables that these mention, in columns below zero.
     """
-    stages = []
-    borrowed: list[Term] = []
-    loans: dict[Variable, int] = {}
-    for partner in parties:
-        conditions = [] if partner is party else _shared_conditions(partner, party)
-        mentioned = {variable for term in conditions for variable in free_variables(term)}
-        lent = sorted((v for v in mentioned if not v.name.startswith("@")), key=repr)
-        renamed = {v: Variable(f"@{partner.port.agent}.{v.name}", v.sort) for v in lent}
-        borrowed += [substitute(condition, renamed) for condition in conditions]
-        if lent:
-            columns = [-1 - len(known) - len(loans) - i for i in range(len(lent))]
-            loans.update(zip(renamed.values(), columns, strict=True))
-            question = partner.offering(known, [])._replace(lent=tuple(lent))
-            stages.append(partner.stage(question, lent=columns))
-    for position in party.divide(known)[2]:
-        question = party.offering(known, [position])
-        question = question._replace(borrowed=tuple(borrowed), loans=tuple(loans))
-        offer = party.stage(question, loans=list(loans.values()))
-        if offer.query.cost < math.inf:
-            return [*stages, offer]
-    return []
+
+    def __init__(self, party: _Party, parties: list[_Party], known: set[int]) -> None:
+        self._party = party
+        self._known = known
+        self._lending: list[Stage] = []
+        self._columns: dict[Variable, int] = {}
+        self.conditions: list[Term] = []
+        for partner in parties:
+            conditions = [] if partner is party else _shared_conditions(partner, party)
+            mentioned = {variable for term in conditions for variable in free_variables(term)}
+            lent = sorted((v for v in mentioned if not v.name.startswith("@")), key=repr)
+            renamed = {v: Variable(f"@{partner.port.agent}.{v.name}", v.sort) for v in lent}
+            self.conditions += [substitute(condition, renamed) for condition in conditions]
+            if lent:
+                columns = [-1 - len(known) - len(self._columns) - i for i in range(len(lent))]
+                self._columns.update(zip(renamed.values(), columns, strict=True))
+                question = partner.offering(known, [])._replace(lent=tuple(lent))
+                self._lending.append(partner.stage(question, lent=columns))
+
+    def stages(self, positions: list[int]) -> list[Stage]:
+        """Those in which the party offers these arguments, as bounded by all guards together."""
+        question = self._party.offering(self._known, positions)
+        question = question._replace(borrowed=tuple(self.conditions), loans=tuple(self._columns))
+        return [*self._lending, self._party.stage(question, loans=list(self._columns.values()))]
 
 
 def _shared_conditions(partner: _Party, party: _Party) -> list[Term]:
