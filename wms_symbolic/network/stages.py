@@ -137,6 +137,11 @@ class Staging:
         if labelled:
             seen.update(column for _, columns in rule.actions for column in columns)
 
+        for column, value in rule.given:
+            sharing = places.pop(column)
+            for party, position in sharing:
+                party.fixed[position] = value
+            party.columns[position] = column
         for column, sharing in places.items():
             is_told = labelled or column in seen
             if len(sharing) == 1 and not is_told:
