@@ -68,13 +68,18 @@ class InputError(WmsError):
         self.trace: list[str] | None = None
 
     def __str__(self) -> str:
+        return self.text()
+
+    def text(self, traces: bool = True) -> str:
         lines = [diagnostic("error", self.message, self.at, self.hint)]
-        if self.trace:
+        if self.trace and not traces:
+            lines.append(f"  reached by a trace of length {len(self.trace)}")
+        elif self.trace:
             lines.append("  reached by:")
             lines += [f"  {number:>4}. {label}" for number, label in enumerate(self.trace, 1)]
         elif self.trace is not None:
             lines.append("  in the initial state")
-        return "\n".join([*lines, *map(str, self.others)])
+        return "\n".join([*lines, *(other.text(traces) for other in self.others)])
 
 
 class EvaluationError(InputError):

@@ -1,12 +1,13 @@
 """Shortest paths in the product of a small graph and a state space."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import pairwise
 from math import inf
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
+from wms_symbolic.errors import WmsError
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.model import State, Step
+from wms_symbolic.network.model import Label, State, Step
 from wms_symbolic.network.stepper import Stepper
 from wms_symbolic.symbolic.engine import Bdd
 
@@ -195,17 +196,28 @@ def shortest_from_initial(space: "Space", steps: Steps, target: Bdd) -> Path[Non
     return shortest(space, arcs, {None: space.reached}, {None: space.initial}, {None: target})
 
 
-def steps_along(stepper: Stepper, path: Sequence[State]) -> tuple[Step, ...]:
-    """A path as steps of the explicit semantics, which so confirms it."""
-    return tuple(
-        min((s for s in stepper.steps(source) if s.target == target), key=lambda s: len(s.agents))
-        for source, target in pairwise(path)
-    )
+def simplest_step(
+    stepper: Stepper,
+    source: State,
+    target: State,
+    exact: bool,
+    admits: Callable[[Label], bool] = lambda _: True,
+) -> Step:
+    """A step of a path as the stepper finds it, so that no faulty trace is ever shown."""
+    rules = stepper.rules_at(source, exact)
+    steps = (step for rule in rules for step in stepper.between(source, target, rule))
+    fitting = (step for step in steps if admits(step.label))
+    simplest = min(fitting, key=lambda step: len(step.agents), default=None)
+    if simplest is None:
+        raise WmsError("internal error: a step of a trace is impossible in the model")
+    return simplest
 
 
 def labels_to(space: "Space", state: State) -> list[str]:
     """The labels of a short trace to a reached state."""
     path = shortest_from_initial(space, space.basic_moves(), space.singleton(state))
     assert path is not None
-    steps = steps_along(Stepper(space.network), [space.pick(one) for one in path.states])
+    stepper = Stepper(space.network)
+    ends = pairwise(map(space.pick, path.states))
+    steps = [simplest_step(stepper, source, target, exact=False) for source, target in ends]
     return [label_text(step.label, space.network.evaluator) for step in steps]
