@@ -1,14 +1,17 @@
 """How many cores and how much memory this process may use, also inside a container.
 
 A container's limits are those of a Linux control group, of version 1 or 2, and of all above it.
+`ulimit` bounds the addresses that a process reserves, whether it uses them or not.
 """
 
+import mmap
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from math import ceil
 
+_M_ARENA_MAX = -8  # of malloc.h
 # The files with a group's limit and its use, and the key of the file cache that it can give up.
 _MEMORY_FILES = (
     ("memory.max", "memory.current", "inactive_file"),
@@ -41,18 +44,38 @@ def total_memory(root: str = "/") -> int:
     return min([physical, *(limit for limit, _ in _group_memory(root))])
 
 
-def address_space() -> int | None:
-    """The bytes that `ulimit -v` and `ulimit -d` still let this process reserve, if one is set."""
-    if sys.platform != "linux":
+def address_limit() -> int | None:
+    """The lower of `ulimit -v` and `ulimit -d` in bytes, if one is set."""
+    if sys.platform == "win32":
         return None
     import resource
 
-    left = []
-    for kind, field in (resource.RLIMIT_AS, 0), (resource.RLIMIT_DATA, 5):
-        limit = resource.getrlimit(kind)[0]
-        if limit != resource.RLIM_INFINITY:
-            left.append(limit - int(_words("/proc/self", "statm")[field]) * resource.getpagesize())
-    return max(0, min(left)) if left else None
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=None)
+
+
+def can_reserve(size: int) -> bool:
+    """Whether the system would grant so many more bytes. None is used to find out."""
+    try:
+        mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()
+    except OSError:
+        return False
+    return True
+
+
+def reservable(size: int) -> int:
+    """So many bytes, or else about as many as the system would grant."""
+    while size and not can_reserve(size):
+        size = size * 3 // 4
+    return size
+
+
+def spare_addresses() -> None:
+    """Under a `ulimit`, keeps glibc from reserving 64 MiB for each thread that is started."""
+    if address_limit() is not None and "CS_GNU_LIBC_VERSION" in getattr(os, "confstr_names", ()):
+        import ctypes
+
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _group_memory(root: str) -> Iterator[tuple[int, int]]:

@@ -1,13 +1,16 @@
-"""Limits that users give, and the many ways in which libraries say that memory ran out."""
+"""Limits that users give, and running out of memory as one of them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
 
-from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic import machine
+from wms_symbolic.errors import InputError, WmsError
 from wms_symbolic.symbolic.monitor import Monitor
 
-_CUDD_OUT_OF_MEMORY = ("`NULL` pointer", "run out of memory")
+_LAST_BYTES = 16 << 20
+# `dd` has no exception of its own for CUDD's lack of memory, but raises these for nothing else.
+_CUDD_IS_FULL = (ValueError, "dd.cudd.Function.init"), (RuntimeError, "dd.cudd.BDD.apply")
 
 
 def monitor_for(timeout: float | None, memory_limit: float | None) -> Monitor:
@@ -19,16 +22,28 @@ def monitor_for(timeout: float | None, memory_limit: float | None) -> Monitor:
 
 @contextmanager
 def exhaustion_as_limit(monitor: Monitor) -> Iterator[None]:
-    """Raises LimitReached when Python or an engine gets no more memory."""
+    """Raises LimitReached when Python or an engine gets no more memory.
+
+    Not all say so by a MemoryError: an import or a new thread fails in its own way. So any failure
+    counts that comes when a `ulimit` leaves next to nothing.
+    """
     try:
         yield
-    except MemoryError:
-        raise _exhausted(monitor) from None
-    except (ValueError, RuntimeError) as error:
-        if any(words in str(error) for words in _CUDD_OUT_OF_MEMORY):
-            raise _exhausted(monitor) from None
+    except (WmsError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in OxiDD is no Exception
+        limit = machine.address_limit()
+        is_told = isinstance(error, MemoryError) or (type(error), _origin(error)) in _CUDD_IS_FULL
+        if limit is not None and (is_told or not machine.can_reserve(_LAST_BYTES)):
+            raise monitor.out_of_addresses(limit) from None
+        if is_told:
+            raise monitor.out_of_memory() from None
         raise
 
 
-def _exhausted(monitor: Monitor) -> LimitReached:
-    return monitor.stopped("memory ran out")
+def _origin(error: BaseException) -> str | None:
+    """The function that raised it."""
+    name, entry = None, error.__traceback__
+    while entry is not None:
+        name, entry = entry.tb_frame.f_code.co_name, entry.tb_next
+    return name

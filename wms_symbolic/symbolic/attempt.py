@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from wms_symbolic.data.values import Value
 from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.checkpoints import Checkpoint
 from wms_symbolic.symbolic.encoding import Encoding
-from wms_symbolic.symbolic.engine import copy
+from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration
 from wms_symbolic.symbolic.labelled import Labelled
 from wms_symbolic.symbolic.learner import Paused
@@ -49,7 +50,8 @@ class Attempt:
         self._sifter = Sifter()
         self._schedule: Iterator[None] | None = None
         engine = sized_engine(setting.engine, tier, setting.monitor)
-        self._begin(Encoding(engine, setting.network, order, split))
+        encoding = Encoding(engine, setting.network, order, split)
+        self._begin(Exploration(encoding, setting.hubs, setting.monitor))
 
     @property
     def order(self) -> list[Owner]:
@@ -58,6 +60,14 @@ class Attempt:
     def interrupt(self) -> None:
         """Say that the reached set or the relations were changed from outside."""
         self._schedule = None
+
+    def recover(self) -> None:
+        """Keep only the reached states: whatever else there is may have been left half done."""
+        self.run.encoding.frozen = False
+        if self.run.checkpoint is None:
+            self._begin_from(self.run.reached)
+        else:
+            self._move()
 
     def follow(self, end: float, limit: float) -> bool:
         """Search, and tell whether all is reached.
@@ -68,7 +78,8 @@ class Attempt:
         self._start = thread_time() - self.seconds
         try:
             while (done := self._follow(end, self._start + limit)) is None:
-                self._enlarge()
+                self.tier += 1
+                self._move()
         except Paused:
             done = False
         finally:
@@ -111,23 +122,26 @@ class Attempt:
             self.splittable if self._is_learning else self.splittable & run.hubs
         )
 
-    def _begin(self, encoding: Encoding) -> None:
-        self.run = Exploration(encoding, self._setting.hubs, self._setting.monitor)
-        self.labelled = Labelled(self.run)
+    def _begin(self, run: Exploration) -> None:
+        self.run = run
+        self.labelled = Labelled(run)
         self._schedule = None
         self._sifter.sample = None
         self._aside = 0.0
         """Seconds spent on neither images nor learning."""
 
-    def _enlarge(self) -> None:
-        """The states move along. The relations are learnt again, which costs far less than they."""
-        old, encoding = self.run, self.run.encoding
-        self.tier += 1
-        engine = sized_engine(self._setting.engine, self.tier, self._setting.monitor)
-        encoding.move(engine)
-        same = {bit: bit for slot in encoding.slots for bit in slot.bits}
-        reached = copy(old.reached, old.engine, engine, same)
-        self._begin(encoding)
-        self.run.reached, self.run.round, self.run.ranked = reached, old.round, old.ranked
-        del old
+    def _begin_from(self, reached: Bdd) -> None:
+        """The relations are learnt again, which costs far less than the states did."""
+        old = self.run
+        run = Exploration(old.encoding, old.hubs, old.monitor)
+        run.reached, run.round, run.ranked = reached, old.round, old.ranked
+        self._begin(run)
+
+    def _move(self) -> None:
+        """Take the states to a new engine."""
+        run = self.run
+        run.checkpoint = run.checkpoint or Checkpoint(run.encoding, run.reached)
+        engine = sized_engine(self._setting.engine, self.tier, run.monitor)
+        self._begin_from(run.checkpoint.restore(engine))
+        del run
         gc.collect()

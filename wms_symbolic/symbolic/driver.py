@@ -34,17 +34,12 @@ class Driver:
             attempt = self.attempt
             try:
                 if attempt.follow(end, self._limit):
-                    self._rival = None
+                    self._rival, self._limit = None, inf
                     return True
                 if attempt.seconds >= self._limit:
                     self._judge()
             except Split as split:
                 self._divide(split)
-            except attempt.run.engine.exhausted:
-                if attempt.tier:
-                    raise self._setting.monitor.out_of_memory() from None
-                self.attempt = Attempt(self._setting, attempt.order, attempt.split, 1)
-                self.attempt.splittable = attempt.splittable
             if perf_counter() > end:
                 return False
 

@@ -9,6 +9,7 @@ from wms_symbolic.network.model import State
 from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.cells import Cell, Place
 from wms_symbolic.symbolic.engine import Bdd, Engine
+from wms_symbolic.symbolic.reordering import reorder
 from wms_symbolic.symbolic.shapes import Key, Shapes, StructShape
 from wms_symbolic.symbolic.slots import Block, Owner, Slot, assignments, bits_of, cube_of
 
@@ -46,7 +47,10 @@ class Encoding:
         self.shapes = Shapes(network.evaluator)
         self.order = order
         self.has_cells = bool(split)
-        self.slots: list[Slot] = []
+        self.slots: Sequence[Slot] = ()
+        """From the top down."""
+        self.cells: list[Cell] = []
+        """In the order in which they were made."""
         self._blocks = 0
         self.width = 0
         """The number of bits of a state."""
@@ -103,24 +107,31 @@ class Encoding:
         self.epoch += 1
         return growths
 
-    def arrange(self, slots: list[Slot]) -> None:
-        """Put the slots in this order, from the top down. Every BDD keeps its meaning."""
-        self.slots = slots
-        levels: list[int] = []
-        for position, slot in enumerate(slots):
-            slot.position = position
-            for bit in (*slot.spare, *slot.bits):
-                levels += bit, bit + 2, bit + 1
-        self.engine.arrange(levels)
+    def reorder(self, slots: Sequence[Slot]) -> None:
+        """Put the slots in this order, if there is room. Every BDD keeps its meaning."""
+        used = {bit + after for slot in slots for bit in slot.bits for after in (0, 1)}
+        if reorder(self.engine, _variables(self.slots), _variables(slots), used):
+            self._arrange(slots)
 
-    def move(self, engine: Engine) -> None:
-        """Go on in another engine, with the same variables."""
+    def restart(self, engine: Engine, slots: Sequence[Slot], cells: int) -> None:
+        """Go on in an empty engine, with just these slots, which are those of the first cells."""
         self.engine = engine
-        for slot in self.slots:
+        del self.cells[cells:]
+        self._overflows.clear()
+        self._parents.clear()
+        self._declared = len(_variables(slots))
+        self.width = sum(len(slot.bits) for slot in slots)
+        for slot in slots:
             slot.move(engine)
         for owner in self.order:
             self.place(owner).refresh()
-        self.arrange(self.slots)
+        self._arrange(slots)
+
+    def _arrange(self, slots: Sequence[Slot]) -> None:
+        self.slots = slots
+        for position, slot in enumerate(slots):
+            slot.position = position
+        self.engine.arrange(_variables(slots))
 
     def number(self, state: State) -> None:
         for places, local in zip(self.places, state, strict=True):
@@ -169,6 +180,7 @@ class Encoding:
     def _cell(self, sort: Sort, name: str, block: Block, split: bool, first: Value | None) -> Cell:
         slot = Slot(self.engine, name, block, self._overflows)
         cell = Cell(sort, self.shapes.of(sort) if split else None, slot, self._part)
+        self.cells.append(cell)
         if first is not None:
             cell.encode(first, {})
         if self.shapes.is_enumeration(sort):
@@ -208,8 +220,12 @@ class Encoding:
                 if len(slot.spare) < slot.lacking or slot not in known:
                     wanted = slot.lacking + (0 if slot.closed else _RESERVE)
                     first, self._declared = self._declared, self._declared + 3 * wanted
-                    slot.spare[:0] = range(first, self._declared, 3)
+                    slot.spare = (*range(first, self._declared, 3), *slot.spare)
         slots = following.get(None, [])
         for slot in self.slots:
             slots += slot, *following.get(slot, ())
-        self.arrange(slots)
+        self._arrange(slots)
+
+
+def _variables(slots: Iterable[Slot]) -> list[int]:
+    return [bit + copy for slot in slots for bit in slot.spare + slot.bits for copy in (0, 2, 1)]

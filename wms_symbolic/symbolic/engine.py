@@ -24,11 +24,14 @@ class Engine(Protocol):
     name: str
     true: Bdd
     false: Bdd
-    exhausted: type[Exception]
-    """What an operation raises when there is no room for its nodes."""
+    capacity: int
+    """The nodes for which it has room. An operation that needs more raises MemoryError."""
 
     def arrange(self, order: Sequence[int]) -> None:
-        """Put all variables in this order, from the top down; new ones are declared."""
+        """Put all variables in this order, from the top down; new ones are declared.
+
+        To change the order of variables that are in use, see `reordering`.
+        """
 
     def variable(self, number: int) -> Bdd: ...
 
@@ -51,8 +54,22 @@ class Engine(Protocol):
 
     def size(self, function: Bdd) -> int: ...
 
+    def nodes(self) -> int:
+        """Of all functions together, and of garbage."""
+
+    def collect(self) -> None:
+        """Collect garbage."""
+
     def tidy(self) -> None:
         """Collect garbage if there is much."""
+
+
+def equality(engine: Engine, ones: Sequence[int], others: Sequence[int]) -> Bdd:
+    """Each of some variables, given from the top down, equals its counterpart."""
+    equal = engine.true
+    for one, other in zip(reversed(ones), reversed(others), strict=True):
+        equal &= engine.variable(one).equiv(engine.variable(other))
+    return equal
 
 
 def renaming(engine: Engine, old: Sequence[int], new: Sequence[int]) -> Callable[[Bdd], Bdd]:
@@ -60,10 +77,7 @@ def renaming(engine: Engine, old: Sequence[int], new: Sequence[int]) -> Callable
 
     It is a product with their equality, since both libraries' own walk all declared variables.
     """
-    equal = engine.true
-    for one, other in zip(reversed(old), reversed(new), strict=True):
-        equal &= engine.variable(one).equiv(engine.variable(other))
-    product = engine.product(old)
+    equal, product = equality(engine, old, new), engine.product(old)
     return lambda function: product(function, equal)
 
 
@@ -93,10 +107,14 @@ def create(name: str, cache: int, nodes: int) -> Engine:
     if name == "cudd":
         try:
             from wms_symbolic.symbolic.engine_cudd import Cudd
-        except ImportError:
+        except ModuleNotFoundError:
+            import platform
+
+            here = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}"
             raise InputError(
-                "this installation of `dd` has no CUDD",
-                hint="use the oxidd engine; `dd` ships CUDD only for Linux on x86-64",
+                f"`dd` is installed without CUDD for {here}",
+                hint="use the oxidd engine, or build `dd` from source with CUDD; its wheels have "
+                "CUDD only for CPython 3.11 to 3.13 on Linux x86-64",
             ) from None
         return Cudd(cache, nodes)
     raise InputError(f"unknown engine `{name}`", hint=f"the engines are {' and '.join(ENGINES)}")

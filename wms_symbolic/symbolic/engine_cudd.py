@@ -8,12 +8,12 @@ import dd.cudd as cudd  # type: ignore[import-not-found,import-untyped,unused-ig
 
 class Cudd:
     name = "cudd"
-    exhausted: type[Exception] = MemoryError
 
     def __init__(self, cache: int, nodes: int) -> None:
         """CUDD grows its tables as it goes, so the memory limit is left to the monitor."""
         self._manager = cudd.BDD(initial_cache_size=min(cache, 1 << 20))
         self._manager.configure(reordering=False)
+        self.capacity = nodes
         self._names: list[str] = []
         self.true: Any = self._manager.true
         self.false: Any = self._manager.false
@@ -72,6 +72,12 @@ class Cudd:
 
     def size(self, function: Any) -> int:
         return int(function.dag_size)
+
+    def nodes(self) -> int:
+        return len(self._manager)
+
+    def collect(self) -> None:
+        """CUDD collects by itself, and counts no garbage."""
 
     def tidy(self) -> None:
         """CUDD collects by itself."""

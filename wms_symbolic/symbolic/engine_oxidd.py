@@ -2,20 +2,25 @@
 
 import os
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from oxidd.bcdd import BCDDManager
-from oxidd.util import BooleanOperator, DDMemoryError
+from oxidd.util import BooleanOperator
+
+# OxiDD reads an operator's `value`, and turns whatever is raised meanwhile into a TypeError. On the
+# enumeration itself that runs Python code, in which Ctrl-C can strike.
+_AND: Any = SimpleNamespace(value=BooleanOperator.AND.value)
 
 
 class Oxidd:
     name = "oxidd"
-    exhausted: type[Exception] = DDMemoryError
 
     def __init__(self, cache: int, nodes: int) -> None:
         # OxiDD's one worker thread stays idle, but by default has a stack of 1 GiB.
         os.environ.setdefault("OXIDD_STACK_SIZE", str(1 << 22))
         self._manager = BCDDManager(nodes, cache, 1)
+        self.capacity = nodes
         self.true: Any = self._manager.true()
         self.false: Any = self._manager.false()
         # A collection empties the cache, so it is not worth having for fewer nodes than that holds.
@@ -23,10 +28,7 @@ class Oxidd:
         self._most = nodes * 3 // 4
 
     def arrange(self, order: Sequence[int]) -> None:
-        new = len(order) - self._manager.num_vars()
-        self._manager.add_vars(new)
-        if not new:
-            self._manager.gc()  # or the garbage is reordered too
+        self._manager.add_vars(len(order) - self._manager.num_vars())
         self._manager.set_var_order(order)
 
     def variable(self, number: int) -> Any:
@@ -48,14 +50,19 @@ class Oxidd:
         cube = self.true
         for number in reversed(numbers):
             cube &= self._manager.var(number)
-        conjunction = BooleanOperator.AND
-        return lambda left, right: left.apply_exists(conjunction, right, cube)
+        return lambda left, right: left.apply_exists(_AND, right, cube)
 
     def count(self, function: Any, variables: int) -> int:
         return int(function.sat_count(variables))
 
     def size(self, function: Any) -> int:
         return int(function.node_count())
+
+    def nodes(self) -> int:
+        return self._manager.num_inner_nodes()
+
+    def collect(self) -> None:
+        self._manager.gc()
 
     def tidy(self) -> None:
         """OxiDD collects only when its table is nearly full, and that may be most of the memory."""

@@ -5,6 +5,7 @@ from time import thread_time
 from typing import NamedTuple
 
 from wms_symbolic.network.model import State
+from wms_symbolic.symbolic.checkpoints import Checkpoint
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.joins import Join
@@ -40,6 +41,8 @@ class Exploration:
         self.learner = Learner(self.encoding, monitor)
         self.partitions = Partitions(self.encoding, self.tick)
         self.initial = self.reached = self.encoding.singleton(network.initial)
+        self.checkpoint: Checkpoint | None = None
+        """From before a change of the encoding that has not come to its end."""
         self.round = 0
         self.learning_seconds = 0.0
         self.version = object()
@@ -67,6 +70,7 @@ class Exploration:
         """
         learner = self.learner
         start = thread_time()
+        self.checkpoint = Checkpoint(self.encoding, self.reached)
         try:
             learner.learn(states, ahead)
         finally:
@@ -81,6 +85,7 @@ class Exploration:
             if self.joins.get(join.rule) is join:
                 self._file(join)
         learner.changed.clear()
+        self.checkpoint = None
         return learner.mask
 
     def regroup(self) -> list[Hashable]:
@@ -101,9 +106,11 @@ class Exploration:
         self._outdated.clear()
         return changed
 
-    def reorder(self, slots: list[Slot]) -> None:
-        self.encoding.arrange(slots)
+    def reorder(self, slots: Sequence[Slot]) -> None:
+        self.checkpoint = Checkpoint(self.encoding, self.reached)
+        self.encoding.reorder(slots)
         self.learner.reordered()
+        self.checkpoint = None
 
     def _footprint(self, part: Part, joins: Iterable[Join]) -> Footprint:
         writes = frozenset([slot.block for slot in part.writes])

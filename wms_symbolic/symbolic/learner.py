@@ -78,13 +78,8 @@ class Learner:
         for job in postponed:
             if job not in self._on_demand:
                 self._start(job)
-        fresh = states & ~self.learnt
-        if fresh != engine.false:
+        if self.admit(states):
             self._rounds += 1 + len(ahead)
-            self.learnt |= fresh
-            self._unchecked |= fresh
-            for agent, local in self._local_states.of(fresh):
-                self._meet(agent, local)
         try:
             self._complete(self._unchecked)
         finally:
@@ -93,6 +88,17 @@ class Learner:
         for job in self._faulty:
             raise_if_needed(job, self._unchecked, self._monitor)
         self._unchecked = engine.false
+
+    def admit(self, states: Bdd) -> bool:
+        """Queue the work for these states, and tell whether any of them is new."""
+        fresh = states & ~self.learnt
+        if fresh == self.encoding.engine.false:
+            return False
+        self.learnt |= fresh
+        self._unchecked |= fresh
+        for agent, local in self._local_states.of(fresh):
+            self._meet(agent, local)
+        return True
 
     def reordered(self) -> None:
         for views in self._views:

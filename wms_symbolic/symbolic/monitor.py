@@ -4,11 +4,13 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple
 
+from wms_symbolic import machine
 from wms_symbolic.errors import LimitReached, TimedOut
 
 GIB = 1 << 30
 DEFAULT_SHARE = 0.75  # of the memory that is free when a run first looks
 _INTERVAL = 0.25
+_RESERVE = 16  # one such part of a `ulimit` is left unused
 
 
 class Progress(NamedTuple):
@@ -46,9 +48,15 @@ class Monitor:
         if self._memory_limit is None:
             import psutil
 
-            free = psutil.virtual_memory().available + psutil.Process().memory_info().rss
+            free = machine.available_memory() + psutil.Process().memory_info().rss
             self._memory_limit = int(free * DEFAULT_SHARE)
         return self._memory_limit
+
+    @property
+    def memory_ceiling(self) -> int:
+        """The most that `memory_limit` can be or that can be had, found without a slow import."""
+        total = machine.total_memory()
+        return min(total, self._memory_limit or int(total * DEFAULT_SHARE))
 
     def check(self) -> None:
         """Now and then, refresh `progress` and raise LimitReached if a limit is passed."""
@@ -70,6 +78,13 @@ class Monitor:
             raise self.stopped(f"the time limit of {self.timeout:g} s was reached", TimedOut)
         if psutil.Process().memory_info().rss > self.memory_limit:
             raise self.out_of_memory()
+        # An engine ends the process if it is refused memory, so the run stops a little before.
+        limit = machine.address_limit()
+        if limit is not None and not machine.can_reserve(limit // _RESERVE):
+            raise self.out_of_addresses(limit)
+
+    def out_of_addresses(self, limit: int) -> LimitReached:
+        return self.stopped(f"memory ran out under a `ulimit` of {limit / GIB:.3g} GiB")
 
     def out_of_memory(self) -> LimitReached:
         return self.stopped(f"the memory limit of {self.memory_limit / GIB:.3g} GiB was reached")
@@ -77,5 +92,5 @@ class Monitor:
     def stopped(self, reason: str, kind: type[LimitReached] = LimitReached) -> LimitReached:
         if self.progress.growing:
             name, values = self.progress.growing
-            reason += f"; the model may be infinite: `{name}` keeps growing ({values:,} values)"
+            reason += f"; `{name}` keeps growing ({values:,} values so far)"
         return kind(reason)

@@ -7,10 +7,13 @@ time that images have taken, and that share falls whenever it does not pay.
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby
+from math import inf
 from time import thread_time
 
-from wms_symbolic.symbolic.engine import Bdd, copy, create
+from wms_symbolic.symbolic.engine import Bdd, copy
 from wms_symbolic.symbolic.exploration import Exploration
+from wms_symbolic.symbolic.reordering import reorder
+from wms_symbolic.symbolic.sizing import trial_engine
 from wms_symbolic.symbolic.slots import Slot
 
 LEAST_NODES = 4000
@@ -56,12 +59,14 @@ class _Trial:
         self._slots = run.encoding.slots
         bits = [bit for slot in self._slots for bit in slot.bits]
         self._numbers = {bit: number for number, bit in enumerate(bits)}
-        self.size = self._first_size = run.engine.size(states)
-        self._engine = create(run.engine.name, 1 << 10, 50 * self.size + (1 << 20))
-        self._engine.arrange(range(len(bits)))
+        self.size: float = run.engine.size(states)
+        self._first_size = self.size
+        self._engine = trial_engine(run.engine, int(self.size))
+        self._order = list(range(len(bits)))
+        self._engine.arrange(self._order)
         self._states = copy(states, run.engine, self._engine, self._numbers)
 
-    def sift(self) -> list[Slot]:
+    def sift(self) -> Sequence[Slot]:
         self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= _MOST_SWAPS)
         self._pass(lambda slot: slot.owner, self._may_cross)
         self._pass(lambda slot: slot, lambda one, other: one[0].owner == other[0].owner)
@@ -104,9 +109,11 @@ class _Trial:
                 self._try(blocks)
         self._slots = _with_idle([slot for block in blocks for slot in block], idle)
 
-    def _try(self, blocks: Sequence[Sequence[Slot]]) -> int:
-        bits = (bit for block in blocks for slot in block for bit in slot.bits)
-        self._engine.arrange([self._numbers[bit] for bit in bits])
+    def _try(self, blocks: Sequence[Sequence[Slot]]) -> float:
+        order = [self._numbers[bit] for block in blocks for slot in block for bit in slot.bits]
+        if not reorder(self._engine, self._order, order, range(len(order))):
+            return inf
+        self._order = order
         return self._engine.size(self._states)
 
 

@@ -5,35 +5,42 @@ first tier. It moves up when it puts a variable in cells, or when the reached se
 many nodes as the cache has entries.
 """
 
-import sys
-
+from wms_symbolic import machine
 from wms_symbolic.symbolic.engine import Engine, create
 from wms_symbolic.symbolic.monitor import Monitor
 
 CACHES = (1 << 18, 1 << 21, 1 << 24)
-FIRST_NODES = 1 << 25
-_MOST_NODES = 1 << 30
+_MOST_NODES = (1 << 31) - 2
 _NODE_BYTES = 40  # with its entry in the unique table, while that is being doubled
 _CACHE_BYTES = 24
+_THREAD_BYTES = 7 << 20  # the stacks of OxiDD's two threads
+_LEAST_BYTES = 2 << 20
 
 
 def sized_engine(name: str, tier: int, monitor: Monitor) -> Engine:
-    room = _address_space() // 3
-    if tier:
-        room = min(room, monitor.memory_limit)
-    nodes = min(room // _NODE_BYTES, _MOST_NODES if tier else FIRST_NODES)
-    return create(name, min(CACHES[tier], room // 8 // _CACHE_BYTES), nodes)
+    """It has room for as many nodes as the memory limit allows."""
+    room = _room(monitor.memory_ceiling)
+    cache = min(CACHES[tier], room // 8 // _CACHE_BYTES)
+    return create(name, cache, min(room // _NODE_BYTES, _MOST_NODES))
+
+
+def trial_engine(beside: Engine, size: int) -> Engine:
+    """One in which to reorder a diagram of this size."""
+    nodes = min(64 * size + (1 << 21), beside.capacity)
+    return create(beside.name, 1 << 10, _room(nodes * _NODE_BYTES) // _NODE_BYTES)
 
 
 def is_crowded(tier: int, nodes: int) -> bool:
     return tier + 1 < len(CACHES) and nodes > CACHES[tier] // 8
 
 
-def _address_space() -> int:
-    """OxiDD reserves addresses for all its nodes at once, and aborts if it is refused them."""
-    if sys.platform == "win32":
-        return sys.maxsize
-    import resource
+def _room(wanted: int) -> int:
+    """OxiDD reserves addresses for all its nodes at once, and aborts if it is refused them.
 
-    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return sys.maxsize if limit == resource.RLIM_INFINITY else limit
+    Those are under half of the room, which leaves the larger part to Python and to other engines.
+    """
+    machine.spare_addresses()
+    room = machine.reservable(wanted + _THREAD_BYTES) - _THREAD_BYTES
+    if room < min(wanted, _LEAST_BYTES):
+        raise MemoryError
+    return room

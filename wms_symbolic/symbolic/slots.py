@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from wms_symbolic.data.values import Value
-from wms_symbolic.symbolic.engine import Bdd, Engine
+from wms_symbolic.symbolic.engine import Bdd, Engine, equality
 
 Owner: TypeAlias = tuple[int, int]
 """An agent, and a place in its local state: 0 for the control point, 1 + i for variable i."""
@@ -28,8 +28,8 @@ class Slot:
         self.owner: Owner = block[:2]
         self.values: list[Value] = []
         self.codes: dict[Value, int] = {}
-        self.bits: list[int] = []
-        self.spare: list[int] = []
+        self.bits: tuple[int, ...] = ()
+        self.spare: tuple[int, ...] = ()
         self.closed = False
         """It has every value of its sort."""
         self.position = 0
@@ -62,10 +62,11 @@ class Slot:
         """How many more bits its values need."""
         return max(len(self.values) - 1, 0).bit_length() - len(self.bits)
 
-    def widen(self) -> list[int]:
+    def widen(self) -> Sequence[int]:
         """Take the bits that it lacks from the spare ones, and give them."""
-        new = [self.spare.pop() for _ in range(self.lacking)][::-1]
-        self.bits[:0] = new
+        kept = len(self.spare) - self.lacking
+        self.spare, new = self.spare[:kept], self.spare[kept:]
+        self.bits = new + self.bits
         self.move(self.engine)
         return new
 
@@ -94,10 +95,7 @@ class Slot:
     def identity(self) -> Bdd:
         """The slot keeps its value."""
         if self._identity is None:
-            variable = self.engine.variable
-            self._identity = self.engine.true
-            for bit in reversed(self.bits):
-                self._identity &= variable(bit).equiv(variable(bit + 1))
+            self._identity = equality(self.engine, self.bits, [bit + 1 for bit in self.bits])
         return self._identity
 
     def branches(self, function: Bdd) -> list[tuple[int, Bdd]]:

@@ -102,6 +102,19 @@ class Space:
         except Fault as fault:
             self._report(fault)
 
+    def recover(self) -> None:
+        """Make the space right again after an exception that is no WmsError, such as Ctrl-C.
+
+        That can strike between any two statements. The states are kept, but for those of a round of
+        learning that it struck, and the relations are learnt again when they are next needed.
+        Unless the space is complete, the caller's Bdds are void afterwards.
+        """
+        self._driver.attempt.recover()
+        self.monitor.observe = self.progress
+        if self.complete:
+            self._run.learner.admit(self.reached)
+            self._labelled.pending = True
+
     def moves(self, rule: Rule) -> Relation:
         """The steps of one of the network's exact rules, companions included."""
         join = self._completed(self._labelled.join(rule, False))
@@ -124,7 +137,8 @@ class Space:
 
     def basic_moves(self) -> Moves:
         """Steps that reach what all steps reach, and that leave the same states without a step."""
-        return self.join(join.relations.get((), ()) for join in self._run.joins.values())
+        joins = map(self._completed, self._run.joins.values())
+        return self.join(join.relations.get((), ()) for join in joins)
 
     def all_moves(self) -> Moves:
         rules = self.network.exact_rules()
