@@ -19,4 +19,7 @@ def main() -> NoReturn:
         code = run(sys.argv[1:])
     except KeyboardInterrupt:
         code = 130
+    except MemoryError:  # so little that even the imports fail
+        os.write(2, b"stopped: memory ran out\n")
+        code = 3
     os._exit(code)

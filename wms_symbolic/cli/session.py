@@ -10,6 +10,7 @@ from wms_symbolic.cli import codes
 from wms_symbolic.cli.messages import Draft, End, Message, Text
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic.language.recursion import too_deep
 from wms_symbolic.reports.wording import counted
 from wms_symbolic.symbolic.monitor import Monitor
 
@@ -93,14 +94,14 @@ class Session:
         except InputError as error:
             end = self._refusal(error)
         except RecursionError:
-            end = self._refusal(InputError("a term or a recursion is nested too deeply"))
+            end = self._refusal(too_deep())
         except BaseException as error:  # a panic in OxiDD is no Exception
             end = self._failure(error)
         self.send(self.monitor.progress)
         self.send(end)
 
     def _refusal(self, error: InputError) -> End:
-        self.complain(str(error))
+        self.complain(error.text(traces=not self.settings.quiet))
         return End(codes.BAD_INPUT, error=_error_fields(error))
 
     def _failure(self, error: BaseException) -> End:

@@ -5,17 +5,18 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from math import inf
+from functools import partial
 from typing import NoReturn, TypeAlias
 
+from wms_symbolic import machine
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.messages import End, Message
 from wms_symbolic.cli.session import Session
+from wms_symbolic.language.recursion import start_deep, start_thread
 
 Command: TypeAlias = Callable[[Session], int]
 
-# Terms and BDD operations recurse deeply. This is address space only; Windows allows no more.
-_STACK_MIB = 255 if sys.platform == "win32" else 1024
+_RELAY_STACK = 1 << 18
 _REPORT_SECONDS = 0.05
 
 
@@ -24,16 +25,15 @@ class ThreadWorker:
 
     def __init__(self, session: Session, command: Command) -> None:
         self.pid = os.getpid()
-        threading.stack_size(int(min(_STACK_MIB, _address_space_mib() / 16)) << 20)
-        threading.Thread(target=session.run, args=[command], daemon=True).start()
+        start_deep(partial(session.run, command))
 
     def stop(self) -> None:
         """The thread ends with the process."""
 
 
 class ProcessWorker:
-    """For CUDD, whose operations hold the interpreter's lock; and for a limit on address space,
-    since both engines end the process if an allocation fails.
+    """For CUDD, whose operations hold the interpreter's lock; and for a `ulimit` on memory, since
+    both engines end the process if an allocation fails.
 
     The child's messages come through a pipe, and are passed on as if the session ran here.
     """
@@ -45,7 +45,7 @@ class ProcessWorker:
             os.close(reading)
             _serve(session, command, writing)
         os.close(writing)
-        threading.Thread(target=_relay, args=[session, reading], daemon=True).start()
+        start_thread(partial(_relay, session, reading), _RELAY_STACK)
 
     def stop(self) -> None:
         import signal
@@ -56,18 +56,9 @@ class ProcessWorker:
 
 def start(session: Session, command: Command, engine: str | None) -> ThreadWorker | ProcessWorker:
     """A thread starts faster, so a process is for where a thread would not do."""
-    if hasattr(os, "fork") and (engine == "cudd" or _address_space_mib() < inf):
+    if hasattr(os, "fork") and (engine == "cudd" or machine.address_limit() is not None):
         return ProcessWorker(session, command)
     return ThreadWorker(session, command)
-
-
-def _address_space_mib() -> float:
-    if sys.platform == "win32":
-        return inf
-    import resource
-
-    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return inf if limit == resource.RLIM_INFINITY else limit >> 20
 
 
 def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
