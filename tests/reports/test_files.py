@@ -150,3 +150,9 @@ def test_a_lifecycle_does_not_replace_its_table(tmp_path):
     for result in life, life.traces["0", "1"]:
         with pytest.raises(InputError, match="it is also the input"):
             result.save(tmp_path / "none.mmd")
+
+
+def test_a_replayed_prefix_does_not_replace_its_trace(file):
+    file.write_text("tau\nfinish(7)\n")
+    with pytest.raises(InputError, match="it is also the input"):
+        loads(QUEUE).replay(file).trace.save(file)

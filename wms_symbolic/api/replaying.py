@@ -13,6 +13,7 @@ from wms_symbolic.language.reading import read_source
 from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.replay import read_trace, replay
+from wms_symbolic.reports.files import located
 
 if TYPE_CHECKING:
     from wms_symbolic.api.model import Model
@@ -23,12 +24,14 @@ def replayed(model: Model, trace: str | os.PathLike[str] | Iterable[str]) -> Rep
     network = model.network
     if isinstance(trace, str | os.PathLike):
         source = read_source(trace, printer="tracepp")
+        inputs = [located(trace)]
     else:
         source = Source("<trace>", "\n".join(trace))
+        inputs = []
     labels = read_trace(source, network)
     found = replay(network, labels)
     return Replay(
-        Trace.of(network, found.steps),
+        Trace.of(network, found.steps, inputs),
         len(labels),
         None if found.stuck is None else label_text(found.stuck, network.evaluator),
         tuple(label_text(label, network.evaluator) for label in found.possible),
