@@ -16,16 +16,16 @@ class _Move(NamedTuple):
     hidden: Label
     changes: Changes
 
-    def beside(self, silent: "_Move") -> "_Move":
-        hidden = label(self.hidden + silent.hidden)
-        return _Move(self.label, hidden, self.changes + silent.changes)
+    def beside(self, other: "_Move") -> "_Move":
+        shown, hidden = label(self.label + other.label), label(self.hidden + other.hidden)
+        return _Move(shown, hidden, self.changes + other.changes)
 
     def step(self, source: State) -> Step:
         agents = tuple(sorted(agent for agent, _ in self.changes))
         return Step(source, self.label, self.hidden, agents, _after(source, self.changes))
 
 
-class _RuleIndex:
+class RuleIndex:
     """Finds the rules whose ports all have a summand at their agent's control point."""
 
     def __init__(self, network: Network, rules: Sequence[Rule]) -> None:
@@ -54,7 +54,7 @@ class Stepper:
     def __init__(self, network: Network) -> None:
         self.network = network
         self._firing = Firing(network)
-        self._indices: dict[bool, _RuleIndex] = {}
+        self._indices: dict[bool, RuleIndex] = {}
         self._members: dict[int, frozenset[int]] = {}
 
     def steps(self, state: State) -> list[Step]:
@@ -76,7 +76,7 @@ class Stepper:
         index = self._indices.get(exact)
         if index is None:
             rules = self.network.exact_rules() if exact else self.network.rules
-            index = self._indices[exact] = _RuleIndex(self.network, rules)
+            index = self._indices[exact] = RuleIndex(self.network, rules)
         return index.at(state)
 
     def steps_by(

@@ -3,11 +3,18 @@
 A port is evaluated whether or not its partners are ready, so the explicit stepper is the judge.
 """
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.model import State
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.jobs import Job, union
+from wms_symbolic.symbolic.joins import Waiter
 from wms_symbolic.symbolic.monitor import Monitor
+
+if TYPE_CHECKING:
+    from wms_symbolic.network.stepper import Stepper
 
 
 class Fault(Exception):
@@ -23,27 +30,36 @@ def raise_if_needed(job: Job, states: Bdd, monitor: Monitor) -> None:
     from wms_symbolic.network.stepper import Stepper
 
     encoding = job.view.encoding
-    engine = encoding.engine
-    states &= job.faults
-    if states == engine.false:
+    if not encoding.network.strict or states & job.faults == encoding.engine.false:
         return
     stepper = Stepper(encoding.network)
     for waiter in job.table.waiters:
-        join, suspects = waiter.join, states & waiter.condition(engine)
-        slots = []
-        for stage in join.stages:
-            counter, *variables = encoding.places[stage.port.agent]
-            programs = stage.query.programs
-            suspects &= union(engine.false, (counter.holds(p.summand.source) for p in programs))
-            slots += counter.slots
-            slots += [slot for p in programs for i in p.reads for slot in variables[i].slots]
-        while suspects != engine.false:
-            monitor.check()
-            state = next(encoding.states(suspects))
-            try:
-                stepper.successors(state, join.rule)
-                if join.labelled:
-                    stepper.steps(state)
-            except EvaluationError as error:
-                raise Fault(error, state) from None
-            suspects &= ~encoding.project(encoding.singleton(state), slots)
+        for fault, _ in faults(job, waiter, states, stepper, monitor):
+            raise fault from None
+
+
+def faults(
+    job: Job, waiter: Waiter, states: Bdd, stepper: "Stepper", monitor: Monitor
+) -> Iterator[tuple[Fault, Bdd]]:
+    """The errors that the job causes in the waiter's join, each with the states that share it."""
+    encoding, join = job.view.encoding, waiter.join
+    engine = encoding.engine
+    suspects = states & job.faults & waiter.condition(engine)
+    slots = []
+    for stage in join.stages:
+        counter, *variables = encoding.places[stage.port.agent]
+        programs = stage.query.programs
+        suspects &= union(engine.false, (counter.holds(p.summand.source) for p in programs))
+        slots += counter.slots
+        slots += [slot for p in programs for i in p.reads for slot in variables[i].slots]
+    while suspects != engine.false:
+        monitor.check()
+        state = next(encoding.states(suspects))
+        alike = encoding.project(encoding.singleton(state), slots)
+        try:
+            stepper.successors(state, join.rule)
+            if join.labelled:
+                list(stepper.steps_by(state, join.rule, alone=True))
+        except EvaluationError as error:
+            yield Fault(error, state), suspects & alike
+        suspects &= ~alike

@@ -50,7 +50,7 @@ class Learner:
         self._tables: dict[tuple[Query, Values, Pins], Table] = {}
         self._queue: deque[Job] = deque()
         self._postponed: list[Job] = []
-        self._faulty: dict[Job, None] = {}
+        self.faulty: dict[Job, None] = {}
         self.mask = encoding.engine.true
         """The bits that the last `learn` added are 0."""
 
@@ -85,7 +85,7 @@ class Learner:
         finally:
             self.learnt &= self.mask
             self._unchecked &= self.mask
-        for job in self._faulty:
+        for job in self.faulty:
             raise_if_needed(job, self._unchecked, self._monitor)
         self._unchecked = engine.false
 
@@ -116,7 +116,7 @@ class Learner:
             self._complete(self.learnt)
         finally:
             self.encoding.frozen = False
-        for job in self._faulty:
+        for job in self.faulty:
             raise_if_needed(job, self.learnt, self._monitor)
 
     def _complete(self, states: Bdd) -> None:
@@ -149,7 +149,7 @@ class Learner:
                 self._methods.advance(job, self._seen)
             self._queue.popleft()
             if job.faults != empty:
-                self._faulty[job] = None
+                self.faulty[job] = None
             if self.encoding.frozen:
                 self._postponed.append(job)
             self._ran(job)

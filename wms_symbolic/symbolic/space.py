@@ -141,7 +141,7 @@ class Space:
         return self.join(join.relations.get((), ()) for join in joins)
 
     def all_moves(self) -> Moves:
-        rules = self.network.exact_rules()
+        rules = self.network.repertoire.avoiding(frozenset())
         for rule in rules:
             self._labelled.join(rule, False)
         return self.join([self.moves(rule) for rule in rules])
