@@ -1,7 +1,8 @@
 """How a structured value comes apart into a head and parts, each under a key.
 
 A list has its length and its elements, a struct its constructor and its fields, and a function or
-a finite set its base and the entries that differ from that.
+a finite set its base and the entries that differ from that. A stuck term that is merely carried
+along is all head.
 """
 
 from abc import ABC, abstractmethod
@@ -56,13 +57,13 @@ class ListShape(Shape):
         self.element = element
 
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
-        return len(value), dict(enumerate(value))
+        return (value, {}) if type(value) is Opaque else (len(value), dict(enumerate(value)))
 
     def assemble(self, head: Value, parts: Parts) -> Value:
-        return tuple(parts.values())
+        return head if type(head) is Opaque else tuple(parts.values())
 
     def keys(self, head: Value, known: Iterable[Key]) -> Iterable[Key]:
-        return range(head)
+        return () if type(head) is Opaque else range(head)
 
     def part_sort(self, key: Key) -> Sort:
         return self.element
@@ -76,7 +77,7 @@ class ListShape(Shape):
 
 
 class StructShape(Shape):
-    """Keys are (constructor, field). A stuck term that is merely carried along is all head."""
+    """Keys are (constructor, field)."""
 
     def __init__(self, fields: list[tuple[Sort, ...]], names: list[list[str]]) -> None:
         self._fields = fields
@@ -130,6 +131,8 @@ class TableShape(Shape):
 
 class FunctionShape(TableShape):
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
+        if type(value) is Opaque:
+            return value, {}
         base = value.base
         return base, {(base, argument): entry for argument, entry in value.table.items()}
 
