@@ -85,8 +85,7 @@ class Learner:
         finally:
             self.learnt &= self.mask
             self._unchecked &= self.mask
-        for job in self.faulty:
-            raise_if_needed(job, self._unchecked, self._monitor)
+        self.raise_faults(self._unchecked)
         self._unchecked = engine.false
 
     def admit(self, states: Bdd) -> bool:
@@ -116,8 +115,11 @@ class Learner:
             self._complete(self.learnt)
         finally:
             self.encoding.frozen = False
+
+    def raise_faults(self, states: Bdd) -> None:
+        """Raise Fault if one of these learnt states needs a value that does not exist."""
         for job in self.faulty:
-            raise_if_needed(job, self.learnt, self._monitor)
+            raise_if_needed(job, states, self._monitor)
 
     def _complete(self, states: Bdd) -> None:
         self._work()

@@ -137,8 +137,9 @@ class Space:
 
     def basic_moves(self) -> Moves:
         """Steps that reach what all steps reach, and that leave the same states without a step."""
-        joins = map(self._completed, self._run.joins.values())
-        return self.join(join.relations.get((), ()) for join in joins)
+        if self.complete and self._labelled.pending:
+            self._run.learner.catch_up()
+        return self.join(join.relations.get((), ()) for join in self._run.joins.values())
 
     def all_moves(self) -> Moves:
         rules = self.network.repertoire.avoiding(frozenset())
@@ -215,8 +216,10 @@ class Space:
 
     def _completed(self, join: Join) -> Join:
         if self._labelled.pending:
+            learner = self._run.learner
+            learner.catch_up()
             try:
-                self._run.learner.catch_up()
+                learner.raise_faults(learner.learnt)
             except Fault as fault:
                 self._report(fault)
             self._labelled.pending = False
