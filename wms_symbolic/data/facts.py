@@ -139,7 +139,8 @@ class Splitter:
             case "@is", (subject, case):
                 index = constant_value(case)
                 sorts = self._evaluator.sorts
-                if index is not None and not sorts.fields(subject.sort, index):
+                is_plain = not self._evaluator.equations.may_be_opaque(subject.sort)
+                if is_plain and index is not None and not sorts.fields(subject.sort, index):
                     value = constant(sorts.make(subject.sort, index), subject.sort)
                     return [predicate("@same", subject, value)]
         return None

@@ -27,6 +27,7 @@ from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.domains import Domain, Domains, whole_sort
 from wms_symbolic.data.facts import EQUALITIES, Fact, Splitter, is_known, part_of
 from wms_symbolic.data.planning import SEARCH, Bind, Each, Plan, Problem, Step, Test
+from wms_symbolic.data.sorts import OPAQUE
 from wms_symbolic.language.terms import (
     BOOL,
     FALSE,
@@ -285,7 +286,8 @@ class Planner:
         in_range = fits(variable, variable.sort, element_sort(domain.term.sort))
         self.steps += [] if in_range is TRUE else [Test(in_range)]
         self.cost = min(max(self.cost, 1) * max(domain.size, 1), SEARCH)
-        if self._evaluator.sorts.has_at_most(variable.sort, _SMALL):
+        is_plain = OPAQUE not in self._evaluator.sorts.doubts(variable.sort)
+        if is_plain and self._evaluator.sorts.has_at_most(variable.sort, _SMALL):
             self._selectors.append(variable)
         self._settle(variable, domain.used)
         return True

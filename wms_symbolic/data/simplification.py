@@ -186,7 +186,7 @@ class Simplifier(Reductions):
         return self.unknown_call(call, head, arguments)
 
     def inlines(self, routine: Routine, arguments: Sequence[Term]) -> bool:
-        return routine.is_small
+        return routine.is_inlined(arguments)
 
     def unknown_call(self, call: Term, head: Term, arguments: Sequence[Term]) -> Term:
         return call

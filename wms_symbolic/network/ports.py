@@ -1,7 +1,7 @@
 """Groups an agent's summands into ports, and says what is known of a port's arguments."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import permutations
@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.sorts import COMPLEMENT, USER_EQUALITY
+from wms_symbolic.data.sorts import USER_EQUALITY
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.processes import Signature
-from wms_symbolic.language.terms import Builtin, Container, Sort, Term, Variable
-from wms_symbolic.language.traversal import children, free_variables
+from wms_symbolic.language.terms import Sort, Term, Variable
+from wms_symbolic.language.traversal import free_variables
 from wms_symbolic.network.model import TERMINATE, Agent, Port, Summand
 
 # The source of a sum variable that is no argument by itself.
@@ -29,8 +29,8 @@ class Profile(NamedTuple):
 
     `constants` has None for an argument that varies. `sources` has, for each sum variable in the
     argument, the first position at which that variable is a whole argument, or INDIRECT: so the
-    state alone determines an argument without sources. The `loose` ones have a sort in which the
-    model's equations or complements may make different values equal. They cannot be joined by
+    state alone determines an argument without sources. The `loose` ones have a sort in which values
+    that look different may be equal: see `data.comparison`. They cannot be joined by
     hashing, and so count as varying and INDIRECT: their port is sent the partner's value, and
     compares. The `equated` ones are those for which that is due to equations.
     """
@@ -55,11 +55,12 @@ def find_ports(agents: Sequence[Agent], evaluator: Evaluator) -> dict[Port, Prof
     """All ports, agent by agent."""
     ports = {}
     is_equated = cache(partial(_is_equated, evaluator))
-    complements = cache(partial(_complements, agents, evaluator))
+    foreseen = cache(lambda: evaluator.comparison.foreseen(_terms(agents)))
 
     def is_loose(sort: Sort) -> bool:
         doubts = evaluator.sorts.doubts(sort)
-        return bool(doubts) and (is_equated(sort) or (COMPLEMENT in doubts and complements()))
+        others = doubts - {USER_EQUALITY}
+        return bool(doubts) and (is_equated(sort) or bool(others and others & foreseen()))
 
     for index, agent in enumerate(agents):
         alike: dict[Profile, list[Summand]] = {}
@@ -118,17 +119,9 @@ def _profile(
     return Profile(signatures, tuple(constants), tuple(sources), loose, equated, terminates)
 
 
-def _complements(agents: Sequence[Agent], evaluator: Evaluator) -> bool:
-    """Whether the model has taken the complement of a set, or may yet do so."""
-    pending = [term for equation in evaluator.data.equations for term in equation]
+def _terms(agents: Sequence[Agent]) -> Iterator[Term]:
     for summand in (summand for agent in agents for summand in agent.summands):
-        pending += [*arguments_of(summand), *[term for _, term in summand.updates], summand.guard]
-    while pending:
-        term = pending.pop()
-        if type(term) is Builtin and term.operator == "!" and type(term.sort) is Container:
-            return True
-        pending += children(term)
-    return COMPLEMENT in evaluator.doubts
+        yield from (*arguments_of(summand), *[term for _, term in summand.updates], summand.guard)
 
 
 def _is_equated(evaluator: Evaluator, sort: Sort) -> bool:

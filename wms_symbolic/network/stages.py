@@ -6,6 +6,7 @@ output, and is joined on its column, so that no port is run over the states of a
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
@@ -46,7 +47,6 @@ class _Party:
         self.fixed: dict[int, Value] = {}
         self.ties: list[tuple[int, int]] = []
         self.compared: tuple[int, ...] = ()
-        self.joined: set[int] = set()
         self._compiler = compiler
 
     def divide(self, known: Set[int]) -> tuple[list[int], list[int], list[int]]:
@@ -89,12 +89,7 @@ class _Party:
     def _question(self, inputs: list[int], outputs: list[int], final: bool) -> Question:
         fixed, ties = tuple(self.fixed.items()), tuple(self.ties)
         question = Question(self.port, fixed, ties, tuple(inputs), tuple(outputs), final)
-        if not self.compared and not self.joined:
-            return question
-        constants = self.profile.constants
-        varying = {position for position in self.joined if constants[position] is None}
-        joined = tuple([n for n, position in enumerate(outputs) if position in varying])
-        return question._replace(compared=self.compared, joined=joined)
+        return question._replace(compared=self.compared) if self.compared else question
 
 
 class Staging:
@@ -112,8 +107,28 @@ class Staging:
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
         stages = self._stages.get((rule, labelled))
         if stages is None:
-            stages = self._stages[rule, labelled] = _ordered(self._parties(rule, labelled))
+            stages = self._watched(_ordered(self._parties(rule, labelled)), rule)
+            self._stages[rule, labelled] = stages
         return stages
+
+    def _watched(self, stages: Sequence[Stage], rule: Rule) -> tuple[Stage, ...]:
+        """Tells each query which of its outputs will be compared with others by hashing."""
+        givers = Counter(c for _, c in {(s.port, c) for s in stages for c in s.outputs})
+        compared = {column for column, count in givers.items() if count > 1}
+        compared.update(column for group in rule.apart for columns in group for column in columns)
+        watched = []
+        for stage in stages:
+            question, profile = stage.query.question, self._profiles[stage.port]
+            joined = [
+                n
+                for n, position in enumerate(question.outputs)
+                if stage.outputs[n] in compared and profile.constants[position] is None
+            ]
+            if joined:
+                query = self._compiler.query(question._replace(joined=tuple(joined)), profile)
+                stage = stage._replace(query=query)
+            watched.append(stage)
+        return tuple(watched)
 
     def probe(self, rule: Rule, labelled: bool, port: Port, known: Set[int]) -> Stage:
         """What a port can say of its readiness from the `known` columns, if an error hid others."""
@@ -131,7 +146,6 @@ class Staging:
                 places.setdefault(column, []).append((party, position))
         seen = {column for group in rule.apart for columns in group for column in columns}
         for party, position in (place for column in seen for place in places[column]):
-            party.joined.add(position)
             if position in party.profile.loose:
                 party.compared += (position,)
         if labelled:
@@ -154,9 +168,6 @@ class Staging:
                     party, position = caring[0]
                     party.fixed[position] = self._evaluator.default(party.profile.sorts[position])
             _share(column, caring, is_told)
-            computing = [(party, i) for party, i in caring if not party.profile.sources[i]]
-            for party, position in computing if len(computing) > 1 else ():
-                party.joined.add(position)
         for party in parties:
             party.columns = dict(sorted(party.columns.items()))
         return parties
