@@ -10,7 +10,7 @@ from wms_symbolic.data.building import domain_of, free_in_order, is_number, para
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.sorts import LAMBDA
 from wms_symbolic.data.stuck import demand
-from wms_symbolic.data.values import Function, Opaque, Value
+from wms_symbolic.data.values import Comprehension, Function, Opaque, Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import (
     Apply,
@@ -117,6 +117,11 @@ class Closure:
         if not isinstance(sort, Arrow):
             sort = Arrow((variables[0].sort,), body.sort)
         return Binder("lambda", variables, body, sort, site.term.at)
+
+    @cached_property
+    def nesting(self) -> int:
+        held = [v.function if type(v) is Comprehension else v for v in self.captured]
+        return 1 + max([v.code.nesting for v in held if type(v) is Function], default=0)
 
     @cached_property
     def identity(self) -> tuple[int, Hashable]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import CodeType
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import is_operation, operands, sort_name, spine
 from wms_symbolic.data.carrying import carries
@@ -15,9 +15,9 @@ from wms_symbolic.data.planning import Each, Plan
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.sorts import CARRIED
 from wms_symbolic.data.stuck import RETRIED
+from wms_symbolic.data.termination import Endless
 from wms_symbolic.data.values import Value
-from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.terms import Apply, Builtin, Symbol, Term, Variable, Where
+from wms_symbolic.language.terms import Apply, Binder, Builtin, Symbol, Term, Variable, Where
 from wms_symbolic.language.traversal import children
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # A map that calls itself last is a loop, which is taken not to end after this many rounds.
 MOST_ROUNDS = 20_000_000
+_HEAVY = 20  # a round that does more than arithmetic, and shrinks nothing, counts for so many
 
 # A map remembers this many results, and none with a list that is longer than `_LONG`.
 _REMEMBERED = 1 << 14
@@ -32,12 +33,7 @@ _LONG = 128
 
 _DEEPEST_BLOCK = 40
 
-
-def _endless(routine: Routine) -> NoReturn:
-    message = f"the recursion of {routine.symbol.name} does not end, or is too deep"
-    raise EvaluationError(
-        message, routine.symbol.at, "check its equations for a base case"
-    ) from None
+_LIGHT = ("Bool", "Pos", "Nat", "Int")
 
 
 class _Memo:
@@ -66,7 +62,9 @@ class Program:
             **RUNTIME,
             "RETRIED": RETRIED,
             "ROUNDS": range(MOST_ROUNDS),
-            "endless": _endless,
+            "HEAVY_ROUNDS": range(MOST_ROUNDS // _HEAVY),
+            "Endless": Endless,
+            "termination": evaluator.termination,
             "recover": evaluator.interpreter.recover,
             "value": evaluator.interpreter.value,
             "doubts": evaluator.doubts,
@@ -223,30 +221,47 @@ class _RoutineWriter(Writer):
 
     def source(self) -> str:
         routine = self._routine
-        lines = self._statements(routine.body, self._scope, 0)
+        body_term, termination = routine.body, self._evaluator.termination
+        if routine.is_recursive:
+            body_term = termination.bounded(routine.symbol, body_term)
+        lines = self._statements(body_term, self._scope, 0)
         constant = self.program.constant(routine)
+        endless = f"termination.exceeded({constant}.symbol)"
         if self._loops:
-            lines = ["for _ in ROUNDS:", *indented(lines), f"endless({constant})"]
+            is_light = termination.cycle(routine.symbol).ends or self._is_light(routine.body)
+            lines = [f"for _ in {'' if is_light else 'HEAVY_'}ROUNDS:", *indented(lines), endless]
         if self._collects:
             lines = [_behind_front(line) for line in lines]
         arguments = "".join([f"{self.expression(p, self._scope)}, " for p in routine.parameters])
         body = [
             *(["front = []"] if self._collects else []),
             *_attempt(lines),
-            f"except RecursionError: endless({constant})",
+            f"except RecursionError: {endless}",
             f"return recover({constant}, ({arguments}){', front' if self._collects else ''})",
         ]
         worker = [f"def {self._worker}({', '.join(self._slots)}):", *indented(body)]
         return "\n".join([*self.helpers, *worker, *self._entry_lines()])
 
+    def _is_light(self, term: Term) -> bool:
+        parts = self._own_arguments(term)
+        if parts is None and (type(term) in (Apply, Binder) or sort_name(term.sort) not in _LIGHT):
+            return False
+        return all(map(self._is_light, parts or children(term)))
+
     def _entry_lines(self) -> list[str]:
         routine = self._routine
+        cycle = routine.is_recursive and self._evaluator.termination.cycle(routine.symbol)
+        # Hashing a value that is wrapped anew in every call would take quadratic time.
+        is_nesting = cycle and cycle.nests and not cycle.ends
         if not (routine.is_recursive or routine.has_binder or routine.is_large):
             return [f"{self._entry} = {self._worker}"]
         names = [slot if isinstance(slot, str) else slot.items for slot in self._scope.values()]
         passed = [
             slot if isinstance(slot, str) else f"{slot.items}, 0" for slot in self._scope.values()
         ]
+        call = f"{self._worker}({', '.join(passed)})"
+        if is_nesting:
+            return [f"def {self._entry}({', '.join(names)}): return {call}"]
         short = [
             f"len({name}) <= {_LONG}"
             for name, part in [
@@ -265,11 +280,24 @@ class _RoutineWriter(Writer):
             f" key = {', '.join(names)}",
             f" result = {results}.get(key)",
             " if result is None:",
-            f"  result = {self._worker}({', '.join(passed)})",
+            *indented(indented(self._unless_endless(f"result = {call}"))),
             f"  if len({results}) > {_REMEMBERED}: {keeper}.make_room()",
             f"  if {' and '.join(short) or True}: {results}[key] = result",
             *([] if may_be_costly else [f" else: {keeper}.hits += 1"]),
             " return result",
+        ]
+
+    def _unless_endless(self, statement: str) -> list[str]:
+        """Remembers the last call that did not end: finding a trace to an error repeats it."""
+        if not self._routine.is_recursive:
+            return [statement]
+        last, symbol = self.program.constant([]), self.program.constant(self._routine.symbol)
+        return [
+            f"if key in {last}: raise termination.error({symbol})",
+            f"try: {statement}",
+            "except Endless as error:",
+            f" {last}[:] = [key]",
+            " raise error.with_traceback(None)",
         ]
 
     def call(self, head: Symbol, arguments: Sequence[Term], scope: Scope, depth: int) -> str:

@@ -28,6 +28,7 @@ class Equations:
         self._data = data
         self._by_symbol: dict[Symbol, list[Equation]] = {}
         self._callees: dict[Symbol, set[Symbol]] = {}
+        self._reached: dict[Symbol, set[Symbol]] = {}
         # The builtins for which the model has equations of its own.
         self.completed: set[str] = set()
         for equation in data.equations:
@@ -160,13 +161,19 @@ class Equations:
         return (symbol, count) in self._function_patterns
 
     def is_recursive(self, symbol: Symbol) -> bool:
-        seen: set[Symbol] = set()
-        pending = [symbol]
-        while pending and symbol not in seen:
-            new = self._called_by(pending.pop()) - seen
-            seen |= new
-            pending += new
-        return symbol in seen
+        return symbol in self.reached_from(symbol)
+
+    def reached_from(self, symbol: Symbol) -> set[Symbol]:
+        """The maps with equations that a call may lead to."""
+        if symbol not in self._reached:
+            seen: set[Symbol] = set()
+            pending = [symbol]
+            while pending:
+                new = self._called_by(pending.pop()) - seen
+                seen |= new
+                pending += new
+            self._reached[symbol] = seen
+        return self._reached[symbol]
 
     def _called_by(self, symbol: Symbol) -> set[Symbol]:
         if symbol not in self._callees:

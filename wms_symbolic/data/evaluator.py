@@ -23,6 +23,7 @@ from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.simplification import Simplifier
 from wms_symbolic.data.sorts import COMPLEMENT, USER_EQUALITY, Sorts
 from wms_symbolic.data.stuck import FAULTS, demand, error_for, fail
+from wms_symbolic.data.termination import Termination
 from wms_symbolic.data.values import Function, Value, first_opaque, levelled
 from wms_symbolic.errors import Position
 from wms_symbolic.language.terms import (
@@ -54,6 +55,7 @@ class Evaluator:
         self._routines: dict[tuple[Symbol, int], Routine] = {}
         self.effort = Effort()
         self.equations = Equations(data)
+        self.termination = Termination(self)
         self.sorts = Sorts(self)
         self.carrier = Carrier(self)
         self.comparison = Comparison(self)

@@ -41,6 +41,9 @@ _REMEMBERED = 1 << 10
 # an operand that makes the condition irrelevant stops after this many calls.
 _SPECULATIVE_CALLS = 2000
 
+# Calls with a stuck argument may be nested this deeply.
+_DEEPEST = 10_000
+
 
 class Interpreter:
     def __init__(self, evaluator: Evaluator) -> None:
@@ -49,6 +52,7 @@ class Interpreter:
         self._constants: dict[Symbol, Value] = {}
         self._recovered: dict[tuple[Routine, tuple[Value, ...]], Value] = {}
         self._plans: dict[int, tuple[Binder, Plan]] = {}
+        self._depth = 0
         self._speculative_calls: int | None = None
 
     def value(self, term: Term, environment: Environment | None = None) -> Value:
@@ -184,6 +188,15 @@ class Interpreter:
             self._speculative_calls -= 1
             if self._speculative_calls < 0:
                 raise EvaluationError("too many calls behind a stuck condition")
+        if self._depth > _DEEPEST:
+            self._evaluator.termination.exceeded(routine.symbol)
+        self._depth += 1
+        try:
+            return self._by_clauses(routine, arguments)
+        finally:
+            self._depth -= 1
+
+    def _by_clauses(self, routine: Routine, arguments: Sequence[Value]) -> Value:
         environment = dict(zip(routine.parameters, arguments, strict=True))
         obstacle = None
         for matches, checks, condition, result in routine.clauses:

@@ -168,6 +168,7 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
     ("count", 2): "{1}.count({0})",
     ("update", 3): "{}.updated({}, {})",
     ("@holds", 1): "{}",
+    ("@evaluated", 1): "({} is not None)",
     ("@same", 2): "({} == {})",
     ("@whole", 1): "({}.denominator == 1)",
     ("@finite", 1): "(type({}) is not Comprehension)",
@@ -262,7 +263,7 @@ class Operations:
                 return partial(self._evaluator.containers.convert, term.sort)
             case "@values":
                 return partial(self._values, term)
-            case "@stuck" | "@opaque" | "@search":
+            case "@stuck" | "@opaque" | "@search" | "@bounded":
                 return lambda action, *values: action.perform(*values)
         return partial(_LIMITED[operator], term.at)
 

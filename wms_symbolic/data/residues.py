@@ -192,8 +192,8 @@ class Residues:
     def _tested(self, term: Builtin, values: Sequence[Value]) -> Value:
         operator, first = term.operator, values[0]
         match operator:
-            case "@holds":
-                return False
+            case "@holds" | "@evaluated":
+                return operator == "@evaluated"
             case "@named":
                 return first.term is not None and spine(first.term)[0] == values[1]
             case "@argument" if first.term is not None:

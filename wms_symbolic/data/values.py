@@ -50,6 +50,10 @@ class Code(Protocol):
         """A closed, simplified lambda."""
 
     @property
+    def nesting(self) -> int:
+        """The length of the longest chain of functions that each hold the next."""
+
+    @property
     def identity(self) -> tuple[int, Hashable]:
         """A hash and a key, equal for lambdas that differ only in their variables' names."""
 

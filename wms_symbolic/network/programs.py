@@ -11,7 +11,7 @@ from wms_symbolic.data.sorts import CARRIED
 from wms_symbolic.data.stuck import fail
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.terms import BOOL, TRUE, Builtin, Term, Variable
+from wms_symbolic.language.terms import BOOL, TRUE, Builtin, Literal, Term, Variable
 from wms_symbolic.language.traversal import conjunction, conjuncts, free_variables, substitute
 from wms_symbolic.network.model import Agent, Port, Summand
 from wms_symbolic.network.ports import Profile, arguments_of
@@ -252,6 +252,11 @@ class Compiler:
             awaited = frozenset(unknown).intersection(arguments) - mentioned
             guard = _restricted(guard, mentioned, frozenset(unknown), awaited)
         mentioned |= free_variables(guard)
+        if question.final:
+            unasked = [a for i, a in enumerate(arguments) if i not in question.outputs]
+            for check in self._checks(unasked, frozenset(unknown) - mentioned):
+                results += (check,)
+                mentioned |= free_variables(check)
 
         agent = self._agents[question.port.agent]
         indices = self._indices.get(question.port.agent)
@@ -265,6 +270,16 @@ class Compiler:
         task = Task(parameters, variables, guard, results, len(outputs))
         code = self._codes.setdefault(task, Code(task, self._evaluator))
         return Program(summand, reads, tuple(given), outputs, updates, fixed, code, question.joined)
+
+    def _checks(self, arguments: Sequence[Term], idle: frozenset[Variable]) -> list[Term]:
+        """Further results that evaluate the arguments that nobody needs, but that may not end."""
+        return [
+            Builtin("@evaluated", (argument,), BOOL, argument.at)
+            for argument in arguments
+            if type(argument) not in (Variable, Literal)
+            and self._evaluator.termination.is_suspect(argument)
+            and idle.isdisjoint(free_variables(argument))
+        ]
 
 
 def stand_in(position: int, profile: Profile) -> Variable:
