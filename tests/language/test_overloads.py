@@ -29,6 +29,7 @@ def chosen(term):
         "init a(if(true, ^h(1), -1));",
         "init (^h(1) == -1) -> a(0);",
         "init b(all([^h(1)]));",
+        "init a(#{0, ^h(1)});",
         "init b(test(^h(1) whr k = 1 end));",
         "init a(k whr k = ^h(1) end);",
         "init b(test((lambda k: Pos. ^h(k))(1)));",
@@ -64,6 +65,14 @@ def test_a_projection_with_two_sorts_is_ambiguous_in_an_operand():
         ("h: Pos -> Nat; h: Nat -> Int;", "Int", "h(1)", ["Nat -> Int"]),
         ("h: Pos -> Nat; h: Nat -> Int;", "Int", "if(true, h(1), -1)", ["Pos -> Nat"]),
         ("h: Pos -> Nat; h: Nat -> Int;", "List(Int)", "tail([h(1)])", ["Nat -> Int"]),
+        ("h: Pos -> Nat; h: Pos -> Int;", "Nat", "#[-1, h(1)]", ["Pos -> Int"]),
+        ("h: Pos -> Nat; h: Nat -> Int;", "Nat", "#{h(1), -1}", ["Nat -> Int"]),
+        (
+            "h: Int -> List(Int); h: Nat -> List(Real);",
+            "Nat",
+            "#([1 / 2] ++ h(1))",
+            ["Int -> List(Int)"],
+        ),
         ("h: Pos -> Int; h: Nat -> Nat;", "Bool", "[true] . h(1)", ["Nat -> Nat"]),
         ("h: Nat -> Bool; h: Int -> Nat;", "Bool", "h(1) == h(1)", ["Nat -> Bool"] * 2),
         (

@@ -38,7 +38,7 @@ def test_in_an_equation_and_in_a_formula():
     assert space.check(f"<visit(0) . visit(first({TABLE}))>true").holds
     assert space.check("val(table != (lambda n: Nat. 0)[0 -> 2])").holds
     assert space.check(f"mu X(g: Int -> Int = {TABLE}). <true* . visit(g(2))>true").holds
-    assert space.check("val((lambda n: Pos. 4)[1 -> 2](0) == 4)").holds
+    assert space.check("val((lambda n: Pos. 4)[0 -> 2](-1) == 4)").holds
 
 
 def test_a_body_that_uses_its_argument_has_no_value_outside_its_sort():

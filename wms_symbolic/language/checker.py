@@ -28,6 +28,7 @@ from wms_symbolic.language.overloads import (
     insists,
     is_operand,
     shows_overloaded_call,
+    undoes_an_upcast,
 )
 from wms_symbolic.language.printing import sort_text
 from wms_symbolic.language.sorts import ANY, element_of, fits, is_open, is_settled, join, rank
@@ -125,7 +126,7 @@ class Checker:
 
     def tentative(self, node: Syntax, hint: Sort) -> Term | None:
         try:
-            return self.infer(node, hint)
+            return self.again(node, hint) if self._readings else self.infer(node, hint)
         except Ambiguity:
             return None
 
@@ -145,11 +146,17 @@ class Checker:
 
     def settle(self, node: Syntax, term: Term | None, sort: Sort, role: str = "") -> Term:
         """`term`, an earlier reading of `node`, if it is right for `sort`; otherwise a new one."""
-        if term is None or not is_settled(term.sort, sort):
-            term = self.again(node, sort)
-            if not fits(term.sort, sort):
-                raise self.mismatch(node, term.sort, sort, role)
-        return term
+        if term is not None and is_settled(term.sort, sort):
+            return term
+        try:
+            reading = self.again(node, sort)
+        except Mismatch:
+            if term is None or is_open(term.sort) or not fits(term.sort, sort):
+                raise
+            return term
+        if not fits(reading.sort, sort):
+            raise self.mismatch(node, reading.sort, sort, role)
+        return reading
 
     def fitting(self, node: Syntax, term: Term | None, sort: Sort) -> Term | None:
         try:
@@ -252,7 +259,10 @@ class Checker:
             if rank(term.sort) is not None or is_settled(term.sort, hint):
                 return term
             wider = join(term.sort, hint)
-            return term if wider is None or wider == term.sort else self.again(node, wider)
+            if wider is None or wider == term.sort:
+                return term
+            reading = self.again(node, wider)
+            return term if undoes_an_upcast(reading, term) else reading
         except AmbiguousCall as call:
             raise InputError(call.message, call.at, call.hint) from None
         finally:

@@ -155,7 +155,14 @@ def _power(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort)
 def _enumeration(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     wanted = element_of(hint)
     listed = nodes[::2] if operator == "bag" else nodes
-    terms, element = checker.alike(listed, wanted, f"the elements of a {operator}")
+    common = wanted
+    if any(map(checker.shows_overload, listed)):
+        # A first pass finds the sort that chooses overloads; in a list, earlier elements do too.
+        for node in listed:
+            known = common if operator == "list" else wanted
+            term = checker.fitting(node, None, known) or checker.again(node, ANY)
+            common = join(common, term.sort) or common
+    terms, element = checker.alike(listed, common, f"the elements of a {operator}")
     element = join(element, wanted) or element
     if operator == "bag":
         counts = [checker.check(node, NAT, "a count in a bag") for node in nodes[1::2]]
@@ -257,13 +264,14 @@ def _update(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort
     sort = function.sort
     if not isinstance(sort, Arrow) or len(sort.domain) != 1:
         raise _refusal(checker, "[ -> ]", nodes[0], sort, "a function of one argument")
-    key = checker.check(nodes[1], sort.domain[0], "the argument to update")
+    key = checker.infer(nodes[1], sort.domain[0])
+    domain = (join(sort.domain[0], key.sort) or sort.domain[0],)
     value = checker.infer(nodes[2], sort.codomain)
     codomain = join(sort.codomain, value.sort) or sort.codomain
-    if codomain != sort.codomain:
-        wider = Arrow(sort.domain, codomain)
-        if widened := checker.fitting(nodes[0], function, wider):
-            function, sort = widened, wider
+    wider = Arrow(domain, codomain)
+    if wider != sort and (widened := checker.fitting(nodes[0], function, wider)):
+        function, sort = widened, wider
+    key = checker.settle(nodes[1], key, sort.domain[0], "the argument to update")
     return (function, key, checker.settle(nodes[2], value, sort.codomain, "the new value")), sort
 
 

@@ -40,6 +40,14 @@ def insists(outer: Syntax) -> bool:
     return parts[0][0] != "name" if kind == "apply" else text in (".", "update")
 
 
+def undoes_an_upcast(call: Term, earlier: Term) -> bool:
+    """A second reading of an operand finds its arguments upcast as the first one needed them."""
+    match call, earlier:
+        case Apply(Symbol(_, Arrow(domain))), Apply(Symbol(_, Arrow(upcast))):
+            return not all(map(widens, upcast, domain))
+    return False
+
+
 def shows_overloaded_call(node: Syntax, overloaded: Container[str]) -> bool:
     """Whether the surface of `node` has a call of one of the `overloaded` names."""
     pending = [node]
