@@ -55,12 +55,31 @@ def test_long_process_chains_are_flat(operator):
     assert len(model(f"init {operator.join(['tau'] * LONG)};").initial.parts) == LONG
 
 
+@deep_recursion()
 def test_a_term_at_the_limit_can_be_hashed_compared_and_printed():
-    depth = 250 if sys.version_info[:2] == (3, 12) else NESTING - 1
-    text = "f(" * depth + "1" + ")" * depth
-    with deep_recursion():
-        assert len({term(text), term(text)}) == 1
-        assert term_text(term(text)) == text
+    text = "f(" * (NESTING - 1) + "1" + ")" * (NESTING - 1)
+    assert len({term(text), term(text), term(text.replace("1", "2"))}) == 2
+    assert term_text(term(text)) == text
+
+
+def test_hashing_and_comparing_do_not_recurse_through_c():
+    """On a stack this small they would overflow, on any version of Python."""
+    script = """
+import sys, threading
+from wms_symbolic.language.terms import *
+def tower(sort=NAT, term=TRUE):
+    for _ in range(5000):
+        sort = Arrow((Container("List", sort),), NAT)
+        term = Builtin("!", (Apply(term, (), NAT),), NAT)
+        term = Where((), (), Binder("set", (), term, NAT), NAT)
+    return sort, term
+towers = [tower(), tower(), tower(BOOL), tower(term=FALSE)]
+sys.setrecursionlimit(100_000)
+threading.stack_size(256 << 10)
+threading.Thread(target=lambda: print(len(set(towers)), towers[0] == towers[2])).start()
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert run.stdout == "3 False\n"
 
 
 @pytest.mark.parametrize(

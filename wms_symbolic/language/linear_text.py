@@ -146,7 +146,7 @@ def _sort(sort: Tree) -> str:
         case "SortArrow", domain, codomain:
             return f"{_product(domain)} -> {_sort(codomain)}"
         case "SortStruct", constructors:
-            return "struct " + " | ".join([_constructor(*parts) for _, *parts in constructors])
+            return "struct " + " | ".join([_constructor(c[1], c[2], c[3]) for c in constructors])
     return str(sort)
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from wms_symbolic.errors import NOWHERE, Position
 from wms_symbolic.language.terms import DataSpecification, Sort, Term, Variable
+from wms_symbolic.language.trees import Tree
 
 
 class Signature(typing.NamedTuple):
@@ -41,28 +42,37 @@ class Call:
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Sum:
+@dataclass(frozen=True, slots=True, eq=False)
+class Sum(Tree):
     variables: tuple[Variable, ...]
     body: Process
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.variables, self.body
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Condition(Tree):
     guard: Term
     then: Process
     otherwise: Process | None
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.guard, self.then, self.otherwise
 
-@dataclass(frozen=True, slots=True)
-class Composition:
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Composition(Tree):
     """A chain of one operator; brackets in the text stay as nesting. `delta` is the empty `+`."""
 
     operator: typing.Literal["+", ".", "||"]
     parts: tuple[Process, ...]
     at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.operator, *self.parts
 
 
 class Entry(typing.NamedTuple):
@@ -73,12 +83,15 @@ class Entry(typing.NamedTuple):
     at: Position
 
 
-@dataclass(frozen=True, slots=True)
-class Operator:
+@dataclass(frozen=True, slots=True, eq=False)
+class Operator(Tree):
     kind: typing.Literal["allow", "block", "comm", "hide", "rename"]
     entries: tuple[Entry, ...]
     body: Process
     at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.kind, self.entries, self.body
 
 
 Process: typing.TypeAlias = MultiAction | Call | Sum | Condition | Composition | Operator

@@ -8,10 +8,11 @@ that its context expects.
 from __future__ import annotations
 
 import typing
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from wms_symbolic.errors import NOWHERE, Position
+from wms_symbolic.language.trees import Tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,16 +25,22 @@ class Named:
         return hash(self.name)
 
 
-@dataclass(frozen=True, slots=True)
-class Container:
+@dataclass(frozen=True, slots=True, eq=False)
+class Container(Tree):
     kind: typing.Literal["List", "Set", "FSet", "Bag", "FBag"]
     element: Sort
 
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.kind, self.element
 
-@dataclass(frozen=True, slots=True)
-class Arrow:
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Arrow(Tree):
     domain: tuple[Sort, ...]
     codomain: Sort
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.codomain, *self.domain
 
 
 Sort: typing.TypeAlias = Named | Container | Arrow
@@ -67,16 +74,19 @@ class Symbol:
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Apply:
+@dataclass(frozen=True, slots=True, eq=False)
+class Apply(Tree):
     head: Term
     arguments: tuple[Term, ...]
     sort: Sort
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.head, *self.arguments, self.sort
 
-@dataclass(frozen=True, slots=True)
-class Builtin:
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Builtin(Tree):
     """A predefined operation, always fully applied; as a value it is wrapped in a lambda.
 
     `operator` is mCRL2's spelling (`+`, `|>`, `in`, `#`, `.`, `if`, `head`, `Int2Nat`), and the
@@ -90,9 +100,12 @@ class Builtin:
     sort: Sort
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.operator, *self.arguments, self.sort
 
-@dataclass(frozen=True, slots=True)
-class Binder:
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Binder(Tree):
     """A lambda, a quantifier, or a set or bag comprehension."""
 
     kind: typing.Literal["lambda", "forall", "exists", "set", "bag"]
@@ -101,9 +114,12 @@ class Binder:
     sort: Sort
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.kind, *self.variables, self.body, self.sort
 
-@dataclass(frozen=True, slots=True)
-class Where:
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Where(Tree):
     """`body whr variables = values end`; the values do not see the variables."""
 
     variables: tuple[Variable, ...]
@@ -111,6 +127,9 @@ class Where:
     body: Term
     sort: Sort
     at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return *self.variables, *self.values, self.body, self.sort
 
 
 Term: typing.TypeAlias = Variable | Literal | Symbol | Apply | Builtin | Binder | Where

@@ -1,6 +1,6 @@
 """Taking typed terms apart and putting them together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from wms_symbolic.language.terms import (
     BOOL,
@@ -29,6 +29,14 @@ def children(term: Term) -> tuple[Term, ...]:
     if isinstance(term, Where):
         return (*term.values, term.body)
     return ()
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """`term` and all terms within it, each before its children."""
+    pending = [term]
+    while pending:
+        yield (term := pending.pop())
+        pending += reversed(children(term))
 
 
 def with_children(term: Term, new: Sequence[Term]) -> Term:
