@@ -75,7 +75,11 @@ def test_true_invariant_has_no_trace(model):
         ("[start] mu X. [!rest]X && <true>true", False, "left right"),
         ("mu X. nu Y. [rest]X && [!rest]Y", False, "left rest rest right"),
         ("nu X. mu Y. <rest>X || <!rest>Y", True, "left rest rest right"),
-        ("mu X(b: Bool = true). [right]X(!b) && [!right && !rest]X(b)", False, "left right " * 2),
+        (
+            "mu X(b: Bool = true). [right]X(!b) && [!right && !rest]X(b) && [leave]val(b)",
+            False,
+            "left right " * 2,
+        ),
     ],
 )
 def test_liveness_is_shown_by_a_lasso(model, formula, holds, loop):
@@ -166,14 +170,6 @@ def test_costly_property_does_not_hold_up_an_early_answer(model, impatient, monk
     monkeypatch.setattr("wms_symbolic.checking.deciding.BASE_INSTANCES", 10**9)
     monkeypatch.setattr("wms_symbolic.checking.deciding.MOST_INSTANCES", 10**9)
     endless = model(ENDLESS, monitor=Monitor(timeout=1.5))
-    verdicts = endless.check_all("nu X(n: Nat = 0). (val(n >= 0) && X(n + 1))", "[ring]false")
+    costly = "nu X(n: Nat = 0). (val(n >= 0) && X(n + 1) && <tick>true)"
+    verdicts = endless.check_all(costly, "[ring]false")
     assert [verdict.holds for verdict in verdicts] == [None, False]
-
-
-def test_trace_in_a_model_with_too_many_multi_actions_says_that_it_may_be_long(model):
-    agents = " || ".join(f"P({n})" for n in range(20))
-    verdict = model(f"act a: Nat; proc P(n: Nat) = a(n) . delta; init {agents};").check(
-        "[true*]<true>true"
-    )
-    assert (verdict.holds, len(verdict.steps)) == (False, 20)
-    assert "may be shorter" in verdict.notes[0]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.networks import network_of
-from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Source, Undecided
+from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Source
 from wms_symbolic.network import replay as replaying
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.replay import read_trace, replay
@@ -103,11 +103,12 @@ def test_sets_of_silent_steps_are_tried_only_when_needed(monkeypatch):
         follow(model, "tau\nb\n")
 
 
-def test_without_exact_rules_a_run_is_found_but_never_denied():
+def test_a_run_is_found_or_denied_among_too_many_multi_actions_to_list():
     model = network_of(f"act a, b; init {' || '.join(['a . b'] * 40)};")
     assert follow(model, "a\nb\na").complete
-    with pytest.raises(Undecided):
-        follow(model, "a|a")
+    assert follow(model, "a|a\nb|a|b").complete
+    stuck = follow(model, "a\nb|b")
+    assert (len(stuck.steps), texts(model, stuck.possible)) == (1, ["a", "b"])
 
 
 @pytest.mark.skipif(not DIRAC.exists(), reason="the shared models are not there")

@@ -12,11 +12,11 @@ from wms_symbolic.api.traces import Trace
 from wms_symbolic.checking import checker
 from wms_symbolic.checking.actions import action_moves
 from wms_symbolic.checking.paths import shortest_trace
-from wms_symbolic.errors import InputError, Position, Source
-from wms_symbolic.language.formulas import Connective, Formula, Match, Quantifier, Regular, Val
-from wms_symbolic.language.processes import Action, Specification
+from wms_symbolic.errors import InputError, Source
+from wms_symbolic.language.formulas import Formula, Regular, Val
+from wms_symbolic.language.processes import Specification
 from wms_symbolic.language.reading import read_path, read_property
-from wms_symbolic.language.terms import TRUE, Variable
+from wms_symbolic.language.terms import TRUE
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.space import Space
 
@@ -94,15 +94,4 @@ class _Images:
 
 
 def _read(specification: Specification, text: str) -> Regular | Formula:
-    """An action's name alone stands for that action with any arguments."""
-    source = Source("<action>", text)
-    at, end = Position(source, 0), len(text)
-    choices: list[Formula] = []
-    for signature in specification.actions:
-        if signature.name == text.strip():
-            variables = tuple(Variable(f"x{n}", sort, at) for n, sort in enumerate(signature.sorts))
-            match = Match(at, end, (Action(signature, variables, at),))
-            choices.append(Quantifier(at, end, "exists", variables, match) if variables else match)
-    if not choices:
-        return read_path(source, specification)
-    return Connective(at, end, "||", tuple(choices)) if choices[1:] else choices[0]
+    return read_path(Source("<action>", text), specification)

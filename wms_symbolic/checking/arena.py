@@ -2,10 +2,14 @@
 
 from math import inf
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.space import Restart, Space
+
+if TYPE_CHECKING:
+    from wms_symbolic.checking.holes import Holes
 
 _FIRST_RADIUS = 3
 _FEW_NODES = 500
@@ -18,17 +22,26 @@ class Overdue(Exception):
 class Arena:
     """The steps from `inner` are known and end in `states`; nothing is known of the other states.
 
-    `inner` has all states that are at most `radius` steps from the initial one.
+    `inner` has all states that are at most `radius` steps from the initial one. An arena with
+    `holes` promises less: it has no radius, and may lack the steps that those tell of.
     """
 
-    def __init__(self, space: Space, inner: Bdd, states: Bdd, radius: float = inf) -> None:
+    def __init__(
+        self,
+        space: Space,
+        inner: Bdd,
+        states: Bdd,
+        radius: float = inf,
+        holes: "Holes | None" = None,
+    ) -> None:
         self.space = space
         self.empty = space.empty
         self.initial = space.initial
         self.inner = inner
         self.states = states
         self.radius = radius
-        self.complete = radius == inf
+        self.holes = holes
+        self.complete = radius == inf and holes is None
         self.deadline = inf
         """By `perf_counter`."""
 

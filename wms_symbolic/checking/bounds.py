@@ -56,7 +56,10 @@ class Bounds:
         return found
 
     def of_pattern(self, pattern: Pattern, number: int, environment: Environment) -> Values | None:
-        """At least the values with which the pattern's actions are a label that occurs."""
+        """At least the values with which the pattern's actions are a label that occurs.
+
+        Where labels are missing, also those for which it is known that there is no such label.
+        """
         key = pattern, number, tuple(environment.get(n) for n in pattern.free)
         if key not in self._matches:
             self._matches[key] = self._match(pattern, number, environment)
@@ -76,6 +79,8 @@ class Bounds:
                     continue
                 matches = self._alphabet.matching(self.shape(pattern), signature, known)
                 seen = dict.fromkeys(values[position] for _, values in matches)
+                if holes := self._alphabet.arena.holes:
+                    seen |= holes.instances.arguments(pattern.shape, signature, position)
                 if argument.variable is not None or not seen:
                     return seen
                 target = Variable("@argument", signature.sorts[position])

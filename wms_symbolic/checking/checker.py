@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from wms_symbolic.checking.alphabet import Alphabet
-from wms_symbolic.checking.arena import Neighbourhood, Overdue, whole
+from wms_symbolic.checking.arena import Arena, Neighbourhood, Overdue, whole
 from wms_symbolic.checking.deciding import Estimate, estimates
 from wms_symbolic.checking.evidence import Evidence, evidence
 from wms_symbolic.checking.game import Game
@@ -15,11 +17,15 @@ from wms_symbolic.checking.results import Verdict
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.checking.wording import explanation, length_notes, vacuity_notes
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.errors import LimitReached, Undecided
+from wms_symbolic.errors import EvaluationError, InputError, LimitReached
 from wms_symbolic.language.formulas import Property
 from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.search import Unconfirmed
 from wms_symbolic.symbolic.space import Space
+
+if TYPE_CHECKING:
+    from wms_symbolic.checking.guided import GuidedSearch
 
 FIRST_SECONDS = 1.0  # of exploring, before the first look for an early answer
 EARLY_SHARE = 0.2  # of that time, for each such look; twice as much if the model seems infinite
@@ -51,8 +57,7 @@ def satisfying(space: Space, property: Property) -> Bdd:
 def _normal_form(space: Space, property: Property) -> NormalForm:
     evaluator = space.network.evaluator
     if property.data is not space.network.specification.data:
-        evaluator = Evaluator(property.data)
-        evaluator.doubts = space.network.evaluator.doubts  # It gets the model's values too.
+        evaluator = Evaluator(property.data, evaluator.doubts)
     return NormalForm(property.formula, evaluator)
 
 
@@ -70,7 +75,11 @@ def _with_evidence(verdict: Verdict, game: Game, found: Evidence | None) -> Verd
 
 
 class _Run:
-    """Explores in ever longer turns, and between them tries the states near the initial one."""
+    """Explores in ever longer turns, and between them tries the states near the initial one.
+
+    An error of the model ends that. Each property is then decided on the states that it asks
+    about, so its outcome does not depend on when the error showed.
+    """
 
     def __init__(self, space: Space, properties: Sequence[tuple[str, Property]]) -> None:
         self._space = space
@@ -83,6 +92,8 @@ class _Run:
         self._near: Alphabet | None = None
         self._untried: deque[int] = deque()
         self._limit: LimitReached | None = None
+        self._faults: dict[int, EvaluationError] = {}
+        """The properties that met an error of the model."""
 
     def verdict(self, index: int) -> Verdict:
         while index in self._open and self._limit is None:
@@ -106,15 +117,70 @@ class _Run:
         return Neighbourhood(fresh)
 
     def _advance(self, index: int) -> None:
-        if self._space.explore(self._seconds if self._looking else None):
-            estimate = self._decide(index, self._alphabet)
-            if index not in self._verdicts:
-                raise estimate.obstacle()
-            self._open.pop(index, None)
+        space, form = self._space, self._open[index]
+        if not form.has_modality:
+            self._conclude(index, Alphabet(Arena(space, space.initial, space.initial, 0)))
+        elif index in self._faults:
+            self._go_around(index, self._faults[index])
+        elif self._explore(index):
+            self._conclude(index, self._alphabet)
+
+    def _conclude(self, index: int, alphabet: Alphabet) -> None:
+        """Decide a property on all the states that it can be about."""
+        try:
+            estimate = self._decide(index, alphabet)
+        except EvaluationError as error:
+            self._faults[index] = error
             return
+        if index not in self._verdicts:
+            raise estimate.obstacle()
+        self._open.pop(index, None)
+
+    def _go_around(self, index: int, fault: EvaluationError) -> None:
+        """Decide a property without the steps that cannot be computed, or say why it needs one."""
+        from wms_symbolic.checking.guided import GuidedSearch
+        from wms_symbolic.symbolic.partial import PartialSpace
+
+        network, monitor = self._space.network, self._space.monitor
+        obstacle: InputError = fault
+        if network.repertoire.is_light:
+            search = GuidedSearch(PartialSpace(network, self._space.engine, monitor), fault)
+            monitor.observe = self._space.progress
+            with suppress(LimitReached):
+                obstacle = self._follow(index, search) or fault
+        if index not in self._verdicts:
+            raise obstacle
+        self._open.pop(index, None)
+
+    def _follow(self, index: int, search: "GuidedSearch") -> InputError | None:
+        """Gives the reason if there is no verdict."""
+        while True:
+            arena = search.arena()
+            try:
+                estimate = self._decide(index, Alphabet(arena))
+            except Unconfirmed:  # The space has a step, but not its label.
+                if search.prepare_labels(arena):
+                    continue
+                reason = "There is no trace, since the label of one of its steps is unknown."
+                self._verdicts[index] = self._verdicts[index]._replace(explanation=reason)
+                return None
+            if index not in self._open or not search.prepare(estimate):
+                return None if index in self._verdicts else search.obstacle(estimate)
+
+    def _explore(self, index: int) -> bool:
+        """Take a turn, and tell whether the space is complete."""
+        try:
+            if self._space.explore(self._seconds if self._looking else None):
+                return True
+            self._look(index)
+        except EvaluationError as error:
+            self._faults = dict.fromkeys(self._open, error)
+        return False
+
+    def _look(self, index: int) -> None:
         share = EARLY_SHARE * (2 if self._space.monitor.progress.growing else 1)
         start = perf_counter()
-        while self._looking and index in self._open:
+        while self._looking and index in self._open and index not in self._faults:
             finished = self._look_further(share * self._seconds)
             if not finished or perf_counter() - start > share * self._seconds:
                 break
@@ -126,12 +192,12 @@ class _Run:
         Tells whether all were tried in so much time; if not, the next call does the rest.
         """
         if self._near is None or not self._untried:
-            try:
-                self._near = Alphabet(self._neighbourhood.larger())
-            except Undecided:  # The model has too many multi-actions to tell what is near.
+            if not self._space.network.repertoire.is_light:  # It is hard to tell what is near.
                 self._looking = False
                 return True
-            self._untried.extend(self._open)
+            self._near = Alphabet(self._neighbourhood.larger())
+            tried = (i for i, form in self._open.items() if form.has_modality)
+            self._untried = deque(i for i in tried if i not in self._faults)
         arena = self._near.arena
         end = perf_counter() + seconds
         for left in range(len(self._untried), 0, -1):
@@ -142,6 +208,11 @@ class _Run:
                 self._decide(self._untried[0], self._near)
             except Overdue:
                 self._untried.rotate(-1)
+            except EvaluationError as error:  # in a label; the neighbourhood would raise it again
+                self._faults[self._untried[0]] = error
+                self._near = None
+                del self._neighbourhood
+                return False
             else:
                 self._untried.popleft()
         self._looking = bool(self._untried) or not arena.complete
@@ -157,7 +228,7 @@ class _Run:
                 continue
             bare = Verdict(self._names[index], truth, explanation="No trace was found in time.")
             self._verdicts.setdefault(index, bare)
-            found = evidence(arena, game.root, estimate.proving(truth), truth)
+            found = evidence(alphabet, game.root, estimate.proving(truth), truth)
             self._verdicts[index] = _with_evidence(bare, game, found)
             if found is None or found.final:
                 del self._open[index]

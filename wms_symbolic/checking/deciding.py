@@ -22,7 +22,7 @@ class Estimate:
     """The game as far as it is built. Each bound is solved when it is first needed."""
 
     def __init__(self, game: Game) -> None:
-        self._game = game
+        self.game = game
         self._vertices = reachable(game.root)
         self._exact = all(vertex.asked == vertex.done for vertex in self._vertices)
         self._solutions: dict[bool, Solution] = {}
@@ -31,12 +31,12 @@ class Estimate:
         """The solution in which the states with this truth value certainly have it."""
         unknown = not truth and not self._exact
         if unknown not in self._solutions:
-            self._solutions[unknown] = Solution(self._game.arena, self._vertices, unknown)
+            self._solutions[unknown] = Solution(self.game.arena, self._vertices, unknown)
         return self._solutions[unknown]
 
     def truth(self) -> bool | None:
         """In the initial state."""
-        arena, root = self._game.arena, self._game.root
+        arena, root = self.game.arena, self.game.root
         for truth in (False, True):
             if self.proving(truth).states(root, truth) & arena.initial != arena.empty:
                 return truth
@@ -45,22 +45,29 @@ class Estimate:
     def open(self, vertex: Vertex) -> bool:
         """Whether its truth is unknown in a state where it is wanted."""
         true, false = (self.proving(truth).states(vertex, truth) for truth in (True, False))
-        return vertex.wanted & ~(true | false) != self._game.arena.empty
+        return vertex.wanted & ~(true | false) != self.game.arena.empty
 
-    def obstacle(self) -> InputError:
-        """Why the root is open, in a complete arena."""
-        pending, seen = [self._game.root], {self._game.root}
+    def doubts(self) -> list[Vertex]:
+        """The vertices with an error that may keep the root open, nearest first."""
+        pending, seen = [self.game.root], {self.game.root}
         for vertex in pending:
-            if vertex.error is not None:
-                return vertex.error
             following = [v for v in vertex.successors() if v not in seen and self.open(v)]
             seen.update(following)
             pending += following
+        inner = self.game.arena.inner
+        failed = (vertex for vertex in pending if vertex.error is not None)
+        return [v for v in failed if v.wanted & inner & ~v.done != self.game.arena.empty]
+
+    def obstacle(self) -> InputError:
+        """Why the root is open, if that is not for lack of states."""
+        for vertex in self.doubts():
+            assert vertex.error is not None
+            return vertex.error
         nodes = (vertex.node for vertex in reversed(self._vertices))
         growing = next(node for node in nodes if isinstance(node, Call) and node.arguments)
         return Undecided(
             "cannot decide the formula: the parameters of this fixpoint keep taking new values "
-            f"({self._game.instances:,} so far)",
+            f"({self.game.instances:,} so far)",
             growing.origin.formula.at,
             "bound them with a `val(...)` guard, or with `min` or `max`",
         )

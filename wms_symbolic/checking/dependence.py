@@ -56,7 +56,8 @@ class Dependence(NamedTuple):
     """The question about the variable `number`.
 
     `ahead` says that the subformula may be about states beyond an incomplete arena, where any
-    label could occur. `assumed` has the fixpoints being tried as constant.
+    label could occur. `assumed` has the fixpoints being tried as constant. `unlisted` says that
+    the subformula is an action formula that may match labels which the arena lacks.
     """
 
     arena: Arena
@@ -67,6 +68,7 @@ class Dependence(NamedTuple):
     ahead: bool
     assumed: Mapping[Equation, Rest]
     memo: dict[object, Split]
+    unlisted: bool = False
 
     def split(self, node: Node) -> Split:
         if self.number not in node.free and not node.data:
@@ -85,7 +87,7 @@ class Dependence(NamedTuple):
                 special = self.bounds.of_pattern(node, self.number, self.environment)
                 if special is None:
                     return _VARIED
-                return Split(special, Rest.ALIKE if self.ahead else Rest(not node.expected))
+                return Split(special, Rest.ALIKE if self.unlisted else Rest(not node.expected))
             case Junction():
                 return self._junction(node)
             case Quantified():
@@ -154,9 +156,11 @@ class Dependence(NamedTuple):
 
     def _modal(self, node: Modal) -> Split:
         neutral = Rest(node.conjunctive)
-        action = self.split(node.action)
+        holes = self.arena.holes
+        unlisted = holes is not None and bool(holes.open_patterns(node.action, self.number))
+        action = (self._replace(unlisted=True) if unlisted else self).split(node.action)
         if action.rest == Rest.FALSE:
-            return Split(action.special, neutral)
+            return Split(action.special, Rest.ALIKE if self.ahead else neutral)
         body = self._further().split(node.body)
         if body.rest == neutral:
             return body

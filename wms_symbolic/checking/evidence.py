@@ -4,10 +4,11 @@ The winner chooses at conjunctions if the formula is false, and at disjunctions 
 play that reaches a real choice of the loser, or a constant, is a trace. Otherwise it is a lasso.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
-from wms_symbolic.checking.alphabet import Selection
-from wms_symbolic.checking.arena import Arena
+from wms_symbolic.checking.alphabet import Alphabet, Selection
+from wms_symbolic.checking.paths import any_steps
 from wms_symbolic.checking.solving import Solution
 from wms_symbolic.checking.vertices import Vertex
 from wms_symbolic.symbolic.engine import Bdd
@@ -18,7 +19,8 @@ class Evidence(NamedTuple):
     """`subject` is the vertex at the end of the path, or the fixpoint that the loop decides.
 
     `branch` is the part of the formula that it is about, if there are several.
-    If it is not `final`, a larger game might give a shorter path.
+    If it is not `final`, a larger game might give a shorter path. With a `detour`, steps that
+    the arena lacks might.
     """
 
     path: Path[Vertex, Selection]
@@ -26,14 +28,15 @@ class Evidence(NamedTuple):
     loop: Path[Vertex, Selection] | None = None
     branch: Vertex | None = None
     final: bool = True
+    detour: bool = False
 
 
-def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
+def evidence(alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
     """`root` has this truth value in the initial state. None if no trace shows a true formula."""
     first = None
     pending, seen = [root], {root}
     for start in pending:
-        found = _Plays(arena, start, solution, truth).best()
+        found = _Plays(alphabet, start, solution, truth).best()
         if found.path.selections or found.loop is not None:
             return found if start is root else found._replace(branch=start)
         first = first or found
@@ -48,8 +51,9 @@ def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evi
 class _Plays:
     """The winner's moves from `root`, within the positions that it wins."""
 
-    def __init__(self, arena: Arena, root: Vertex, solution: Solution, truth: bool) -> None:
-        self._arena = arena
+    def __init__(self, alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> None:
+        self._alphabet = alphabet
+        self._arena = arena = alphabet.arena
         self._truth = truth
         self._start = {root: arena.initial}
         self._arcs: dict[Vertex, list[tuple[Selection | None, Vertex]]] = {}
@@ -62,7 +66,7 @@ class _Plays:
 
     def _moves(self, vertex: Vertex) -> list[tuple[Selection | None, Vertex]]:
         if vertex.conjunctive != self._truth:
-            steps = [(selection, target) for target, selection in vertex.steps.items()]
+            steps = [(self._steps(vertex, target), target) for target in vertex.steps]
             return [*[(None, part) for part in vertex.parts], *steps]
         # The loser has no real choice if all its options but one are tests on the present state.
         options = vertex.parts
@@ -72,13 +76,25 @@ class _Plays:
             return [(None, options[0])]
         return []
 
+    def _steps(self, vertex: Vertex, target: Vertex) -> Selection:
+        """In a loop of any steps, or where any one will do, basic steps lead to the same end."""
+        selection = vertex.steps[target]
+        if selection.everything and (target is vertex or target.constant):
+            return self._any_steps
+        return selection
+
+    @cached_property
+    def _any_steps(self) -> Selection:
+        return any_steps(self._alphabet)
+
     def best(self) -> Evidence:
         won = {v: states for v, states in self._won.items() if states != self._arena.empty}
         arcs = {v: [arc for arc in self._arcs[v] if arc[1] in won] for v in won}
         ends = {v: won[v] for v in won if v.conjunctive == self._truth and not self._arcs[v]}
         path = shortest(self._arena.space, arcs, won, self._start, ends)
         if path is not None:
-            return Evidence(path, path.end, final=self._final(len(path.selections)))
+            length = len(path.selections)
+            return Evidence(path, path.end, final=self._final(length), detour=self._detour(length))
         for rank in sorted(
             {v.rank for v in won if v.rank is not None and v.rank % 2 != self._truth}
         ):
@@ -93,10 +109,24 @@ class _Plays:
         if length > arena.radius:
             return False
         unvisited = {v: v.asked & arena.inner & ~v.done for v in self._arcs if v.queued}
+        if arena.holes is not None:
+            beyond = {v: v.asked & ~arena.inner & ~v.done for v in self._arcs}
+            if self._reaches(beyond, length - 1):
+                return False
+        return not self._reaches(unvisited, length)
+
+    def _detour(self, length: int) -> bool:
+        """Without a fixpoint, the formula itself says how long a path is."""
+        if self._arena.holes is None or all(vertex.rank is None for vertex in self._arcs):
+            return False
+        unknown = {v: v.asked & ~v.done for v in self._arcs if v.error is not None}
+        return self._reaches(unknown, length - 2)
+
+    def _reaches(self, goal: dict[Vertex, Bdd], most: int) -> bool:
+        if not goal or most < 0:
+            return False
         asked = {vertex: vertex.asked for vertex in self._arcs}
-        return not unvisited or not shortest(
-            arena.space, self._arcs, asked, self._start, unvisited, length
-        )
+        return shortest(self._arena.space, self._arcs, asked, self._start, goal, most) is not None
 
     def _lasso(
         self,

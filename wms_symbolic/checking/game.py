@@ -7,6 +7,9 @@ parameter takes only the values that the model can give it.
 
 from collections import Counter, deque
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from wms_symbolic.checking.actions import Actions
 from wms_symbolic.checking.alphabet import Alphabet, Selection
@@ -15,11 +18,13 @@ from wms_symbolic.checking.normal import (
     Call,
     Environment,
     Equation,
+    Expression,
     Junction,
     Modal,
     Node,
     Quantified,
     Test,
+    condition,
 )
 from wms_symbolic.checking.ranges import Range
 from wms_symbolic.checking.translation import NormalForm
@@ -28,12 +33,18 @@ from wms_symbolic.checking.vertices import Fan, Link, Vertex
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.symbolic.engine import Bdd
 
+if TYPE_CHECKING:
+    from wms_symbolic.checking.gaps import Gap, Gaps
+
 # For so few cases or instances, doing all is cheaper than working out what is needed.
 FEW = 16
 
 
 class Game:
-    """`root` stands for the formula in `states`. Call `grow` to build the rest."""
+    """`root` stands for the formula in `states`. Call `grow` to build the rest.
+
+    `gaps` has the vertices that stand for missing steps, in an arena with holes.
+    """
 
     def __init__(self, form: NormalForm, alphabet: Alphabet, states: Bdd) -> None:
         self.form = form
@@ -41,6 +52,10 @@ class Game:
         self.actions = Actions(form, alphabet)
         self.instances = 0
         self.queue: deque[Vertex] = deque()
+        self.gaps: dict[Vertex, list[Gap]] = {}
+        # Where the game guides the search, it must ask for no more than it needs.
+        self._frugal = self.arena.holes is not None
+        self._conditions: dict[Quantified, Expression | None] = {}
         self._vertices: dict[object, Vertex] = {}
         self._unexpanded: dict[Vertex, Equation] = {}
         self._made: Counter[Equation] = Counter()
@@ -61,7 +76,7 @@ class Game:
         if states == self.arena.empty:
             return
         vertex.wanted |= states
-        if equation := self._unexpanded.get(vertex):
+        if (equation := self._unexpanded.get(vertex)) and not self._frugal:
             vertex.everywhere = equation.bounded and self._made[equation] <= FEW
         asked = self.arena.states if vertex.everywhere else vertex.asked | states
         if asked != vertex.asked:
@@ -168,7 +183,7 @@ class Game:
     def _build(self, node: Node, environment: Environment) -> Vertex:
         if isinstance(node, Test):
             truth = node.expression.value(environment) == node.expected
-            return self._constant(node, environment, truth)
+            return self._fact(node, environment, truth)
         if isinstance(node, Call):
             return self._instance(node, environment)
         if isinstance(node, Modal):
@@ -181,22 +196,74 @@ class Game:
 
     def _modal(self, node: Modal, environment: Environment) -> Vertex:
         selection, doubt = self.actions.estimate(node.action, environment)
+        parts = []
+        if self.arena.holes is not None:
+            selection = self._gaps.certain(node.action, selection.labels)
+            parts = self._for_gaps(node, environment)
         links = [] if selection.void else [Link(selection, node.body, environment)]
         if doubt is not None:
+            # Whether the modality is about these steps does not matter where the body is neutral.
+            either = Vertex(node, environment, not node.conjunctive, self.arena.empty)
             unknown = self._unknown(node, environment, doubt.error)
-            links.append(Link(doubt.selection, unknown, environment))
-        if not links:
+            either.adopt([unknown, self._vertex(node.body, environment)], [])
+            links.append(Link(doubt.selection, either, environment))
+        if not links and not parts:
             return self._constant(node, environment, node.conjunctive)
-        return self._linked(node, environment, links)
+        vertex = self._linked(node, environment, links)
+        vertex.parts = parts
+        return vertex
+
+    def _for_gaps(self, node: Modal, environment: Environment) -> list[Vertex]:
+        """The parts by which a modality takes account of what the arena lacks."""
+        steps, labels = self._gaps.of(node.action, environment)
+        parts = [self._missing(node, environment, steps)] if steps else []
+        if labels:
+            # A step whose label is unknown does not matter if the body is neutral after it.
+            link = Link(self._gaps.unlabelled(labels), node.body, environment)
+            either = Vertex(node, environment, not node.conjunctive, self.arena.empty)
+            missing = self._missing(node, environment, labels)
+            either.adopt([missing, self._linked(node, environment, [link])], [])
+            parts.append(either)
+        return parts
+
+    @cached_property
+    def _gaps(self) -> "Gaps":
+        from wms_symbolic.checking.gaps import Gaps
+
+        assert self.arena.holes is not None
+        return Gaps(self.form, self.actions, self.arena.holes)
+
+    def _missing(self, node: Modal, environment: Environment, gaps: "list[Gap]") -> Vertex:
+        """Unknown where the modality may lack a step, and of no effect on it elsewhere."""
+        vertex = self._unknown(node, environment, Undecided("a step cannot be computed"))
+        vertex.conjunctive = node.conjunctive
+        vertex.asked, vertex.done = self.arena.states, self.arena.inner
+        for gap in gaps:
+            vertex.done &= ~gap.states
+        self.gaps[vertex] = gaps
+        return vertex
 
     def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
         if not self._triggers.get(node):
             found = self.actions.ranges.of(node, environment)
-            if len(found.values) > FEW and node not in self._triggers:
+            if found.doubt and (truth := self._by_data(node, environment)) is not None:
+                return self._fact(node, environment, truth)
+            if len(found.values) > FEW and node not in self._triggers and not self._frugal:
                 self._triggers[node] = triggers(node)
             if not self._triggers.get(node):
                 return self._gate(node, environment, self._cases(node, environment, found))
         return self._linked(node, environment, [Fan(node, environment)])
+
+    def _by_data(self, node: Quantified, environment: Environment) -> bool | None:
+        """Its truth as a term of the data language, which is not asked again once it fails."""
+        if node.logical and node not in self._conditions:
+            scope = {self.form.variables[number]: number for number in node.free}
+            self._conditions[node] = Expression(condition(node, True), scope, self.form.evaluator)
+        if expression := self._conditions.get(node):
+            with suppress(EvaluationError):
+                return bool(expression.value(environment))
+            self._conditions[node] = None
+        return None
 
     def _linked(
         self, node: Modal | Quantified, environment: Environment, links: Iterable[Link | Fan]
@@ -259,8 +326,14 @@ class Game:
 
     def _constant(self, node: Node, environment: Environment, truth: bool) -> Vertex:
         vertex = Vertex(node, environment, truth, self.arena.empty)
-        vertex.constant = vertex.everywhere = True
+        vertex.constant, vertex.everywhere = True, not self._frugal
         vertex.asked, vertex.done = self.arena.states, self.arena.inner
+        return vertex
+
+    def _fact(self, node: Node, environment: Environment, truth: bool) -> Vertex:
+        """A constant that does not rest on the steps, and so holds where those are unknown too."""
+        vertex = self._constant(node, environment, truth)
+        vertex.done = vertex.asked
         return vertex
 
     def _unknown(self, node: Node, environment: Environment, error: InputError) -> Vertex:

@@ -8,14 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values import Value
 from wms_symbolic.language import formulas
 from wms_symbolic.language.processes import Signature
-from wms_symbolic.language.terms import Builtin, Literal, Term, Variable
+from wms_symbolic.language.terms import BOOL, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.traversal import conjunction, free_variables, negation
+from wms_symbolic.network.model import shape_of
 
 Environment: TypeAlias = Mapping[int, Value]
 
@@ -60,10 +61,10 @@ class Node:
     """`mentions` are the free variables in the node's own text, `calls` the free fixpoints.
 
     A node is `plain` if it has no fixpoint with parameters in it, and is `data` if it is made of
-    tests and junctions alone.
+    tests and junctions alone. It is `logical` if it may have quantifiers besides those.
     """
 
-    data = False
+    data = logical = False
 
     def __init__(self, origin: Origin, parts: Iterable[Node], mentions: Iterable[int] = ()) -> None:
         self.origin = origin
@@ -81,7 +82,7 @@ class Node:
 class Test(Node):
     """Holds if the expression's value is `expected`."""
 
-    data = True
+    data = logical = True
 
     def __init__(self, origin: Origin, expression: Expression, expected: bool) -> None:
         super().__init__(origin, (), expression.free)
@@ -109,6 +110,7 @@ class Pattern(Node):
         self.arguments = [a for _, arguments in actions for a in arguments if a is not None]
         super().__init__(origin, (), [n for argument in self.arguments for n in argument.free])
         self.actions = actions
+        self.shape = shape_of(signature for signature, _ in actions)
         self.expected = expected
 
 
@@ -119,6 +121,7 @@ class Junction(Node):
         super().__init__(origin, sorted(parts, key=lambda part: not part.data))
         self.conjunctive = conjunctive
         self.data = all(part.data for part in self.parts)
+        self.logical = all(part.logical for part in self.parts)
 
     def operands(self) -> list[Node]:
         """The parts, with those of nested junctions of the same kind in their place."""
@@ -141,6 +144,7 @@ class Quantified(Node):
         self.variable = variable
         self.number = number
         self.body = body
+        self.logical = body.logical
 
 
 class Modal(Node):
@@ -208,10 +212,15 @@ class Call(Node):
 
 
 def condition(node: Node, truth: bool) -> Term:
-    """The term that holds just if the data node has this truth value."""
+    """The term that holds just if the logical node has this truth value."""
     if isinstance(node, Test):
         term = node.expression.term
         return term if node.expected == truth else negation(term)
+    if isinstance(node, Quantified):
+        kind: Final = "forall" if node.conjunctive == truth else "exists"
+        return Binder(
+            kind, (node.variable,), condition(node.body, truth), BOOL, node.origin.formula.at
+        )
     assert isinstance(node, Junction)
     terms = [condition(part, truth) for part in node.parts]
     if node.conjunctive == truth:

@@ -1,45 +1,61 @@
 """Traces: paths found symbolically, and then replayed with the explicit semantics."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from itertools import pairwise
 from typing import TypeVar
 
 from wms_symbolic.checking.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arena import whole
 from wms_symbolic.checking.labelsets import EVERYTHING
-from wms_symbolic.errors import InputError, WmsError
-from wms_symbolic.network.model import Step
-from wms_symbolic.network.stepper import Stepper
+from wms_symbolic.errors import InputError
+from wms_symbolic.network.labels import label_text
+from wms_symbolic.network.model import State, Step
+from wms_symbolic.network.stepper import RuleIndex, Stepper
 from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.search import Path, shortest_from_initial
+from wms_symbolic.symbolic.search import Path, Unconfirmed, shortest_from_initial, simplest_step
 from wms_symbolic.symbolic.space import Space
 
 _Place = TypeVar("_Place", bound=Hashable)
 
 
+class _BasicSteps(Selection):
+    exact = False
+
+
+def any_steps(alphabet: Alphabet) -> Selection:
+    """For a search in which any number of steps may be taken: all, or else the basic ones."""
+    is_light = alphabet.arena.space.network.repertoire.is_light
+    return alphabet.select(EVERYTHING) if is_light else _BasicSteps(alphabet, EVERYTHING)
+
+
 def shortest_trace(space: Space, target: Bdd) -> tuple[Step, ...]:
     """A shortest trace from the initial state into `target`, a set of a complete space."""
-    path = shortest_from_initial(space, Alphabet(whole(space)).select(EVERYTHING), target)
+    path = shortest_from_initial(space, any_steps(Alphabet(whole(space))), target)
     if path is None:
         raise InputError("no trace leads to this set of states, since it is empty")
     return replayed(space, path)
+
+
+def trace_labels(alphabet: Alphabet, target: Bdd) -> tuple[State, list[str] | None]:
+    """The nearest state of a reached set, and the labels on the way if they are all known."""
+    space = alphabet.arena.space
+    path = shortest_from_initial(space, any_steps(alphabet), target)
+    assert path is not None
+    labels = None
+    with suppress(Unconfirmed):
+        labels = [label_text(step.label, space.network.evaluator) for step in replayed(space, path)]
+    return space.pick(path.states[-1]), labels
 
 
 def replayed(space: Space, path: Path[_Place, Selection]) -> tuple[Step, ...]:
     """The path's steps as the stepper finds them, so that no faulty trace is ever shown."""
     stepper = Stepper(space.network)
     states = pairwise(map(space.pick, path.states))
+    indices = {one: RuleIndex(space.network, one.rules) for one in dict.fromkeys(path.selections)}
     steps = []
     for (source, target), selection in zip(states, path.selections, strict=True):
         space.monitor.check()
-        fitting = (
-            step
-            for rule in stepper.rules_at(source, selection.exact)
-            for step in stepper.between(source, target, rule)
-            if selection.admits(step.label)
-        )
-        simplest = min(fitting, key=lambda step: len(step.agents), default=None)
-        if simplest is None:
-            raise WmsError("internal error: a step of a trace is impossible in the model")
-        steps.append(simplest)
+        rules = indices[selection].at(source)
+        steps.append(simplest_step(stepper, source, target, rules, selection.admits))
     return tuple(steps)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from wms_symbolic.checking.alphabet import Alphabet
 from wms_symbolic.checking.bounds import Bounds
 from wms_symbolic.checking.dependence import Dependence, Effort, Rest, Split
-from wms_symbolic.checking.normal import Environment, Quantified
+from wms_symbolic.checking.normal import Environment, Pattern, Quantified, descendants
 from wms_symbolic.checking.samples import NUMBERS, between, members, others
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.data.values import Value
@@ -21,6 +21,7 @@ SMALL_SORT = 16  # values; trying them all is cheaper than an analysis
 LARGEST_SORT = 1_000_000
 SAMPLES = 512  # for all quantifiers of a formula together, beyond the few that each one gets
 FEW_SAMPLES = 4
+INPUT_SAMPLES = 100  # the product over all quantifiers, for values that an open input is given
 
 
 class Range(NamedTuple):
@@ -42,18 +43,26 @@ class Ranges:
         size = evaluator.size(sort)
         if size is not None and size <= SMALL_SORT:
             return Range(evaluator.values(sort))
-        special, rest = self._split(node, environment)
+        holes = self._arena.holes
+        inputs = holes.open_patterns(node, node.number) if holes else []
+        special, rest = self._split(node, environment, bool(inputs))
         values = members(special, sort)
         if values is None:
             return Range([], _doubt(node))
         if rest == Rest(node.conjunctive):
             return Range(values)
-        if rest == Rest.ORDERED:
+        if rest == Rest.ORDERED and not inputs:
             return Range(values + between(special, sort))
         if rest == Rest.VARIED and size is not None and size <= LARGEST_SORT:
             return Range(evaluator.values(sort))
         wanted = 1
-        if rest == Rest.VARIED:
+        if inputs and rest > Rest.TRUE:
+            # A value that an input is given stands for no other, so each game tries new ones.
+            wanted = self._fresh_inputs(inputs)
+            if not wanted:
+                return Range(values, _input_doubt(node))
+            values += between(special, sort) if sort in NUMBERS else []
+        elif rest == Rest.VARIED:
             self._samples //= 2
             wanted = FEW_SAMPLES + self._samples
             values += between(special, sort) if sort in NUMBERS else []
@@ -64,8 +73,28 @@ class Ranges:
         sure = rest != Rest.VARIED and (bool(more) or size is not None)
         return Range(values + more, None if sure else _doubt(node))
 
-    def _split(self, node: Quantified, environment: Environment) -> Split:
-        for effort in Effort:
+    def _fresh_inputs(self, patterns: list[Pattern]) -> int:
+        """As many as these patterns' actions have been given, or none if that is enough."""
+        assert self._arena.holes is not None
+        given = max(
+            len(self._arena.holes.instances.arguments(pattern.shape, signature, position))
+            for pattern in patterns
+            for signature, arguments in pattern.actions
+            for position, argument in enumerate(arguments)
+            if argument is not None and argument.free
+        )
+        return given + 1 if given < self._most_inputs else 0
+
+    @cached_property
+    def _most_inputs(self) -> float:
+        holes = self._arena.holes
+        nodes = [node for node in descendants(self._form.root) if isinstance(node, Quantified)]
+        count = sum(1 for node in nodes if holes and holes.open_patterns(node, node.number))
+        return float(INPUT_SAMPLES ** (1 / max(count, 1)))
+
+    def _split(self, node: Quantified, environment: Environment, is_input: bool) -> Split:
+        """Labels do not narrow down the values of an open input, but guards may."""
+        for effort in (Effort.GUARDS, Effort.SEARCH) if is_input else Effort:
             if effort == Effort.SEARCH and (alike := self._symmetry.split(node, environment)):
                 return alike
             question = Dependence(
@@ -81,6 +110,16 @@ class Ranges:
         from wms_symbolic.checking.symmetry import Symmetry
 
         return Symmetry(self._form, self.bounds)
+
+
+def _input_doubt(node: Quantified) -> Undecided:
+    name = node.variable.name
+    return Undecided(
+        f"cannot decide the quantifier over `{name}`: it ranges over the values of an action "
+        "whose steps cannot all be listed",
+        node.origin.formula.at,
+        f"bound `{name}` with a `val(...)` guard",
+    )
 
 
 def _doubt(node: Quantified) -> Undecided:

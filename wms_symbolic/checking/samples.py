@@ -7,7 +7,8 @@ from math import ceil, floor
 
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values import Comprehension, Value
+from wms_symbolic.data.values import Comprehension, Opaque, Value
+from wms_symbolic.language.sorts import fits
 from wms_symbolic.language.terms import (
     BOOL,
     INT,
@@ -31,9 +32,16 @@ _LEAST: dict[Sort, int] = {POS: 1, NAT: 0}
 def members(values: Collection[Value], sort: Sort) -> list[Value] | None:
     """Of values of this sort or one above it, those of this sort; None if that is not known."""
     if sort in (POS, NAT, INT):
-        return [v for v in values if isinstance(v, int) and v >= _LEAST.get(sort, v)]
+        return [v for v in values if _is_whole_from(_LEAST.get(sort), v, sort)]
     finite = isinstance(sort, Container) and sort.kind in ("FSet", "FBag")
     return None if finite and any(isinstance(v, Comprehension) for v in values) else list(values)
+
+
+def _is_whole_from(least: int | None, value: Value, sort: Sort) -> bool:
+    """Raises EvaluationError for a term without a value that is of a wider sort."""
+    if isinstance(value, Opaque) and fits(value.sort, sort):
+        return True
+    return value.denominator == 1 and (least is None or value >= least)
 
 
 def between(points: Collection[Value], sort: Sort) -> list[Value]:

@@ -1,11 +1,12 @@
 """Solving a game by nested fixpoints, one strongly connected component at a time."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wms_symbolic.checking.arena import Arena
 from wms_symbolic.checking.vertices import Vertex
+from wms_symbolic.language.graphs import components
 from wms_symbolic.symbolic.engine import Bdd
 
 
@@ -114,7 +115,7 @@ class Solution:
 def _blocks(vertices: Sequence[Vertex]) -> list[_Block]:
     """The components, each after those that it depends on. Outermost fixpoints are the heads."""
     blocks = []
-    for component in _components(vertices):
+    for component in components(vertices, lambda vertex: vertex.successors()):
         ranks = sorted({vertex.rank for vertex in component if vertex.rank is not None}) or [0]
         opposite = next((rank for rank in ranks if (rank - ranks[0]) % 2), None)
         heads = [
@@ -130,37 +131,3 @@ def _blocks(vertices: Sequence[Vertex]) -> list[_Block]:
         rest = [vertex for vertex in component if vertex not in dependants]
         blocks.append(_Block(heads, ranks[0] % 2 == 0, _blocks(rest) if rest else [], dependants))
     return blocks
-
-
-def _components(vertices: Sequence[Vertex]) -> Iterator[list[Vertex]]:
-    """Tarjan's strongly connected components of the graph on `vertices`, without recursion."""
-    unplaced = set(vertices)
-    low: dict[Vertex, int] = {}
-    stack: list[Vertex] = []
-    for root in vertices:
-        if root in low:
-            continue
-        low[root] = 0
-        stack.append(root)
-        path = [(root, 0, iter(root.successors()))]
-        while path:
-            vertex, index, successors = path[-1]
-            for successor in successors:
-                if successor not in unplaced:
-                    continue
-                if successor not in low:
-                    low[successor] = len(stack)
-                    path.append((successor, len(stack), iter(successor.successors())))
-                    stack.append(successor)
-                    break
-                low[vertex] = min(low[vertex], low[successor])
-            else:
-                path.pop()
-                if low[vertex] == index:
-                    component = stack[index:][::-1]
-                    del stack[index:]
-                    unplaced.difference_update(component)
-                    yield component
-                else:
-                    parent = path[-1][0]
-                    low[parent] = min(low[parent], low[vertex])

@@ -1,7 +1,7 @@
 """From the formula as written to its normal form."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from wms_symbolic.checking.normal import (
     Call,
@@ -14,17 +14,25 @@ from wms_symbolic.checking.normal import (
     Pattern,
     Quantified,
     Test,
+    descendants,
 )
+from wms_symbolic.checking.parameters import needed_parameters
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.language import formulas
 from wms_symbolic.language.terms import Builtin, Literal, Term, Variable
+from wms_symbolic.language.traversal import free_variables
+
+_Term = TypeVar("_Term", bound=Term)
 
 
 class _Scope(NamedTuple):
-    """What is bound where a subformula stands. `box` is None outside action formulas."""
+    """What is bound where a subformula stands. `box` is None outside action formulas.
+
+    A parameter that is not needed is not among the `numbers`.
+    """
 
     numbers: Mapping[Variable, int]
-    equations: Mapping[str, Equation]
+    equations: Mapping[str, tuple[Equation, formulas.Fixpoint]]
     parameters: frozenset[int] = frozenset()
     depth: int = 0
     box: bool | None = None
@@ -43,13 +51,15 @@ class NormalForm:
         self.evaluator = evaluator
         self.variables: list[Variable] = []
         self.premises: list[Node] = []
+        self._needed = needed_parameters(formula, evaluator)
         self.root = self._formula(formula, False, _Scope({}, {}, box=False if action else None))
+        self.has_modality = any(isinstance(node, Modal) for node in descendants(self.root))
 
     def _formula(self, formula: formulas.Formula, negated: bool, scope: _Scope) -> Node:
         origin = Origin(formula, negated)
         match formula:
             case formulas.Val(term=term):
-                return self._test(origin, term, not negated, scope)
+                return self._test(origin, self._cleared(term, scope), not negated, scope)
             case formulas.Match():
                 return self._pattern(formula, negated, scope)
             case formulas.Connective(operator="!", parts=(part,)):
@@ -78,18 +88,32 @@ class NormalForm:
                     after = self._formula(body, negated, scope)
                 return self._path(origin, (kind == "box") != negated, path, after, scope)
             case formulas.Fixpoint(kind=kind, name=name):
-                numbers, inner = self._bind(formula.parameters, scope)
+                visible = {v: n for v, n in scope.numbers.items() if v not in formula.parameters}
+                parameters = self._kept(formula, formula.parameters)
+                numbers, inner = self._bind(parameters, scope._replace(numbers=visible))
                 greatest = (kind == "nu") != negated
                 equation = Equation(scope.depth, greatest, numbers, scope.parameters)
                 inner = inner._replace(
-                    equations={**scope.equations, name: equation},
+                    equations={**scope.equations, name: (equation, formula)},
                     parameters=scope.parameters.union(numbers),
                     depth=scope.depth + 1,
                 )
                 equation.body = self._formula(formula.body, negated, inner)
-                return Call(origin, equation, self._expressions(formula.initial, scope), True)
+                initial = self._expressions(self._kept(formula, formula.initial), scope)
+                return Call(origin, equation, initial, True)
             case formulas.Recursion(name=name, arguments=terms):
-                return Call(origin, scope.equations[name], self._expressions(terms, scope), False)
+                equation, fixpoint = scope.equations[name]
+                arguments = self._expressions(self._kept(fixpoint, terms), scope)
+                return Call(origin, equation, arguments, False)
+
+    def _kept(self, fixpoint: formulas.Fixpoint, terms: tuple[_Term, ...]) -> tuple[_Term, ...]:
+        """Of a term per parameter, those for the needed ones."""
+        return tuple(term for index, term in enumerate(terms) if (fixpoint, index) in self._needed)
+
+    def _cleared(self, term: Term, scope: _Scope) -> Term:
+        """Without the parameters that are not needed."""
+        is_clear = scope.numbers.keys() >= free_variables(term)
+        return term if is_clear else self.evaluator.simplify(term)
 
     def _bind(
         self, variables: tuple[Variable, ...], scope: _Scope
@@ -101,7 +125,8 @@ class NormalForm:
         return tuple(range(first, len(self.variables))), inner
 
     def _expressions(self, terms: tuple[Term, ...], scope: _Scope) -> tuple[Expression, ...]:
-        return tuple(Expression(term, scope.numbers, self.evaluator) for term in terms)
+        cleared = (self._cleared(term, scope) for term in terms)
+        return tuple(Expression(term, scope.numbers, self.evaluator) for term in cleared)
 
     def _test(self, origin: Origin, term: Term, expected: bool, scope: _Scope) -> Node:
         """Takes Boolean connectives apart, so that each comparison can bound a quantifier."""
@@ -179,6 +204,14 @@ class NormalForm:
                 )
                 quantified = [self._quantify(origin, universal, number, one) for one in bodies]
                 return Junction(origin, universal, quantified)
+        elif isinstance(body, Junction) and not body.logical:
+            # Without the rest, the data language may be able to decide it.
+            using = [part for part in body.operands() if number in part.mentions]
+            if all(part.logical for part in using):
+                rest = [part for part in body.operands() if part not in using]
+                inner = Junction(body.origin, body.conjunctive, using)
+                quantifier = self._quantify(origin, universal, number, inner)
+                return Junction(origin, body.conjunctive, [quantifier, *rest])
         return Quantified(origin, universal, self.variables[number], number, body)
 
     def _quantify_action(self, origin: Origin, universal: bool, number: int, body: Node) -> Node:

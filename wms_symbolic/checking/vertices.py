@@ -39,8 +39,8 @@ class Vertex:
 
     Its truth is `wanted` by others in some states, and `asked` in at least those. In the states
     that are `done`, `parts` and `steps` are complete; in the others its truth is unknown. A vertex
-    with an `error` is never done. A `constant` one has no successors, so it is true just if it is
-    conjunctive. Only a fixpoint has a `rank`.
+    with an `error` is never visited. A `constant` one has no successors, so it is true just if it
+    is conjunctive. Only a fixpoint has a `rank`.
     """
 
     def __init__(self, node: Node, environment: Environment, conjunctive: bool, empty: Bdd) -> None:

@@ -8,6 +8,7 @@ from wms_symbolic.checking.normal import Test
 from wms_symbolic.checking.vertices import Vertex
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language import formulas
+from wms_symbolic.symbolic.engine import Bdd
 
 _LONGEST = 120  # characters of a subformula or a value
 
@@ -21,7 +22,7 @@ def explanation(game: Game, found: Evidence, truth: bool) -> str:
     elif moved and isinstance(end.node, Test) and isinstance(formula, formulas.Modality):
         relation = "satisfies" if truth != negated else "violates"
         text = f"The trace ends in a path that {relation} {_quoted(formula)}."
-    elif game.actions.alphabet.stuck(found.path.states[-1]):
+    elif game.form.has_modality and _is_deadlock(game, found.path.states[-1]):
         place = "The trace ends in" if moved else "The initial state is"
         text = f"{place} a deadlock, where {claim}."
     else:
@@ -32,10 +33,18 @@ def explanation(game: Game, found: Evidence, truth: bool) -> str:
     return text
 
 
+def _is_deadlock(game: Game, state: Bdd) -> bool:
+    holes = game.arena.holes
+    is_known = holes is None or holes.anywhere & state == game.arena.empty
+    return is_known and game.actions.alphabet.stuck(state)
+
+
 def length_notes(found: Evidence) -> tuple[str, ...]:
     """A warning if the trace is not known to be a shortest one."""
     if not found.final:
         return ("the search did not finish, so there may be a shorter trace",)
+    if found.detour:
+        return ("some steps cannot be listed, and a trace through those may be shorter",)
     if not all(selection.exact for selection in found.path.selections):
         return ("a trace in which more agents step together may be shorter",)
     return ()

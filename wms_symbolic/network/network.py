@@ -1,5 +1,6 @@
 """A model as agents and the rules by which they step."""
 
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -55,6 +56,12 @@ class Network:
     def repertoire(self) -> "Repertoire":
         with deep_recursion():
             return self._rulebook.repertoire()
+
+    def lenient(self) -> "Network":
+        """The same network, but not `strict`."""
+        other = copy(self)
+        other.strict = False
+        return other
 
     def exact_rules(self) -> tuple[Rule, ...]:
         """With their companions, all transitions. Raises Undecided if there are too many rules."""

@@ -5,6 +5,7 @@ multi-actions. They are listed, and all the others stay together in a few rules.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import Undecided
@@ -12,6 +13,8 @@ from wms_symbolic.network.model import Rule, Shape
 
 if TYPE_CHECKING:
     from wms_symbolic.network.concurrency import Concurrency
+
+FEW_RULES = 2000
 
 
 class Repertoire:
@@ -22,6 +25,19 @@ class Repertoire:
         self._lone = lone
         self._concurrency = concurrency
         self._answers: dict[object, tuple[Rule, ...] | Undecided] = {}
+
+    @cached_property
+    def is_light(self) -> bool:
+        """Whether all transitions are few enough to search by, where basic steps would do."""
+        try:
+            found = list(self.avoiding(frozenset()))
+            groups: set[int] = set()
+            for rule in found:
+                found += [r for group in rule.companions if id(group) not in groups for r in group]
+                groups.update(map(id, rule.companions))
+            return len(set(found)) <= FEW_RULES or bool(self.everything())
+        except Undecided:
+            return False
 
     def everything(self) -> tuple[Rule, ...]:
         """All transitions, with a rule for each multi-action."""

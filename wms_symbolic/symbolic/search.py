@@ -1,13 +1,13 @@
 """Shortest paths in the product of a small graph and a state space."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from math import inf
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
 from wms_symbolic.errors import WmsError
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.model import Label, State, Step
+from wms_symbolic.network.model import Label, Rule, State, Step
 from wms_symbolic.network.stepper import Stepper
 from wms_symbolic.symbolic.engine import Bdd
 
@@ -196,20 +196,23 @@ def shortest_from_initial(space: "Space", steps: Steps, target: Bdd) -> Path[Non
     return shortest(space, arcs, {None: space.reached}, {None: space.initial}, {None: target})
 
 
+class Unconfirmed(WmsError):
+    """The stepper does not find a step of a path."""
+
+
 def simplest_step(
     stepper: Stepper,
     source: State,
     target: State,
-    exact: bool,
+    rules: Iterable[Rule],
     admits: Callable[[Label], bool] = lambda _: True,
 ) -> Step:
     """A step of a path as the stepper finds it, so that no faulty trace is ever shown."""
-    rules = stepper.rules_at(source, exact)
     steps = (step for rule in rules for step in stepper.between(source, target, rule))
     fitting = (step for step in steps if admits(step.label))
     simplest = min(fitting, key=lambda step: len(step.agents), default=None)
     if simplest is None:
-        raise WmsError("internal error: a step of a trace is impossible in the model")
+        raise Unconfirmed("internal error: a step of a trace is impossible in the model")
     return simplest
 
 
@@ -219,5 +222,5 @@ def labels_to(space: "Space", state: State) -> list[str]:
     assert path is not None
     stepper = Stepper(space.network)
     ends = pairwise(map(space.pick, path.states))
-    steps = [simplest_step(stepper, source, target, exact=False) for source, target in ends]
+    steps = [simplest_step(stepper, s, t, stepper.rules_at(s, exact=False)) for s, t in ends]
     return [label_text(step.label, space.network.evaluator) for step in steps]

@@ -1,0 +1,189 @@
+"""Exploring only what one formula asks about, in a model that cannot be explored as a whole.
+
+After each game that leaves the formula open, the space gains the first of these that the game
+wants: instances of rules for the values that the formula names; more states; or some values for
+an open input. All choices depend on counts, so the outcome is the same in every run.
+"""
+
+from collections.abc import Iterable, Iterator
+from math import inf
+from typing import NamedTuple
+
+from wms_symbolic.checking.alphabet import Alphabet
+from wms_symbolic.checking.arena import Arena
+from wms_symbolic.checking.deciding import Estimate
+from wms_symbolic.checking.game import Game
+from wms_symbolic.checking.gaps import Gap
+from wms_symbolic.checking.holes import Holes
+from wms_symbolic.checking.inputs import sample_inputs
+from wms_symbolic.checking.paths import trace_labels
+from wms_symbolic.checking.vertices import Vertex, reachable
+from wms_symbolic.errors import EvaluationError, InputError, Undecided
+from wms_symbolic.network.instances import Given
+from wms_symbolic.network.model import Rule
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.jobs import union
+from wms_symbolic.symbolic.partial import PartialSpace
+from wms_symbolic.symbolic.space import Restart
+
+# The instances of rules, summed over all games that add some; and what a game costs besides.
+INSTANCE_WORK, GAME_WORK = 25_000, 100
+# How much more is explored once the verdict may depend on something unknown.
+SPARE_LAYERS, SPARE_LOCAL_STATES, SPARE_FACTOR = 300, 2000, 1_000_000
+SAMPLINGS = 3  # each takes one more argument of an input, or inputs that come later
+_FIRST_STATES = 16
+
+
+class _Extent(NamedTuple):
+    layers: int
+    local_states: int
+    states: int
+
+
+class GuidedSearch:
+    """`fault` is the error of the model that made this necessary."""
+
+    def __init__(self, space: PartialSpace, fault: EvaluationError) -> None:
+        self._space = space
+        self._fault = fault
+        self._start()
+
+    def _start(self) -> None:
+        space = self._space
+        space.instances.clear()
+        self._inner, self._frontier = space.empty, space.initial
+        self._next = space.initial
+        self._layers = self._work = self._samplings = 0
+        self._limit: _Extent | None = None
+        self._has_new_rules = False
+
+    def arena(self) -> Arena:
+        """The first, or the one that was prepared. It voids those before it."""
+        while True:
+            try:
+                self._extend()
+            except Restart:
+                self._start()
+            else:
+                holes = Holes(self._space, self._inner)
+                return Arena(self._space, self._inner, self._inner | self._frontier, inf, holes)
+
+    def prepare(self, estimate: Estimate) -> bool:
+        """Choose what the next arena gains, and tell whether there is anything."""
+        game = estimate.game
+        space, vertices = self._space, reachable(game.root)
+        decided = estimate.truth() is not None
+        gaps = [] if decided else self._wanted(game, vertices)
+        if self._add((gap.rule, gap.given) for gap in gaps):
+            return True
+        doubts = [] if decided else estimate.doubts()
+        asked = self._frontier & union(space.empty, (v.wanted & ~v.done for v in vertices))
+        if asked != space.empty and not ((doubts or decided) and self._is_exhausted()):
+            # Up to the first hole, all is explored: no look at a neighbourhood can then know more.
+            assert game.arena.holes is not None
+            is_plain = not len(space.instances) and game.arena.holes.anywhere == space.empty
+            self._next = self._frontier if is_plain else asked
+            return True
+        return self._sample(self._wanted(game, doubts))
+
+    def prepare_labels(self, arena: Arena) -> bool:
+        """The same, if the label of a step of a trace is unknown."""
+        assert arena.holes is not None
+        shapes = dict.fromkeys(rule.shape for rule in self._space.instances.avoiding(frozenset()))
+        found = [pair for shape in shapes for pair in arena.holes.having(shape, True).items()]
+        gaps = [Gap(rule, (), states) for rule, states in found]
+        return self._sample(gaps + [g._replace(given=one) for g in gaps for one in self._made(g)])
+
+    def _made(self, gap: Gap) -> Iterator[Given]:
+        rules = self._space.instances.having(gap.rule.shape)
+        return (rule.given for rule in rules if rule.given and rule.ports == gap.rule.ports)
+
+    def obstacle(self, estimate: Estimate) -> InputError:
+        """Why the formula stays open."""
+        game = estimate.game
+        for vertex in estimate.doubts()[:1]:
+            for gap in self._wanted(game, [vertex]):
+                return self._error(game.actions.alphabet, gap, gap.states & vertex.wanted)
+        return estimate.obstacle()
+
+    def _wanted(self, game: Game, vertices: Iterable[Vertex]) -> list[Gap]:
+        empty = self._space.empty
+        return [g for v in vertices for g in game.gaps.get(v, ()) if g.states & v.wanted != empty]
+
+    def _add(self, wanted: Iterable[tuple[Rule, Given]]) -> bool:
+        instances = self._space.instances
+        new = [pair for pair in dict.fromkeys(wanted) if instances.find(*pair) is None]
+        work = self._work + GAME_WORK + len(instances) + len(new)
+        if not new or work > INSTANCE_WORK:
+            return False
+        for rule, given in new:
+            instances.add(rule, given)
+        self._work, self._has_new_rules = work, True
+        return True
+
+    def _sample(self, gaps: list[Gap]) -> bool:
+        if self._samplings == SAMPLINGS:
+            return False
+        self._samplings += 1
+        self._limit = None
+        space, general = self._space, self._space.instances.general
+        return self._add(
+            (rule, given)
+            for gap in gaps
+            for rule in general.having(gap.rule.shape)
+            if (rule.ports, rule.columns) == (gap.rule.ports, gap.rule.columns)
+            for given in sample_inputs(space, rule, gap.given, gap.states)
+        )
+
+    def _is_exhausted(self) -> bool:
+        space, inner = self._space, self._inner
+        now = _Extent(self._layers, space.count_locals(inner), space.count(inner))
+        self._limit = self._limit or _Extent(
+            now.layers + SPARE_LAYERS,
+            now.local_states + SPARE_LOCAL_STATES,
+            now.states * SPARE_FACTOR,
+        )
+        return any(used >= most for used, most in zip(now, self._limit, strict=True))
+
+    def _extend(self) -> None:
+        """Learn the chosen states, and go on from those until there are about twice as many."""
+        space = self._space
+        if self._has_new_rules:
+            self._has_new_rules = False
+            self._learn(self._inner)
+            return
+        most = max(2 * space.count(self._inner), _FIRST_STATES)
+        layer = self._learn(self._next)
+        while layer != space.empty and space.count(self._inner | layer) <= most:
+            layer = self._learn(layer)
+
+    def _learn(self, states: Bdd) -> Bdd:
+        """Gives their successors that are not learnt."""
+        space = self._space
+        space.monitor.check()
+        mask = space.learn(states)
+        self._layers += 1
+        self._inner = (self._inner | states) & mask
+        found = space.all_moves().post(states & mask) & ~self._inner
+        self._frontier = self._frontier & mask & ~self._inner | found
+        return found
+
+    def _error(self, alphabet: Alphabet, gap: Gap, states: Bdd) -> InputError:
+        """That of the model in the nearest of these states."""
+        space = self._space
+        instance = space.instances.find(gap.rule, gap.given)
+        if instance is None:
+            return Undecided(
+                "cannot decide the formula: it asks about too many values of this input "
+                f"({len(space.instances):,} so far)",
+                self._fault.at,
+                "ask about fewer values, or bound the input with a guard",
+            )
+        state, trace = trace_labels(alphabet, states)
+        try:
+            for rule in (instance, *[rule for group in instance.companions for rule in group]):
+                list(space.stepper.steps_by(state, rule, alone=True))
+        except EvaluationError as error:
+            error.trace = trace
+            return error
+        return self._fault

@@ -1,0 +1,62 @@
+"""Some values for an input that nothing bounds. They can give a witness or a counterexample."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from math import inf
+
+from wms_symbolic.checking.samples import NUMBERS, between, members, others
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.terms import Literal, Sort, Term
+from wms_symbolic.language.traversal import children, free_variables
+from wms_symbolic.network.instances import Given
+from wms_symbolic.network.model import Rule
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.ports import arguments_of
+from wms_symbolic.network.stages import Program
+from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.partial import PartialSpace
+
+FIRST_SAMPLES, LATER_SAMPLES = 16, 4  # for the first open argument of a rule, and for each other
+
+
+def sample_inputs(space: PartialSpace, rule: Rule, given: Given, states: Bdd) -> list[Given]:
+    """`given`, with each of some values for one more column; none if no other column is open.
+
+    Numbers are also taken near those in the guard, and near those that it reads in `states`.
+    """
+    network = space.network
+    for column, sort, agent, program in _open_columns(network, rule):
+        if column not in dict(given):
+            values: list[Value] = []
+            if sort in NUMBERS:
+                held = [own[1 + i] for own in space.locals_of(agent, states) for i in program.reads]
+                read = sorted(value for value in held if type(value) is int)
+                named = dict.fromkeys([*_numbers(program.summand.guard), *read[:1], *read[-1:]])
+                values = (members(named, sort) or []) + between(named, sort)
+            count = LATER_SAMPLES if given else FIRST_SAMPLES
+            with suppress(EvaluationError):
+                values += others(values, sort, network.evaluator, count)
+            return [tuple(sorted([*given, (column, value)])) for value in values]
+    return []
+
+
+def _open_columns(network: Network, rule: Rule) -> Iterator[tuple[int, Sort, int, Program]]:
+    """Those of an infinite sort that a port must choose, without a bound in sight."""
+    for stage in network.stages(rule, True):
+        columns = rule.columns[rule.ports.index(stage.port)]
+        for program in stage.query.programs:
+            summand = program.summand
+            sorts = [sort for action in summand.actions for sort in action.signature.sorts]
+            for column, sort, term in zip(columns, sorts, arguments_of(summand), strict=True):
+                is_chosen = not free_variables(term).isdisjoint(summand.variables)
+                is_open = program.cost == inf and network.evaluator.size(sort) is None
+                if is_chosen and is_open and column not in stage.inputs:
+                    yield column, sort, stage.port.agent, program
+
+
+def _numbers(term: Term) -> Iterator[Value]:
+    if isinstance(term, Literal) and term.sort in NUMBERS:
+        yield term.value
+    for child in children(term):
+        yield from _numbers(child)
