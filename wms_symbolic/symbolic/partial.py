@@ -74,7 +74,7 @@ class PartialSpace(Space):
             states &= ~self.encoding.project(self.singleton(state), slots)
 
     def count_locals(self, states: Bdd) -> int:
-        """How many local states all agents together have in a set; learning takes time in proportion."""
+        """The local states of all agents in a set. Learning takes time in proportion."""
         encoding = self.encoding
         owned = map(encoding.slots_of, range(len(self.network.agents)))
         return sum(
