@@ -11,7 +11,8 @@ RESULTS = {
     "l . 0; pick(fs); sqrt(p); if(b, 1, 0); of(0) + n; size([]); size({1}); twice(succ); #[]",
     "Int": "p - p; -p; i + p; i div p; pred(n); floor(r); min(i, p); exp(i, n)",
     "Real": "p / p; r + n; exp(p, i); max(r, p); abs(r)",
-    "Bool": "[] == []; i in [1]; r in s * {1}; {} == s; of(1) == red; !of(of(1)); f == (lambda x: Nat. 1)",
+    "Bool": "[] == []; i in [1]; r in s * {1}; {} == s; of(1) == red; !of(of(1)); "
+    "f == (lambda x: Nat. 1)",
     "List(Nat)": "[1, 0]; 0 |> [1]; [] <| n; [1] ++ l; head(ll); if(b, [], l)",
     "List(List(Nat))": "[[], [1], [0]]; [] |> ll",
     "FSet(Nat)": "{0}; s * fs; fs - s; fs + {}",

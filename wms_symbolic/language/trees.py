@@ -4,7 +4,10 @@ Those that a dataclass generates recurse through C, which Python 3.12.1 allows f
 hundred levels. These call Python from Python, and a hash is computed once.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 
 class Tree:
@@ -19,6 +22,8 @@ class Tree:
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
+            return False
+        if (known := getattr(self, "_hash", None)) and known != getattr(other, "_hash", known):
             return False
         mine, theirs = self._compared(), other._compared()
         if len(mine) != len(theirs):
@@ -36,3 +41,19 @@ class Tree:
         found = hash(tuple([part.__hash__() for part in self._compared()]))
         object.__setattr__(self, "_hash", found)
         return found
+
+
+def every(test: Callable[[_Item], bool], items: Iterable[_Item]) -> bool:
+    """`all(map(test, items))` for a `test` that recurses, since that would go through C."""
+    for item in items:  # noqa: SIM110
+        if not test(item):
+            return False
+    return True
+
+
+def some(test: Callable[[_Item], bool], items: Iterable[_Item]) -> bool:
+    """`any(map(test, items))`, likewise."""
+    for item in items:  # noqa: SIM110
+        if test(item):
+            return True
+    return False

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.language.diagnostics import Errors, nearest, quoted
-from wms_symbolic.language.limits import NESTING, SORT_SIZE
+from wms_symbolic.language.limits import ARGUMENT_LISTS, NESTING, SORT_SIZE
 from wms_symbolic.language.operations import FUNCTIONS
 from wms_symbolic.language.printing import sort_text
 from wms_symbolic.language.sorts import NUMBERS
@@ -145,6 +145,9 @@ class Vocabulary:
             sort: Sort = Container(cast(Any, text), inner[0])
         else:
             sort = Arrow(tuple(inner[:-1]), inner[-1])
+            if _argument_lists(sort) > ARGUMENT_LISTS:
+                message = f"this sort has more than {ARGUMENT_LISTS} arrows in a row"
+                raise self._error(message, offset, "join the arguments with `#`")
         measures = [self._sizes.get(id(part), (part, 1, 0)) for part in inner]
         size = 1 + sum(measure[1] for measure in measures)
         depth = 1 + max(measure[2] for measure in measures)
@@ -263,6 +266,13 @@ class Vocabulary:
 
     def _error(self, message: str, offset: int, hint: str | None = None) -> InputError:
         return InputError(message, Position(self._source, offset), hint)
+
+
+def _argument_lists(sort: Sort) -> int:
+    count = 0
+    while isinstance(sort, Arrow):
+        sort, count = sort.codomain, count + 1
+    return count
 
 
 def _fields(constructor: Symbol) -> tuple[Sort, ...]:
