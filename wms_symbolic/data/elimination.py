@@ -36,6 +36,7 @@ from wms_symbolic.language.traversal import (
     negation,
     substitute,
 )
+from wms_symbolic.language.trees import some
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -230,4 +231,4 @@ def _room(variable: Variable, lower: Constraint, upper: Constraint) -> Term:
 def _opens(variable: Variable, term: Term) -> bool:
     if type(term) is Builtin and term.operator in ("@is", "@field"):
         return term.arguments[0] == variable or _opens(variable, term.arguments[0])
-    return any(_opens(variable, child) for child in children(term))
+    return some(lambda child: _opens(variable, child), children(term))

@@ -44,11 +44,11 @@ from wms_symbolic.language.terms import (
     Where,
 )
 from wms_symbolic.language.traversal import (
-    children,
     conjunction,
     conjuncts,
     free_variables,
     substitute,
+    subterms,
 )
 
 if TYPE_CHECKING:
@@ -443,4 +443,4 @@ def _is_arithmetic(fact: Fact) -> bool:
 
 
 def _has_binder(term: Term) -> bool:
-    return type(term) is Binder or any(map(_has_binder, children(term)))
+    return any(type(part) is Binder for part in subterms(term))

@@ -91,7 +91,7 @@ class Reductions:
         return self.operation(predicate("==", *term.arguments), term.arguments) if exact else None
 
     def _equal(self, term: Builtin) -> Term | None:
-        result = self._equality(*term.arguments)
+        result = self._equality(term.arguments[0], term.arguments[1])
         return negation(result) if result and term.operator == "!=" else result
 
     def _equality(self, left: Term, right: Term) -> Term | None:

@@ -25,6 +25,7 @@ from wms_symbolic.language.terms import (
     Where,
 )
 from wms_symbolic.language.traversal import conjunction, free_variables, negation
+from wms_symbolic.language.trees import some
 
 # Variables that are to be replaced, by terms that are already simplified.
 Known: TypeAlias = Mapping[Variable, Term]
@@ -133,7 +134,7 @@ class Simplifier(Reductions):
         if sort_name(term.sort) != "Set":
             return False
         if type(term) is Builtin and term.operator in ("if", "+", "*", "-", "!"):
-            return any(map(self._describes, term.arguments))
+            return some(self._describes, term.arguments)
         head, arguments = spine(term)
         if type(head) is Symbol and arguments:
             routine = self.evaluator.routine(head, len(arguments))

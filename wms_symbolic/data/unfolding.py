@@ -22,7 +22,8 @@ from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.simplification import Known, Simplifier, function_body
 from wms_symbolic.data.values import Function
 from wms_symbolic.language.terms import BOOL, Arrow, Binder, Builtin, Literal, Term, Variable
-from wms_symbolic.language.traversal import children, free_variables, negation
+from wms_symbolic.language.traversal import children, free_variables, negation, subterms
+from wms_symbolic.language.trees import some
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -83,7 +84,7 @@ class Unfolder(Simplifier):
         """Whether the term takes an unknown apart, which a recursion could go on doing for ever."""
         if type(term) is Builtin and term.operator in ("head", "tail", "rhead", "rtail", "@field"):
             return not is_known(term, self._unknown)
-        return any(map(self._guesses_a_part, children(term)))
+        return some(self._guesses_a_part, children(term))
 
     def _shows(self, term: Term) -> bool:
         if type(term) is Builtin:
@@ -155,7 +156,7 @@ class Unfolder(Simplifier):
 
 
 def _may_lack_an_equation(term: Term) -> bool:
-    return is_operation(term, "@stuck") or any(map(_may_lack_an_equation, children(term)))
+    return any(is_operation(part, "@stuck") for part in subterms(term))
 
 
 def _conditions(body: Term) -> list[frozenset[Variable]]:
