@@ -101,6 +101,12 @@ def _elements(container: Value) -> Value:
     return fail() if type(container) is Comprehension else tuple(ordered(container))
 
 
+def _ranked(index: int, width: int, *flat: Value) -> Value:
+    """An element of `flat`, once its rows of this width are in rising order."""
+    rows = ordered([flat[start : start + width] for start in range(0, len(flat), width)])
+    return rows[index // width][index % width]
+
+
 def _origin(value: Value) -> Value:
     """The uninterpreted term that the value is, or that names the function; otherwise None."""
     if type(value) is Function:
@@ -261,6 +267,8 @@ class Operations:
                 return partial(self._pick, term.sort)
             case "Set2Bag" | "Bag2Set":
                 return partial(self._evaluator.containers.convert, term.sort)
+            case "@ranked":
+                return _ranked
             case "@values":
                 return partial(self._values, term)
             case "@stuck" | "@opaque" | "@search" | "@bounded":
