@@ -151,7 +151,7 @@ def _converted(evaluator: Evaluator, value: values.Value | None, sort: Sort) -> 
         return symbol.name
     typed = zip(fields, evaluator.sorts.fields(sort, index), strict=True)
     names = [projection.name if projection else None for projection in projections]
-    return Struct(symbol.name, [_converted(evaluator, *field) for field in typed], names)
+    return Struct(symbol.name, [_converted(evaluator, v, of) for v, of in typed], names)
 
 
 def _table(evaluator: Evaluator, function: values.Function, sort: Arrow) -> FrozenMap | None:

@@ -20,7 +20,7 @@ from wms_symbolic.data.sorts import CARRIED
 from wms_symbolic.data.stuck import Residue, Stuck, error_for
 from wms_symbolic.data.values import Function, Opaque, Value
 from wms_symbolic.language.terms import Builtin, Literal, Named, Symbol, Term
-from wms_symbolic.language.traversal import children
+from wms_symbolic.language.traversal import children, subterms
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -117,5 +117,4 @@ def _mapped(parts: Value, change: Callable[[Value], Value]) -> Value:
 
 
 def _operations(term: Term) -> int:
-    parts = children(term)
-    return bool(parts) + sum(map(_operations, parts))
+    return sum(bool(children(part)) for part in subterms(term))

@@ -179,9 +179,9 @@ class Comparison:
     def _all_equal(self, pairs: Sequence[tuple[Value, Value, Sort]]) -> bool:
         """One pair that differs decides, even if others cannot be compared."""
         fault = None
-        for pair in pairs:
+        for a, b, sort in pairs:
             try:
-                if not self.equal(*pair):
+                if not self.equal(a, b, sort):
                     return False
             except FAULTS as error:
                 fault = error

@@ -19,6 +19,7 @@ from wms_symbolic.data.termination import Endless
 from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import Apply, Binder, Builtin, Symbol, Term, Variable, Where
 from wms_symbolic.language.traversal import children
+from wms_symbolic.language.trees import every
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -246,7 +247,7 @@ class _RoutineWriter(Writer):
         parts = self._own_arguments(term)
         if parts is None and (type(term) in (Apply, Binder) or sort_name(term.sort) not in _LIGHT):
             return False
-        return all(map(self._is_light, parts or children(term)))
+        return every(self._is_light, parts or children(term))
 
     def _entry_lines(self) -> list[str]:
         routine = self._routine

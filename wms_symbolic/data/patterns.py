@@ -27,6 +27,7 @@ from wms_symbolic.language.terms import (
     Variable,
 )
 from wms_symbolic.language.traversal import children, free_variables, negation, substitute
+from wms_symbolic.language.trees import every
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -165,7 +166,9 @@ class _Matcher:
             parts = [
                 Builtin("@argument", (subject, number(n)), a.sort) for n, a in enumerate(arguments)
             ]
-        return all(self.match(a, parts[n], (*path, n)) for n, a in enumerate(arguments))
+        return every(
+            lambda n: self.match(arguments[n], parts[n], (*path, n)), range(len(arguments))
+        )
 
     def _builtin(self, pattern: Builtin, subject: Term, path: Path) -> bool:
         operator, arguments = pattern.operator, pattern.arguments

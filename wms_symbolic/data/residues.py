@@ -41,6 +41,7 @@ from wms_symbolic.language.terms import (
     Variable,
 )
 from wms_symbolic.language.traversal import children, free_variables, substitute, with_children
+from wms_symbolic.language.trees import every
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -77,7 +78,9 @@ def identical(a: Value, b: Value) -> bool:
     if type(a) is not Residue or type(b) is not Residue:
         return bool(a == b)
     if type(a.parts) is type(b.parts) is tuple:
-        return len(a.parts) == len(b.parts) and all(map(identical, a.parts, b.parts))
+        return len(a.parts) == len(b.parts) and every(
+            lambda two: identical(two[0], two[1]), zip(a.parts, b.parts, strict=True)
+        )
     if type(a.parts) is type(b.parts) is Function:
         mine, theirs = a.parts.table, b.parts.table
         alike = a.parts.shares_base_with(b.parts) and mine.keys() == theirs.keys()
@@ -96,7 +99,11 @@ def _written_alike(a: Term, b: Term | None) -> bool:
     else:
         return a == b
     mine, theirs = children(a), children(b or a)
-    return is_alike and len(mine) == len(theirs) and all(map(_written_alike, mine, theirs))
+    return (
+        is_alike
+        and len(mine) == len(theirs)
+        and every(lambda n: _written_alike(mine[n], theirs[n]), range(len(mine)))
+    )
 
 
 def _opened(value: Value) -> Value:
@@ -126,7 +133,8 @@ class Residues:
         if isinstance(sort, Container):
             elements = _all([self.term(part, sort.element) for part in parts])
             return Builtin("list", elements, sort) if elements else None
-        fields = _all(map(self.term, parts[1:], self._sorts.fields(sort, parts[0])))
+        typed = zip(parts[1:], self._sorts.fields(sort, parts[0]), strict=True)
+        fields = _all([self.term(part, field) for part, field in typed])
         return applied(self._sorts.constructors(sort)[parts[0]].symbol, fields) if fields else None
 
     def terms(self, values: Sequence[Value], places: Sequence[Term]) -> tuple[Term, ...] | None:
@@ -233,7 +241,7 @@ class Residues:
             pairs = list(zip(a[1:], b[1:], self._sorts.fields(sort, a[0]), strict=True))
         else:
             return None
-        return False if any(self.equal(*pair) is False for pair in pairs) else None
+        return False if False in [self.equal(x, y, of) for x, y, of in pairs] else None
 
     def _front(self, items: Value) -> tuple[tuple[Value, ...], Term | None]:
         """A list's first elements as far as they show, and the term for any rest."""

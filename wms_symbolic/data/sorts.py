@@ -115,7 +115,7 @@ class Sorts:
         """The keys of a function's table."""
         if len(domain) == 1:
             return self.values(domain[0])
-        return list(product(*map(self.values, domain)))
+        return list(product(*[self.values(sort) for sort in domain]))
 
     def _list(self, sort: Sort) -> tuple[Value, ...]:
         match sort:
@@ -125,7 +125,7 @@ class Sorts:
                 found = [
                     self._construct(sort, index, fields)
                     for index in range(len(self.constructors(sort)))
-                    for fields in product(*map(self.values, self.fields(sort, index)))
+                    for fields in product(*[self.values(f) for f in self.fields(sort, index)])
                 ]
                 return tuple(dict.fromkeys(found))
             case Container(_, element):

@@ -27,7 +27,8 @@ from wms_symbolic.language.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.traversal import children, free_variables, with_children
+from wms_symbolic.language.traversal import children, free_variables, subterms, with_children
+from wms_symbolic.language.trees import some
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
@@ -92,7 +93,7 @@ class Termination:
     def is_suspect(self, term: Term) -> bool:
         """Whether the term calls a recursion that has no end in sight."""
         equations = self._equations
-        called = {s for s in _subterms(term) if type(s) is Symbol and equations.of(s)}
+        called = {s for s in subterms(term) if type(s) is Symbol and equations.of(s)}
         for symbol in called.union(*map(equations.reached_from, called)):
             if equations.is_recursive(symbol):
                 _, ends, counts, _ = self.cycle(symbol)
@@ -105,7 +106,7 @@ class Termination:
         counts = nests = False
         for caller in members:
             for condition, left, right in self._equations.of(caller):
-                parts = [*_subterms(condition), *_subterms(right)]
+                parts = [*subterms(condition), *subterms(right)]
                 counts |= any(type(p) is Builtin and p.operator in OPPOSITE for p in parts)
                 for callee, arguments in _calls([condition, right], members):
                     nests |= any(map(self._wraps, arguments))
@@ -131,7 +132,7 @@ class Termination:
         return (
             type(term) is Apply
             and self._equations.free_constructor(term.head) is not None
-            and any(part.sort == term.sort or self._wraps(part) for part in term.arguments)
+            and some(lambda part: part.sort == term.sort or self._wraps(part), term.arguments)
         )
 
     def bounded(self, symbol: Symbol, body: Term) -> Term:
@@ -151,7 +152,7 @@ class Termination:
             roles = [*bound, (is_passed, is_last)]
         elif type(term) is Builtin and term.operator == "if":
             roles = [(False, False), (is_passed, is_last), (is_passed, is_last)]
-        watched = [self._watched(p, symbol, *r) for p, r in zip(parts, roles, strict=True)]
+        watched = [self._watched(p, symbol, r[0], r[1]) for p, r in zip(parts, roles, strict=True)]
         term = with_children(term, watched)
         if not is_passed or head in members or not _may_grow(term):
             return term
@@ -196,13 +197,6 @@ def _may_grow(term: Term) -> bool:
     if is_number(term.sort) and term.operator in ("+", "-"):
         return sum(type(operand) is not Literal for operand in term.arguments) > 1
     return True
-
-
-def _subterms(term: Term) -> Iterator[Term]:
-    pending = [term]
-    while pending:
-        yield (term := pending.pop())
-        pending += children(term)
 
 
 def _calls(

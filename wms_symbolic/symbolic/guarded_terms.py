@@ -60,7 +60,7 @@ class Interpreter:
                 return lambda environment: environment[index]
             case Builtin("if", (condition, then, otherwise)):
                 return self._if(
-                    term.sort, *(self.term(t, scope) for t in (condition, then, otherwise))
+                    term.sort, *[self.term(t, scope) for t in (condition, then, otherwise)]
                 )
             case Builtin("&&" | "||", (left, right)):
                 decisive = term.operator == "||"
