@@ -65,7 +65,7 @@ class Carrier:
                 return result.carried
             text = self._evaluator.term_text(result.term)
             if len(text) <= _LONGEST_TEXT:
-                kept = Residue(result.term, result.cause._replace(provisional=False))
+                kept = result.at(result.cause.at)
                 kept.carried = Opaque(Symbol(text, result.term.sort, result.cause.at), (), kept)
                 self._evaluator.doubts.add(CARRIED)
                 return kept.carried

@@ -138,12 +138,7 @@ class Interpreter:
                 return self.run(body, inner)
         if type(head) is not Symbol:
             values = [self.run(part, environment) for part in (term.head, *term.arguments)]
-            if Residue in map(type, values):
-                return self._residues.application(term, values)
-            try:
-                return self._evaluator.application(term.head.sort)(*values)
-            except FAULTS as fault:
-                return self._residues.failed(term, values, fault)
+            return self._residues.application(term, values)
         values = [self.run(argument, environment) for argument in arguments]
         index = self._evaluator.equations.free_constructor(head)
         if index is not None:
@@ -212,7 +207,7 @@ class Interpreter:
             return Site(self._evaluator, otherwise, routine.symbol.name).value()
         if type(otherwise) is Builtin and otherwise.operator == "@stuck":
             residue = self.unmatched(routine, arguments)
-            return Residue(residue.term, obstacle.cause) if obstacle else residue
+            return Residue(residue.term, obstacle.cause, None, arguments) if obstacle else residue
         return self.run(otherwise, environment)
 
     def unmatched(self, routine: Routine, arguments: Sequence[Value]) -> Residue:
@@ -221,7 +216,7 @@ class Interpreter:
         call = None if terms is None else applied(symbol, terms)
         for argument in arguments:
             if type(argument) is Residue:
-                return Residue(call, argument.cause)
+                return Residue(call, argument.cause, None, arguments)
         assert call is not None
         hint = None
         is_meant = False
@@ -231,7 +226,9 @@ class Interpreter:
         elif not routine.clauses:
             hint, is_meant = f"{symbol.name} has no equation that can apply", True
         message = f"no equation reduces {self._residues.text(call)}"
-        return Residue(call, Cause(message, symbol.at, hint, True, is_meant=is_meant))
+        return Residue(
+            call, Cause(message, symbol.at, hint, True, is_meant=is_meant), None, arguments
+        )
 
     def _constant(self, symbol: Symbol) -> Value:
         value = self._constants.get(symbol)

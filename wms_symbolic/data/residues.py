@@ -29,7 +29,6 @@ from wms_symbolic.data.stuck import FAULTS, Cause, Residue, Stuck
 from wms_symbolic.data.values import Function, Opaque, Value, first_opaque, ordered
 from wms_symbolic.errors import NOWHERE, Position
 from wms_symbolic.language.terms import (
-    FALSE,
     Apply,
     Arrow,
     Binder,
@@ -69,9 +68,7 @@ def assembled(parts: tuple[Value, ...] | Function) -> Value:
 
 def placed(residue: Residue, at: Position) -> Residue:
     """With `at` as the place of its cause, if that has none yet."""
-    if not residue.cause.provisional or at is NOWHERE:
-        return residue
-    return Residue(residue.term, residue.cause._replace(at=at, provisional=False), residue.parts)
+    return residue.at(at) if residue.cause.provisional and at is not NOWHERE else residue
 
 
 def identical(a: Value, b: Value) -> bool:
@@ -109,6 +106,21 @@ def _written_alike(a: Term, b: Term | None) -> bool:
 def _opened(value: Value) -> Value:
     """The value with its stuck parts in place; None if it is stuck as a whole."""
     return value.parts if type(value) is Residue else value
+
+
+def _front(items: Value) -> tuple[tuple[Value, ...], Residue | None]:
+    """A list's first elements as far as they show, and the rest if that is stuck."""
+    front = []
+    while _is_stuck_on(items, "|>"):
+        first, items = items.operands
+        front.append(first)
+    elements = _opened(items)
+    return (tuple(front), items) if elements is None else ((*front, *elements), None)
+
+
+def _is_stuck_on(value: Value, operator: str) -> bool:
+    is_whole = type(value) is Residue and value.term is not None and bool(value.operands)
+    return is_whole and is_operation(value.term, operator)
 
 
 class Residues:
@@ -149,7 +161,7 @@ class Residues:
         """The residue of an operation that needs a stuck argument."""
         cause = next(value.cause for value in values if type(value) is Residue)
         terms = self.terms(values, children(term))
-        return Residue(with_children(term, terms) if terms else None, cause)
+        return Residue(with_children(term, terms) if terms else None, cause, None, values)
 
     def binder(self, term: Binder, environment: Mapping[Variable, Value], cause: Cause) -> Residue:
         variables = tuple(free_variables(term))
@@ -179,7 +191,7 @@ class Residues:
         is_test = operator in COMPARISONS or operator in ("in", "@is")
         message = f"cannot decide {text}" if is_test else f"{text} has no value"
         cause = Cause(message, term.at, hint, gave_up=is_test, is_meant=culprit is not None)
-        return Residue(stuck, cause)
+        return Residue(stuck, cause, None, values)
 
     def _by_equations(self, term: Builtin, values: Sequence[Value]) -> Value:
         """What the model's own equations say, such as `head([]) = 0`; otherwise None."""
@@ -204,8 +216,10 @@ class Residues:
                 return operator == "@evaluated"
             case "@named":
                 return first.term is not None and spine(first.term)[0] == values[1]
-            case "@argument" if first.term is not None:
-                return self._run(spine(first.term)[1][values[1]])
+            case "@argument" if first.operands:
+                return first.operands[values[1]]
+            case "@ranked":
+                return Residue(None, self.blocked(term, values).cause)
             case "==" | "!=" | "@same":
                 equal = self.equal(first, values[1], term.arguments[0].sort)
                 return None if equal is None else equal != (operator == "!=")
@@ -227,7 +241,7 @@ class Residues:
             except FAULTS:
                 return None
         if isinstance(sort, Container) and sort.kind == "List":
-            (mine, my_rest), (theirs, their_rest) = self._front(a), self._front(b)
+            (mine, my_rest), (theirs, their_rest) = _front(a), _front(b)
             if (len(mine) < len(theirs) and my_rest is None) or (
                 len(theirs) < len(mine) and their_rest is None
             ):
@@ -243,20 +257,10 @@ class Residues:
             return None
         return False if False in [self.equal(x, y, of) for x, y, of in pairs] else None
 
-    def _front(self, items: Value) -> tuple[tuple[Value, ...], Term | None]:
-        """A list's first elements as far as they show, and the term for any rest."""
-        if (elements := _opened(items)) is not None:
-            return elements, None
-        front, rest = [], items.term or FALSE
-        while is_operation(rest, "|>"):
-            front.append(self._run(rest.arguments[0]))
-            rest = rest.arguments[1]
-        return tuple(front), rest
-
     def _member(self, element: Value, container: Value, sort: Sort) -> bool | None:
         if not isinstance(sort, Container) or sort.kind != "List":
             return False if container == frozenset() else None
-        front, rest = self._front(container)
+        front, rest = _front(container)
         answers = {self.equal(element, other, element_sort(sort)) for other in front}
         return True if True in answers else None if rest or None in answers else False
 
@@ -296,30 +300,30 @@ class Residues:
         operator, sort = term.operator, term.arguments[0].sort
         if operator not in _ON_FRONT:
             return None
-        front, rest = self._front(values[0])
+        front, rest = _front(values[0])
         if operator == "++" and () in values:
             return values[values[0] == ()]
         if operator == "head" or (operator == "." and type(values[1]) is int):
             index = 0 if operator == "head" else values[1]
             return front[index] if index < len(front) else None
-        if not front or operator == "." or rest is FALSE:
+        if not front or operator == ".":
             return None
         result: Value
         if operator == "tail" and rest:
-            front, result = front[1:], self._run(rest)
-        elif rest:
-            result = self.blocked(term, [self._run(rest), values[1]])
+            return values[0].operands[1]
+        if rest:
+            result = self.blocked(term, [rest, values[1]])
         elif operator == "++":
             result = values[1]
         else:
             return None
         joined = Builtin("|>", (Variable("", element_sort(sort)), term), term.sort)
         for element in reversed(front):
-            result = Residue(self.blocked(joined, (element, result)).term, result.cause)
+            result = self.blocked(joined, (element, result))
         return result
 
     def application(self, term: Apply, values: Sequence[Value]) -> Value:
-        """A function value on its arguments, where some of them all are stuck."""
+        """A function value on its arguments, of which it or some may be stuck."""
         function, *arguments = values
         sort = term.head.sort
         if type(function) is Residue and function.parts is None:
@@ -328,7 +332,9 @@ class Residues:
         if Residue not in map(type, arguments):
             try:
                 return self._evaluator.application(sort)(function, *arguments)
-            except FAULTS:
+            except FAULTS as fault:
+                if isinstance(fault, Stuck) or function is values[0]:
+                    return self.failed(term, values, fault)
                 return self.blocked(term, values)
         if (only := self._evaluator.closures.only_value(function, sort)) is not None:
             return only
@@ -344,17 +350,12 @@ class Residues:
         if type(made) is Binder:
             scope = dict(zip(made.variables, arguments, strict=True))
             return self._evaluator.interpreter.run(made.body, scope)
-        if made and is_operation(made, "update"):
-            inner, key, value = made.arguments
-            equal = self.equal(self._run(key), arguments[0], domain_of(made.sort)[0])
+        if _is_stuck_on(function, "update"):
+            inner, key, value = function.operands
+            equal = self.equal(key, arguments[0], domain_of(made.sort)[0])
             if equal is not None:
-                keys = self.terms(arguments, term.arguments)
-                if equal or keys:
-                    return self._run(value if equal else applied(inner, keys or ()))
+                return value if equal else self.application(term, [inner, *arguments])
         return self.blocked(term, values)
-
-    def _run(self, term: Term) -> Value:
-        return self._evaluator.interpreter.run(term, {})
 
 
 def _by_sort(term: Builtin, values: Sequence[Value]) -> Value:

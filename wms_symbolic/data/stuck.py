@@ -7,6 +7,7 @@ what to tell the user.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from wms_symbolic.data.values import NoValue, Value
@@ -33,16 +34,25 @@ class Residue:
     """What is left of a stuck term, and the innermost cause.
 
     A list, constructor value or function that is stuck only in places has them in `parts`, which is
-    laid out like the value. `carried` is the value that holds the term in a state or label.
+    laid out like the value. Otherwise `operands` may have the results of the term's arguments.
+    `carried` is the value that holds the term in a state or label.
     """
 
-    __slots__ = ("carried", "cause", "parts", "term")
+    __slots__ = ("carried", "cause", "operands", "parts", "term")
 
-    def __init__(self, term: Term | None, cause: Cause, parts: Value = None) -> None:
+    def __init__(
+        self, term: Term | None, cause: Cause, parts: Value = None, operands: Sequence[Value] = ()
+    ) -> None:
         self.term = term
         self.cause = cause
         self.parts = parts
+        self.operands = operands
         self.carried: Value = None
+
+    def at(self, position: Position) -> Residue:
+        """With this as the final place of its cause."""
+        cause = self.cause._replace(at=position, provisional=False)
+        return Residue(self.term, cause, self.parts, self.operands)
 
 
 class Stuck(EvaluationError):
