@@ -147,7 +147,8 @@ class Elimination:
     def _valued(self, forms: Sequence[Linear]) -> list[Term]:
         """Tests that hold, but only if the atoms have values."""
         atoms = dict.fromkeys([atom for form in forms for atom in form.factors])
-        return [predicate("<=", atom, atom) for atom in atoms if not self._is_total(atom)]
+        partial = [atom for atom in atoms if not self._is_total(atom)]
+        return [predicate("<", atom, linear(atom).shifted(1).term()) for atom in partial]
 
     def _by_difference(self, variable: Variable) -> Term | None:
         """An infinite sort has a value that differs from any few."""

@@ -88,7 +88,11 @@ class Search:
             if len(self._outcomes) > _REMEMBERED:
                 self._outcomes.clear()
             start = effort.spent
-            self._outcomes[known] = (self._filter or self.solve)(known), effort.spent - start
+            outcome = (self._filter or self.solve)(known)
+            self._outcomes[known] = outcome, effort.spent - start
+            if type(outcome) is Residue and effort.spent - start > self._effort:
+                # It is likely to fail for other values as well, of which there may be very many.
+                self._effort = max(self._effort // 2, _FOR_A_GLANCE)
         outcome, spent = self._outcomes[known]
         if type(outcome) is Residue and outcome.cause.gave_up:
             effort.defeats += spent / _FOR_ONE

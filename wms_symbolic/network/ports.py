@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from itertools import permutations
 from typing import NamedTuple
 
+from wms_symbolic.data.building import number
 from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.sorts import USER_EQUALITY
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.processes import Signature
-from wms_symbolic.language.terms import Sort, Term, Variable
+from wms_symbolic.language.terms import Builtin, Sort, Term, Variable
 from wms_symbolic.language.traversal import free_variables
 from wms_symbolic.network.model import TERMINATE, Agent, Port, Summand
 
@@ -21,6 +23,7 @@ from wms_symbolic.network.model import TERMINATE, Agent, Port, Summand
 INDIRECT = -1
 
 _COMPARED_VALUES = 32
+_MANY_ACTIONS = 5
 _NO_SOURCES: frozenset[int] = frozenset()
 
 
@@ -64,7 +67,9 @@ def find_ports(agents: Sequence[Agent], evaluator: Evaluator) -> dict[Port, Prof
 
     for index, agent in enumerate(agents):
         alike: dict[Profile, list[Summand]] = {}
-        for summand in agent.summands:
+        for written in agent.summands:
+            is_long = len(written.actions) >= _MANY_ACTIONS
+            summand = _ranked(written, evaluator) if is_long else written
             alike.setdefault(_profile(summand, is_loose, is_equated), []).append(summand)
         for profile, summands in alike.items():
             groups = [summands]
@@ -75,18 +80,52 @@ def find_ports(agents: Sequence[Agent], evaluator: Evaluator) -> dict[Port, Prof
     return ports
 
 
-def ignored_positions(port: Port, profile: Profile) -> frozenset[int]:
+def ignored_positions(port: Port) -> frozenset[int]:
     """The arguments that accept any value, and make no use of it."""
-    ignored = {i for i, sources in enumerate(profile.sources) if i in sources}
-    for summand in port.summands:
-        if not ignored:
-            break
-        arguments = arguments_of(summand)
-        used = free_variables(summand.guard).union(*(free_variables(t) for _, t in summand.updates))
-        ignored = {i for i in ignored if arguments[i] not in used}
-    for position, sources in enumerate(profile.sources):
-        ignored -= sources - {position}
-    return frozenset(ignored)
+    return frozenset.intersection(*map(_ignored_by, port.summands))
+
+
+def _ignored_by(summand: Summand) -> frozenset[int]:
+    unused = set(summand.variables)
+    for term in (summand.guard, *[term for _, term in summand.updates]):
+        if unused:
+            unused -= free_variables(term)
+    arguments = arguments_of(summand) if unused else []
+    uses: list[Term] = [variable for argument in arguments for variable in free_variables(argument)]
+    sorts = (sort for action in summand.actions for sort in action.signature.sorts)
+    return frozenset(
+        position
+        for position, (argument, sort) in enumerate(zip(arguments, sorts, strict=False))
+        if argument in unused and argument.sort == sort and uses.count(argument) == 1
+    )
+
+
+def _ranked(summand: Summand, evaluator: Evaluator) -> Summand:
+    """Has many actions of one signature give the values of their arguments in rising order.
+
+    The multi-action is the same, and two such can be matched first to first and so on.
+    """
+    places: dict[Signature, list[int]] = {}
+    for place, action in enumerate(summand.actions):
+        mentioned = [v for argument in action.arguments for v in free_variables(argument)]
+        is_plain = not any(map(evaluator.sorts.doubts, action.signature.sorts))
+        if is_plain and set(summand.variables).isdisjoint(mentioned):
+            places.setdefault(action.signature, []).append(place)
+    actions = list(summand.actions)
+    for signature, own in places.items():
+        rows = [actions[place].arguments for place in own]
+        if len({row for row in rows if any(map(free_variables, row))}) < _MANY_ACTIONS:
+            continue
+        flat, width = [argument for row in rows for argument in row], len(signature.sorts)
+        for rank, place in enumerate(own):
+            ranked = [
+                Builtin(
+                    "@ranked", (number(rank * width + at), number(width), *flat), sort, summand.at
+                )
+                for at, sort in enumerate(signature.sorts)
+            ]
+            actions[place] = replace(actions[place], arguments=tuple(ranked))
+    return replace(summand, actions=tuple(actions))
 
 
 def _profile(
@@ -141,7 +180,7 @@ def _by_direction(
     summands: list[Summand], profile: Profile, evaluator: Evaluator
 ) -> list[list[Summand]]:
     """Keeps summands that can choose an argument apart from those that must be sent it."""
-    groups: dict[tuple[bool | None, ...], list[Summand]] = {}
+    groups: dict[tuple[bool, ...], list[Summand]] = {}
     for summand in summands:
         chooses = tuple(
             _can_choose(summand, argument, evaluator)
@@ -152,14 +191,8 @@ def _by_direction(
     return list(groups.values())
 
 
-def _can_choose(summand: Summand, argument: Term, evaluator: Evaluator) -> bool | None:
-    """None if only a search can tell."""
+def _can_choose(summand: Summand, argument: Term, evaluator: Evaluator) -> bool:
     needed = free_variables(argument).intersection(summand.variables)
     mentioned = needed | free_variables(summand.guard)
     variables = tuple(v for v in summand.variables if v in mentioned)
-    plan = evaluator.plan(variables, summand.guard, needed, [argument])
-    if plan.cost < math.inf:
-        return True
-    from wms_symbolic.data.prospects import is_hopeless
-
-    return False if is_hopeless(plan) else None
+    return evaluator.plan(variables, summand.guard, needed).cost < math.inf

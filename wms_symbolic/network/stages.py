@@ -13,13 +13,12 @@ from typing import NamedTuple
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.planning import SEARCH
 from wms_symbolic.data.values import Value
-from wms_symbolic.language.terms import Term, Variable
-from wms_symbolic.language.traversal import conjuncts, free_variables, substitute
+from wms_symbolic.language.terms import Variable
 from wms_symbolic.network.model import Agent, Port, Rule
-from wms_symbolic.network.ports import Profile, arguments_of, ignored_positions
-from wms_symbolic.network.programs import Compiler, Program, Query, Question, stand_in
+from wms_symbolic.network.ports import Profile, ignored_positions
+from wms_symbolic.network.programs import Compiler, Program, Query, Question
 
-__all__ = ["Program", "Query", "Stage", "Staging"]
+__all__ = ["Party", "Program", "Query", "Stage", "Staging", "cheapest"]
 
 _PROBE_CANDIDATES = 100_000
 
@@ -37,13 +36,19 @@ class Stage(NamedTuple):
     outputs: tuple[int, ...]
 
 
-class _Party:
-    """A port in one rule. `columns` has, by position, the columns that it shares or must tell."""
+class Party:
+    """A port in one rule. `columns` has, by position, the columns that it shares or must tell.
+
+    The `told` ones matter to others than its partners. The `lent` ones hold variables of which a
+    partner has taken the value for granted, so that this party's step must come from that value.
+    """
 
     def __init__(self, port: Port, profile: Profile, compiler: Compiler) -> None:
         self.port = port
         self.profile = profile
         self.columns: dict[int, int] = {}
+        self.told: set[int] = set()
+        self.lent: dict[int, Variable] = {}
         self.fixed: dict[int, Value] = {}
         self.ties: list[tuple[int, int]] = []
         self.compared: tuple[int, ...] = ()
@@ -68,7 +73,10 @@ class _Party:
 
     def final(self, known: Set[int]) -> Stage:
         inputs, determined, chosen = self.divide(known)
-        return self.stage(self._question(inputs, sorted(determined + chosen), final=True))
+        question = self._question(inputs, sorted(determined + chosen), final=True)
+        if not self.lent:
+            return self.stage(question)
+        return self.stage(question._replace(lent=tuple(self.lent.values())), lent=[*self.lent])
 
     def offer(self, known: Set[int], outputs: list[int]) -> Stage:
         return self.stage(self.offering(known, outputs))
@@ -138,9 +146,9 @@ class Staging:
             return final
         return party.offer(known, party.divide(known)[1])
 
-    def _parties(self, rule: Rule, labelled: bool) -> list[_Party]:
-        parties = [_Party(port, self._profiles[port], self._compiler) for port in rule.ports]
-        places: dict[int, list[tuple[_Party, int]]] = {}
+    def _parties(self, rule: Rule, labelled: bool) -> list[Party]:
+        parties = [Party(port, self._profiles[port], self._compiler) for port in rule.ports]
+        places: dict[int, list[tuple[Party, int]]] = {}
         for party, columns in zip(parties, rule.columns, strict=True):
             for position, column in enumerate(columns):
                 places.setdefault(column, []).append((party, position))
@@ -172,15 +180,15 @@ class Staging:
             party.columns = dict(sorted(party.columns.items()))
         return parties
 
-    def _ignores(self, party: _Party, position: int) -> bool:
+    def _ignores(self, party: Party, position: int) -> bool:
         if position not in party.profile.sources[position]:
             return False
         if party.port not in self._ignored:
-            self._ignored[party.port] = ignored_positions(party.port, party.profile)
+            self._ignored[party.port] = ignored_positions(party.port)
         return position in self._ignored[party.port]
 
 
-def _share(column: int, places: list[tuple[_Party, int]], is_told: bool) -> None:
+def _share(column: int, places: list[tuple[Party, int]], is_told: bool) -> None:
     """Says how the arguments at `places` are made equal. A party gets the column at most once."""
     for party, position in places:
         value = party.profile.constants[position]
@@ -195,16 +203,17 @@ def _share(column: int, places: list[tuple[_Party, int]], is_told: bool) -> None
             ]
             places = [(party, position), *varying]
             break
-    first: dict[_Party, int] = {}
+    first: dict[Party, int] = {}
     for party, position in sorted(places, key=lambda p: bool(p[0].profile.sources[p[1]])):
         if first.setdefault(party, position) != position:
             party.ties.append((position, first[party]))
     if is_told or len(first) > 1:
         for party, position in first.items():
             party.columns[position] = column
+            party.told.update([column] * is_told)
 
 
-def _ordered(waiting: list[_Party]) -> tuple[Stage, ...]:
+def _ordered(waiting: list[Party]) -> tuple[Stage, ...]:
     stages = []
     known: set[int] = set()
     while waiting:
@@ -218,11 +227,11 @@ def _ordered(waiting: list[_Party]) -> tuple[Stage, ...]:
     return tuple(stages)
 
 
-def _first_choice(waiting: list[_Party], known: set[int]) -> list[Stage]:
+def _first_choice(waiting: list[Party], known: set[int]) -> list[Stage]:
     """The next stages when every party has an argument that it must choose, or be sent."""
     if len(waiting) == 1:
         return [waiting[0].final(known)]
-    best = _cheapest(party.final(known) for party in waiting)
+    best = cheapest(party.final(known) for party in waiting)
     if best.query.cost == 0:
         return [best]
 
@@ -233,100 +242,25 @@ def _first_choice(waiting: list[_Party], known: set[int]) -> list[Stage]:
         if party.columns[position] not in known
     }
     if on_offer:
-        informed = _cheapest(party.final(known | on_offer.keys()) for party in waiting)
+        informed = cheapest(party.final(known | on_offer.keys()) for party in waiting)
         if informed.query.cost < best.query.cost or best.query.cost == math.inf:
             wanted = informed.inputs if informed.query.cost < math.inf else on_offer
-            asked: dict[_Party, list[int]] = {}
+            asked: dict[Party, list[int]] = {}
             for party, position in (on_offer[column] for column in wanted if column in on_offer):
                 asked.setdefault(party, []).append(position)
             if asked:
                 return [party.offer(known, positions) for party, positions in asked.items()]
     if best.query.cost < SEARCH:
         return [best]
-    hopeful = [party for party in waiting if not _is_hopeless(party.final(known))]
-    if best.query.cost < math.inf and len(hopeful) < 2:
-        return [best]
+    from wms_symbolic.network.pooling import pooled
 
-    # No party is sure to bound all its variables. One may bound some, alone or with its partners'
-    # guards. Otherwise a search has most to go by with all those guards together.
-    offer = _cheapest(party.offer(known, [i]) for party in waiting for i in party.divide(known)[2])
-    if offer.query.cost < best.query.cost:
-        return [offer]
-    loans = {party: _Loan(party, waiting, known) for party in waiting}
-    for party, loan in loans.items():
-        for position in party.divide(known)[2]:
-            if (stages := loan.stages([position]))[-1].query.cost < best.query.cost:
-                return stages
-    options = [loan.stages(p.divide(known)[2]) for p, loan in loans.items() if loan.conditions]
-    options += [[best], *[[party.final(known)] for party in hopeful]]
-    return next((stages for stages in options if not _is_hopeless(stages[-1])), [best])
+    return pooled(waiting, known, best)
 
 
-def _is_hopeless(stage: Stage) -> bool:
-    from wms_symbolic.data.prospects import is_hopeless
-
-    return any(is_hopeless(program.plan) for program in stage.query.programs)
-
-
-def _cheapest(stages: Iterable[Stage]) -> Stage:
+def cheapest(stages: Iterable[Stage]) -> Stage:
     tried = []
     for stage in stages:
         if stage.query.cost == 0:
             return stage
         tried.append(stage)
     return min(tried, key=lambda stage: stage.query.cost)
-
-
-class _Loan:
-    """The conditions that a party's partners put on its arguments.
-
-    The partners first lend the variables that these mention, in columns below zero.
-    """
-
-    def __init__(self, party: _Party, parties: list[_Party], known: set[int]) -> None:
-        self._party = party
-        self._known = known
-        self._lending: list[Stage] = []
-        self._columns: dict[Variable, int] = {}
-        self.conditions: list[Term] = []
-        for partner in parties:
-            conditions = [] if partner is party else _shared_conditions(partner, party)
-            mentioned = {variable for term in conditions for variable in free_variables(term)}
-            lent = sorted((v for v in mentioned if not v.name.startswith("@")), key=repr)
-            renamed = {v: Variable(f"@{partner.port.agent}.{v.name}", v.sort) for v in lent}
-            self.conditions += [substitute(condition, renamed) for condition in conditions]
-            if lent:
-                columns = [-1 - len(known) - len(self._columns) - i for i in range(len(lent))]
-                self._columns.update(zip(renamed.values(), columns, strict=True))
-                question = partner.offering(known, [])._replace(lent=tuple(lent))
-                self._lending.append(partner.stage(question, lent=columns))
-
-    def stages(self, positions: list[int]) -> list[Stage]:
-        """Those in which the party offers these arguments, as bounded by all guards together."""
-        question = self._party.offering(self._known, positions)
-        question = question._replace(borrowed=tuple(self.conditions), loans=tuple(self._columns))
-        return [*self._lending, self._party.stage(question, loans=list(self._columns.values()))]
-
-
-def _shared_conditions(partner: _Party, party: _Party) -> list[Term]:
-    """The conjuncts in every summand of `partner` whose sum variables are arguments of `party`."""
-    own = {column: stand_in(position, party.profile) for position, column in party.columns.items()}
-    conditions = []
-    for summand in partner.port.summands:
-        arguments = arguments_of(summand)
-        names: dict[Variable, Term] = {
-            argument: own[column]
-            for position, column in partner.columns.items()
-            if position in partner.profile.sources[position]
-            and column in own
-            and isinstance(argument := arguments[position], Variable)
-        }
-        conditions.append(
-            [
-                substitute(conjunct, names)
-                for conjunct in conjuncts(summand.guard)
-                if (summed := free_variables(conjunct).intersection(summand.variables))
-                and summed <= names.keys()
-            ]
-        )
-    return [c for c in conditions[0] if all(c in others for others in conditions)]
