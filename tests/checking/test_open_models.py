@@ -58,6 +58,7 @@ init P(0, []);
         (SQUARES, "nu X(k: Nat = 0). val(k < 9) => [get(k)]<put(k * k)>X(k + 1)", True, ""),
         (SQUARES, "[true*.put(9)]false", False, "get(3) put(9)"),
         (SQUARES, "[put(3)]false", True, ""),
+        (SQUARES, "[forall n: Nat. get(n)]false", True, ""),
         (SQUARES, "val(2 < 1)", False, ""),
         (SQUARES, "forall n: Nat. exists m: Nat. val(m == n + 1)", True, ""),
         (SQUARES, "forall n: Int. exists m: Nat. val(m == n + 1)", False, ""),

@@ -135,7 +135,7 @@ class Dependence(NamedTuple):
                 special = self._solutions(chosen, node.conjunctive)
                 if special is not None:
                     return Split(special, Rest(not node.conjunctive))
-        return _combine(node.conjunctive, map(self.split, operands))
+        return _combine(node.conjunctive, (self.split(operand) for operand in operands))
 
     def _solutions(self, guards: tuple[Node, ...], truth: bool) -> Values | None:
         search = self.effort == Effort.SEARCH

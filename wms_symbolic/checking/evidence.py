@@ -11,6 +11,7 @@ from wms_symbolic.checking.alphabet import Alphabet, Selection
 from wms_symbolic.checking.paths import any_steps
 from wms_symbolic.checking.solving import Solution
 from wms_symbolic.checking.vertices import Vertex
+from wms_symbolic.language.trees import every
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.search import Front, Path, shortest
 
@@ -190,5 +191,5 @@ def _immediate(vertex: Vertex) -> bool:
     return (
         vertex.rank is None
         and all(target.constant for target in vertex.steps)
-        and all(map(_immediate, vertex.parts))
+        and every(_immediate, vertex.parts)
     )

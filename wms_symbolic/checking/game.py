@@ -7,24 +7,22 @@ parameter takes only the values that the model can give it.
 
 from collections import Counter, deque
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wms_symbolic.checking.actions import Actions
 from wms_symbolic.checking.alphabet import Alphabet, Selection
 from wms_symbolic.checking.labelsets import union
+from wms_symbolic.checking.logic import Logic
 from wms_symbolic.checking.normal import (
     Call,
     Environment,
     Equation,
-    Expression,
     Junction,
     Modal,
     Node,
     Quantified,
     Test,
-    condition,
 )
 from wms_symbolic.checking.ranges import Range
 from wms_symbolic.checking.translation import NormalForm
@@ -55,7 +53,7 @@ class Game:
         self.gaps: dict[Vertex, list[Gap]] = {}
         # Where the game guides the search, it must ask for no more than it needs.
         self._frugal = self.arena.holes is not None
-        self._conditions: dict[Quantified, Expression | None] = {}
+        self._logic = Logic(form)
         self._vertices: dict[object, Vertex] = {}
         self._unexpanded: dict[Vertex, Equation] = {}
         self._made: Counter[Equation] = Counter()
@@ -245,25 +243,14 @@ class Game:
 
     def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
         if not self._triggers.get(node):
-            found = self.actions.ranges.of(node, environment)
-            if found.doubt and (truth := self._by_data(node, environment)) is not None:
+            found = self.actions.ranges.of(node, environment, search=not node.logical)
+            if found.doubt and (truth := self._logic.truth(node, environment)) is not None:
                 return self._fact(node, environment, truth)
             if len(found.values) > FEW and node not in self._triggers and not self._frugal:
                 self._triggers[node] = triggers(node)
             if not self._triggers.get(node):
                 return self._gate(node, environment, self._cases(node, environment, found))
         return self._linked(node, environment, [Fan(node, environment)])
-
-    def _by_data(self, node: Quantified, environment: Environment) -> bool | None:
-        """Its truth as a term of the data language, which is not asked again once it fails."""
-        if node.logical and node not in self._conditions:
-            scope = {self.form.variables[number]: number for number in node.free}
-            self._conditions[node] = Expression(condition(node, True), scope, self.form.evaluator)
-        if expression := self._conditions.get(node):
-            with suppress(EvaluationError):
-                return bool(expression.value(environment))
-            self._conditions[node] = None
-        return None
 
     def _linked(
         self, node: Modal | Quantified, environment: Environment, links: Iterable[Link | Fan]

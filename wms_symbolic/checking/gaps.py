@@ -125,6 +125,13 @@ class Gaps:
                 return [one for cover in covers for one in cover]
         assert isinstance(node, Quantified)
         cover = self._cover(node.body, environment, rule)
+        if node.conjunctive:  # Any one case selects at least as much as all together.
+            with suppress(EvaluationError):
+                case = {
+                    **environment,
+                    node.number: self._form.evaluator.default(node.variable.sort),
+                }
+                return min(cover, self._cover(node.body, case, rule), key=_vagueness)
         values = self._candidates(node, environment) if cover and not node.conjunctive else None
         if values is None:
             return cover

@@ -38,14 +38,17 @@ class Ranges:
         self._samples = SAMPLES
         self.bounds = Bounds(form, alphabet)
 
-    def of(self, node: Quantified, environment: Environment) -> Range:
+    def of(self, node: Quantified, environment: Environment, search: bool = True) -> Range:
+        """Without `search`, guards that have no bound in sight narrow nothing down."""
         evaluator, sort = self._form.evaluator, node.variable.sort
         size = evaluator.size(sort)
         if size is not None and size <= SMALL_SORT:
             return Range(evaluator.values(sort))
         holes = self._arena.holes
         inputs = holes.open_patterns(node, node.number) if holes else []
-        special, rest = self._split(node, environment, bool(inputs))
+        # Labels do not narrow down the values of an open input, but guards may.
+        efforts = [Effort.GUARDS] if inputs else [Effort.LABELS, Effort.GUARDS]
+        special, rest = self._split(node, environment, efforts, search)
         values = members(special, sort)
         if values is None:
             return Range([], _doubt(node))
@@ -92,18 +95,22 @@ class Ranges:
         count = sum(1 for node in nodes if holes and holes.open_patterns(node, node.number))
         return float(INPUT_SAMPLES ** (1 / max(count, 1)))
 
-    def _split(self, node: Quantified, environment: Environment, is_input: bool) -> Split:
-        """Labels do not narrow down the values of an open input, but guards may."""
-        for effort in (Effort.GUARDS, Effort.SEARCH) if is_input else Effort:
-            if effort == Effort.SEARCH and (alike := self._symmetry.split(node, environment)):
-                return alike
+    def _split(
+        self, node: Quantified, environment: Environment, efforts: list[Effort], search: bool
+    ) -> Split:
+        def split(effort: Effort) -> Split:
             question = Dependence(
                 self._arena, self.bounds, node.number, environment, effort, False, {}, {}
             )
-            found = question.split(node.body)
+            return question.split(node.body)
+
+        for effort in efforts:
+            found = split(effort)
             if found.rest != Rest.VARIED:
-                break
-        return found
+                return found
+        return self._symmetry.split(node, environment) or (
+            split(Effort.SEARCH) if search else found
+        )
 
     @cached_property
     def _symmetry(self) -> "Symmetry":

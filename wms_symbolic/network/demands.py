@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from wms_symbolic.language.processes import Entry, Operator
+from wms_symbolic.language.trees import every
 
 # A multiset of action names, sorted.
 Names: TypeAlias = tuple[str, ...]
@@ -109,6 +110,7 @@ class Communicating(Demand):
         super().__init__()
         self.outer = outer
         self.channels: dict[str, Channel] = {}
+        self._free: dict[Channel, bool] = {}
         for entry in entries:
             channel = Channel(tuple(sorted(entry.names)), entry.result or "")
             if not all(map(outer.is_unseen, (channel.result, *channel.names))):
@@ -118,7 +120,9 @@ class Communicating(Demand):
         channel = self.channels.get(name)
         if channel is None:
             return self.outer.is_free(name)
-        return all(map(self.outer.is_free, (channel.result, *channel.names)))
+        if channel not in self._free:
+            self._free[channel] = every(self.outer.is_free, (channel.result, *channel.names))
+        return self._free[channel]
 
     def is_unseen(self, name: str) -> bool:
         return name not in self.channels and self.outer.is_unseen(name)
