@@ -37,7 +37,7 @@ def test_a_pattern_of_constructors_matches(case):
     "case",
     [
         *("Int; -1; -1", "Int; -p; -2", "Real; 1 / 2; 1 / 2", "Real; 0; 0", "Nat; 1 + 1; 2"),
-        *("Nat; n + 1; 2", "Pos; succ(n); 2", "Nat; two; 2", "Nat; g(n); g(0)", "Bool; !b; true"),
+        *("Nat; n + 1; 2", "Pos; succ(n); 2", "Nat; two; 2", "Nat; g(0); g(0)", "Bool; !b; true"),
         *("Nat; p; 2", "Int; p; 2", "Real; i; 2", "Int; Nat2Int(n); 2", "S; box(p); box(1)"),
         *("List(Nat); l <| n; [1]", "List(Nat); [n] ++ l; [1]", "List(Int); [-1]; [-1]"),
         *("FSet(Nat); {1}; {1}", "Set(Nat); !{}; !{}", "Bag(Nat); {1: 2}; {1: 2}"),

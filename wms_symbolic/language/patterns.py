@@ -1,4 +1,4 @@
-"""Leaves out the equations that never apply in mCRL2, with a warning for each.
+"""Leaves out the equations that apply to no value in mCRL2, with a warning.
 
 mCRL2 evaluates a call's arguments, but not an equation's patterns. So a pattern matches only if it
 is written as a value is held: `0`, `[x]` and `pair(x, 1)` are, but `-1`, `n + 1` and `{1}` are not.
@@ -11,6 +11,7 @@ from wms_symbolic.errors import Position, diagnostic
 from wms_symbolic.language.diagnostics import quoted
 from wms_symbolic.language.limits import ERRORS
 from wms_symbolic.language.printing import sort_text, term_text
+from wms_symbolic.language.processes import Specification
 from wms_symbolic.language.terms import (
     INT,
     NAT,
@@ -29,6 +30,26 @@ from wms_symbolic.language.terms import (
     Term,
     Variable,
 )
+from wms_symbolic.language.traversal import free_variables
+
+
+def with_applicable(specification: Specification, warnings: list[str] | None) -> Specification:
+    """The model without those equations, but for what they make of its processes' own terms."""
+    data = applicable(specification.data, warnings)
+    if data is specification.data:
+        return specification
+    patterns = _Patterns(specification.data)
+    written = []
+    for equation in specification.data.equations:
+        flawed = [pattern for pattern, _ in patterns.flawed_arguments(equation.left)]
+        if flawed and all(free_variables(part) and not _is_lemma(part) for part in flawed):
+            written.append(equation)
+    specification = specification._replace(data=data)
+    if not written:
+        return specification
+    from wms_symbolic.language.written import rewritten
+
+    return rewritten(specification, written)
 
 
 def applicable(data: DataSpecification, warnings: list[str] | None) -> DataSpecification:
@@ -39,9 +60,17 @@ def applicable(data: DataSpecification, warnings: list[str] | None) -> DataSpeci
         flawed = next(patterns.flawed_arguments(equation.left), None)
         if flawed is None:
             kept.append(equation)
-        elif warnings is not None and len(warnings) < ERRORS:
+        elif warnings is not None and len(warnings) < ERRORS and not _is_lemma(flawed[0]):
             warnings.append(_warning(equation.left.at, *flawed))
     return data if len(kept) == len(data.equations) else data._replace(equations=tuple(kept))
+
+
+def _is_lemma(pattern: Term) -> bool:
+    """`f(if(c, x, y))` and `f(g(x))` are meant for mCRL2's tools that simplify a process."""
+    is_call = isinstance(pattern, Apply) or (
+        isinstance(pattern, Builtin) and pattern.operator == "if"
+    )
+    return is_call and bool(free_variables(pattern))
 
 
 def _warning(at: Position, pattern: Term, sort: Sort) -> str:
@@ -49,7 +78,7 @@ def _warning(at: Position, pattern: Term, sort: Sort) -> str:
     reason = f"{text} is not made of constructors"
     if isinstance(pattern, Variable | Literal):
         reason = f"{text} has to be converted to {sort_text(sort)}"
-    message = f"this equation never applies, as in mCRL2: {reason}"
+    message = f"this equation never applies to a value, as in mCRL2: {reason}"
     hint = f"put a variable of sort {sort_text(sort)} there, and test it in a condition"
     return diagnostic("warning", message, at, hint)
 
