@@ -103,8 +103,8 @@ def test_nesting_beyond_the_limit_is_refused(read, text):
 def test_huge_numbers_and_sorts_are_refused():
     with pytest.raises(InputError, match="digits"):
         term("9" * 5000)
-    with pytest.raises(InputError, match="250 arrows in a row"):
-        model(f"map m: {'Nat -> ' * 251}Nat; init tau;")
+    with pytest.raises(InputError, match="100 arrows in a row"):
+        model(f"map m: {'Nat -> ' * 101}Nat; init tau;")
     doubling = "".join(f"A{n + 1} = A{n} -> A{n};" for n in range(80))
     with pytest.raises(InputError, match="aliases written out"):
         model(f"sort A0 = Nat; {doubling} init tau;")

@@ -47,6 +47,7 @@ def test_a_printed_term_reads_back(text):
         ("[]", "List(Colour)", "List(Colour)"),
         ("tail([1])", "List(Int)", "List(Int)"),
         ("{1}", "Set(Nat)", "FSet(Nat)"),
+        ("{1} * s", "Set(Int)", "FSet(Nat)"),
         ("!{1}", "Set(Int)", "Set(Int)"),
         ("[{}]", "List(Set(Nat))", "List(Set(Nat))"),
         ("lambda x: Nat. 1", "Nat -> Int", "Nat -> Int"),

@@ -3,7 +3,7 @@
 FILE_BYTES = 16 << 20
 NUMBER_DIGITS = 4000  # Python converts at most 4300 digits
 SORT_SIZE = 5000  # sorts in one sort expression, once aliases are written out
-ARGUMENT_LISTS = 250  # of one function sort, as in `A -> B -> C`
+ARGUMENT_LISTS = 100  # of one function sort, as in `A -> B -> C`
 ERRORS = 10  # reported per run
 
 # Python 3.12.1 allows only about 500 levels of recursion through C. So a walk over a tree must not

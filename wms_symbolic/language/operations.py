@@ -116,7 +116,14 @@ def _arithmetic(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: 
     """`+`, `-` and `*`, on numbers, sets or bags."""
     if len(nodes) == 1:
         return _unary(checker, operator, nodes, hint)
-    terms, sort = checker.alike(nodes, hint, f"the operands of `{operator}`")
+    role = f"the operands of `{operator}`"
+    try:
+        terms, sort = checker.alike(nodes, hint, role)
+    except Mismatch:
+        if not isinstance(hint, Container):
+            raise
+        # In `{1} * s`, only the finite result can be upcast.
+        terms, sort = checker.alike(nodes, ANY, role)
     highest = rank(sort)
     if highest is not None:
         if operator == "-":
