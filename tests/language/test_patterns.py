@@ -55,3 +55,33 @@ def test_a_constant_that_the_caller_sets_is_no_pattern_any_more():
     model = loads(text, constants={"unknown": 3})
     assert not model.explore().check("<a>true").holds
     assert len(model.warnings) == 1
+
+
+@pytest.mark.parametrize("call", ["f({})", "through(q, k, j, t)"])
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [
+        *[
+            (case, True)
+            for case in ("Nat; p; q", "Int; p; k + 1", "Pos; n + 1; k + 1", "Int; -i; -j")
+        ],
+        ("List(Nat); l <| n; t <| k", True),
+        *[(case, False) for case in ("Real; i; j", "Int; -p; -q", "Pos; n + 1; k + 2")],
+        ("List(Nat); [n] ++ l; [k] ++ t", False),
+    ],
+)
+def test_such_a_pattern_matches_a_call_that_is_written_like_it(call, case, expected):
+    sort, pattern, value = case.split("; ")
+    small = "#x < 9" if "List" in sort else "x < 9"
+    model = f"""map f: {sort} -> Bool; through: Pos # Nat # Int # List(Nat) -> Bool;
+        var p, q: Pos; n, k: Nat; i, j: Int; l, t: List(Nat); x: {sort};
+        eqn f({pattern}) = true; {small} -> f(x) = false; through(q, k, j, t) = f({value});
+        act a, b;
+        proc P(q: Pos, k: Nat, j: Int, t: List(Nat)) =
+            {call.format(value)} -> a + b . P(1, 1, 1, []);
+        init P(2, 0, 2, [1]);"""
+    assert loads(model).explore().check("<a>true").holds is expected
+
+
+def test_a_lemma_for_open_terms_gets_no_warning():
+    assert outcome("K; if(b, k1, k2); k1") == (False, [])

@@ -20,7 +20,7 @@ from wms_symbolic.language.equations import check_equations, with_constants
 from wms_symbolic.language.files import read_source
 from wms_symbolic.language.lexer import END, split
 from wms_symbolic.language.parser import Parser
-from wms_symbolic.language.patterns import applicable
+from wms_symbolic.language.patterns import applicable, with_applicable
 from wms_symbolic.language.process_reader import ProcessReader
 from wms_symbolic.language.processes import Action, Specification
 from wms_symbolic.language.recursion import deep_recursion
@@ -73,8 +73,9 @@ def read_model(
     errors.check()
     if constants:
         equations = with_constants(equations, constants, vocabulary)
-    data = applicable(vocabulary.data(equations), warnings)
-    return Specification(data, (*actions,), (*global_variables.values(),), processes, initial)
+    data = vocabulary.data(equations)
+    model = Specification(data, (*actions,), (*global_variables.values(),), processes, initial)
+    return with_applicable(model, warnings)
 
 
 @deep_recursion()
