@@ -110,12 +110,12 @@ def test_huge_numbers_and_sorts_are_refused():
         model(f"sort A0 = Nat; {doubling} init tau;")
 
 
+@deep_recursion()
 def test_nested_overloads_are_not_tried_in_every_combination():
     calls = "h(" * 200 + "0" + ")" * 200
     declared = "map h: Nat -> Nat; h: Int -> Bool; h: Int -> Nat; h: List(Nat) -> Nat;"
     specification = model(f"{declared} act a: Bool; init a({calls});")
-    with deep_recursion():
-        assert term_text(specification.initial.actions[0].arguments[0]) == calls
+    assert term_text(specification.initial.actions[0].arguments[0]) == calls
 
 
 def test_endless_recursion_is_an_input_error_even_through_c():
