@@ -92,9 +92,8 @@ def test_errors_have_one_root():
 def test_dropping_a_space_frees_its_engine_while_results_live_on(engine):
     space = StateSpace(loads(QUEUE), engine=engine)
     result = space.check("[true*]<true>true")
-    with space.symbolic() as symbolic:
-        alive = weakref.ref(symbolic.encoding.engine)
-    del symbolic, space
+    alive = weakref.ref(space.symbolic.encoding.engine)
+    del space
     assert alive() is None
     assert result.trace == QUEUE_TRACE
 

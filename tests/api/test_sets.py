@@ -276,11 +276,10 @@ def test_an_incomplete_space_gives_no_set():
 def test_a_set_keeps_its_space_alive_and_dropping_both_frees_it(engine):
     space = loads(OFFICE).explore(engine=engine)
     states = copy.deepcopy(space.post(space.initial, "add"))
-    with space.symbolic() as symbolic:
-        alive = weakref.ref(symbolic.encoding.engine)
+    alive = weakref.ref(space.symbolic.encoding.engine)
     gc.disable()
     try:
-        del symbolic, space
+        del space
         assert states.space.pre(states).count() == 1
         assert states.where(states.to_sympy("tasks")) == states
         kept = states.sample(3), states.project("tasks"), states.to_dd(), next(iter(states))

@@ -86,3 +86,18 @@ def test_an_unbounded_variable_is_named_as_it_is_written(name):
     model = f"act a: Nat; proc P = sum {name}: Nat . a({name}) . Q({name});"
     done = run("reach", "-", model=f"{model} Q({name}: Nat) = a({name}) . P; init P;")
     assert f"error: {name} of sort Nat is unbounded" in done.stderr
+
+
+def test_an_error_among_many_silent_agents_has_its_trace():
+    model = f"""act go; proc Idle(b: Bool) = tau . Idle(!b);
+        Reader(l: List(Bool)) = head(l) -> go . Reader(tail(l));
+        init allow({{go}}, Reader([true, true]){" || Idle(true)" * 40});"""
+    assert answer("reach", "-", model=model, code=2)["error"]["trace"] == ["go", "go"]
+
+
+@pytest.mark.parametrize("command", [["reach"], ["check", "-f", "[true*]<true>true"]])
+def test_a_quiet_error_gives_only_the_length_of_its_trace(command):
+    model = "act a; proc P(n: Nat) = (n < 300 || head(tail([true]))) -> a . P(n + 1); init P(0);"
+    done = run(*command, "-", "-q", model=model)
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1] == "  reached by a trace of length 300"

@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 
-from tests.support.command import COMMAND, ENDLESS, ENGINES, ROOT, answer, run
+from tests.support.command import COMMAND, ENDLESS, ENGINES, QUEUE, ROOT, answer, run
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
 
@@ -151,3 +151,26 @@ def test_a_limit_on_address_space_gives_an_answer_and_no_crash():
 def test_a_memory_limit_stops_the_search():
     found = answer("reach", "-", "--memory-limit", 0.01, model=ENDLESS, code=3)
     assert found["stopped"].startswith("the memory limit of 0.01 GiB was reached")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs limits on address space")
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("kind", ["-v", "-d"])
+def test_any_ulimit_gives_an_answer_or_says_that_memory_ran_out(tmp_path, kind, engine):
+    (tmp_path / "queue.mcrl2").write_text(QUEUE)
+    codes = []
+    for kib in 35_000, 50_000, 70_000, 170_000, 250_000, 1_200_000:
+        limited = ["sh", "-c", f'ulimit {kind} {kib} && exec "$@"', "sh", *COMMAND]
+        with start([*limited, "reach", tmp_path / "queue.mcrl2", "--engine", engine]) as process:
+            output, errors = process.communicate(timeout=40)
+        codes.append(process.returncode)
+        assert "memory" in errors if codes[-1] else output == "number of states = 5\n"
+    assert codes == sorted(codes, reverse=True)
+    assert set(codes) <= {0, 3} and codes[-2] == 0
+
+
+def test_a_bounded_counter_is_not_called_infinite():
+    model = "act a; proc P(n: Nat) = (n < 100000000) -> a . P(n + 1); init P(0);"
+    stopped = answer("reach", "-", "--timeout", 1, model=model, code=3)["stopped"]
+    assert "`P.n` keeps growing" in stopped
+    assert "infinite" not in stopped

@@ -63,9 +63,9 @@ def test_version_1_resumes_with_all_its_rows_and_fields(first):
     assert str(found).splitlines()[1].endswith("(by release 0.1.0)")
 
 
-def test_a_read_only_file_opens_but_gets_no_rows(first):
+def test_a_read_only_file_opens_but_gets_no_rows(first, monkeypatch):
     before = first.read_text()
-    first.chmod(0o444)
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write a file of any mode
     assert resumed(first, [1]).rows == [DONE]
     with pytest.raises(InputError, match="read-only"):
         resumed(first, [1, 2])

@@ -29,14 +29,14 @@ MODELS = {
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("name", MODELS)
 def test_the_graph_has_each_step_of_the_explicit_semantics_once(name, engine):
-    with loads(MODELS[name]).explore(engine=engine).symbolic() as space:
-        graph, network = Graph(space), space.network
-        states = list(graph.states())
-        found = Counter(
-            (states[source], label, states[target])
-            for label, pairs in graph.transitions()
-            for source, target in pairs
-        )
+    space = loads(MODELS[name]).explore(engine=engine).symbolic
+    graph, network = Graph(space), space.network
+    states = list(graph.states())
+    found = Counter(
+        (states[source], label, states[target])
+        for label, pairs in graph.transitions()
+        for source, target in pairs
+    )
     steps = (step for state in states for step in Stepper(network).steps(state))
     assert states[0] == network.initial
     assert found == Counter(

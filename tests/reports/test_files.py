@@ -85,8 +85,8 @@ def test_the_owner_is_kept(file):
     assert (file.stat().st_uid, file.stat().st_gid) == (1234, 5678)
 
 
-def test_a_read_only_file_is_not_replaced(file):
-    file.chmod(0o444)
+def test_a_read_only_file_is_not_replaced(file, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write a file of any mode
     with pytest.raises(InputError, match="read-only"):
         write(file)
 

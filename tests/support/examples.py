@@ -81,8 +81,7 @@ def assert_stepper_agrees(text, model, formulas, expression, sort):
     loaded = loads(text)
     space, network = loaded.explore(), loaded.network
     naive = NaiveOnLists(network)
-    with space.symbolic() as symbolic:
-        assert set(symbolic.states(symbolic.reached)) == naive.states
+    assert set(space.symbolic.states(space.symbolic.reached)) == naive.states
     names = [each.symbol.name for each in network.specification.data.constructors[sort]]
 
     def observe(state):

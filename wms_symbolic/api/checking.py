@@ -45,9 +45,9 @@ def _decided(space: StateSpace, properties: list[tuple[str, Property]]) -> Itera
     verdicts = None
     for index, (name, _) in enumerate(properties):
         try:
-            with space.symbolic() as symbolic:
-                verdicts = verdicts or check(symbolic, properties[index:])
-                result = _result(symbolic.network, next(verdicts))
+            symbolic = space.symbolic
+            verdicts = verdicts or check(symbolic, properties[index:])
+            result = _result(symbolic.network, next(verdicts))
         except Undecided as refusal:
             verdicts = None
             result = Result(name, None, explanation=refusal.message, refusal=refusal)

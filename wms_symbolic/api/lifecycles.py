@@ -123,45 +123,44 @@ def lifecycles(
     """
     network = space.model.network
     inputs = () if allowed is None else (located(allowed),)
-    with space.symbolic() as symbolic:
-        expression = read_expression(space.model, text)
-        table = None
-        if allowed is not None:
-            table = read_permissions(read_source(allowed), network, expression.sort)
+    symbolic = space.symbolic
+    expression = read_expression(space.model, text)
+    table = None
+    if allowed is not None:
+        table = read_permissions(read_source(allowed), network, expression.sort)
 
-        def name(value: Value | None) -> str | None:
-            return None if value is None else network.evaluator.text(value, expression.sort)
+    def name(value: Value | None) -> str | None:
+        return None if value is None else network.evaluator.text(value, expression.sort)
 
-        symbolic.explore()
-        changes = Changes(symbolic, expression)
-        values = changes.classes.values
-        names = tuple(map(name, values))
-        happening = {pair: (values[pair[0]], values[pair[1]]) for pair in sorted(changes.causes)}
-        permitted, occurring = set(table or ()), set(happening.values())
-        edges = {
-            pair: Edge(
-                names[pair[0]],
-                names[pair[1]],
-                tuple(sorted(changes.causes[pair])),
-                None if table is None else change in permitted,
-            )
-            for pair, change in happening.items()
-        }
-        unused = [(name(old), name(new)) for old, new in table or () if (old, new) not in occurring]
-        (initial,) = changes.classes.meeting(symbolic.initial)
-        lifecycle = Lifecycle(
-            " ".join(text.split()),
-            names[initial],
-            names,
-            tuple(edges.values()),
-            None if table is None else tuple(unused),
-            {},
-            inputs,
+    symbolic.explore()
+    changes = Changes(symbolic, expression)
+    values = changes.classes.values
+    names = tuple(map(name, values))
+    happening = {pair: (values[pair[0]], values[pair[1]]) for pair in sorted(changes.causes)}
+    permitted, occurring = set(table or ()), set(happening.values())
+    edges = {
+        pair: Edge(
+            names[pair[0]],
+            names[pair[1]],
+            tuple(sorted(changes.causes[pair])),
+            None if table is None else change in permitted,
         )
+        for pair, change in happening.items()
+    }
+    unused = [(name(old), name(new)) for old, new in table or () if (old, new) not in occurring]
+    (initial,) = changes.classes.meeting(symbolic.initial)
+    lifecycle = Lifecycle(
+        " ".join(text.split()),
+        names[initial],
+        names,
+        tuple(edges.values()),
+        None if table is None else tuple(unused),
+        {},
+        inputs,
+    )
     yield lifecycle
     wrong = [pair for pair, edge in edges.items() if edge.permitted is False]
     if traced and wrong:
-        with space.symbolic() as symbolic:
-            steps = dict(witnesses(symbolic, changes, wrong))
-            traces = {edges[pair].ends: Trace.of(network, steps[pair], inputs) for pair in wrong}
+        steps = dict(witnesses(space.symbolic, changes, wrong))
+        traces = {edges[pair].ends: Trace.of(network, steps[pair], inputs) for pair in wrong}
         yield replace(lifecycle, traces=traces)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import threading
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
+from wms_symbolic.api.calls import Answer, guarded
 from wms_symbolic.errors import InputError, LimitReached, Source
 from wms_symbolic.language.reading import read_model, read_source
+from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.network.network import Network
 
 if TYPE_CHECKING:
@@ -39,8 +42,15 @@ class Model:
     def __init__(self, source: Source, constants: Constants | None = None) -> None:
         texts = {name: constant_text(name, value) for name, value in (constants or {}).items()}
         self.name = source.name
+        self._lock = threading.RLock()
         self._warnings: list[str] = []
         self.network = Network(read_model(source, texts, self._warnings))
+
+    @deep_recursion()
+    def call(self, work: Callable[[], Answer]) -> Answer:
+        """Do some work on `network`, while no other thread does."""
+        with self._lock:
+            return work()
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {', '.join(self.agents)}>"
@@ -51,6 +61,7 @@ class Model:
         return [agent.name for agent in self.network.agents]
 
     @property
+    @guarded
     def warnings(self) -> list[str]:
         """What is legal but probably not meant, such as an allowed action that cannot occur."""
         return [*self._warnings, *self.network.warnings]
@@ -99,6 +110,7 @@ class Model:
         space = StateSpace(self, engine=engine, timeout=timeout, memory_limit=memory_limit)
         return space.check(formula)
 
+    @guarded
     def replay(self, trace: str | os.PathLike[str] | Iterable[str]) -> Replay:
         """Follow a trace with the explicit semantics, as far as this model allows.
 

@@ -10,7 +10,6 @@ from wms_symbolic.api.results import Replay
 from wms_symbolic.api.traces import Trace
 from wms_symbolic.errors import Source
 from wms_symbolic.language.reading import read_source
-from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.replay import read_trace, replay
 from wms_symbolic.reports.files import located
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from wms_symbolic.api.model import Model
 
 
-@deep_recursion()
 def replayed(model: Model, trace: str | os.PathLike[str] | Iterable[str]) -> Replay:
     network = model.network
     if isinstance(trace, str | os.PathLike):

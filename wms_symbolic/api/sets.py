@@ -8,6 +8,7 @@ from functools import cache, partial
 from operator import index
 from typing import TYPE_CHECKING, Any
 
+from wms_symbolic.api.calls import Answer, Items, guarded
 from wms_symbolic.api.columns import read_columns
 from wms_symbolic.api.expressions import read_expression
 from wms_symbolic.api.states import State, States
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.space import StateSpace
 
 MOST_ROWS = 5_000_000  # of a projection or a sample
+_BATCH = 256  # states that an iteration finds in one call
 
 
 class StateSet:
@@ -38,6 +40,9 @@ class StateSet:
         self._states = states
         self.space = space
 
+    def call(self, work: Callable[[], Answer]) -> Answer:
+        return self.space.call(work)
+
     def __repr__(self) -> str:
         return f"<StateSet of {self.space.model.name}: {counted(self.count(), 'state')}>"
 
@@ -46,27 +51,27 @@ class StateSet:
 
         return set_html(self)
 
+    @guarded
     def count(self) -> int:
         """The exact number of states. `len` gives it too, as far as Python allows."""
-        with self.space.symbolic() as space:
-            return space.count(self._states)
+        return self.space.symbolic.count(self._states)
 
     def __len__(self) -> int:
         return self.count()
 
+    @guarded
     def __bool__(self) -> bool:
-        with self.space.symbolic() as space:
-            return self._states != space.empty
+        return self._states != self.space.symbolic.empty
 
     def __iter__(self) -> Iterator[State]:
-        with self.space.symbolic() as space:
-            states = space.states(self._states)
-        yield from map(States(self.space.model.network).shown, states)
+        space = self.space.symbolic
+        return Items(self, map(States(space.network).shown, space.states(self._states)), _BATCH)
 
+    @guarded
     def __contains__(self, state: State) -> bool:
         plain = States(self.space.model.network).plain(state)
-        with self.space.symbolic() as space:
-            return space.singleton(plain) & self._states != space.empty
+        space = self.space.symbolic
+        return space.singleton(plain) & self._states != space.empty
 
     def __and__(self, other: StateSet) -> StateSet:
         return self._combined(other, lambda a, b: a & b)
@@ -89,6 +94,7 @@ class StateSet:
     def __lt__(self, other: StateSet) -> bool:
         return self != other and self <= other if isinstance(other, StateSet) else NotImplemented
 
+    @guarded
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, StateSet):
             return NotImplemented
@@ -103,22 +109,24 @@ class StateSet:
     def __deepcopy__(self, memo: object) -> StateSet:
         return self
 
+    @guarded
     def where(self, condition: str | Any) -> StateSet:
         """The states in which an mCRL2 expression, or a SymPy formula, holds.
 
         `Agent.x` is a variable, and `Agent@Point` tests a control point. A state is left out if the
         expression has no value there, as when it needs a variable that is not in use.
         """
-        with self.space.symbolic() as space:
-            if isinstance(condition, str):
-                expression = read_expression(self.space.model, condition, BOOL)
-                holds = conditions(space, expression, self._states).get(True, space.empty)
-            else:
-                from wms_symbolic.api.sympy_reading import satisfied
+        space = self.space.symbolic
+        if isinstance(condition, str):
+            expression = read_expression(self.space.model, condition, BOOL)
+            holds = conditions(space, expression, self._states).get(True, space.empty)
+        else:
+            from wms_symbolic.api.sympy_reading import satisfied
 
-                holds = satisfied(self.space.model, space, condition, self._states)
-            return StateSet(self.space, self._states & holds)
+            holds = satisfied(self.space.model, space, condition, self._states)
+        return StateSet(self.space, self._states & holds)
 
+    @guarded
     def project(self, *variables: str | Iterable[str]) -> list[PythonValue]:
         """The distinct values of a variable, or the distinct tuples of several, in ascending order.
 
@@ -128,19 +136,18 @@ class StateSet:
         columns = read_columns(self.space.model, variables)
         if not self:
             return []
-        with self.space.symbolic() as space:
-            tuples = projection(space, [column.expression for column in columns], self._states)
-            _refuse_many(
-                tuples.count, "the projection has", "project on less, or use `where` first"
-            )
-            shows = [cache(partial(column.shown, space.network.evaluator)) for column in columns]
-            rows: dict[tuple[PythonValue, ...], None] = {}
-            for row in tuples.rows():
-                space.monitor.check()
-                rows[tuple([show(value) for show, value in zip(shows, row, strict=True)])] = None
+        space = self.space.symbolic
+        tuples = projection(space, [column.expression for column in columns], self._states)
+        _refuse_many(tuples.count, "the projection has", "project on less, or use `where` first")
+        shows = [cache(partial(column.shown, space.network.evaluator)) for column in columns]
+        rows: dict[tuple[PythonValue, ...], None] = {}
+        for row in tuples.rows():
+            space.monitor.check()
+            rows[tuple([show(value) for show, value in zip(shows, row, strict=True)])] = None
         is_single = len(variables) == 1 and isinstance(variables[0], str)
         return [row[0] for row in rows] if is_single else list(rows)
 
+    @guarded
     def sample(self, k: int = 1, seed: int | None = None) -> list[State]:
         """`k` distinct states, every choice being equally likely.
 
@@ -160,10 +167,11 @@ class StateSet:
             position = chance.randrange(drawn, count)
             ranks.append(moved.get(position, position))
             moved[position] = moved.get(drawn, drawn)
-        with self.space.symbolic() as space:
-            ranking = self.space.kept("ranking", partial(Ranking, space))
-            return list(map(States(space.network).shown, ranking.states(self._states, ranks)))
+        space = self.space.symbolic
+        ranking = self.space.kept("ranking", partial(Ranking, space))
+        return list(map(States(space.network).shown, ranking.states(self._states, ranks)))
 
+    @guarded
     def to_dd(self, manager: Any = None) -> Any:
         """The set as a function of `dd`, over the bits that `space.bits()` explains.
 
@@ -172,33 +180,35 @@ class StateSet:
         """
         from wms_symbolic.api.bits import new_manager, to_dd
 
-        if manager is None:
-            manager = self.space.kept("dd manager", new_manager)
-        with self.space.symbolic() as space:
-            return to_dd(space, self._states, manager)
+        if manager is not None:
+            return to_dd(self.space.symbolic, self._states, manager)
+        try:
+            return self.to_dd(self.space.kept("dd manager", new_manager))
+        except KeyboardInterrupt:  # `dd` may be left with half a node
+            self.space.forget("dd manager")
+            raise
 
+    @guarded
     def to_sympy(self, *variables: str | Iterable[str]) -> Any:
         """A SymPy formula that holds for just the values that `project` gives."""
         from wms_symbolic.api.sympy_writing import formula
 
         columns = read_columns(self.space.model, variables)
-        with self.space.symbolic() as space:
-            return formula(space, columns, self._states)
+        return formula(self.space.symbolic, columns, self._states)
 
+    @guarded
     def _combined(self, other: object, operation: Callable[[Bdd, Bdd], Bdd]) -> StateSet:
         if not isinstance(other, StateSet):
             return NotImplemented  # type: ignore[no-any-return]
-        with self.space.symbolic() as space:
-            space.encoding.engine.tidy()
-            return StateSet(self.space, operation(self._states, bdd_of(self.space, other)))
+        self.space.symbolic.encoding.engine.tidy()
+        return StateSet(self.space, operation(self._states, bdd_of(self.space, other)))
 
 
 def bdd_of(space: StateSpace, given: object) -> Bdd:
     """Of a set of this space, or of one state of its model. The space is complete."""
     if isinstance(given, State):
         plain = States(space.model.network).plain(given)
-        with space.symbolic() as symbolic:
-            return symbolic.singleton(plain)
+        return space.symbolic.singleton(plain)
     if not isinstance(given, StateSet):
         hint = 'make one from `space.states`, as in `space.states.where("...")`'
         raise InputError(f"expected a set of states, not a {type(given).__name__}", hint=hint)

@@ -6,11 +6,12 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from wms_symbolic.api.calls import Answer, Items, guarded
 from wms_symbolic.api.limits import exhaustion_as_limit, monitor_for
-from wms_symbolic.language.recursion import deep_recursion
+from wms_symbolic.errors import EvaluationError, WmsError
 from wms_symbolic.reports.wording import digits
 from wms_symbolic.symbolic.space import Space
 
@@ -33,7 +34,7 @@ class StateSpace:
     """The states of a model as a BDD. `Model.explore` gives one that is explored.
 
     A method that needs all states goes on exploring if the space is not complete, and raises
-    LimitReached if a limit stops it.
+    LimitReached if a limit stops it. After that or Ctrl-C, the space can be used as before.
     """
 
     def __init__(
@@ -52,12 +53,16 @@ class StateSpace:
         self._kept: dict[str, Any] = {}
         self._timed_per_call = monitor is None
         self._monitor = monitor or monitor_for(timeout, memory_limit)
-        with deep_recursion(), exhaustion_as_limit(self._monitor):
-            self._space = Space(model.network, engine, strategy, self._monitor)
+        self._is_torn = False
+        with exhaustion_as_limit(self._monitor):
+            self.symbolic = model.call(
+                partial(Space, model.network, engine, strategy, self._monitor)
+            )
+            """The BDDs behind this space, for use within a `call`."""
 
     def __del__(self) -> None:
         # The engine hangs in reference cycles, and Python's collector cannot see how large it is.
-        if self.__dict__.pop("_space", None) is not None and not sys.is_finalizing():
+        if self.__dict__.pop("symbolic", None) is not None and not sys.is_finalizing():
             del self._monitor, self._kept
             gc.collect()
             if self.engine == "cudd":  # whose manager outlives its functions by one collection
@@ -79,52 +84,74 @@ class StateSpace:
         kept: _Kept = self._kept[name]
         return kept
 
-    @contextmanager
-    def symbolic(self) -> Iterator[Space]:
-        """The BDDs behind this space, for one call: under its limits, with room for recursion."""
+    def forget(self, name: str) -> None:
+        self._kept.pop(name, None)
+
+    def call(self, work: Callable[[], Answer]) -> Answer:
+        """Do some work on `symbolic` under the limits, after mending what an earlier call left."""
+        return self.model.call(partial(self._call, work))
+
+    def _call(self, work: Callable[[], Answer]) -> Answer:
         if self._timed_per_call:
             self._monitor.restart()
-        with deep_recursion(), exhaustion_as_limit(self._monitor):
-            yield self._space
+        with exhaustion_as_limit(self._monitor):
+            try:
+                if self._is_torn:
+                    self.symbolic.recover()
+                    self._is_torn = False
+                return work()
+            except EvaluationError:
+                self._is_torn = True  # or a label without a value would fail calls that need none
+                raise
+            except WmsError:
+                raise
+            except BaseException:
+                self._is_torn = True
+                raise
 
     @property
     def complete(self) -> bool:
         """Whether all reachable states have been found."""
-        return self._space.complete
+        return self.symbolic.complete
 
+    @guarded
     def explore(self, seconds: float | None = None) -> bool:
         """Go on exploring, to the end or for about so long, and tell whether that is complete."""
-        with self.symbolic() as space:
-            return space.explore(seconds)
+        return self.symbolic.explore(seconds)
 
+    @guarded
     def count(self) -> int:
         """The exact number of reachable states if the space is complete, else a lower bound."""
-        with self.symbolic() as space:
-            return space.count(space.reached)
+        space = self.symbolic
+        return space.count(space.reached)
 
+    @guarded
     def nodes(self) -> int:
         """The size of the BDD that holds the states."""
-        with self.symbolic() as space:
-            return space.size(space.reached)
+        space = self.symbolic
+        return space.size(space.reached)
 
     @property
+    @guarded
     def states(self) -> StateSet:
         """All reachable states."""
         from wms_symbolic.api.sets import StateSet
 
-        with self.symbolic() as space:
-            space.explore()
-            return StateSet(self, space.reached)
+        space = self.symbolic
+        space.explore()
+        return StateSet(self, space.reached)
 
     @property
+    @guarded
     def initial(self) -> StateSet:
         """The set of just the initial state."""
         from wms_symbolic.api.sets import StateSet
 
-        with self.symbolic() as space:
-            space.explore()
-            return StateSet(self, space.initial)
+        space = self.symbolic
+        space.explore()
+        return StateSet(self, space.initial)
 
+    @guarded
     def post(self, states: StateSet | State, action: str | None = None) -> StateSet:
         """The states that one step leads to from `states`.
 
@@ -135,55 +162,62 @@ class StateSpace:
 
         return image(self, states, action, forward=True)
 
+    @guarded
     def pre(self, states: StateSet | State, action: str | None = None) -> StateSet:
         """The reachable states with a step into `states`. `action` is as for `post`."""
         from wms_symbolic.api.stepping import image
 
         return image(self, states, action, forward=False)
 
+    @guarded
     def satisfying(self, formula: FormulaLike) -> StateSet:
         """The reachable states in which a formula holds. It is given as for `check`."""
         from wms_symbolic.api.stepping import satisfying
 
         return satisfying(self, formula)
 
+    @guarded
     def trace_to(self, states: StateSet | State) -> Trace | None:
         """A shortest trace from the initial state into `states`, or None if there are none."""
         from wms_symbolic.api.stepping import trace_to
 
         return trace_to(self, states)
 
+    @guarded
     def bits(self) -> dict[str, Bits]:
         """For each slot, its variables in `StateSet.to_dd` and the values that they encode."""
         from wms_symbolic.api.bits import legend
 
-        with self.symbolic() as space:
-            space.explore()
-            return legend(space)
+        space = self.symbolic
+        space.explore()
+        return legend(space)
 
+    @guarded
     def transitions(self) -> int:
         """The number of distinct (source, label, target) triples."""
-        with self.symbolic() as space:
-            space.explore()
-            return space.transitions()
+        space = self.symbolic
+        space.explore()
+        return space.transitions()
 
+    @guarded
     def deadlocks(self) -> int:
         """The number of reachable states that have no step."""
-        with self.symbolic() as space:
-            space.explore()
-            return space.count(space.deadlocks())
+        space = self.symbolic
+        space.explore()
+        return space.count(space.deadlocks())
 
+    @guarded
     def deadlock_trace(self) -> Trace | None:
         """A shortest trace to a deadlock, or None if there is no deadlock."""
         from wms_symbolic.api.traces import Trace
         from wms_symbolic.checking.paths import shortest_trace
 
-        with self.symbolic() as space:
-            space.explore()
-            deadlocks = space.deadlocks()
-            if deadlocks == space.empty:
-                return None
-            return Trace.of(space.network, shortest_trace(space, deadlocks))
+        space = self.symbolic
+        space.explore()
+        deadlocks = space.deadlocks()
+        if deadlocks == space.empty:
+            return None
+        return Trace.of(space.network, shortest_trace(space, deadlocks))
 
     def check(self, formula: FormulaLike) -> Result:
         """Decide a modal mu-calculus formula in the initial state.
@@ -203,8 +237,9 @@ class StateSpace:
         """
         from wms_symbolic.api.checking import results
 
-        return results(self, formulas)
+        return Items(self, self.call(partial(results, self, list(formulas))))
 
+    @guarded
     def lifecycle(
         self, of: str, allowed: str | os.PathLike[str] | None = None, *, traces: bool = True
     ) -> Lifecycle:
@@ -218,13 +253,14 @@ class StateSpace:
         *_, found = lifecycles(self, of, allowed, traces)
         return found
 
+    @guarded
     def info(self) -> Structure:
         """The agents, slots, variable order and read/write matrix, as far as explored."""
         from wms_symbolic.reports.structure import structure
 
-        with self.symbolic() as space:
-            return structure(space)
+        return structure(self.symbolic)
 
+    @guarded
     def export(self, path: str | os.PathLike[str], *, force: bool = False) -> int:
         """Write all states and transitions to an `.aut` or `.dot` file, and count the transitions.
 
@@ -232,5 +268,4 @@ class StateSpace:
         """
         from wms_symbolic.api.exporting import export
 
-        with self.symbolic() as space:
-            return export(space, path, force)
+        return export(self.symbolic, path, force)

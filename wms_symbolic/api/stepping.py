@@ -31,26 +31,25 @@ def image(
 ) -> StateSet:
     if action is not None and not isinstance(action, str):
         raise InputError(f"expected an action formula as a str, not a {type(action).__name__}")
-    with space.symbolic() as symbolic:
-        images = space.kept("images", partial(_Images, symbolic))
-        path = images.read("true" if action is None else action)
-        symbolic.explore()
-        return StateSet(space, images.of(bdd_of(space, given), path, forward))
+    symbolic = space.symbolic
+    images = space.kept("images", partial(_Images, symbolic))
+    path = images.read("true" if action is None else action)
+    symbolic.explore()
+    return StateSet(space, images.of(bdd_of(space, given), path, forward))
 
 
 def satisfying(space: StateSpace, formula: FormulaLike) -> StateSet:
     read = read_property(as_formula(formula).source, space.model.network.specification)
-    with space.symbolic() as symbolic:
-        return StateSet(space, checker.satisfying(symbolic, read))
+    return StateSet(space, checker.satisfying(space.symbolic, read))
 
 
 def trace_to(space: StateSpace, given: StateSet | State) -> Trace | None:
-    with space.symbolic() as symbolic:
-        symbolic.explore()
-        target = bdd_of(space, given)
-        if target == symbolic.empty:
-            return None
-        return Trace.of(symbolic.network, shortest_trace(symbolic, target))
+    symbolic = space.symbolic
+    symbolic.explore()
+    target = bdd_of(space, given)
+    if target == symbolic.empty:
+        return None
+    return Trace.of(symbolic.network, shortest_trace(symbolic, target))
 
 
 class _Images:

@@ -25,7 +25,7 @@ class _Frames:
     """Python has one recursion limit for all threads, so the last to leave puts it back."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
         self.threads: set[int] = set()
         self._usual: int | None = None
 

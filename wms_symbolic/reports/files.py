@@ -131,7 +131,7 @@ class Output:
                 if not self._kind.recognises(file):
                     raise self.refusal(f"it exists, and is not {self._kind.noun}")
             self._known = _version(old)
-        if not (old.st_mode & 0o222 and os.access(self.target, os.W_OK)):
+        if not os.access(self.target, os.W_OK):
             raise self.refusal("it is read-only", "make it writable, or choose another file")
         return old
 

@@ -95,7 +95,9 @@ def copy(function: Bdd, source: Engine, target: Engine, numbers: Mapping[int, in
             found = copies[node] = target.choose(variables[number], copied(high), copied(low))
         return found
 
-    return copied(function)
+    result = copied(function)
+    copies.clear()  # `copied` refers to itself, and would keep all these nodes alive
+    return result
 
 
 def create(name: str, cache: int, nodes: int) -> Engine:

@@ -68,7 +68,9 @@ class Cudd:
                 counts[node] = (solutions(node.high) + solutions(node.low)) >> 1
             return counts[node]
 
-        return solutions(function)
+        found = solutions(function)
+        counts.clear()  # `solutions` refers to itself, and would keep all these nodes alive
+        return found
 
     def size(self, function: Any) -> int:
         return int(function.dag_size)

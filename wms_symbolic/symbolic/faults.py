@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.network.model import State
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.jobs import Job, union
 from wms_symbolic.symbolic.joins import Waiter
@@ -18,11 +17,11 @@ if TYPE_CHECKING:
 
 
 class Fault(Exception):
-    """An error in a reachable state, for which the trace is still to be found."""
+    """An error whose trace is still to be found. All `states` have it, and some are reachable."""
 
-    def __init__(self, error: EvaluationError, state: State) -> None:
+    def __init__(self, error: EvaluationError, states: Bdd) -> None:
         self.error = error
-        self.state = state
+        self.states = states
 
 
 def raise_if_needed(job: Job, states: Bdd, monitor: Monitor) -> None:
@@ -61,5 +60,5 @@ def faults(
             if join.labelled:
                 list(stepper.steps_by(state, join.rule, alone=True))
         except EvaluationError as error:
-            yield Fault(error, state), suspects & alike
+            yield Fault(error, alike), suspects & alike
         suspects &= ~alike

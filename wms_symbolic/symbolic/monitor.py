@@ -29,6 +29,7 @@ class Monitor:
         """`timeout` is in seconds, `memory_limit` in GiB for the whole process."""
         self.timeout = timeout
         self._memory_limit = None if memory_limit is None else int(memory_limit * GIB)
+        self._ulimit = machine.address_limit()
         self.progress = Progress()
         self.observe: Callable[[], Progress | None] = lambda: None
         self.restart()
@@ -60,6 +61,9 @@ class Monitor:
 
     def check(self) -> None:
         """Now and then, refresh `progress` and raise LimitReached if a limit is passed."""
+        # OxiDD ends the process if it is refused memory, so the run stops a little before.
+        if self._ulimit is not None and not machine.can_reserve(self._ulimit // _RESERVE):
+            raise self.out_of_addresses(self._ulimit)
         before = perf_counter()
         if before < self._next:
             return
@@ -78,10 +82,6 @@ class Monitor:
             raise self.stopped(f"the time limit of {self.timeout:g} s was reached", TimedOut)
         if psutil.Process().memory_info().rss > self.memory_limit:
             raise self.out_of_memory()
-        # An engine ends the process if it is refused memory, so the run stops a little before.
-        limit = machine.address_limit()
-        if limit is not None and not machine.can_reserve(limit // _RESERVE):
-            raise self.out_of_addresses(limit)
 
     def out_of_addresses(self, limit: int) -> LimitReached:
         return self.stopped(f"memory ran out under a `ulimit` of {limit / GIB:.3g} GiB")

@@ -216,9 +216,9 @@ def simplest_step(
     return simplest
 
 
-def labels_to(space: "Space", state: State) -> list[str]:
-    """The labels of a short trace to a reached state."""
-    path = shortest_from_initial(space, space.basic_moves(), space.singleton(state))
+def labels_to(space: "Space", states: Bdd) -> list[str]:
+    """The labels of a short trace to one of these states, of which some are reached."""
+    path = shortest_from_initial(space, space.basic_moves(), states)
     assert path is not None
     stepper = Stepper(space.network)
     ends = pairwise(map(space.pick, path.states))

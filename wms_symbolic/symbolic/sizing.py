@@ -37,10 +37,10 @@ def is_crowded(tier: int, nodes: int) -> bool:
 def _room(wanted: int) -> int:
     """OxiDD reserves addresses for all its nodes at once, and aborts if it is refused them.
 
-    Those are under half of the room, which leaves the larger part to Python and to other engines.
+    If not all that is wanted can be had, some is left to Python and to later engines.
     """
     machine.spare_addresses()
     room = machine.reservable(wanted + _THREAD_BYTES) - _THREAD_BYTES
     if room < min(wanted, _LEAST_BYTES):
         raise MemoryError
-    return room
+    return room if room == wanted else room * 2 // 3

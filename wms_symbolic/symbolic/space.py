@@ -230,7 +230,7 @@ class Space:
 
         self._run.reached |= self._run.learner.learnt
         try:
-            fault.error.trace = labels_to(self, fault.state)
+            fault.error.trace = labels_to(self, fault.states)
         except WmsError:
             fault.error.trace = None
         raise fault.error from None

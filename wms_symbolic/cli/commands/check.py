@@ -87,7 +87,7 @@ def check(
         brief = session.settings.quiet or result.refusal is not None
         session.say(headline(result.name, result.holds) if brief else str(result))
         if result.refusal is not None:
-            session.complain(str(result.refusal))
+            session.complain(result.refusal.text(traces=not session.settings.quiet))
         if trace_dir is not None and result.has_trace:
             entry["trace_file"] = session.save(result.evidence, os.path.join(trace_dir, file))
         draft(index + 1)

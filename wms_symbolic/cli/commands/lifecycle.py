@@ -56,6 +56,7 @@ def lifecycle(
     agents and actions that cause it. With --allowed, a change that the table does not permit is
     marked and gets a shortest trace, and the exit code is 1. SVG needs Graphviz.
     """
+    from wms_symbolic.api.calls import Items
     from wms_symbolic.api.lifecycles import claim_picture, lifecycles
     from wms_symbolic.errors import InputError
     from wms_symbolic.reports.drawings import need_graphviz
@@ -77,7 +78,7 @@ def lifecycle(
     told = shown == "text" and not settings.quiet
     traced = told or settings.json or trace_dir is not None or "html" in dict(pictures)
     space = session.space(session.load(model, defines), engine)
-    for found in lifecycles(space, expression, allowed, traced):
+    for found in Items(space, lifecycles(space, expression, allowed, traced)):
         text = str(found) if told else _answer(found, shown)
         session.draft({**found.as_json(), "complete": True}, text)
     traces = {f"violation-{n}.trc": trace for n, trace in enumerate(found.traces.values(), 1)}
