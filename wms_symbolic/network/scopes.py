@@ -1,6 +1,5 @@
 """Finds the joints of a scope tree, operator by operator."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, product
 
@@ -8,7 +7,7 @@ from wms_symbolic.errors import Position
 from wms_symbolic.language.processes import Entry, Operator, Signature
 from wms_symbolic.network.communication import Communication
 from wms_symbolic.network.demands import Allowing, Communicating, Demand, Names, Relabelling
-from wms_symbolic.network.joints import Budget, Joint, is_possible, last_starts, merged
+from wms_symbolic.network.joints import Budget, Joint
 from wms_symbolic.network.model import Scope
 
 
@@ -79,7 +78,7 @@ class Derivation:
                     self.complete = False
                     occurring.add(names)
                     continue
-                for joint in _combinations(parts, by_names, budget):
+                for joint in _merged(parts, by_names, budget):
                     joints.append(joint._replace(resources=joint.resources | passed))
                     occurring.add(names)
 
@@ -161,26 +160,11 @@ def _splits(parts: tuple[Names, ...], demand: Allowing, budget: Budget) -> bool:
     return False
 
 
-def _combinations(
+def _merged(
     parts: tuple[Names, ...], by_names: Mapping[Names, Sequence[Joint]], budget: Budget
 ) -> Sequence[Joint]:
-    """Each way to merge a joint per part. Those with the same names are taken in order."""
     if len(parts) == 1:
         return by_names[parts[0]]
-    drafts = [Joint((), frozenset(), ())]
-    for part, count in Counter(parts).items():
-        candidates = by_names[part]
-        agents = [joint.ports[0].agent for joint in candidates]
-        chosen = [(draft, 0) for draft in drafts]
-        for wanted in range(count, 0, -1):
-            end = last_starts(agents, wanted)
-            picks = []
-            for draft, start in chosen:
-                budget.attempt(max(end - start, 0))
-                for index in range(start, end):
-                    if draft.resources.isdisjoint(candidates[index].resources):
-                        budget.result()
-                        picks.append((draft, index))
-            chosen = [(merged(draft, candidates[index]), index + 1) for draft, index in picks]
-        drafts = [draft for draft, _ in chosen]
-    return list(filter(is_possible, drafts))
+    from wms_symbolic.network.combinations import combined
+
+    return combined(parts, by_names, budget)
