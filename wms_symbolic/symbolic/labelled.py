@@ -1,4 +1,4 @@
-"""The exact transitions of each rule, by label, with the silent steps that may join them."""
+"""The exact transitions of each rule, by label, with the steps that may join them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -38,7 +38,15 @@ class Labelled:
         return join
 
     def accompanied(self, rule: Rule, relation: Relation) -> Relation:
-        """The steps of a rule, each with or without the silent steps of its companions."""
+        """The steps of a rule, each with or without the steps of its companions."""
+        relation = self._with_companions(rule, relation)
+        if not any(other.actions for group in rule.companions for other in group):
+            return relation
+        # There are many such rules, and each involves most agents. Alike, they become one part.
+        writes = frozenset(self._run.encoding.slots)
+        return gathered(Part(part.over(writes), writes) for part in relation)
+
+    def _with_companions(self, rule: Rule, relation: Relation) -> Relation:
         for group in rule.companions:
             silent = self._moves_or_stays(group)
             relation = gathered(part.beside(silent) for part in relation)
@@ -50,7 +58,7 @@ class Labelled:
         if group not in self._silent:
             parts = [Part(self._run.engine.true, frozenset())]
             for rule in group:
-                parts += self.accompanied(rule, self.join(rule, False).relations.get((), ()))
+                parts += self._with_companions(rule, self.join(rule, False).relations.get((), ()))
             self._silent[group] = merged(parts)
         return self._silent[group]
 
