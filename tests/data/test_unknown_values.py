@@ -166,6 +166,7 @@ POSTS = """act post: List(Nat); show: Nat; tell: K;
         ("exists n: Nat. <post([0, n])>true", True),
         ("exists l: List(Nat). <post(l)>val(l != [] && head(l) == 2)", True),
         ("exists n: Nat. val(n == z)", True),
+        ("forall k: K. [tell(k) . tell(k)]false", False),
         ("map m: Nat; eqn m = 0; form <post([m, 1])>true && [post([m])]false;", True),
         ("[post([0, 2])]false", None),
         ("[post([2])]false", None),

@@ -10,7 +10,8 @@ from wms_symbolic.checking.dependence import Dependence, Effort, Rest, Split
 from wms_symbolic.checking.normal import Environment, Pattern, Quantified, descendants
 from wms_symbolic.checking.samples import NUMBERS, between, members, others
 from wms_symbolic.checking.translation import NormalForm
-from wms_symbolic.data.values import Value
+from wms_symbolic.data.sorts import CARRIED, OPAQUE
+from wms_symbolic.data.values import Value, first_opaque
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language.printing import sort_text
 
@@ -43,7 +44,7 @@ class Ranges:
         evaluator, sort = self._form.evaluator, node.variable.sort
         size = evaluator.size(sort)
         if size is not None and size <= SMALL_SORT:
-            return Range(evaluator.values(sort))
+            return Range([*evaluator.values(sort), *self._unknowns(node, environment)])
         holes = self._arena.holes
         inputs = holes.open_patterns(node, node.number) if holes else []
         # Labels do not narrow down the values of an open input, but guards may.
@@ -75,6 +76,13 @@ class Ranges:
             return Range(values, _doubt(node))
         sure = rest != Rest.VARIED and (bool(more) or size is not None)
         return Range(values + more, None if sure else _doubt(node))
+
+    def _unknowns(self, node: Quantified, environment: Environment) -> list[Value]:
+        """The terms without a value in labels: as witnesses, they need no comparison."""
+        if self._form.evaluator.doubts.isdisjoint((OPAQUE, CARRIED)):
+            return []
+        special, _ = self._split(node, environment, [Effort.LABELS], False)
+        return [value for value in special if first_opaque([value]) is not None]
 
     def _fresh_inputs(self, patterns: list[Pattern]) -> int:
         """As many as these patterns' actions have been given, or none if that is enough."""
