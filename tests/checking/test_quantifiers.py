@@ -58,6 +58,8 @@ init Desk;
         ("forall n: Nat. mu X(k: Nat = n). val(k >= 4) || <true>X(k) || <give(k)>true", False),
         ("forall n: Nat. mu X(k: Nat = n). <true>X(k) || <give(k)>true", False),
         ("nu X(k: Nat = 0). forall n: Nat. val(n == k) || [true]X(n)", True),
+        ("forall n: Nat. exists m: Nat. (val(m > n) && <take(0)>true)", True),
+        ("exists n: Nat. forall m: Nat. val(m != n + 1)", False),
         ("exists n: Nat. val(square(n) == 144) && [take(n)]false", True),
     ],
 )

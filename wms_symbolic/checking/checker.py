@@ -118,10 +118,10 @@ class _Run:
 
     def _advance(self, index: int) -> None:
         space, form = self._space, self._open[index]
-        if not form.has_modality:
-            self._conclude(index, Alphabet(Arena(space, space.initial, space.initial, 0)))
-        elif index in self._faults:
+        if index in self._faults:
             self._go_around(index, self._faults[index])
+        elif not form.has_modality:
+            self._conclude(index, Alphabet(Arena(space, space.initial, space.initial, 0)))
         elif self._explore(index):
             self._conclude(index, self._alphabet)
 
@@ -174,8 +174,12 @@ class _Run:
                 return True
             self._look(index)
         except EvaluationError as error:
-            self._faults = dict.fromkeys(self._open, error)
+            self._faults = dict.fromkeys(self._asking(), error)
         return False
+
+    def _asking(self) -> list[int]:
+        """The open properties that ask about steps."""
+        return [index for index, form in self._open.items() if form.has_modality]
 
     def _look(self, index: int) -> None:
         share = EARLY_SHARE * (2 if self._space.monitor.progress.growing else 1)
@@ -196,8 +200,7 @@ class _Run:
                 self._looking = False
                 return True
             self._near = Alphabet(self._neighbourhood.larger())
-            tried = (i for i, form in self._open.items() if form.has_modality)
-            self._untried = deque(i for i in tried if i not in self._faults)
+            self._untried = deque(i for i in self._asking() if i not in self._faults)
         arena = self._near.arena
         end = perf_counter() + seconds
         for left in range(len(self._untried), 0, -1):

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 from wms_symbolic.checking.actions import Actions
 from wms_symbolic.checking.alphabet import Alphabet, Selection
 from wms_symbolic.checking.labelsets import union
-from wms_symbolic.checking.logic import Logic
 from wms_symbolic.checking.normal import (
     Call,
     Environment,
@@ -53,7 +52,6 @@ class Game:
         self.gaps: dict[Vertex, list[Gap]] = {}
         # Where the game guides the search, it must ask for no more than it needs.
         self._frugal = self.arena.holes is not None
-        self._logic = Logic(form)
         self._vertices: dict[object, Vertex] = {}
         self._unexpanded: dict[Vertex, Equation] = {}
         self._made: Counter[Equation] = Counter()
@@ -243,8 +241,9 @@ class Game:
 
     def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
         if not self._triggers.get(node):
-            found = self.actions.ranges.of(node, environment, search=not node.logical)
-            if found.doubt and (truth := self._logic.truth(node, environment)) is not None:
+            ranges = self.actions.ranges
+            found = ranges.of(node, environment)
+            if found.doubt and (truth := ranges.logic.truth(node, environment)) is not None:
                 return self._fact(node, environment, truth)
             if len(found.values) > FEW and node not in self._triggers and not self._frugal:
                 self._triggers[node] = triggers(node)

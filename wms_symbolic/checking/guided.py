@@ -5,7 +5,7 @@ wants: instances of rules for the values that the formula names; more states; or
 an open input. All choices depend on counts, so the outcome is the same in every run.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
@@ -90,13 +90,9 @@ class GuidedSearch:
         """The same, if the label of a step of a trace is unknown."""
         assert arena.holes is not None
         shapes = dict.fromkeys(rule.shape for rule in self._space.instances.avoiding(frozenset()))
-        found = [pair for shape in shapes for pair in arena.holes.having(shape, True).items()]
-        gaps = [Gap(rule, (), states) for rule, states in found]
-        return self._sample(gaps + [g._replace(given=one) for g in gaps for one in self._made(g)])
-
-    def _made(self, gap: Gap) -> Iterator[Given]:
-        rules = self._space.instances.having(gap.rule.shape)
-        return (rule.given for rule in rules if rule.given and rule.ports == gap.rule.ports)
+        rules = (rule for shape in shapes for rule in self._space.instances.having(shape))
+        gaps = (Gap(rule, rule.given, arena.holes.of(rule, True)) for rule in rules)
+        return self._sample([gap for gap in gaps if gap.states != arena.empty])
 
     def obstacle(self, estimate: Estimate) -> InputError:
         """Why the formula stays open."""
@@ -122,6 +118,7 @@ class GuidedSearch:
         return True
 
     def _sample(self, gaps: list[Gap]) -> bool:
+        """Instances are made of the rules for one shape, whose companions are all silent."""
         if self._samplings == SAMPLINGS:
             return False
         self._samplings += 1

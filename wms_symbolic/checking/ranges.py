@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from wms_symbolic.checking.alphabet import Alphabet
 from wms_symbolic.checking.bounds import Bounds
 from wms_symbolic.checking.dependence import Dependence, Effort, Rest, Split
+from wms_symbolic.checking.logic import Logic
 from wms_symbolic.checking.normal import Environment, Pattern, Quantified, descendants
 from wms_symbolic.checking.samples import NUMBERS, between, members, others
 from wms_symbolic.checking.translation import NormalForm
@@ -38,9 +39,10 @@ class Ranges:
         self._arena = alphabet.arena
         self._samples = SAMPLES
         self.bounds = Bounds(form, alphabet)
+        self.logic = Logic(form)
 
-    def of(self, node: Quantified, environment: Environment, search: bool = True) -> Range:
-        """Without `search`, guards that have no bound in sight narrow nothing down."""
+    def of(self, node: Quantified, environment: Environment) -> Range:
+        """Where that leaves a doubt, `logic` may know the answer; it does its own searching."""
         evaluator, sort = self._form.evaluator, node.variable.sort
         size = evaluator.size(sort)
         if size is not None and size <= SMALL_SORT:
@@ -49,7 +51,7 @@ class Ranges:
         inputs = holes.open_patterns(node, node.number) if holes else []
         # Labels do not narrow down the values of an open input, but guards may.
         efforts = [Effort.GUARDS] if inputs else [Effort.LABELS, Effort.GUARDS]
-        special, rest = self._split(node, environment, efforts, search)
+        special, rest = self._split(node, environment, efforts, not node.logical)
         values = members(special, sort)
         if values is None:
             return Range([], _doubt(node))
