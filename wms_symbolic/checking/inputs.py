@@ -8,7 +8,7 @@ from wms_symbolic.checking.samples import NUMBERS, between, members, others
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import Literal, Sort, Term
-from wms_symbolic.language.traversal import children, free_variables
+from wms_symbolic.language.traversal import free_variables, subterms
 from wms_symbolic.network.instances import Given
 from wms_symbolic.network.model import Rule
 from wms_symbolic.network.network import Network
@@ -56,7 +56,6 @@ def _open_columns(network: Network, rule: Rule) -> Iterator[tuple[int, Sort, int
 
 
 def _numbers(term: Term) -> Iterator[Value]:
-    if isinstance(term, Literal) and term.sort in NUMBERS:
-        yield term.value
-    for child in children(term):
-        yield from _numbers(child)
+    for part in subterms(term):
+        if isinstance(part, Literal) and part.sort in NUMBERS:
+            yield part.value

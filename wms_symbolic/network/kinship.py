@@ -99,6 +99,6 @@ def _unordered(term: Term) -> Hashable:
         return term
     operator, parts = term.operator, term.arguments
     if operator not in (*_COMMUTATIVE, "set"):
-        return operator, *map(_unordered, parts)
+        return operator, *[_unordered(part) for part in parts]
     leaves = parts if operator in ("==", "!=", "set") else operands(term, operator)
-    return operator, frozenset(Counter(map(_unordered, leaves)).items())
+    return operator, frozenset(Counter([_unordered(leaf) for leaf in leaves]).items())
