@@ -3,14 +3,23 @@
 import codecs
 import os
 import sys
+from functools import partial
+from itertools import islice
+from typing import BinaryIO
 
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.limits import FILE_BYTES
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _TERM_FILE = b"\x00\x8b\xaf"  # how mCRL2's binary formats begin
+_PIECE = 1 << 18
 _SNIFFED = 4096
 _PRINTER_SECONDS = 60
+
+
+def _start(file: BinaryIO) -> bytes:
+    """Just over FILE_BYTES at most. One read would reserve all that, however small the file."""
+    return b"".join(islice(iter(partial(file.read, _PIECE), b""), FILE_BYTES // _PIECE + 1))
 
 
 def read_source(path: str | os.PathLike[str], printer: str = "lpspp") -> Source:
@@ -21,10 +30,10 @@ def read_source(path: str | os.PathLike[str], printer: str = "lpspp") -> Source:
     name = os.fspath(path)
     try:
         if name == "-":
-            name, content = "<stdin>", sys.stdin.buffer.read(FILE_BYTES + 1) if sys.stdin else b""
+            name, content = "<stdin>", _start(sys.stdin.buffer) if sys.stdin else b""
         else:
             with open(name, "rb") as file:
-                content = file.read(FILE_BYTES + 1)
+                content = _start(file)
     except FileNotFoundError:
         raise InputError(f"cannot read {name}: no such file", None, _similar_file(name)) from None
     except (OSError, ValueError) as error:
