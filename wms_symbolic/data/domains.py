@@ -97,12 +97,26 @@ class Domains:
         match fact.term:
             case Builtin("in", (element, container)) if element == variable:
                 return self._elements(variable, container, (fact,))
+            case Builtin("||") if not self._evaluator.sorts.doubts(variable.sort):
+                return self._named(variable, fact)
         for form, _ in fact.constraints:
             if len(form.factors) == 1 and form.constant > 0:
                 ((atom, factor),) = form.factors.items()
                 if factor < 0 and is_operation(atom, "count") and atom.arguments[0] == variable:
                     return self._elements(variable, atom.arguments[1], ())
         return None
+
+    def _named(self, variable: Variable, fact: Fact) -> Domain | None:
+        """From `x == 1 || x == 4 || ...`, which is what a search through a list unfolds to."""
+        values = []
+        for case in operands(fact.term, "||"):
+            definition = Fact(case).definition({variable})
+            if not definition or type(definition[1]) is not Literal:
+                return None
+            values.append(definition[1])
+        sort = Container("List", widest([variable.sort, *[value.sort for value in values]]))
+        listed = tuple(dict.fromkeys([value.value for value in values]))
+        return Domain(constant(listed, sort), len(listed), (fact,))
 
     def _elements(
         self, variable: Variable, container: Term, used: tuple[Fact, ...]

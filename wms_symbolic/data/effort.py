@@ -11,14 +11,17 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from wms_symbolic.data.values import Value
+from wms_symbolic.language.terms import Term
+from wms_symbolic.language.traversal import subterms
 
 _Result = TypeVar("_Result")
 
 # A loop that meets this many searches that give up tries no further candidates.
 MOST_DEFEATS = 2
 
-# The effort of trying a candidate, and how many numbers can be put in a list for an effort of 1.
-_CANDIDATE = 4
+# The effort for a candidate and for a node of a term, and how many numbers take an effort of 1 to
+# put in a list.
+_CANDIDATE, _NODE = 4, 2
 _LISTED = 32
 
 
@@ -42,6 +45,11 @@ class Effort:
         self.spent += amount
         if self.spent > self._end:
             raise _Exhausted
+
+    def read(self, *terms: Term) -> None:
+        """Charges a search that is under way for a pass over these terms."""
+        if self._end < math.inf:
+            self.spend(_NODE * sum([1 for term in terms for _ in subterms(term)]))
 
     def counted(self, candidates: Iterable[Value]) -> Iterable[Value]:
         """The candidates of a loop, each of which is charged if a search is under way."""

@@ -71,6 +71,7 @@ def make_plan(
 ) -> Plan:
     if not variables and (type(guard) is not Builtin or guard.operator != "&&"):
         return Plan(() if type(guard) is Literal and guard.value else (Test(guard),), 0)
+    evaluator.effort.read(guard)
     problem = Problem(tuple(variables), guard, tuple([v for v in variables if v in needed]))
     planner = Planner(evaluator, problem)
     if planner.unknown:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import in_order, is_number, sort_name
+from wms_symbolic.data.building import in_order, is_number, number, predicate, sort_name
 from wms_symbolic.data.constants import constant
 from wms_symbolic.data.planner import Planner
 from wms_symbolic.data.planning import Plan, Problem
@@ -23,20 +23,22 @@ from wms_symbolic.data.unfolding import Unfolder
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import Position
 from wms_symbolic.language.printing import sort_text
-from wms_symbolic.language.terms import Term, Variable
-from wms_symbolic.language.traversal import children, conjunction, conjuncts, free_variables
+from wms_symbolic.language.terms import BOOL, Binder, Term, Variable
+from wms_symbolic.language.traversal import conjunction, conjuncts, free_variables
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
 
-# The effort of a search, and what planning a part, a node of its terms, and unfolding a call take.
+# The effort of a search, and what planning a part and unfolding a call take.
 # Listing all solutions gets the most: it is what a model asks for, where a witness may not exist.
 _FOR_ALL, _FOR_ONE, _FOR_A_GLANCE = 800_000, 150_000, 6000
-_PART, _NODE, _UNFOLDING = 50, 2, 8
+_PART, _UNFOLDING = 50, 8
 
 # Calls that may be unfolded in one part, which bounds the length of a list that is searched.
 _FUEL = 20_000
 _SHALLOW_FUEL = 50
+
+_SMALL_WITNESSES = 2048
 
 _REMEMBERED = 1 << 12
 
@@ -88,7 +90,9 @@ class Search:
             if len(self._outcomes) > _REMEMBERED:
                 self._outcomes.clear()
             start = effort.spent
-            outcome = (self._filter or self.solve)(known)
+            is_easy = self._has_small_witness and self._has_small_witness(*known)
+            effort.spend(_PART)
+            outcome = ((),) if is_easy else (self._filter or self.solve)(known)
             self._outcomes[known] = outcome, effort.spent - start
             if type(outcome) is Residue and effort.spent - start > self._effort:
                 # It is likely to fail for other values as well, of which there may be very many.
@@ -98,6 +102,20 @@ class Search:
             effort.defeats += spent / _FOR_ONE
         rows: tuple[tuple[Value, ...], ...] = demand(outcome)
         return rows
+
+    @cached_property
+    def _has_small_witness(self) -> Callable[..., Value] | None:
+        """Compiled code that tries small numbers, which is much quicker than splitting."""
+        evaluator = self._evaluator
+        variables, guard, needed = self.problem
+        is_whole = all(sort_name(variable.sort) in ("Pos", "Nat", "Int") for variable in variables)
+        if needed or not self.known or not is_whole or not evaluator.simplifier.is_total(guard):
+            return None
+        reach = int(_SMALL_WITNESSES ** (1 / len(variables)) - 1) // 2
+        window = [predicate("<=", number(-reach), variable) for variable in variables]
+        window += [predicate("<=", variable, number(reach)) for variable in variables]
+        body = conjunction([*window, guard])
+        return evaluator.compile(Binder("exists", variables, body, BOOL), self.known)
 
     @cached_property
     def _filter(self) -> Callable[[Sequence[Value]], Value] | None:
@@ -218,7 +236,7 @@ class _Walk:
         if part is None:
             self._obstacle = self._obstacle or self._unbounded()
         else:
-            self._evaluator.effort.spend(_NODE * _size([part.guard, *part.results]))
+            self._evaluator.effort.read(part.guard, *part.results)
             self._pending.append(part)
 
     def _record(self, row: list[Value]) -> None:
@@ -255,9 +273,3 @@ def _as_written(name: str, at: Position) -> str:
     while name.endswith("'") and not at.source.text.startswith(name, at.offset):
         name = name[:-1]
     return name
-
-
-def _size(terms: list[Term]) -> int:
-    for term in terms:  # the list grows while it is read
-        terms += children(term)
-    return len(terms)

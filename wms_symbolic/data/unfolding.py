@@ -125,6 +125,7 @@ class Unfolder(Simplifier):
         if self.fuel < _ELIMINATION:
             return None
         self.fuel -= _ELIMINATION
+        self.evaluator.effort.read(witness)
         outer = self._unknown
         try:
             # What remains of this quantifier, and those inside it, are then dealt with too.
