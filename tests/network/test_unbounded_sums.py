@@ -10,9 +10,11 @@ from wms_symbolic.data.stuck import GaveUp
 
 DECLARATIONS = """
 map among, outside: Int # List(Int) -> Bool; climb: Nat # Nat -> Nat;
+    times: Int # List(Int) -> Nat;
 var x: Int; l: List(Int); a, b: Nat;
 eqn among(x, l) = l != [] && (head(l) == x || among(x, tail(l)));
     outside(x, l) = l == [] || head(l) != x && outside(x, tail(l));
+    times(x, l) = if(l == [], 0, if(head(l) == x, 1, 0) + times(x, tail(l)));
     climb(a, b) = if(a > 20, b, if(a == 0, 1, climb(Int2Nat(a - 1), b) + 1));
 act go; s, r, t, show: Int;
 """
@@ -32,6 +34,7 @@ def network(processes, parts):
         ("sum n: Nat . go . P(if(k > 10, n, k + 1))", 3),
         ("sum n: Nat . (n * n > k) -> go . P(climb(k, n))", 3),
         ("sum n: Nat . go . P(k + 1 + n * (k div 5))", 3),
+        ("sum n: Nat . go . P(k + 1 + #(if(k > 5, {1}, {}) - {n}))", 3),
         ("sum n: Nat . show(if(k > 10, n, k)) . P(k + 1)", 3),
         ("sum n: Real . (k < n && n < k + 1 / 999) -> go . P(if(k > 10, Real2Nat(n), k + 1))", 3),
         ("sum l: List(Nat), f: Nat -> Nat . go . P(if(k > 10, f(#l), k + 1))", 3),
@@ -80,6 +83,19 @@ def test_recursive_tests_bound_a_value_as_membership_does(parts, sender, receive
     )
     assert searched.count() == listed.count() > 3
     assert searched.transitions() == listed.transitions()
+
+
+@pytest.mark.parametrize(
+    ("guard", "values"),
+    [("among(x, a) != among(x, b)", 2), ("times(x, a) + times(x, b) > 1", 1)],
+)
+def test_other_combinations_of_recursive_tests_bound_a_value(guard, values):
+    found = network(
+        f"""S(a, b: List(Int)) = sum x: Int . ({guard}) -> s(x) . S(b, a);
+        R(j: Int) = sum y: Int . (y > j) -> r(y) . R(j)""",
+        "R(0) || S([2, 3], [3, 7])",
+    )
+    assert (found.count(), found.transitions()) == (2, 2 * values)
 
 
 def test_each_partner_bounds_one_side_through_a_fraction():

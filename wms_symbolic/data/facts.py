@@ -51,6 +51,8 @@ EQUALITIES = ("==", "@same")
 
 _SELECTORS = frozenset(("head", "tail", "rhead", "rtail", "@field"))
 
+_ARITHMETIC = frozenset(("==", "!=", *OPPOSITE, "+", "-", "*", "/", "min", "max"))
+
 _SHORT = 64
 
 
@@ -231,7 +233,7 @@ class Splitter:
 
     def cases(self, term: Term) -> list[Term]:
         """Terms whose disjunction is this one; none if it holds no choice."""
-        match self.alternatives(term) or term:
+        match self.alternatives(term) or self._hoisted(term) or term:
             case Builtin("||", (left, right)):
                 # The right operand may only have a value where the left one is false.
                 is_total = self._evaluator.simplifier.is_total(right)
@@ -244,6 +246,20 @@ class Splitter:
             case Builtin("!=", (left, right)) if is_number(left.sort):
                 return [predicate(operator, left, right) for operator in "<>"]
         return []
+
+    def _hoisted(self, term: Term) -> Builtin | None:
+        """Arithmetic with an `if` somewhere inside, as an `if` with the arithmetic inside."""
+        if type(term) is not Builtin or is_known(term, self._unknown):
+            return None
+        if term.operator == "if":
+            return term
+        for place, argument in enumerate(term.arguments if term.operator in _ARITHMETIC else ()):
+            if inner := self._hoisted(argument):
+                condition, *results = inner.arguments
+                before, after = term.arguments[:place], term.arguments[place + 1 :]
+                a, b = (self._on(term.operator, term.sort, *before, r, *after) for r in results)
+                return choice(condition, a, b, term.sort)
+        return None
 
     def alternatives(self, term: Term) -> Builtin | None:
         """The fact as an `||` or an `if`, if it has a choice inside."""

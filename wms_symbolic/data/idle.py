@@ -10,18 +10,20 @@ from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.building import in_order, is_number, number
-from wms_symbolic.data.constants import constant
+from wms_symbolic.data.constants import constant, constant_value
 from wms_symbolic.data.intervals import Intervals
 from wms_symbolic.data.linear import linear
 from wms_symbolic.data.planning import Problem
 from wms_symbolic.data.search import Search
 from wms_symbolic.data.unfolding import Unfolder
-from wms_symbolic.data.values import Value
+from wms_symbolic.data.values import Bag, Value
 from wms_symbolic.language.terms import Builtin, Term, Variable
 from wms_symbolic.language.traversal import free_variables
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator
+
+_EMPTY: tuple[Value, ...] = (frozenset(), Bag())
 
 _FUEL = 2000
 _REMEMBERED = 1 << 12
@@ -67,7 +69,7 @@ class IdleSearch:
 
 
 class _Pruner(Unfolder):
-    """Also drops what arithmetic cancels, as in `0 * n` and `min(n, 0)`."""
+    """Also drops what arithmetic cancels, as in `0 * n`, `min(n, 0)` and `{} - {n}`."""
 
     def __init__(self, evaluator: Evaluator, unknown: Set[Variable], fuel: int) -> None:
         super().__init__(evaluator, unknown, fuel)
@@ -75,7 +77,11 @@ class _Pruner(Unfolder):
 
     def operation(self, term: Builtin, arguments: Sequence[Term]) -> Term:
         result = super().operation(term, arguments)
-        if type(result) is not Builtin or not is_number(result.sort) or not self.is_total(result):
+        if type(result) is not Builtin or not self.is_total(result):
+            return result
+        if result.operator in ("-", "*") and constant_value(result.arguments[0]) in _EMPTY:
+            return result.arguments[0]
+        if not is_number(result.sort):
             return result
         low, high = self._intervals.of(result)
         return number(low) if type(low) is int and low == high else linear(result).term()

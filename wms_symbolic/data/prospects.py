@@ -60,8 +60,8 @@ def _lacks_a_bound(search: Search | IdleSearch) -> bool:
 def _may_hide_a_bound(fact: Fact, unknown: set[Variable]) -> bool:
     """The planner has already made what it can of comparisons with the variables themselves."""
     match fact.term:
-        case Builtin("!=") | Builtin("!", (Builtin("in"),)):
-            return False
+        case Builtin("!=", sides) | Builtin("!", (Builtin("in", sides),)):
+            return any(type(side) is not Variable and not is_known(side, unknown) for side in sides)
     if not fact.constraints:
         return True
     atoms = [atom for atom in fact.constraints[0].form.factors if not is_known(atom, unknown)]
