@@ -117,6 +117,10 @@ class Actions:
             yield from (self._labels(part, environment) for part in node.parts)
             return
         values, doubt = self.ranges.of(node, environment)
+        if doubt and (truth := self.ranges.logic.truth(node, environment)) is not None:
+            found = EVERYTHING if truth else NOTHING
+            yield _Labels(found, found)
+            return
         for value in values:
             self.alphabet.arena.tick()
             yield self._labels(node.body, {**environment, node.number: value})
