@@ -58,6 +58,12 @@ def test_a_stuck_term_that_is_only_stored_is_part_of_the_state(states, transitio
         (r"head\(\[\]\)", "proc P(n: Nat) = (n < 3) -> b.P(head([])); init P(1);"),
         (r"head\(\[\]\)", "proc P(x: Bool) = x -> b.P(head([])); init P(true);"),
         (r"head\(\[\]\)", "proc P(x: Bool) = x -> b.P(!x); init P(head([]));"),
+        (
+            r"head\(\[\]\)",
+            """proc P(d: D) = c(d).P(if(head(tail([1])) > 0, d1, d))
+              + b.P(if(head(tail([1])) > 1, d, d2));
+            init P(d2);""",
+        ),
         (r"tail\(\[\]\)", "proc P(l: List(D)) = b.P(tail(l)); init P([d1]);"),
     ],
 )

@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data.building import sort_name, spine
+from wms_symbolic.data.building import is_operation, sort_name, spine
 from wms_symbolic.data.residues import assembled
 from wms_symbolic.data.sorts import CARRIED
 from wms_symbolic.data.stuck import Residue, Stuck, error_for
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _LONGEST_TEXT = 1000
 
-# How many operations a state may hold around a map without equations.
+# How many operations a state may hold around a map without equations, or in a stuck `if`.
 _MOST_OPERATIONS = 8
 
 
@@ -75,9 +75,10 @@ class Carrier:
         """After a slip: no container, and a number or Boolean only as it first got stuck."""
         term = residue.term
         assert term is not None
+        is_short = _operations(term) <= _MOST_OPERATIONS
         if sort_name(term.sort) in self._evaluator.data.constructors:
-            return True
-        if residue.cause.is_meant and _operations(term) <= _MOST_OPERATIONS:
+            return is_short or not any(is_operation(part, "if") for part in subterms(term))
+        if residue.cause.is_meant and is_short:
             return True
         head, arguments = spine(term)
         if type(term) is Builtin:

@@ -183,8 +183,8 @@ class Closures:
                 self._named.clear()
             closure = Closure(site, captured)
             closure.made = made
-            self._named[made] = closure.function
             self._evaluator.doubts.add(LAMBDA)
+            self._named[made] = closure.function
         return self._named[made]
 
     def is_tabulated(self, function: Function) -> bool:

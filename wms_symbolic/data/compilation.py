@@ -85,14 +85,16 @@ class Program:
         if type(value) is bool or (type(value) is int and value.bit_length() < 64):
             return f"({value})"
         if id(value) not in self._constants:
-            name = self._constants[id(value)] = self.fresh("k")
+            name = self.fresh("k")
             self._namespace[name] = value
+            self._constants[id(value)] = name
         return self._constants[id(value)]
 
     def name(self, routine: Routine) -> str:
         if routine not in self._names:
-            name = self._names[routine] = self.fresh("f")
+            name = self.fresh("f")
             self._namespace[name] = partial(self._first_call, routine)
+            self._names[routine] = name
         return self._names[routine]
 
     def function(self, routine: Routine) -> Operation:

@@ -52,6 +52,7 @@ class Interpreter:
         self._constants: dict[Symbol, Value] = {}
         self._recovered: dict[tuple[Routine, tuple[Value, ...]], Value] = {}
         self._plans: dict[int, tuple[Binder, Plan]] = {}
+        self._defining: frozenset[Symbol] = frozenset()
         self._depth = 0
         self._speculative_calls: int | None = None
 
@@ -104,9 +105,9 @@ class Interpreter:
 
     def _speculate(self, terms: Sequence[Term], environment: Environment) -> list[Value]:
         outermost = self._speculative_calls is None
-        if outermost:
-            self._speculative_calls = _SPECULATIVE_CALLS
         try:
+            if outermost:
+                self._speculative_calls = _SPECULATIVE_CALLS
             return [self.run(term, environment) for term in terms]
         except EvaluationError:
             return []
@@ -185,11 +186,12 @@ class Interpreter:
                 raise EvaluationError("too many calls behind a stuck condition")
         if self._depth > _DEEPEST:
             self._evaluator.termination.exceeded(routine.symbol)
-        self._depth += 1
+        depth = self._depth
         try:
+            self._depth += 1
             return self._by_clauses(routine, arguments)
         finally:
-            self._depth -= 1
+            self._depth = depth
 
     def _by_clauses(self, routine: Routine, arguments: Sequence[Value]) -> Value:
         environment = dict(zip(routine.parameters, arguments, strict=True))
@@ -237,14 +239,15 @@ class Interpreter:
             if index is not None and sort_name(symbol.sort) != "->":
                 value = self._evaluator.sorts.make(symbol.sort, index)
             else:
-                self._constants[symbol] = symbol
+                outer = self._defining
+                if symbol in outer:
+                    raise EvaluationError(f"{symbol.name} is defined in terms of itself", symbol.at)
                 try:
+                    self._defining = outer | {symbol}
                     value = self.rewrite(self._evaluator.routine(symbol, 0), ())
                 finally:
-                    del self._constants[symbol]
+                    self._defining = outer
             self._constants[symbol] = value
-        elif type(value) is Symbol:
-            raise EvaluationError(f"{symbol.name} is defined in terms of itself", symbol.at)
         return placed(value, symbol.at) if type(value) is Residue else value
 
     def _binder(self, term: Binder, environment: Environment) -> Value:

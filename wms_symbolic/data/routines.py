@@ -125,8 +125,8 @@ class Routine:
 
     @cached_property
     def body(self) -> Term:
-        self.is_lowering = True
         try:
+            self.is_lowering = True
             return self._evaluator.simplify(self.tree)
         finally:
             self.is_lowering = False

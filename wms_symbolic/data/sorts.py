@@ -41,6 +41,7 @@ class Sorts:
         self._evaluator = evaluator
         self._data = evaluator.data
         self._sizes: dict[Sort, int | None] = {}
+        self._counting: frozenset[Sort] = frozenset()
         self._values: dict[Sort, tuple[Value, ...]] = {}
         self._doubts: dict[Sort, frozenset[str]] = {}
         self._enumerations = {
@@ -72,8 +73,14 @@ class Sorts:
 
     def size(self, sort: Sort) -> int | None:
         if sort not in self._sizes:
-            self._sizes[sort] = None  # a sort that contains itself is infinite
-            self._sizes[sort] = self._count(sort)
+            outer = self._counting
+            if sort in outer:
+                return None  # a sort that contains itself is infinite
+            try:
+                self._counting = outer | {sort}
+                self._sizes[sort] = self._count(sort)
+            finally:
+                self._counting = outer
         return self._sizes[sort]
 
     def has_at_most(self, sort: Sort, limit: int) -> bool:

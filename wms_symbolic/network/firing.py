@@ -120,9 +120,10 @@ class Firing:
     def _programs_at(self, query: Query, point: int) -> Sequence[Program]:
         by_point = self._programs.get(query)
         if by_point is None:
-            by_point = self._programs[query] = {}
+            by_point = {}
             for program in query.programs:
                 by_point.setdefault(program.summand.source, []).append(program)
+            self._programs[query] = by_point
         return by_point.get(point, ())
 
     def _run(self, query: Query, program: Program, local: Local, inputs: Row) -> list[_Answer]:
