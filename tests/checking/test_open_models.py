@@ -138,6 +138,13 @@ def test_error_is_reported_though_the_rest_of_the_model_is_infinite(model, monke
     assert error.value.trace == ["a"] * 3
 
 
+def test_error_is_reported_if_it_takes_too_much_work_to_come_near_it(model, monkeypatch):
+    monkeypatch.setattr("wms_symbolic.checking.guided.APPROACH_WORK", 40)
+    assert model(BROKEN).check("[true*.bad]false").holds is False
+    with pytest.raises(EvaluationError):
+        model(BROKEN).check("<true*.show(39)>true")
+
+
 def test_state_with_an_unknown_step_is_not_called_a_deadlock(model):
     verdict = model(RISING).check("[start]<start>true")
     assert (verdict.holds, "deadlock" in verdict.explanation) == (False, False)

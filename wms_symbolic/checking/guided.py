@@ -29,7 +29,9 @@ from wms_symbolic.symbolic.space import Restart
 # The instances of rules, summed over all games that add some; and what a game costs besides.
 INSTANCE_WORK, GAME_WORK = 25_000, 100
 # How much more is explored once the verdict may depend on something unknown.
-SPARE_LAYERS, SPARE_LOCAL_STATES, SPARE_FACTOR = 300, 2000, 1_000_000
+SPARE_LAYERS, SPARE_LOCAL_STATES, SPARE_STATES = 300, 2000, 50_000
+# The nodes of the states, summed over all layers, after which a first hole is no longer sought.
+APPROACH_WORK = 200_000
 SAMPLINGS = 3  # each takes one more argument of an input, or inputs that come later
 _FIRST_STATES = 16
 
@@ -53,7 +55,9 @@ class GuidedSearch:
         space.instances.clear()
         self._inner, self._frontier = space.empty, space.initial
         self._next = space.initial
-        self._layers = self._work = self._samplings = 0
+        self._layers = self._nodes = self._work = self._samplings = 0
+        self._is_plain = True
+        """Whether no hole was met yet."""
         self._limit: _Extent | None = None
         self._has_new_rules = False
 
@@ -77,13 +81,11 @@ class GuidedSearch:
         if self._add((gap.rule, gap.given) for gap in gaps):
             return True
         doubts = [] if decided else estimate.doubts()
-        asked = self._frontier & union(space.empty, (v.wanted & ~v.done for v in vertices))
+        asked = self._asked(game)
         if asked != space.empty and not ((doubts or decided) and self._is_exhausted()):
             # Up to the first hole, all is explored: no look at a neighbourhood can then know more.
-            assert game.arena.holes is not None
-            is_plain = not len(space.instances) and game.arena.holes.anywhere == space.empty
-            self._next = self._frontier if is_plain else asked
-            return True
+            self._next = self._frontier if self._is_plain else asked
+            return not self._is_plain or self._nodes < APPROACH_WORK
         return self._sample(self._wanted(game, doubts))
 
     def prepare_labels(self, arena: Arena) -> bool:
@@ -100,7 +102,13 @@ class GuidedSearch:
         for vertex in estimate.doubts()[:1]:
             for gap in self._wanted(game, [vertex]):
                 return self._error(game.actions.alphabet, gap, gap.states & vertex.wanted)
-        return estimate.obstacle()
+            return estimate.obstacle()
+        return self._fault if self._asked(game) != self._space.empty else estimate.obstacle()
+
+    def _asked(self, game: Game) -> Bdd:
+        """The states whose steps the game wants, and that are not learnt."""
+        open_states = (vertex.wanted & ~vertex.done for vertex in reachable(game.root))
+        return self._frontier & union(self._space.empty, open_states)
 
     def _wanted(self, game: Game, vertices: Iterable[Vertex]) -> list[Gap]:
         empty = self._space.empty
@@ -114,7 +122,7 @@ class GuidedSearch:
             return False
         for rule, given in new:
             instances.add(rule, given)
-        self._work, self._has_new_rules = work, True
+        self._work, self._has_new_rules, self._is_plain = work, True, False
         return True
 
     def _sample(self, gaps: list[Gap]) -> bool:
@@ -138,7 +146,7 @@ class GuidedSearch:
         self._limit = self._limit or _Extent(
             now.layers + SPARE_LAYERS,
             now.local_states + SPARE_LOCAL_STATES,
-            now.states * SPARE_FACTOR,
+            now.states + SPARE_STATES,
         )
         return any(used >= most for used, most in zip(now, self._limit, strict=True))
 
@@ -149,10 +157,17 @@ class GuidedSearch:
             self._has_new_rules = False
             self._learn(self._inner)
             return
-        most = max(2 * space.count(self._inner), _FIRST_STATES)
-        layer = self._learn(self._next)
-        while layer != space.empty and space.count(self._inner | layer) <= most:
+        known = space.count(self._inner)
+        most = max(2 * known, _FIRST_STATES)
+        if self._limit is not None and known < self._limit.states:
+            most = min(most, self._limit.states)
+        layer, was_plain = self._next, self._is_plain
+        while True:
             layer = self._learn(layer)
+            if layer == space.empty or space.count(self._inner | layer) > most:
+                return
+            if was_plain and (not self._is_plain or self._nodes >= APPROACH_WORK):
+                return
 
     def _learn(self, states: Bdd) -> Bdd:
         """Gives their successors that are not learnt."""
@@ -161,6 +176,9 @@ class GuidedSearch:
         mask = space.learn(states)
         self._layers += 1
         self._inner = (self._inner | states) & mask
+        if self._is_plain:
+            self._nodes += space.size(self._inner)
+            self._is_plain = not space.has_holes(states & mask)
         found = space.all_moves().post(states & mask) & ~self._inner
         self._frontier = self._frontier & mask & ~self._inner | found
         return found

@@ -65,6 +65,13 @@ class PartialSpace(Space):
                         found |= alike
         return found
 
+    def has_holes(self, states: Bdd) -> bool:
+        """Whether a step may be missing in one of these learnt states."""
+        suspects = (job.faults & states for job in self._run.learner.faulty)
+        return any(found != self.empty for found in suspects) and any(
+            self.holes(rule, False, states) != self.empty for rule in self.network.rules
+        )
+
     def locals_of(self, agent: int, states: Bdd) -> Iterator[Local]:
         """The local states that one agent has in a set."""
         slots = self.encoding.slots_of(agent)
