@@ -101,3 +101,9 @@ def test_a_quiet_error_gives_only_the_length_of_its_trace(command):
     done = run(*command, "-", "-q", model=model)
     assert done.returncode == 2
     assert done.stderr.splitlines()[-1] == "  reached by a trace of length 300"
+
+
+def test_a_sum_with_too_many_solutions_is_refused():
+    model = "act a: Nat; proc P(k: Nat) = sum x: Nat . (x < 9000000000) -> a(x) . P(x); init P(0);"
+    error = answer("reach", "-", model=model, code=2)["error"]
+    assert (error["column"], "4,194,304" in error["message"]) == (34, True)

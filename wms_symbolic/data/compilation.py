@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from wms_symbolic.data.building import is_operation, operands, sort_name, spine
 from wms_symbolic.data.carrying import carries
 from wms_symbolic.data.expressions import Scope, Switch, View, Writer, indented, tails
-from wms_symbolic.data.operations import RUNTIME, Operation
+from wms_symbolic.data.operations import RUNTIME, Operation, refuse_many
 from wms_symbolic.data.planning import Each, Plan
 from wms_symbolic.data.routines import Routine
 from wms_symbolic.data.sorts import CARRIED
@@ -70,6 +70,7 @@ class Program:
             "value": evaluator.interpreter.value,
             "doubts": evaluator.doubts,
             "carries": carries,
+            "refuse_many": refuse_many,
         }
         self.switches: dict[Routine, Switch | None] = {}
         self._count = 0

@@ -17,7 +17,8 @@ from wms_symbolic.data.building import (
     spine,
 )
 from wms_symbolic.data.constants import constant_value
-from wms_symbolic.data.planning import Bind, Step, Test
+from wms_symbolic.data.planning import Bind, Each, Step, Test
+from wms_symbolic.data.sorts import MOST_VALUES
 from wms_symbolic.data.values import Value
 from wms_symbolic.language.terms import (
     Apply,
@@ -313,7 +314,11 @@ class Writer:
         if results is None:
             return [*lines, " " * level + "return True"]
         row = "".join([f"{part}, " for part in self._all(results, scope, 0)])
-        return [*lines, f"{' ' * level}out.append(({row}))"]
+        lines.append(f"{' ' * level}out.append(({row}))")
+        if looped := [step.variable for step in steps if isinstance(step, Each)]:
+            refuse = f"refuse_many({self.program.constant(looped[0].at)}, len(out))"
+            lines.append(f"{' ' * level}if len(out) > {MOST_VALUES}: {refuse}")
+        return lines
 
 
 def _picked(term: Term) -> tuple[Term | None, Value] | None:

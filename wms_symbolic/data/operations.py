@@ -69,20 +69,20 @@ def _at_least(least: float, number: Value) -> Value:
     return number if type(number) is int and number >= least else fail()
 
 
-def _listed(at: Position, count: int) -> None:
+def refuse_many(at: Position, count: int) -> None:
     if count > MOST_VALUES:
         raise EvaluationError(f"this ranges over more than {MOST_VALUES:,} values", at)
 
 
 def _range(at: Position, start: int, stop: int) -> Value:
-    _listed(at, stop - start)
+    refuse_many(at, stop - start)
     return tuple(range(start, stop))
 
 
 def _lists(at: Position, elements: Value, start: int, stop: int) -> Value:
     found: list[Value] = []
     for length in range(start, stop):
-        _listed(at, len(found) + max(length * length, len(elements) ** length))
+        refuse_many(at, len(found) + max(length * length, len(elements) ** length))
         found += product(elements, repeat=length)
     return tuple(found)
 
@@ -91,7 +91,7 @@ def _subsets(at: Position, *bounds: Value) -> Value:
     from wms_symbolic.data.subsets import Subsets
 
     subsets = Subsets(*bounds)
-    _listed(at, len(subsets))
+    refuse_many(at, len(subsets))
     return subsets
 
 
