@@ -318,7 +318,7 @@ class Operations:
 
     def _values(self, term: Builtin) -> Sequence[Value]:
         sort = element_sort(term.sort)
-        _listed(term.at, self._sorts.size(sort) or 0)
+        refuse_many(term.at, self._sorts.size(sort) or 0)
         return self._sorts.values(sort)
 
 
