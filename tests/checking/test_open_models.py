@@ -31,6 +31,11 @@ proc Q(l: List(Mail)) = sum m: Mail . push(m) . Q(l <| m) + (l != []) -> pop(hea
                       + sum i, j: Nat . pair(i, j + 1) . pop(mail(i < j, [i])) . Q(l);
 init Q([]);
 """
+DESKS = """
+act ask: Nat # Nat; say: Nat;
+proc Desk(id: Nat) = sum n: Nat . ask(id, n) . say(id + n) . Desk(id);
+init allow({ask, say}, Desk(0) || Desk(1) || Desk(2));
+"""
 BOTH = "act a, b: Nat; init (sum n: Nat . a(n) . b(n)) || (sum m: Nat . a(m) . b(m + 1));"
 BROKEN = """
 act step, bad; show: Nat;
@@ -84,6 +89,9 @@ init P(0, []);
         ),
         (QUEUE, "[exists b: Bool. push(mail(b, []))][pop(mail(true, [1]))]false", True, ""),
         (QUEUE, "<pair(2, 3).pop(mail(false, [2]))>true && [pair(2, 0)]false", True, None),
+        (DESKS, "forall k: Nat. [ask(k, 5)]<say(k + 5)>true", True, ""),
+        (DESKS, "forall n: Nat. val(n < 3) => forall k: Nat. [ask(k, n)]val(k * k < 5)", True, ""),
+        (DESKS, "forall k: Nat. [ask(k, 5)]val(k * k < 4)", False, None),
         (BOTH, "[a(1)|a(5)](<b(1)|b(6)>true || <b(2)|b(5)>true)", True, ""),
         (BOTH, "<a(1)|a(5).b(2)|b(5)>true", True, "a(1)|a(5) b(2)|b(5)"),
         (BROKEN, "[true*.bad]false", False, "step step bad"),

@@ -157,7 +157,7 @@ class Dependence(NamedTuple):
     def _modal(self, node: Modal) -> Split:
         neutral = Rest(node.conjunctive)
         holes = self.arena.holes
-        unlisted = holes is not None and bool(holes.open_patterns(node.action, self.number))
+        unlisted = holes and holes.open_patterns(node.action, self.number, self.environment)
         action = (self._replace(unlisted=True) if unlisted else self).split(node.action)
         if action.rest == Rest.FALSE:
             return Split(action.special, Rest.ALIKE if self.ahead else neutral)

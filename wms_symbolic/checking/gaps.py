@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from wms_symbolic.checking.actions import Actions
 from wms_symbolic.checking.alphabet import Selection
-from wms_symbolic.checking.holes import Holes
+from wms_symbolic.checking.holes import Holes, instances_for
 from wms_symbolic.checking.labelsets import LabelSet, difference, union
 from wms_symbolic.checking.normal import (
     Environment,
-    Expression,
     Junction,
     Node,
     Pattern,
@@ -27,7 +26,7 @@ from wms_symbolic.checking.samples import members
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.network.instances import Given, dealt
+from wms_symbolic.network.instances import Given
 from wms_symbolic.network.model import Rule, Shape
 from wms_symbolic.symbolic.engine import Bdd
 
@@ -114,8 +113,7 @@ class Gaps:
             case Pattern() if rule is None or rule.shape != node.shape:
                 return [] if node.expected else [()]
             case Pattern() if rule is not None and node.expected:
-                actions = [(s, [_value(a, environment) for a in own]) for s, own in node.actions]
-                return list(dealt(rule, actions))
+                return instances_for(node, environment, rule)
             case Pattern():
                 return [()] if node.arguments else []
             case Junction():
@@ -156,10 +154,3 @@ class Gaps:
 
 def _vagueness(cover: _Cover) -> tuple[float, int]:
     return -min(map(len, cover), default=inf), len(cover)
-
-
-def _value(argument: Expression | None, environment: Environment) -> Value | None:
-    if argument is not None and argument.known(environment):
-        with suppress(EvaluationError):
-            return argument.value(environment)
-    return None

@@ -78,7 +78,8 @@ class GuidedSearch:
         space, vertices = self._space, reachable(game.root)
         decided = estimate.truth() is not None
         gaps = [] if decided else self._wanted(game, vertices)
-        if self._add((gap.rule, gap.given) for gap in gaps):
+        assert game.arena.holes is not None
+        if gaps and self._add([*game.arena.holes.wanted, *[(g.rule, g.given) for g in gaps]]):
             return True
         doubts = [] if decided else estimate.doubts()
         asked = self._asked(game)

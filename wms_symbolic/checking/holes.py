@@ -1,8 +1,12 @@
 """Where an arena may lack steps, because they cannot be computed."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
-from wms_symbolic.checking.normal import Node, Pattern, descendants
+from wms_symbolic.checking.normal import Environment, Expression, Node, Pattern, descendants
+from wms_symbolic.data.values import Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.network.instances import Given, dealt
 from wms_symbolic.network.model import Rule, Shape
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.jobs import union
@@ -15,6 +19,8 @@ class Holes:
     def __init__(self, space: PartialSpace, inner: Bdd) -> None:
         self.space = space
         self.instances = space.instances
+        self.wanted: dict[tuple[Rule, Given], None] = {}
+        """Instances whose labels might narrow down a quantifier."""
         self._inner = inner
         self._of_rules: dict[tuple[Rule, bool], Bdd] = {}
         self._of_groups: dict[int, Bdd] = {}
@@ -48,10 +54,20 @@ class Holes:
     def anywhere(self) -> Bdd:
         return self._union(self.avoiding(frozenset()).values())
 
-    def open_patterns(self, root: Node, number: int) -> list[Pattern]:
-        """Those that mention this variable, and whose labels are not all known."""
+    def open_patterns(self, root: Node, number: int, environment: Environment) -> list[Pattern]:
+        """Those that mention this variable, and that may match a label which is not known."""
         patterns = (node for node in descendants(root) if isinstance(node, Pattern))
-        return [p for p in patterns if number in p.mentions and self.having(p.shape, True)]
+        return [p for p in patterns if number in p.mentions and self._is_open(p, environment)]
+
+    def _is_open(self, pattern: Pattern, environment: Environment) -> bool:
+        left = self.space.empty
+        for rule, states in self.having(pattern.shape, True).items():
+            for given in instances_for(pattern, environment, rule):
+                instance = self.instances.find(rule, given)
+                if instance is None:
+                    self.wanted[rule, given] = None
+                left |= states if instance is None else states & self.of(instance, True)
+        return left != self.space.empty
 
     def _by_rule(self, rules: Iterable[Rule], labelled: bool) -> dict[Rule, Bdd]:
         found = {rule: self.of(rule, labelled) for rule in rules}
@@ -66,3 +82,15 @@ class Holes:
 
     def _union(self, sets: Iterable[Bdd]) -> Bdd:
         return union(self.space.empty, sets)
+
+
+def instances_for(pattern: Pattern, environment: Environment, rule: Rule) -> list[Given]:
+    """Those of a rule of the pattern's shape, for the arguments whose values are known."""
+
+    def value(argument: Expression | None) -> Value | None:
+        if argument is not None and argument.known(environment):
+            with suppress(EvaluationError):
+                return argument.value(environment)
+        return None
+
+    return list(dealt(rule, [(s, [value(one) for one in own]) for s, own in pattern.actions]))

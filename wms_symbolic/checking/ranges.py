@@ -48,7 +48,7 @@ class Ranges:
         if size is not None and size <= SMALL_SORT:
             return Range([*evaluator.values(sort), *self._unknowns(node, environment)])
         holes = self._arena.holes
-        inputs = holes.open_patterns(node, node.number) if holes else []
+        inputs = holes.open_patterns(node, node.number, environment) if holes else []
         # Labels do not narrow down the values of an open input, but guards may.
         efforts = [Effort.GUARDS] if inputs else [Effort.LABELS, Effort.GUARDS]
         special, rest = self._split(node, environment, efforts, not node.logical)
@@ -102,7 +102,7 @@ class Ranges:
     def _most_inputs(self) -> float:
         holes = self._arena.holes
         nodes = [node for node in descendants(self._form.root) if isinstance(node, Quantified)]
-        count = sum(1 for node in nodes if holes and holes.open_patterns(node, node.number))
+        count = sum(1 for node in nodes if holes and holes.open_patterns(node, node.number, {}))
         return float(INPUT_SAMPLES ** (1 / max(count, 1)))
 
     def _split(
