@@ -9,10 +9,10 @@ import json
 import pytest
 
 from tests.support.command import ROOT
-from wms_symbolic import load
+from wms_symbolic import InputError, load
 
 REFERENCE = ROOT.parent / "shared" / "reference"
-LIGHT_SECONDS = {"cases": 1.0, "linear": 0.3, "states": 0.3, "verdicts": 0.4}
+LIGHT_SECONDS = {"cases": 1.0, "reports": 1.0, "linear": 0.3, "states": 0.3, "verdicts": 0.4}
 COUNTS = {"states": "count", "transitions": "transitions", "deadlocks": "deadlocks"}
 SECONDS_PER_ROW = 60
 
@@ -32,6 +32,10 @@ def light_rows():
 
 @pytest.mark.parametrize("row", list(light_rows()))
 def test_the_answer_is_that_of_mcrl2(row):
+    if row["expected"] == "refused":
+        with pytest.raises(InputError):
+            load(REFERENCE / row["model"]).explore()
+        return
     model = load(REFERENCE / row["model"])
     if row["query"] in COUNTS:
         space = model.explore(timeout=SECONDS_PER_ROW)

@@ -26,7 +26,7 @@ from wms_symbolic.cli import codes
 from wms_symbolic.cli.application import COMMANDS
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
 BLOCK = re.compile(
     r"^(?P<mark><!-- not run: [^\n]+ -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```\n"
     r"(?:\n```text\n(?P<output>.*?)^```\n)?",
