@@ -34,7 +34,7 @@ class Workbench:
         ]
         return variables, [self.evaluator.value(term) for term in terms]
 
-    @deep_recursion()
+    @deep_recursion
     def value(self, text, known=None):
         """The value by the interpreter, which compiled code must give too, or fail likewise."""
         variables, values = self.given(known or {})
@@ -62,7 +62,7 @@ class Workbench:
         wanted = [v for v in variables if needed is None or v.name in needed]
         return self.evaluator.plan(variables, term, wanted), wanted
 
-    @deep_recursion()
+    @deep_recursion
     def solutions(self, unknown, guard, known=None, needed=None):
         """Each solution as text, sorted."""
         plan, wanted = self.plan(unknown, guard, known, needed)

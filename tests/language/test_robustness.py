@@ -55,7 +55,7 @@ def test_long_process_chains_are_flat(operator):
     assert len(model(f"init {operator.join(['tau'] * LONG)};").initial.parts) == LONG
 
 
-@deep_recursion()
+@deep_recursion
 def test_a_term_at_the_limit_can_be_hashed_compared_and_printed():
     text = "f(" * (NESTING - 1) + "1" + ")" * (NESTING - 1)
     assert len({term(text), term(text), term(text.replace("1", "2"))}) == 2
@@ -110,7 +110,7 @@ def test_huge_numbers_and_sorts_are_refused():
         model(f"sort A0 = Nat; {doubling} init tau;")
 
 
-@deep_recursion()
+@deep_recursion
 def test_nested_overloads_are_not_tried_in_every_combination():
     calls = "h(" * 200 + "0" + ")" * 200
     declared = "map h: Nat -> Nat; h: Int -> Bool; h: Int -> Nat; h: List(Nat) -> Nat;"
@@ -124,7 +124,7 @@ from wms_symbolic.errors import InputError
 from wms_symbolic.language.recursion import deep_recursion
 def endless(n): return tuple(map(endless, [n]))
 try:
-    deep_recursion()(endless)(0)
+    deep_recursion(endless)(0)
 except InputError as error:
     print(error)
 """

@@ -28,7 +28,7 @@ _POINT_TEST = re.compile(r"%.*|([\w']+)\s*@\s*([\w']*(?::\d+)*(?:#\d+)?)")
 _LISTED = 12  # names in a hint
 
 
-@deep_recursion()
+@deep_recursion
 def read_expression(model: Model, text: str, expected_sort: Sort | None = None) -> Expression:
     """Read an mCRL2 data expression, in which these names stand for parts of the state.
 

@@ -46,7 +46,7 @@ class Model:
         self._warnings: list[str] = []
         self.network = Network(read_model(source, texts, self._warnings))
 
-    @deep_recursion()
+    @deep_recursion
     def call(self, work: Callable[[], Answer]) -> Answer:
         """Do some work on `network`, while no other thread does."""
         with self._lock:

@@ -125,7 +125,7 @@ class FrozenMap(Mapping[PythonValue, PythonValue]):
         return f"{type(self).__name__}({self._entries!r}{default})"
 
 
-@deep_recursion()
+@deep_recursion
 def to_python(evaluator: Evaluator, value: values.Value | None, sort: Sort) -> PythonValue:
     """A constructor without arguments is its name, and what has no Python form its mCRL2 text."""
     return _converted(evaluator, value, sort)

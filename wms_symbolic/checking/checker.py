@@ -19,7 +19,6 @@ from wms_symbolic.checking.wording import explanation, length_notes, vacuity_not
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import EvaluationError, InputError, LimitReached
 from wms_symbolic.language.formulas import Property
-from wms_symbolic.language.recursion import deep_recursion
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.search import Unconfirmed
 from wms_symbolic.symbolic.space import Space
@@ -38,12 +37,9 @@ def check(space: Space, properties: Sequence[tuple[str, Property]]) -> Iterator[
     """
     run = _Run(space, properties)
     for index in range(len(properties)):
-        with deep_recursion():
-            verdict = run.verdict(index)
-        yield verdict
+        yield run.verdict(index)
 
 
-@deep_recursion()
 def satisfying(space: Space, property: Property) -> Bdd:
     """The reachable states that satisfy a property. Explores the space to its end first."""
     arena = whole(space)
@@ -84,8 +80,7 @@ class _Run:
     def __init__(self, space: Space, properties: Sequence[tuple[str, Property]]) -> None:
         self._space = space
         self._names = [name for name, _ in properties]
-        with deep_recursion():
-            self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
+        self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
         self._verdicts: dict[int, Verdict] = {}
         self._seconds = FIRST_SECONDS
         self._looking = True

@@ -13,7 +13,7 @@ from wms_symbolic.language.syntax import Syntax
 from wms_symbolic.language.terms import Arrow
 
 
-@deep_recursion()
+@deep_recursion
 def text_with(source: Source, constants: Mapping[str, str]) -> str:
     """A text that means what `read_model(source, constants)` does. Raises InputError.
 

@@ -52,7 +52,7 @@ _OPERATORS = {
 }
 
 
-@deep_recursion()
+@deep_recursion
 def linear_text(printed: str) -> str:
     """Raises ValueError if the tree is not that of a linear process."""
     tree = _with_sorts_of_overloads(_tree(printed))

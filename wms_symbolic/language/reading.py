@@ -43,7 +43,7 @@ __all__ = [
 ]
 
 
-@deep_recursion()
+@deep_recursion
 def read_model(
     source: Source,
     constants: Mapping[str, str] = MappingProxyType({}),
@@ -78,7 +78,7 @@ def read_model(
     return with_applicable(model, warnings)
 
 
-@deep_recursion()
+@deep_recursion
 def read_property(
     source: Source, specification: Specification, warnings: list[str] | None = None
 ) -> Property:
@@ -112,7 +112,7 @@ def read_property(
     return Property(formula, applicable(data, warnings) if equations else data)
 
 
-@deep_recursion()
+@deep_recursion
 def read_path(source: Source, specification: Specification) -> Regular | Formula:
     """What stands between the brackets of a modality."""
     from wms_symbolic.language.formula_reader import FormulaReader
@@ -125,7 +125,7 @@ def read_path(source: Source, specification: Specification) -> Regular | Formula
     return path
 
 
-@deep_recursion()
+@deep_recursion
 def read_term(
     source: Source,
     specification: Specification,
@@ -148,7 +148,7 @@ def read_term(
     return checker.settle(node, term, closed(term.sort))
 
 
-@deep_recursion()
+@deep_recursion
 def read_multi_action(
     source: Source, specification: Specification, start: int = 0, end: int | None = None
 ) -> tuple[Action, ...]:

@@ -55,7 +55,7 @@ def too_deep() -> InputError:
     return InputError("a term or a recursion is nested too deeply")
 
 
-def _deep_recursion(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+def deep_recursion(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Gives a function FRAMES frames, and reports recursion beyond that as an InputError.
 
     Only the main thread's stack can grow, so any other hands the call to a new thread and waits.
@@ -121,14 +121,3 @@ def _on_a_growing_stack(work: Callable[[], _Result]) -> _Result:
         return _FRAMES.run(work)
     finally:
         resource.setrlimit(resource.RLIMIT_STACK, usual)
-
-
-class deep_recursion:
-    def __call__(self, function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-        return _deep_recursion(function)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        pass

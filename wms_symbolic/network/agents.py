@@ -28,7 +28,7 @@ from wms_symbolic.network.routines import Globals, Routines
 MAX_AGENTS = 100_000
 
 
-@deep_recursion()
+@deep_recursion
 def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Agent, ...], Scope]:
     """One agent for each operand of `||`, from left to right, and the operators that join them.
 

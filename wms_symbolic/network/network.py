@@ -29,7 +29,7 @@ class Network:
     strict = True
     """Whether exploring stops at a step that cannot be computed, or leaves it out."""
 
-    @deep_recursion()
+    @deep_recursion
     def __init__(self, specification: Specification) -> None:
         self.specification = specification
         self.evaluator = Evaluator(specification.data)
@@ -54,8 +54,7 @@ class Network:
 
     @cached_property
     def repertoire(self) -> "Repertoire":
-        with deep_recursion():
-            return self._rulebook.repertoire()
+        return self._rulebook.repertoire()
 
     def lenient(self) -> "Network":
         """The same network, but not `strict`."""
@@ -65,8 +64,7 @@ class Network:
 
     def exact_rules(self) -> tuple[Rule, ...]:
         """With their companions, all transitions. Raises Undecided if there are too many rules."""
-        with deep_recursion():
-            return self.repertoire.everything()
+        return self.repertoire.everything()
 
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
         """How the ports find their data: all if `labelled`, otherwise what they need to agree."""
