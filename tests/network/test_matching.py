@@ -122,3 +122,17 @@ def test_random_multi_actions_have_the_steps_that_the_operators_define(monkeypat
     monkeypatch.setattr(ports, "_MANY_ACTIONS", 2)
     for seed in range(80):
         check_random_model(seed)
+
+
+@pytest.mark.parametrize(
+    "merged", ["rename({u -> s}, Both(0))", "comm({u|v -> s}, Both(0) || Hears(0))"]
+)
+def test_actions_that_get_one_name_are_matched_in_any_order(merged):
+    both = f"{many('s(n + 2 * {i})', 5)}|{many('u(n + 2 * {i} + 1)', 5)}"
+    network = network_of(f"""
+        act s, r, t, u, v: Nat;
+        proc Both(n: Nat) = {both} . Both((n + 1) mod 3);
+             Hears(n: Nat) = {many("v(n + 2 * {i} + 1)", 5)} . Hears((n + 1) mod 3);
+             Takes(n: Nat) = {many("r(n + {i})", 10)} . Takes((n + 1) mod 3);
+        init {matched(f"{merged} || Takes(0)", count=10)};""")
+    assert len(explicit(network).states) == 3

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.building import is_operation, operands
+from wms_symbolic.language.processes import Signature
 from wms_symbolic.language.terms import Builtin, Term, Variable
 from wms_symbolic.language.traversal import substitute
 from wms_symbolic.network.joints import Joint, Occurrence
@@ -52,7 +53,7 @@ def kinship(joint: Joint, actions: Sequence[Occurrence]) -> list[Kin]:
             leaders += [action] if leader is action else []
             found.append(Kin((signature, leader.places), False))
         else:
-            chain = (port, signature) if _is_ranked(action) else None
+            chain = (port, signature, _written(action)) if _is_ranked(action) else None
             found.append(Kin((signature, port, own), True, chain))
     return found
 
@@ -60,6 +61,12 @@ def kinship(joint: Joint, actions: Sequence[Occurrence]) -> list[Kin]:
 def _terms(action: Occurrence) -> tuple[Term, ...]:
     """Its arguments in each summand."""
     return tuple([arguments_of(s)[at] for port, at in action.places for s in port.summands])
+
+
+def _written(action: Occurrence) -> Signature:
+    """The signature within which it was ranked. `rename` and `comm` may give several one name."""
+    port, position = action.places[0]
+    return [a.signature for a in port.summands[0].actions for _ in a.arguments][position]
 
 
 def _is_ranked(action: Occurrence) -> bool:
