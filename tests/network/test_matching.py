@@ -136,3 +136,13 @@ def test_actions_that_get_one_name_are_matched_in_any_order(merged):
              Takes(n: Nat) = {many("r(n + {i})", 10)} . Takes((n + 1) mod 3);
         init {matched(f"{merged} || Takes(0)", count=10)};""")
     assert len(explicit(network).states) == 3
+
+
+def test_constants_tell_the_partners_of_a_long_multi_action_apart():
+    network = network_of(f"""
+        act s, r, t: Nat # Nat;
+        proc Clock(n: Nat) = {many("s({i}, n)")} . Clock((n + 1) mod 3);
+             Node(id, k: Nat) = sum x: Nat . (k < 9) -> r(id, x) . Node(id, x);
+        init {matched(f"Clock(0) || {apart('Node({i}, 2)')}")};""")
+    assert len(network.rules) == 1
+    assert len(explicit(network).states) == 3

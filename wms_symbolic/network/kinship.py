@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.building import is_operation, operands
+from wms_symbolic.data.constants import constant_value
 from wms_symbolic.language.processes import Signature
 from wms_symbolic.language.terms import Builtin, Term, Variable
 from wms_symbolic.language.traversal import substitute
@@ -53,7 +54,7 @@ def kinship(joint: Joint, actions: Sequence[Occurrence]) -> list[Kin]:
             leaders += [action] if leader is action else []
             found.append(Kin((signature, leader.places), False))
         else:
-            chain = (port, signature, _written(action)) if _is_ranked(action) else None
+            chain = (port, signature, constants, _written(action)) if _is_ranked(action) else None
             found.append(Kin((signature, port, own), True, chain))
     return found
 
@@ -70,7 +71,8 @@ def _written(action: Occurrence) -> Signature:
 
 
 def _is_ranked(action: Occurrence) -> bool:
-    return all(is_operation(term, "@ranked") for term in _terms(action))
+    varying = [term for term in _terms(action) if constant_value(term) is None]
+    return bool(varying) and all(is_operation(term, "@ranked") for term in varying)
 
 
 def _are_symmetric(one: Occurrence, other: Occurrence) -> bool:

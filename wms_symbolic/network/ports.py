@@ -103,16 +103,18 @@ def _ignored_by(summand: Summand) -> frozenset[int]:
 def _ranked(summand: Summand, evaluator: Evaluator) -> Summand:
     """Has many actions of one signature give the values of their arguments in rising order.
 
-    The multi-action is the same, and two such can be matched first to first and so on.
+    The multi-action is the same, and two such can be matched first to first and so on. Constants
+    stay in sight, since they tell partners apart: only actions with the same ones are ranked.
     """
-    places: dict[Signature, list[int]] = {}
+    places: dict[tuple[Signature, tuple[Value | None, ...]], list[int]] = {}
     for place, action in enumerate(summand.actions):
         mentioned = [v for argument in action.arguments for v in free_variables(argument)]
         is_plain = not any(map(evaluator.sorts.doubts, action.signature.sorts))
         if is_plain and set(summand.variables).isdisjoint(mentioned):
-            places.setdefault(action.signature, []).append(place)
+            constants = tuple(map(constant_value, action.arguments))
+            places.setdefault((action.signature, constants), []).append(place)
     actions = list(summand.actions)
-    for signature, own in places.items():
+    for (signature, constants), own in places.items():
         rows = [actions[place].arguments for place in own]
         if len({row for row in rows if any(map(free_variables, row))}) < _MANY_ACTIONS:
             continue
@@ -122,6 +124,8 @@ def _ranked(summand: Summand, evaluator: Evaluator) -> Summand:
                 Builtin(
                     "@ranked", (number(rank * width + at), number(width), *flat), sort, summand.at
                 )
+                if constants[at] is None
+                else rows[rank][at]
                 for at, sort in enumerate(signature.sorts)
             ]
             actions[place] = replace(actions[place], arguments=tuple(ranked))
