@@ -181,3 +181,21 @@ def test_outcomes_do_not_depend_on_when_the_error_shows(model, monkeypatch, firs
     ]
     with pytest.raises(EvaluationError):
         next(verdicts)
+
+
+def test_label_that_one_formula_cannot_list_does_not_fail_later_questions(model):
+    subject = model(DEAF)
+    assert subject.check("exists n: Nat. <get(n)>val(n > 2)").holds
+    assert subject.space.deadlocks() == subject.space.empty
+    assert subject.space.all_moves().enabled(subject.space.reached) == subject.space.reached
+
+
+def test_label_that_one_formula_cannot_list_does_not_fail_the_next_formula(model, monkeypatch):
+    monkeypatch.setattr("wms_symbolic.checking.guided.APPROACH_WORK", 50)
+    subject = model("""
+        act get: Nat; up;
+        proc P(k: Nat) = (k < 99) -> up . P(k + 1) <> sum n: Nat . get(n) . P(k);
+        init P(0);
+    """)
+    verdicts = subject.check_all("forall n: Nat. [get(n)]val(n > 2)", "[up*]<true>true")
+    assert [verdict.holds for verdict in verdicts] == [True, True]

@@ -126,6 +126,9 @@ class _Run:
             estimate = self._decide(index, alphabet)
         except EvaluationError as error:
             self._faults[index] = error
+            # Or the label without a value would fail later questions that do not need it.
+            self._space.recover()
+            vars(self).pop("_alphabet", None)
             return
         if index not in self._verdicts:
             raise estimate.obstacle()
