@@ -146,3 +146,12 @@ def test_constants_tell_the_partners_of_a_long_multi_action_apart():
         init {matched(f"Clock(0) || {apart('Node({i}, 2)')}")};""")
     assert len(network.rules) == 1
     assert len(explicit(network).states) == 3
+
+
+def test_the_port_that_meets_all_others_is_joined_first():
+    network = network_of(f"""{PROCESSES}
+        proc Counts(n: Nat) = r(n) . Counts((n + 1) mod 3);
+        init {matched(f"{apart('Counts(0)')} || Same(0)")};""")
+    (rule,) = network.rules
+    assert network.stages(rule, False)[0].port.agent == PAIRS
+    assert len(explicit(network).states) == 3

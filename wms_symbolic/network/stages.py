@@ -218,6 +218,9 @@ def _ordered(waiting: list[Party]) -> tuple[Stage, ...]:
     known: set[int] = set()
     while waiting:
         ready = [party.final(known) for party in waiting if not party.divide(known)[2]]
+        if len(ready) > 2:
+            # One that meets many goes first, or all combinations of its partners' data are tried.
+            ready.sort(key=lambda stage: -len(stage.outputs))
         ready.sort(key=lambda stage: bool(stage.inputs))
         batch = ready or _first_choice(waiting, known)
         stages += batch
