@@ -39,7 +39,7 @@ class Console:
         self._draw("")
         fields, lines = draft.fields, [draft.text] if draft.text else []
         if end.error is not None:
-            fields, lines = {"error": end.error}, []
+            fields, lines = {"error": end.error, **{key: fields[key] for key in draft.lasting}}, []
         elif end.reason is not None:
             fields = {
                 **fields,

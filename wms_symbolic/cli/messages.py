@@ -17,11 +17,13 @@ class Text(NamedTuple):
 class Draft(NamedTuple):
     """The answer if the run ended now: its JSON object, and the text that is not yet shown.
 
-    Where `fields` has `"states": None`, a stop puts in the count so far.
+    Where `fields` has `"states": None`, a stop puts in the count so far. After an error, only the
+    `lasting` fields are shown.
     """
 
     fields: dict[str, object]
     text: str
+    lasting: tuple[str, ...] = ()
 
 
 class End(NamedTuple):

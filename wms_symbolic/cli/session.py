@@ -64,9 +64,11 @@ class Session:
             self.say(f"  The trace is saved in {path}")
         return path
 
-    def draft(self, fields: dict[str, object], text: str = "") -> None:
+    def draft(
+        self, fields: dict[str, object], text: str = "", lasting: tuple[str, ...] = ()
+    ) -> None:
         """Set the JSON object, and the text to be shown, for when the run ends or is stopped."""
-        self.send(Draft(dict(fields), text))
+        self.send(Draft(dict(fields), text, lasting))
 
     def say(self, text: str) -> None:
         """Show part of the answer now, unless that is wanted as JSON."""

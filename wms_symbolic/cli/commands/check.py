@@ -62,7 +62,8 @@ def check(
 
     def draft(done: int) -> None:
         open_ones = "\n".join(headline(name, None) for name in names[done:])
-        session.draft({"results": entries.copy(), "states": None}, open_ones)
+        lasting = ("results",) if done else ()
+        session.draft({"results": entries.copy(), "states": None}, open_ones, lasting)
 
     draft(0)
     space = session.space(session.load(model, defines), engine)
