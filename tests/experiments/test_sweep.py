@@ -145,3 +145,21 @@ def test_bad_options_are_refused_before_any_point_runs(arguments, said, tmp_path
     done = run("sweep", "-", *arguments, model=QUEUE, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert said in done.stderr
+
+
+def test_verdicts_outlast_an_error_in_the_count_or_a_later_formula(tmp_path):
+    (tmp_path / "open.mcrl2").write_text(
+        "map top: Nat; eqn top = 0; act get, put: Nat; init sum n: Nat . get(n) . put(n + top);"
+    )
+    for later in [], ["[true*.put(0)]false"]:
+        found = sweep(tmp_path / "open.mcrl2", {"top": [1, 2]}, ["<get(1).put(2)>true", *later])
+        assert [(row.status, row.states, [*row.verdicts.values()]) for row in found.rows] == [
+            ("error", None, [holds, *[None for _ in later]]) for holds in (True, False)
+        ]
+
+
+def test_csv_file_resumes_with_a_formula_whose_name_ends_in_a_space(counter, tmp_path):
+    (tmp_path / "safe .mcf").write_text("true")
+    for tops in [2], [2, 3]:
+        found = sweep(counter, {"top": tops}, [tmp_path / "safe .mcf"], output=tmp_path / "o.csv")
+        assert [row.verdicts for row in found.rows] == [{"safe ": True}] * len(tops)

@@ -156,3 +156,9 @@ def test_a_replayed_prefix_does_not_replace_its_trace(file):
     file.write_text("tau\nfinish(7)\n")
     with pytest.raises(InputError, match="it is also the input"):
         loads(QUEUE).replay(file).trace.save(file)
+
+
+def test_the_name_of_a_folder_does_not_become_a_file():
+    with pytest.raises(InputError, match="names a folder"):
+        write("new/")
+    assert not os.path.exists("new")

@@ -170,7 +170,8 @@ def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
-            yield reader.line_num, [cell.strip() for cell in cells]
+            # A formula's name may end in a space.
+            yield reader.line_num, [c if c.startswith(VERDICT) else c.strip() for c in cells]
 
 
 def _value(cell: str, delimiter: str) -> object:

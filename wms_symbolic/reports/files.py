@@ -46,6 +46,8 @@ class Outputs:
         """Raises InputError unless the file may be written. `hint` is for a mistaken name."""
         with _writing(path):
             output = Output(path, kind, hint or ELSEWHERE)
+            if not os.path.basename(path):  # `realpath` drops the final slash
+                raise output.refusal("it names a folder", "name a file")
             identity = _identity(output.target) or output.target
             for used, use in self._uses:
                 with suppress(OSError):  # whoever reads that input will say so
