@@ -183,3 +183,9 @@ def test_a_formula_is_refused_only_if_its_verdict_needs_the_value(formula, expec
             holds(POSTS, formula)
     else:
         assert holds(POSTS, formula) is expected
+
+
+@pytest.mark.parametrize("term", ["is3(db)", "forall x: Nat . exists y: Nat . y < secret(x)"])
+def test_a_stuck_operation_that_the_tool_wrote_is_reported_at_its_call(term):
+    with pytest.raises(EvaluationError, match=r"^<model>:\d+:\d+: error"):
+        guard(term)

@@ -190,7 +190,7 @@ class Residues:
             hint = f"no equation gives {culprit.symbol.name} a value"
         is_test = operator in COMPARISONS or operator in ("in", "@is")
         message = f"cannot decide {text}" if is_test else f"{text} has no value"
-        cause = Cause(message, term.at, hint, gave_up=is_test, is_meant=culprit is not None)
+        cause = Cause(message, term.at, hint, term.at is NOWHERE, is_test, culprit is not None)
         return Residue(stuck, cause, None, values)
 
     def _by_equations(self, term: Builtin, values: Sequence[Value]) -> Value:
