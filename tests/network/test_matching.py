@@ -7,6 +7,7 @@ import pytest
 from tests.network.test_random_networks import Definition
 from tests.support.networks import explicit, network_of
 from wms_symbolic.network import ports
+from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.stepper import Stepper
 
 PAIRS = 30
@@ -155,3 +156,12 @@ def test_the_port_that_meets_all_others_is_joined_first():
     (rule,) = network.rules
     assert network.stages(rule, False)[0].port.agent == PAIRS
     assert len(explicit(network).states) == 3
+
+
+def test_a_long_multi_action_that_meets_nobody_shows_a_term_without_a_value():
+    network = network_of(f"""
+        map f: Nat -> Nat; eqn f(0) = 1; act s: Nat;
+        proc P(n: Nat) = (n < 2) -> {many("s(n + {i})", 4)}|s(f(n)) . P(n + 1);
+        init P(1);""")
+    (step,) = Stepper(network).steps(network.initial)
+    assert label_text(step.label, network.evaluator) == "s(1)|s(2)|s(3)|s(4)|s(f(1))"

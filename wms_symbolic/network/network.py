@@ -36,7 +36,7 @@ class Network:
         self.agents, self.scope = derive(specification, self.evaluator)
         self.initial: State = tuple(agent.initial for agent in self.agents)
         self.terminate = _termination(specification)
-        profiles = find_ports(self.agents, self.evaluator)
+        profiles = find_ports(self.agents, self.scope, self.evaluator)
         self.staging = Staging(self.agents, profiles, self.evaluator)
         self._rulebook = Rulebook(self.scope, len(self.agents), profiles, self.terminate)
         self.rules = self._rulebook.rules

@@ -1,7 +1,7 @@
 """Groups an agent's summands into ports, and says what is known of a port's arguments."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -17,7 +17,7 @@ from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.processes import Signature
 from wms_symbolic.language.terms import Builtin, Sort, Term, Variable
 from wms_symbolic.language.traversal import free_variables
-from wms_symbolic.network.model import TERMINATE, Agent, Port, Summand
+from wms_symbolic.network.model import TERMINATE, Agent, Port, Scope, Summand
 
 # The source of a sum variable that is no argument by itself.
 INDIRECT = -1
@@ -54,11 +54,12 @@ def arguments_of(summand: Summand) -> list[Term]:
     return [argument for action in summand.actions for argument in action.arguments]
 
 
-def find_ports(agents: Sequence[Agent], evaluator: Evaluator) -> dict[Port, Profile]:
+def find_ports(agents: Sequence[Agent], scope: Scope, evaluator: Evaluator) -> dict[Port, Profile]:
     """All ports, agent by agent."""
     ports = {}
     is_equated = cache(partial(_is_equated, evaluator))
     foreseen = cache(lambda: evaluator.comparison.foreseen(_terms(agents)))
+    matched = cache(partial(_matched, scope))
 
     def is_loose(sort: Sort) -> bool:
         doubts = evaluator.sorts.doubts(sort)
@@ -69,7 +70,7 @@ def find_ports(agents: Sequence[Agent], evaluator: Evaluator) -> dict[Port, Prof
         alike: dict[Profile, list[Summand]] = {}
         for written in agent.summands:
             is_long = len(written.actions) >= _MANY_ACTIONS
-            summand = _ranked(written, evaluator) if is_long else written
+            summand = _ranked(written, matched(), evaluator) if is_long else written
             alike.setdefault(_profile(summand, is_loose, is_equated), []).append(summand)
         for profile, summands in alike.items():
             groups = [summands]
@@ -100,7 +101,19 @@ def _ignored_by(summand: Summand) -> frozenset[int]:
     )
 
 
-def _ranked(summand: Summand, evaluator: Evaluator) -> Summand:
+def _matched(scope: Scope) -> set[str]:
+    """The names of the actions that may communicate, perhaps after `rename`."""
+    names: set[str] = set()
+    scopes = [scope]
+    for operator, parts in scopes:  # the list grows while it is read, from the outside in
+        scopes += [part for part in parts if isinstance(part, Scope)]
+        if operator:
+            entries = [e for e in operator.entries if operator.kind == "comm" or e.result in names]
+            names.update(*[entry.names for entry in entries])
+    return names
+
+
+def _ranked(summand: Summand, matched: Set[str], evaluator: Evaluator) -> Summand:
     """Has many actions of one signature give the values of their arguments in rising order.
 
     The multi-action is the same, and two such can be matched first to first and so on. Constants
@@ -110,7 +123,8 @@ def _ranked(summand: Summand, evaluator: Evaluator) -> Summand:
     for place, action in enumerate(summand.actions):
         mentioned = [v for argument in action.arguments for v in free_variables(argument)]
         is_plain = not any(map(evaluator.sorts.doubts, action.signature.sorts))
-        if is_plain and set(summand.variables).isdisjoint(mentioned):
+        is_known = set(summand.variables).isdisjoint(mentioned)
+        if action.signature.name in matched and is_plain and is_known:
             constants = tuple(map(constant_value, action.arguments))
             places.setdefault((action.signature, constants), []).append(place)
     actions = list(summand.actions)
