@@ -8,6 +8,7 @@ import dd.cudd as cudd  # type: ignore[import-not-found,import-untyped,unused-ig
 
 class Cudd:
     name = "cudd"
+    _manager: Any = None  # also after Ctrl-C in `__init__`
 
     def __init__(self, cache: int, nodes: int) -> None:
         """CUDD grows its tables as it goes, so the memory limit is left to the monitor."""
