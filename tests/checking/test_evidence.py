@@ -5,7 +5,7 @@ import pytest
 from wms_symbolic.checking.checker import satisfying
 from wms_symbolic.checking.paths import shortest_trace
 from wms_symbolic.errors import InputError
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
 
 LIFT = """
 act up, down, jam, alarm; at: Nat;

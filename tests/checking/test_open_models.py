@@ -4,7 +4,7 @@ import pytest
 
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.network.replay import replay
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
 
 SQUARES = "act get, put: Nat; proc P = sum n: Nat . get(n) . put(n * n) . P; init P;"
 DEAF = "act get: Nat; ack; proc P = sum n: Nat . get(n) . ack . P; init P;"

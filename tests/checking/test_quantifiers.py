@@ -3,7 +3,7 @@
 import pytest
 
 from wms_symbolic.errors import EvaluationError, Undecided
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
 
 DESK = """
 sort Job = struct none | job(size: Nat, urgent: Bool) | both(Job, Job);

@@ -26,7 +26,7 @@ import os, sys, time
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.watchdog import watch
 from wms_symbolic.symbolic.engine import create
-from wms_symbolic.symbolic.monitor import Progress
+from wms_symbolic.system.monitor import Progress
 
 def command(session):
     session.draft({"states": None})

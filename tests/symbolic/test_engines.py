@@ -9,9 +9,9 @@ import pytest
 from tests.support.command import ENGINES
 from wms_symbolic import InputError, machine
 from wms_symbolic.symbolic.engine import create, equality
-from wms_symbolic.symbolic.monitor import GIB, Monitor
 from wms_symbolic.symbolic.reordering import reorder
 from wms_symbolic.symbolic.sizing import sized_engine
+from wms_symbolic.system.monitor import GIB, Monitor
 
 
 def pairs(name, number, nodes):

@@ -14,7 +14,7 @@ from tests.support.interruptions import interrupt, moments
 from tests.support.networks import explicit
 from wms_symbolic import EvaluationError, LimitReached, StateSpace, WmsError, loads
 from wms_symbolic.symbolic.engine import create
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
 
 SHOP = """
 sort Slot = struct free | held(job: Nat);

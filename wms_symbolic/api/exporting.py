@@ -10,7 +10,6 @@ from wms_symbolic.reports.wording import counted
 from wms_symbolic.symbolic.space import Space
 
 MOST_TRANSITIONS = {".aut": 10_000_000, ".dot": 100_000}
-_SECONDS = 0.1  # of exploring, before the first look at the size
 
 
 def claim_export(outputs: Outputs, path: AnyPath) -> Output:
@@ -44,15 +43,15 @@ def _measure(space: Space, suffix: str, force: bool) -> int:
             hint=f"the limit for {suffix} is {most:,} transitions; --force (force=True) lifts it",
         )
 
-    seconds = _SECONDS
+    work = space.meter.tuning.first_turn / 10
     while True:
-        complete = space.explore(seconds)
+        complete = space.explore(work)
         states = space.count(space.reached)
         if states - 1 > most and not force:
             raise refusal(("" if complete else "at least ") + counted(states, "state"))
         if complete:
             break
-        seconds *= 1.25
+        work *= 1.25
     transitions = space.transitions()
     if transitions > most and not force:
         raise refusal(counted(transitions, "transition"))

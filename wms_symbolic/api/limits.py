@@ -6,7 +6,7 @@ from math import inf
 
 from wms_symbolic import machine
 from wms_symbolic.errors import InputError, WmsError
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
 
 _LAST_BYTES = 16 << 20
 # `dd` has no exception of its own for CUDD's lack of memory, but raises these for nothing else.

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from wms_symbolic.api.calls import Answer, Items, guarded
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.states import State
     from wms_symbolic.api.traces import Trace
     from wms_symbolic.reports.structure import Structure
-    from wms_symbolic.symbolic.monitor import Monitor
+    from wms_symbolic.system.monitor import Monitor
 
 _Kept = TypeVar("_Kept")
 
@@ -115,9 +116,18 @@ class StateSpace:
         return self.symbolic.complete
 
     @guarded
-    def explore(self, seconds: float | None = None) -> bool:
-        """Go on exploring, to the end or for about so long, and tell whether that is complete."""
-        return self.symbolic.explore(seconds)
+    def explore(self, seconds: float | None = None, *, work: float = inf) -> bool:
+        """Go on exploring, and tell whether that is complete.
+
+        It pauses after about so many `seconds`, or so much `work`, which is the same in every run.
+        Pauses change nothing in how the search goes on.
+        """
+        space, monitor, meter = self.symbolic, self._monitor, self._monitor.meter
+        end, deadline = meter.work + work, monitor.seconds + (inf if seconds is None else seconds)
+        while not space.explore(min(end - meter.work, meter.tuning.look_work)):
+            if meter.work >= end or monitor.seconds >= deadline:
+                return False
+        return True
 
     @guarded
     def count(self) -> int:

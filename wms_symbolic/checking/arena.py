@@ -1,7 +1,6 @@
 """The states on which a formula is evaluated: all of them, or those near the initial state."""
 
 from math import inf
-from time import perf_counter
 from typing import TYPE_CHECKING
 
 from wms_symbolic.symbolic.engine import Bdd
@@ -10,9 +9,6 @@ from wms_symbolic.symbolic.space import Restart, Space
 
 if TYPE_CHECKING:
     from wms_symbolic.checking.holes import Holes
-
-_FIRST_RADIUS = 3
-_FEW_NODES = 500
 
 
 class Overdue(Exception):
@@ -35,6 +31,7 @@ class Arena:
         holes: "Holes | None" = None,
     ) -> None:
         self.space = space
+        self.tuning = space.meter.tuning
         self.empty = space.empty
         self.initial = space.initial
         self.inner = inner
@@ -43,12 +40,13 @@ class Arena:
         self.holes = holes
         self.complete = radius == inf and holes is None
         self.deadline = inf
-        """By `perf_counter`."""
+        """The work on the meter after which it is overdue."""
 
     def tick(self) -> None:
         """Long loops call this, where they can be left without harm to the space."""
         self.space.monitor.check()
-        if perf_counter() > self.deadline:
+        self.space.meter.work += self.tuning.game_price
+        if self.space.meter.work > self.deadline:
             raise Overdue
 
 
@@ -72,8 +70,8 @@ class Neighbourhood:
     def larger(self) -> Arena:
         """An arena with about twice the radius or twice the nodes. It voids those before it."""
         space = self._space
-        radius = max(2 * self._radius, _FIRST_RADIUS)
-        nodes = max(2 * space.size(self._inner), _FEW_NODES)
+        radius = max(2 * self._radius, 3)
+        nodes = max(2 * space.size(self._inner), space.meter.tuning.near_nodes)
         while True:
             arena = self.arena(self._radius + 1)
             if arena.radius >= radius or space.size(self._inner) >= nodes:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from time import perf_counter
+from math import inf
 from typing import TYPE_CHECKING
 
 from wms_symbolic.checking.alphabet import Alphabet
@@ -25,9 +25,6 @@ from wms_symbolic.symbolic.space import Space
 
 if TYPE_CHECKING:
     from wms_symbolic.checking.guided import GuidedSearch
-
-FIRST_SECONDS = 1.0  # of exploring, before the first look for an early answer
-EARLY_SHARE = 0.2  # of that time, for each such look; twice as much if the model seems infinite
 
 
 def check(space: Space, properties: Sequence[tuple[str, Property]]) -> Iterator[Verdict]:
@@ -82,7 +79,7 @@ class _Run:
         self._names = [name for name, _ in properties]
         self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
         self._verdicts: dict[int, Verdict] = {}
-        self._seconds = FIRST_SECONDS
+        self._turn: float = space.meter.tuning.first_turn
         self._looking = True
         self._near: Alphabet | None = None
         self._untried: deque[int] = deque()
@@ -168,7 +165,7 @@ class _Run:
     def _explore(self, index: int) -> bool:
         """Take a turn, and tell whether the space is complete."""
         try:
-            if self._space.explore(self._seconds if self._looking else None):
+            if self._space.explore(self._turn if self._looking else inf):
                 return True
             self._look(index)
         except EvaluationError as error:
@@ -180,18 +177,20 @@ class _Run:
         return [index for index, form in self._open.items() if form.has_modality]
 
     def _look(self, index: int) -> None:
-        share = EARLY_SHARE * (2 if self._space.monitor.progress.growing else 1)
-        start = perf_counter()
+        meter = self._space.meter
+        share, start = meter.tuning.early_share, meter.work
         while self._looking and index in self._open and index not in self._faults:
-            finished = self._look_further(share * self._seconds)
-            if not finished or perf_counter() - start > share * self._seconds:
+            if (
+                not self._look_further(share * self._turn)
+                or meter.work - start > share * self._turn
+            ):
                 break
-        self._seconds = max(2 * self._seconds, (perf_counter() - start) / share)
+        self._turn = max(2 * self._turn, (meter.work - start) / share)
 
-    def _look_further(self, seconds: float) -> bool:
+    def _look_further(self, work: float) -> bool:
         """Try the open properties on more of the states near the initial one.
 
-        Tells whether all were tried in so much time; if not, the next call does the rest.
+        Tells whether all were tried with so much work; if not, the next call does the rest.
         """
         if self._near is None or not self._untried:
             if not self._space.network.repertoire.is_light:  # It is hard to tell what is near.
@@ -199,12 +198,15 @@ class _Run:
                 return True
             self._near = Alphabet(self._neighbourhood.larger())
             self._untried = deque(i for i in self._asking() if i not in self._faults)
-        arena = self._near.arena
-        end = perf_counter() + seconds
+        arena, meter = self._near.arena, self._space.meter
+        meter.decide(
+            f"try {len(self._untried)} of the formulas on the {arena.space.count(arena.inner):,} "
+            f"states within {arena.radius} steps, for work {work:,.0f}"
+        )
+        end = meter.work + work
         for left in range(len(self._untried), 0, -1):
-            # A costly property must leave time for those after it.
-            now = perf_counter()
-            arena.deadline = now + max((end - now) / min(left, 2), seconds / 8)
+            # A costly property must leave some for those after it.
+            arena.deadline = meter.work + max((end - meter.work) / min(left, 2), work / 8)
             try:
                 self._decide(self._untried[0], self._near)
             except Overdue:

@@ -13,10 +13,6 @@ from wms_symbolic.checking.solving import Solution
 from wms_symbolic.checking.vertices import Vertex, reachable
 from wms_symbolic.errors import InputError, Undecided
 
-FIRST_INSTANCES, VERTICES_PER_INSTANCE = 512, 32  # before the first look for an answer
-# A fixpoint's parameters are taken to be unbounded beyond this many instances.
-BASE_INSTANCES, INSTANCES_PER_STATE, MOST_INSTANCES = 20_000, 16, 500_000
-
 
 class Estimate:
     """The game as far as it is built. Each bound is solved when it is first needed."""
@@ -75,14 +71,14 @@ class Estimate:
 
 def estimates(game: Game) -> Iterator[Estimate]:
     """Ever better ones, until the game is whole or has too many instances."""
-    instances = FIRST_INSTANCES
-    vertices: float = instances * VERTICES_PER_INSTANCE
-    while not game.grow(instances, vertices):
+    tuning = game.arena.tuning
+    instances, most = tuning.first_instances, None
+    # But for the last time, a few instances with very many vertices end the growth too.
+    while not game.grow(instances, inf if instances == most else 32 * instances):
         yield Estimate(game)
         states = game.arena.space.count(game.arena.states)
-        most = min(BASE_INSTANCES + INSTANCES_PER_STATE * states, MOST_INSTANCES)
+        most = min(tuning.base_instances + 16 * states, tuning.most_instances)
         if instances >= most:
             return
         instances = min(8 * instances, most)
-        vertices = inf if instances == most else instances * VERTICES_PER_INSTANCE
     yield Estimate(game)

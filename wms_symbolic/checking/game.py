@@ -33,9 +33,6 @@ from wms_symbolic.symbolic.engine import Bdd
 if TYPE_CHECKING:
     from wms_symbolic.checking.gaps import Gap, Gaps
 
-# For so few cases or instances, doing all is cheaper than working out what is needed.
-FEW = 16
-
 
 class Game:
     """`root` stands for the formula in `states`. Call `grow` to build the rest.
@@ -73,7 +70,9 @@ class Game:
             return
         vertex.wanted |= states
         if (equation := self._unexpanded.get(vertex)) and not self._frugal:
-            vertex.everywhere = equation.bounded and self._made[equation] <= FEW
+            vertex.everywhere = (
+                equation.bounded and self._made[equation] <= self.arena.tuning.few_values
+            )
         asked = self.arena.states if vertex.everywhere else vertex.asked | states
         if asked != vertex.asked:
             vertex.asked = asked
@@ -102,7 +101,7 @@ class Game:
             loop = vertex.steps[vertex]
         vertex.asked |= fresh
         vertex.done |= fresh
-        if vertex.everywhere and len(vertex.steps) <= FEW:
+        if vertex.everywhere and len(vertex.steps) <= self.arena.tuning.few_values:
             for successor in vertex.successors():
                 successor.everywhere |= successor.rank is None
         for part in vertex.parts:
@@ -245,7 +244,11 @@ class Game:
             found = ranges.of(node, environment)
             if found.doubt and (truth := ranges.logic.truth(node, environment)) is not None:
                 return self._fact(node, environment, truth)
-            if len(found.values) > FEW and node not in self._triggers and not self._frugal:
+            if (
+                len(found.values) > self.arena.tuning.few_values
+                and node not in self._triggers
+                and not self._frugal
+            ):
                 self._triggers[node] = triggers(node)
             if not self._triggers.get(node):
                 return self._gate(node, environment, self._cases(node, environment, found))

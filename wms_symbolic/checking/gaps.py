@@ -21,7 +21,6 @@ from wms_symbolic.checking.normal import (
     Test,
     descendants,
 )
-from wms_symbolic.checking.ranges import SMALL_SORT
 from wms_symbolic.checking.samples import members
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.data.values import Value
@@ -148,7 +147,7 @@ class Gaps:
             if found is not None:
                 return members(found, sort)
         size = self._form.evaluator.size(sort)
-        is_small = size is not None and size <= SMALL_SORT
+        is_small = size is not None and size <= self._alphabet.arena.tuning.few_values
         return list(self._form.evaluator.values(sort)) if is_small else None
 
 

@@ -21,19 +21,9 @@ from wms_symbolic.checking.vertices import Vertex, reachable
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.network.instances import Given
 from wms_symbolic.network.model import Rule
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.jobs import union
+from wms_symbolic.symbolic.engine import Bdd, union
 from wms_symbolic.symbolic.partial import PartialSpace
 from wms_symbolic.symbolic.space import Restart
-
-# The instances of rules, summed over all games that add some; and what a game costs besides.
-INSTANCE_WORK, GAME_WORK = 25_000, 100
-# How much more is explored once the verdict may depend on something unknown.
-SPARE_LAYERS, SPARE_LOCAL_STATES, SPARE_STATES = 300, 2000, 50_000
-# The nodes of the states, summed over all layers, after which a first hole is no longer sought.
-APPROACH_WORK = 200_000
-SAMPLINGS = 3  # each takes one more argument of an input, or inputs that come later
-_FIRST_STATES = 16
 
 
 class _Extent(NamedTuple):
@@ -47,6 +37,7 @@ class GuidedSearch:
 
     def __init__(self, space: PartialSpace, fault: EvaluationError) -> None:
         self._space = space
+        self._tuning = space.meter.tuning
         self._fault = fault
         self._start()
 
@@ -86,7 +77,7 @@ class GuidedSearch:
         if asked != space.empty and not ((doubts or decided) and self._is_exhausted()):
             # Up to the first hole, all is explored: no look at a neighbourhood can then know more.
             self._next = self._frontier if self._is_plain else asked
-            return not self._is_plain or self._nodes < APPROACH_WORK
+            return not self._is_plain or self._nodes < self._tuning.approach_nodes
         return self._sample(self._wanted(game, doubts))
 
     def prepare_labels(self, arena: Arena) -> bool:
@@ -118,8 +109,8 @@ class GuidedSearch:
     def _add(self, wanted: Iterable[tuple[Rule, Given]]) -> bool:
         instances = self._space.instances
         new = [pair for pair in dict.fromkeys(wanted) if instances.find(*pair) is None]
-        work = self._work + GAME_WORK + len(instances) + len(new)
-        if not new or work > INSTANCE_WORK:
+        work = self._work + 100 + len(instances) + len(new)
+        if not new or work > self._tuning.instance_work:
             return False
         for rule, given in new:
             instances.add(rule, given)
@@ -128,7 +119,7 @@ class GuidedSearch:
 
     def _sample(self, gaps: list[Gap]) -> bool:
         """Instances are made of the rules for one shape, whose companions are all silent."""
-        if self._samplings == SAMPLINGS:
+        if self._samplings == self._tuning.input_samplings:
             return False
         self._samplings += 1
         self._limit = None
@@ -145,9 +136,9 @@ class GuidedSearch:
         space, inner = self._space, self._inner
         now = _Extent(self._layers, space.count_locals(inner), space.count(inner))
         self._limit = self._limit or _Extent(
-            now.layers + SPARE_LAYERS,
-            now.local_states + SPARE_LOCAL_STATES,
-            now.states + SPARE_STATES,
+            now.layers + self._tuning.spare_layers,
+            now.local_states + self._tuning.spare_local_states,
+            now.states + self._tuning.spare_states,
         )
         return any(used >= most for used, most in zip(now, self._limit, strict=True))
 
@@ -159,7 +150,7 @@ class GuidedSearch:
             self._learn(self._inner)
             return
         known = space.count(self._inner)
-        most = max(2 * known, _FIRST_STATES)
+        most = max(2 * known, self._tuning.few_values)
         if self._limit is not None and known < self._limit.states:
             most = min(most, self._limit.states)
         layer, was_plain = self._next, self._is_plain
@@ -167,7 +158,7 @@ class GuidedSearch:
             layer = self._learn(layer)
             if layer == space.empty or space.count(self._inner | layer) > most:
                 return
-            if was_plain and (not self._is_plain or self._nodes >= APPROACH_WORK):
+            if was_plain and (not self._is_plain or self._nodes >= self._tuning.approach_nodes):
                 return
 
     def _learn(self, states: Bdd) -> Bdd:

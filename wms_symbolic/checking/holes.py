@@ -8,8 +8,7 @@ from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.instances import Given, dealt
 from wms_symbolic.network.model import Rule, Shape
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.jobs import union
+from wms_symbolic.symbolic.engine import Bdd, union
 from wms_symbolic.symbolic.partial import PartialSpace
 
 

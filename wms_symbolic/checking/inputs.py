@@ -17,15 +17,13 @@ from wms_symbolic.network.stages import Program
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.partial import PartialSpace
 
-FIRST_SAMPLES, LATER_SAMPLES = 16, 4  # for the first open argument of a rule, and for each other
-
 
 def sample_inputs(space: PartialSpace, rule: Rule, given: Given, states: Bdd) -> list[Given]:
     """`given`, with each of some values for one more column; none if no other column is open.
 
     Numbers are also taken near those in the guard, and near those that it reads in `states`.
     """
-    network = space.network
+    network, tuning = space.network, space.meter.tuning
     for column, sort, agent, program in _open_columns(network, rule):
         if column not in dict(given):
             values: list[Value] = []
@@ -34,7 +32,7 @@ def sample_inputs(space: PartialSpace, rule: Rule, given: Given, states: Bdd) ->
                 read = sorted(value for value in held if type(value) is int)
                 named = dict.fromkeys([*_numbers(program.summand.guard), *read[:1], *read[-1:]])
                 values = (members(named, sort) or []) + between(named, sort)
-            count = LATER_SAMPLES if given else FIRST_SAMPLES
+            count = tuning.own_samples if given else tuning.few_values
             with suppress(EvaluationError):
                 values += others(values, sort, network.evaluator, count)
             return [tuple(sorted([*given, (column, value)])) for value in values]

@@ -9,11 +9,11 @@ from wms_symbolic.checking.normal import Environment, Expression, Quantified, co
 from wms_symbolic.checking.translation import NormalForm
 from wms_symbolic.errors import EvaluationError
 
-INNER_TRIES = 16  # for each quantifier in one that the solver gave up on, whose cases are many
-
 
 class Logic:
-    def __init__(self, form: NormalForm) -> None:
+    def __init__(self, form: NormalForm, tries: int) -> None:
+        """Quantifiers within one that the solver gave up on get only so many `tries` each."""
+        self._inner_tries = tries
         self._form = form
         self._terms: dict[Quantified, Expression] = {}
         self._tries: dict[object, float] = {}
@@ -31,6 +31,6 @@ class Logic:
             return bool(self._terms[node].value(environment))
         except EvaluationError:
             for inner in descendants(node):
-                self._tries[inner] = min(self._tries.get(inner, inf), INNER_TRIES)
+                self._tries[inner] = min(self._tries.get(inner, inf), self._inner_tries)
             self._tries[node] = 0
             return None

@@ -19,12 +19,6 @@ from wms_symbolic.language.printing import sort_text
 if TYPE_CHECKING:
     from wms_symbolic.checking.symmetry import Symmetry
 
-SMALL_SORT = 16  # values; trying them all is cheaper than an analysis
-LARGEST_SORT = 1_000_000
-SAMPLES = 512  # for all quantifiers of a formula together, beyond the few that each one gets
-FEW_SAMPLES = 4
-INPUT_SAMPLES = 100  # the product over all quantifiers, for values that an open input is given
-
 
 class Range(NamedTuple):
     """With a `doubt`, other values may matter too: these can only give a witness."""
@@ -37,15 +31,16 @@ class Ranges:
     def __init__(self, form: NormalForm, alphabet: Alphabet) -> None:
         self._form = form
         self._arena = alphabet.arena
-        self._samples = SAMPLES
+        self._tuning = alphabet.arena.tuning
+        self._samples = self._tuning.samples
         self.bounds = Bounds(form, alphabet)
-        self.logic = Logic(form)
+        self.logic = Logic(form, self._tuning.few_values)
 
     def of(self, node: Quantified, environment: Environment) -> Range:
         """Where that leaves a doubt, `logic` may know the answer; it does its own searching."""
         evaluator, sort = self._form.evaluator, node.variable.sort
         size = evaluator.size(sort)
-        if size is not None and size <= SMALL_SORT:
+        if size is not None and size <= self._tuning.few_values:
             return Range([*evaluator.values(sort), *self._unknowns(node, environment)])
         holes = self._arena.holes
         inputs = holes.open_patterns(node, node.number, environment) if holes else []
@@ -59,7 +54,7 @@ class Ranges:
             return Range(values)
         if rest == Rest.ORDERED and not inputs:
             return Range(values + between(special, sort))
-        if rest == Rest.VARIED and size is not None and size <= LARGEST_SORT:
+        if rest == Rest.VARIED and size is not None and size <= self._tuning.largest_sort:
             return Range(evaluator.values(sort))
         wanted = 1
         if inputs and rest > Rest.TRUE:
@@ -70,7 +65,7 @@ class Ranges:
             values += between(special, sort) if sort in NUMBERS else []
         elif rest == Rest.VARIED:
             self._samples //= 2
-            wanted = FEW_SAMPLES + self._samples
+            wanted = self._tuning.own_samples + self._samples
             values += between(special, sort) if sort in NUMBERS else []
         try:
             more = others(dict.fromkeys(values), sort, evaluator, wanted)
@@ -103,7 +98,7 @@ class Ranges:
         holes = self._arena.holes
         nodes = [node for node in descendants(self._form.root) if isinstance(node, Quantified)]
         count = sum(1 for node in nodes if holes and holes.open_patterns(node, node.number, {}))
-        return float(INPUT_SAMPLES ** (1 / max(count, 1)))
+        return float(self._tuning.input_samples ** (1 / max(count, 1)))
 
     def _split(
         self, node: Quantified, environment: Environment, efforts: list[Effort], search: bool

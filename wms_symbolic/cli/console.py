@@ -7,7 +7,7 @@ import sys
 from wms_symbolic.cli.messages import Draft, End
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.reports.wording import counted
-from wms_symbolic.symbolic.monitor import Progress
+from wms_symbolic.system.monitor import Progress
 
 _SILENT_SECONDS = 1
 _LOG_SECONDS = 2  # between lines of progress with -v, where there is no terminal to redraw

@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.cli import codes
 from wms_symbolic.errors import LimitReached, TimedOut
-from wms_symbolic.symbolic.monitor import Progress
+from wms_symbolic.system.monitor import Progress
 
 
 class Text(NamedTuple):

@@ -12,7 +12,7 @@ from wms_symbolic.cli.options import Settings
 from wms_symbolic.errors import InputError, LimitReached
 from wms_symbolic.language.recursion import too_deep
 from wms_symbolic.reports.wording import counted
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
 
 if TYPE_CHECKING:
     from wms_symbolic.api.model import Model
@@ -34,6 +34,7 @@ class Session:
         self.arguments = arguments
         self.monitor = monitor
         self.send = send
+        monitor.meter.log = self.log
         self._spaces: list[StateSpace] = []  # kept, since freeing them would only delay the end
 
     def load(self, path: str, defines: Sequence[str] | None) -> Model:
@@ -49,9 +50,9 @@ class Session:
         """Unexplored, and under the run's limits."""
         from wms_symbolic.api.space import StateSpace
 
+        self.log(f"exploring with {engine} by {strategy}")
         space = StateSpace(model, engine=engine, strategy=strategy, monitor=self.monitor)
         self._spaces.append(space)
-        self.log(f"exploring with {engine} by {strategy}")
         return space
 
     def one_standard_input(self, *paths: str) -> None:

@@ -16,7 +16,7 @@ from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.session import Session
 from wms_symbolic.cli.workers import Command, start
 from wms_symbolic.errors import InputError, LimitReached
-from wms_symbolic.symbolic.monitor import Monitor, Progress
+from wms_symbolic.system.monitor import Monitor, Progress
 
 _FIRST_LOOK = 0.25  # seconds; a shorter run never pays for importing psutil
 _INTERVAL = 0.1

@@ -6,7 +6,7 @@ from wms_symbolic.experiments.counts import final_counts
 from wms_symbolic.experiments.processes import SPARE_MEMORY, Command, Limits, Run, run
 from wms_symbolic.language.linear_text import linear_text as text_of_tree
 from wms_symbolic.machine import total_memory
-from wms_symbolic.symbolic.monitor import GIB
+from wms_symbolic.system.monitor import GIB
 
 _SYMBOLIC = "--cached", "--chaining", "--groups=simple"
 LPSREACH = "lpsreach", *_SYMBOLIC, "--print-exact"

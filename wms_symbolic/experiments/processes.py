@@ -20,7 +20,7 @@ import psutil
 from wms_symbolic.api.limits import monitor_for
 from wms_symbolic.errors import InputError
 from wms_symbolic.machine import available_memory
-from wms_symbolic.symbolic.monitor import DEFAULT_SHARE, GIB
+from wms_symbolic.system.monitor import DEFAULT_SHARE, GIB
 
 Command: TypeAlias = Sequence[str]
 Status: TypeAlias = Literal["done", "failed", "missing", "timeout", "memory"]

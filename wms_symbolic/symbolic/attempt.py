@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from time import perf_counter, thread_time
+from math import inf
 from typing import NamedTuple
 
 from wms_symbolic.data.values import Value
@@ -13,14 +13,10 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration
 from wms_symbolic.symbolic.labelled import Labelled
 from wms_symbolic.symbolic.learner import Paused
-from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.sifting import Sifter
 from wms_symbolic.symbolic.sizing import is_crowded, sized_engine
 from wms_symbolic.symbolic.slots import Owner
-
-LOOK_SECONDS = 0.005  # at least, between two looks at the size of the reached set
-IMAGES_TO_LEARNING = 3  # the ratio of their times from which a larger engine repays relearning
-LEARNING_TO_IMAGES = 0.5  # and that from which cells may repay a new start, except in a hub
+from wms_symbolic.system.monitor import Monitor
 
 
 class Setting(NamedTuple):
@@ -43,7 +39,7 @@ class Attempt:
     ) -> None:
         self.split = split
         self.tier = tier
-        self.seconds = 0.0
+        self.work = self._next_look = 0
         self.splittable = frozenset(order)
         self._is_learning = True
         self._setting = setting
@@ -72,48 +68,56 @@ class Attempt:
     def follow(self, end: float, limit: float) -> bool:
         """Search, and tell whether all is reached.
 
-        It pauses between images once the clock shows `end`, and also within a round of learning
-        once `seconds` pass `limit`.
+        It pauses between images once the meter shows `end`, and also within a round of learning
+        once its own `work` reaches `limit`.
         """
-        self._start = thread_time() - self.seconds
+        meter = self._setting.monitor.meter
+        start = meter.work - self.work
         try:
-            while (done := self._follow(end, self._start + limit)) is None:
+            while (done := self._follow(start, end, limit)) is None:
                 self.tier += 1
                 self._move()
         except Paused:
             done = False
         finally:
-            self.seconds = thread_time() - self._start
-            self.run.learner.deadline = float("inf")
+            self.work = meter.work - start
+            self.run.learner.deadline = inf
         return done
 
-    def _follow(self, end: float, deadline: float) -> bool | None:
+    def _follow(self, start: int, end: float, limit: float) -> bool | None:
         """None if the engine has become too small."""
-        run = self.run
-        run.learner.deadline = deadline
+        run, meter = self.run, self.run.meter
+        run.learner.deadline = start + limit
+        end = min(end, start + limit)
         self._allow_splits()
         schedule, self._schedule = self._schedule or self._setting.strategy(run), None
-        look = perf_counter() + LOOK_SECONDS
         for _ in schedule:
             run.tick()
-            now = perf_counter()
-            pause = now > end
-            if now > look:
-                before = thread_time()
-                size = run.engine.size(run.reached)
-                look = now + max(LOOK_SECONDS, 30 * (thread_time() - before))
-                searched = before - self._start - self._aside - run.learning_seconds
-                self._sifter.consider(run, size, searched)
-                self._aside += thread_time() - before
-                self._is_learning = LEARNING_TO_IMAGES * searched <= run.learning_seconds
-                self._allow_splits()
-                images = searched > IMAGES_TO_LEARNING * run.learning_seconds
-                if images and is_crowded(self.tier, size):
-                    return None
-                pause |= before > deadline
-            if pause:
+            self.work = meter.work - start
+            if self.work >= self._next_look and not self._look():
+                return None
+            if meter.work >= end:
                 self._schedule = schedule
                 return False
+        return True
+
+    def _look(self) -> bool:
+        """Adapt to how the search has gone, and tell whether the engine is still large enough."""
+        run, meter, tuning = self.run, self.run.meter, self.run.meter.tuning
+        size = run.engine.size(run.reached)
+        self._next_look = self.work + max(tuning.look_work, 3 * size)
+        images, learning = self.work - self._aside - run.learning_work, run.learning_work
+        before = meter.work
+        self._sifter.consider(run, size, images)
+        self._aside += meter.work - before
+        self._is_learning = tuning.split_learning * images <= learning
+        self._allow_splits()
+        if images > tuning.move_images * learning and is_crowded(tuning, self.tier, size):
+            meter.decide(
+                f"move to a larger engine: the states have {size:,} nodes, "
+                f"images took work {images:,} and learning {learning:,}"
+            )
+            return False
         return True
 
     def _allow_splits(self) -> None:
@@ -127,8 +131,8 @@ class Attempt:
         self.labelled = Labelled(run)
         self._schedule = None
         self._sifter.sample = None
-        self._aside = 0.0
-        """Seconds spent on neither images nor learning."""
+        self._aside = 0
+        """The work that went into sifting."""
 
     def _begin_from(self, reached: Bdd) -> None:
         """The relations are learnt again, which costs far less than the states did."""

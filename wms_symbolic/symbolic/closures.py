@@ -12,9 +12,6 @@ from wms_symbolic.symbolic.moves import Group
 from wms_symbolic.symbolic.relations import Part, merged
 from wms_symbolic.symbolic.slots import Block
 
-# Steps are closed only while they touch so many bits besides a hub's.
-_MOST_BITS = 11
-
 
 class Local(NamedTuple):
     """Groups whose steps are closed together."""
@@ -110,7 +107,7 @@ class Closures:
             whole = footprint.union(*(other.footprint for other in others))
             own = self._own(whole)
             slots = (slot for block in own for slot in place(block[:2]).blocks[block])
-            if sum(len(slot.bits) for slot in slots) <= _MOST_BITS:
+            if sum(len(slot.bits) for slot in slots) <= self._run.meter.tuning.closure_bits:
                 keys = frozenset([key]).union(*(other.keys for other in others))
                 holders.update(dict.fromkeys(own, Local(keys, whole)))
         new = set(holders.values())

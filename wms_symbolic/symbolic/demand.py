@@ -9,13 +9,11 @@ from collections.abc import Iterable, Iterator
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.jobs import Job, View
-
-MANY_JOBS = 64
-MANY_ROWS = 20_000
+from wms_symbolic.system.tuning import Tuning
 
 
-def is_wasteful(view: View) -> bool:
-    return view.rows_with_inputs >= MANY_ROWS and len(view.jobs) >= MANY_JOBS
+def is_wasteful(view: View, tuning: Tuning) -> bool:
+    return view.rows_with_inputs >= tuning.demand_rows and len(view.jobs) >= tuning.demand_inputs
 
 
 def demands(encoding: Encoding, jobs: Iterable[Job], states: Bdd) -> Iterator[tuple[Job, Bdd]]:

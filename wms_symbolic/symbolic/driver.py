@@ -2,45 +2,45 @@
 
 When a variable has many values, a second attempt starts with it in cells. That is mostly far
 faster, but it can be far slower. So the two take ever longer turns, until one finishes, or the
-whole values are not well ahead after the same time.
+whole values are not well ahead after the same work.
 """
 
 from math import inf
-from time import perf_counter
 
 from wms_symbolic.symbolic.attempt import Attempt, Setting
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.slots import Owner
 from wms_symbolic.symbolic.splitting import Split
 
-FIRST_TURN = 0.12  # seconds, on top of what whole values have had
-
 
 class Restart(Exception):
     """The encoding was replaced: every Bdd and Relation of the space is void."""
 
 
-class Driver:
+class Race:
     def __init__(self, setting: Setting, order: list[Owner]) -> None:
         self._setting = setting
+        self._meter = setting.monitor.meter
         self.attempt = Attempt(setting, order, {}, 0)
         self._rival: Attempt | None = None
         self._limit = inf
 
-    def proceed(self, seconds: float | None) -> bool:
-        """Search for about so long, or to the end, and tell whether that was reached."""
-        end = inf if seconds is None else perf_counter() + seconds
+    def proceed(self, work: float) -> bool:
+        """Search for about so much work, and tell whether all is reached.
+
+        Where it pauses has no influence on how the search goes on.
+        """
+        end = self._meter.work + work
         while True:
-            attempt = self.attempt
             try:
-                if attempt.follow(end, self._limit):
+                if self.attempt.follow(end, self._limit):
                     self._rival, self._limit = None, inf
                     return True
-                if attempt.seconds >= self._limit:
+                if self.attempt.work >= self._limit:
                     self._judge()
             except Split as split:
                 self._divide(split)
-            if perf_counter() > end:
+            if self._meter.work >= end:
                 return False
 
     def learn(self, states: Bdd) -> Bdd:
@@ -65,7 +65,7 @@ class Driver:
         )
         if not old.split:
             old.splittable = old.run.learner.splittable = frozenset()
-            self._rival, self._limit = old, FIRST_TURN + old.seconds
+            self._rival, self._limit = old, self._meter.tuning.head_start + old.work
 
     def _judge(self) -> None:
         assert self._rival is not None
@@ -73,7 +73,12 @@ class Driver:
         self.attempt, self._rival = other, last
         if last.split:
             return
-        if 2 * last.run.count(last.run.reached) <= 3 * other.run.count(other.run.reached):
+        whole, cells = (attempt.run.count(attempt.run.reached) for attempt in (last, other))
+        if 2 * whole <= 3 * cells:
             self._rival, self._limit = None, inf
         else:
-            self._limit = 2 * max(self._limit, other.seconds)
+            self._limit = 2 * max(self._limit, other.work)
+        self._meter.decide(
+            f"{'go on with both' if self._rival else 'keep the cells'}: cells have reached "
+            f"{cells:,} states for work {other.work:,}, whole values {whole:,} for {last.work:,}"
+        )

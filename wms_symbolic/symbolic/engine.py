@@ -1,6 +1,8 @@
 """What the package needs from a BDD library."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import Protocol, Self
 
 from wms_symbolic.errors import InputError
@@ -62,6 +64,10 @@ class Engine(Protocol):
 
     def tidy(self) -> None:
         """Collect garbage if there is much."""
+
+
+def union(empty: Bdd, sets: Iterable[Bdd]) -> Bdd:
+    return reduce(or_, sets, empty)
 
 
 def equality(engine: Engine, ones: Sequence[int], others: Sequence[int]) -> Bdd:

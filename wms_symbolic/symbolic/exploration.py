@@ -1,7 +1,7 @@
 """One encoding of a network, with the relations learnt and the states reached in it."""
 
+import gc
 from collections.abc import Hashable, Iterable, Sequence
-from time import thread_time
 from typing import NamedTuple
 
 from wms_symbolic.network.model import State
@@ -10,10 +10,10 @@ from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.joins import Join
 from wms_symbolic.symbolic.learner import Learner
-from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.moves import Group, Partitions
 from wms_symbolic.symbolic.relations import Part
 from wms_symbolic.symbolic.slots import Block, Owner, Slot
+from wms_symbolic.system.monitor import Monitor
 
 
 class Footprint(NamedTuple):
@@ -36,15 +36,16 @@ class Exploration:
         self.encoding = encoding
         self.hubs = hubs
         self.monitor = monitor
+        self.meter = monitor.meter
         self.engine = encoding.engine
         network = encoding.network
         self.learner = Learner(self.encoding, monitor)
-        self.partitions = Partitions(self.encoding, self.tick)
+        self.partitions = Partitions(self.encoding, self.meter, self.tick)
         self.initial = self.reached = self.encoding.singleton(network.initial)
         self.checkpoint: Checkpoint | None = None
         """From before a change of the encoding that has not come to its end."""
         self.round = 0
-        self.learning_seconds = 0.0
+        self.learning_work = 0
         self.version = object()
         self.groups: dict[Hashable, Group] = {}
         """The partitions of the relation, in the order in which they got their first step."""
@@ -68,13 +69,14 @@ class Exploration:
 
         `groups` follow only with `regroup`.
         """
-        learner = self.learner
-        start = thread_time()
+        learner, meter, slots = self.learner, self.meter, len(self.encoding.slots)
+        start = meter.work
+        meter.work += slots * (meter.tuning.round_price + len(ahead) * meter.tuning.guard_price)
         self.checkpoint = Checkpoint(self.encoding, self.reached)
         try:
             learner.learn(states, ahead)
         finally:
-            self.learning_seconds += thread_time() - start
+            self.learning_work += meter.work - start
             self.initial &= learner.mask
             self.reached &= learner.mask
             if ahead and is_reached:
@@ -108,6 +110,7 @@ class Exploration:
 
     def reorder(self, slots: Sequence[Slot]) -> None:
         self.checkpoint = Checkpoint(self.encoding, self.reached)
+        gc.collect()  # whether there is room must not depend on when Python last did this
         self.encoding.reorder(slots)
         self.learner.reordered()
         self.checkpoint = None

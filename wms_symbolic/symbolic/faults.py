@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.jobs import Job, union
+from wms_symbolic.symbolic.engine import Bdd, union
+from wms_symbolic.symbolic.jobs import Job
 from wms_symbolic.symbolic.joins import Waiter
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
 
 if TYPE_CHECKING:
     from wms_symbolic.network.stepper import Stepper

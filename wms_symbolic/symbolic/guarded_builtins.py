@@ -131,7 +131,7 @@ class Builtins:
                 if one is not other or one is UNKNOWN:
                     yes, no = algebra.truth(self.equal(shape.part_sort(key), one, other, literally))
                     same, different = same & yes, different | no
-                    algebra.tick()
+                    algebra.tick(same)
             true, false = true | same, false | guard & different
         return algebra.boolean(true, false)
 
@@ -208,7 +208,7 @@ class Builtins:
             for item in parts.values():
                 yes, no = algebra.truth(self.equal(shape.element, element, item))
                 true, absent = true | guard & yes, absent & no
-                algebra.tick()
+                algebra.tick(absent)
             false |= absent
         return algebra.boolean(true, false)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wms_symbolic.data.values import Value
 from wms_symbolic.symbolic.cells import Cell, Place
 from wms_symbolic.symbolic.encoding import Encoding
-from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.engine import Bdd, union
 from wms_symbolic.symbolic.guarded_values import Algebra, Choice, Guarded, Shaped
 from wms_symbolic.symbolic.relations import Part
 from wms_symbolic.symbolic.shapes import UNSET, Key, Parts
@@ -56,9 +56,7 @@ class Reading:
         slot = cell.slot
         codes = range(len(slot.values)) if slot.closed else self._codes.get(slot, ())
         cases = {slot.values[code]: slot.holds(code) for code in codes}
-        anywhere = self._engine.false
-        for condition in cases.values():
-            anywhere |= condition
+        anywhere = union(self._engine.false, cases.values())
         if slot.closed:
             cases[slot.values[-1]] |= ~anywhere
         if slot.closed or not cases:
@@ -149,7 +147,7 @@ class Writer:
         elif heads:
             self._steps &= steps | kept & slot.identity
             self._writes.append(slot)
-            algebra.tick()  # copying cells that lie far apart doubles the steps with each bit
+            algebra.tick(self._steps)  # copying cells that lie far apart doubles them with each bit
         if shape is None:
             return
         for key in dict.fromkeys([*cell.parts, *(key for _, _, parts in heads for key in parts)]):

@@ -1,7 +1,6 @@
 """Learns a job for all values of its slots at once, by evaluating it over guarded values."""
 
 from collections.abc import Callable, Iterator, Sequence
-from time import perf_counter, thread_time
 
 from wms_symbolic.network.stages import Program
 from wms_symbolic.symbolic.cells import Place
@@ -12,12 +11,9 @@ from wms_symbolic.symbolic.guarded_terms import Environment, Evaluation, Interpr
 from wms_symbolic.symbolic.guarded_values import Algebra, Guarded
 from wms_symbolic.symbolic.jobs import Job
 from wms_symbolic.symbolic.joins import Values
-from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.relations import Part, Writes
 from wms_symbolic.symbolic.slots import bits_of
-
-# Of a variable with more values in a slot than this, only those still to do are read.
-_MANY_VALUES = 64
+from wms_symbolic.system.monitor import Monitor
 
 
 class _TooCostly(Exception):
@@ -31,14 +27,16 @@ class GuardedSummands:
         self._encoding = encoding
         self._monitor = monitor
         self._settle = settle
-        self._deadline = self._next_tick = 0.0
-        self._algebra = Algebra(encoding.engine, encoding.shapes, self._tick)
+        self._meter = monitor.meter
+        self._deadline = 0.0
+        self._next_look = 0
+        self._algebra = Algebra(encoding.engine, encoding.shapes, self._meter, self._tick)
         self._interpreter = Interpreter(self._algebra)
         self._compiled: dict[Program, tuple[Search, list[Evaluation]]] = {}
         self._readings: dict[Place, tuple[Bdd, int, Reading]] = {}
 
     def learn(self, job: Job, seen: Sequence[Bdd], deadline: float) -> bool:
-        """Cover what can be of the job's missing states; tell whether that was done in time."""
+        """Cover what can be of the job's missing states; false if the meter passed `deadline`."""
         self._deadline = deadline
         while True:
             try:
@@ -55,16 +53,16 @@ class GuardedSummands:
         return True
 
     def _tick(self) -> None:
-        if perf_counter() < self._next_tick:
-            return
-        if thread_time() > self._deadline:
+        if self._meter.work > self._deadline:
             raise _TooCostly
-        self._encoding.engine.tidy()
-        self._monitor.check()
-        self._next_tick = perf_counter() + 0.001
+        if self._meter.work >= self._next_look:
+            self._next_look = self._meter.work + self._meter.tuning.look_work
+            self._encoding.engine.tidy()
+            self._monitor.check()
 
     def _evaluate(self, job: Job, seen: Bdd) -> tuple[dict[tuple[Values, Writes], Bdd], Bdd]:
         algebra = self._algebra
+        self._meter.work += self._meter.tuning.slot_price * len(job.view.slots)
         search, results = self._compile(job)
         readings = [self._read(job, place, seen) for place in job.view.places]
         box = algebra.true
@@ -118,7 +116,7 @@ class GuardedSummands:
             rows = [((*row, v), where & guard) for row, where in rows for v, guard in cases]
             if len(cases) > 1:
                 rows = [row for row in rows if algebra.is_reached(row[1])]
-                self._tick()
+                algebra.tick()
         yield from rows
 
     def _compile(self, job: Job) -> tuple[Search, list[Evaluation]]:
@@ -132,8 +130,8 @@ class GuardedSummands:
         return self._compiled[program]
 
     def _read(self, job: Job, place: Place, seen: Bdd) -> Reading:
-        encoding = self._encoding
-        if any(len(slot.values) > _MANY_VALUES and not slot.closed for slot in place.slots):
+        encoding, few = self._encoding, self._meter.tuning.few_cases
+        if any(len(slot.values) > few and not slot.closed for slot in place.slots):
             return Reading(encoding, place, job.todo, job.view.slots)
         known = self._readings.get(place)
         if known is None or known[:2] != (seen, encoding.epoch):

@@ -34,9 +34,6 @@ Search: TypeAlias = Callable[[Environment, Solved], Bdd]
 _Step: TypeAlias = Callable[[Environment, Bdd, Bdd, Solved], Bdd]
 """A search among the states that surely, and those that possibly, passed the earlier steps."""
 
-# Up to so many combinations of arguments, a map's compiled function beats interpreting it.
-_FEW_CASES = 64
-
 
 class Interpreter:
     def __init__(self, algebra: Algebra) -> None:
@@ -271,7 +268,7 @@ class Interpreter:
         def operation(values: Sequence[Guarded]) -> Guarded:
             if Shaped not in map(type, values):
                 sizes = [len(value.cases) for value in values if type(value) is Choice]
-                if len(sizes) <= 1 or prod(sizes) <= _FEW_CASES:
+                if len(sizes) <= 1 or prod(sizes) <= algebra.meter.tuning.few_cases:
                     return whole(values)
             key = (operation, *values)
             if key in self._memo:

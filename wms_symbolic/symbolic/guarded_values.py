@@ -12,8 +12,9 @@ from typing import Any, TypeAlias
 from wms_symbolic.data.values import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.terms import Sort
-from wms_symbolic.symbolic.engine import Bdd, Engine
+from wms_symbolic.symbolic.engine import Bdd, Engine, union
 from wms_symbolic.symbolic.shapes import UNSET, Key, Parts, Shape, Shapes
+from wms_symbolic.system.meter import Meter
 
 Guarded: TypeAlias = Any
 """A plain value, a Choice or a Shaped."""
@@ -58,10 +59,16 @@ def all_plain(values: Iterable[Guarded]) -> bool:
 class Algebra:
     """Operations on guarded values. Their results are right only in the states of `path`."""
 
-    def __init__(self, engine: Engine, shapes: Shapes, tick: Callable[[], None]) -> None:
+    def __init__(
+        self, engine: Engine, shapes: Shapes, meter: Meter, check: Callable[[], None]
+    ) -> None:
+        """`check` is called in long loops, and may raise an exception to end them."""
         self.true, self.false = engine.true, engine.false
         self.shapes = shapes
-        self.tick = tick
+        self.meter = meter
+        self._price = meter.tuning.guard_price
+        self._size = engine.size
+        self._check = check
         self.meets: Callable[[Bdd, Bdd], bool] = lambda one, other: one & other != self.false
         self.root = self.path = self.reached = engine.true
         """All states of an evaluation, those of its current branch, and those that are reached."""
@@ -69,7 +76,13 @@ class Algebra:
         self.prunings = 0
         """Grows whenever a result comes to depend on how `path` is narrower than `root`."""
 
+    def tick(self, growing: Bdd | None = None) -> None:
+        """Count a step of a loop, with the diagram that it builds up, if that may double."""
+        self.meter.work += self._price + (0 if growing is None else self._size(growing) // 8)
+        self._check()
+
     def possible(self, condition: Bdd) -> bool:
+        self.meter.work += self._price + self.meter.sample(self._size, condition) // 8
         if condition & self.path != self.false:
             return True
         if self.path is not self.root and condition & self.root != self.false:
@@ -109,6 +122,7 @@ class Algebra:
     def cases(self, value: Guarded) -> dict[Value, Bdd]:
         """The plain values. Of a Shaped, whose parts multiply, only those in reached states."""
         if type(value) is Choice:
+            self.meter.work += self._price * len(value.cases)
             return value.cases
         if type(value) is not Shaped:
             return {value: self.true}
@@ -171,10 +185,7 @@ class Algebra:
         return self.choice(found)
 
     def any(self, conditions: Iterable[Bdd]) -> Bdd:
-        union = self.false
-        for condition in conditions:
-            union |= condition
-        return union
+        return union(self.false, conditions)
 
     def by_head(self, shape: Shape, alternatives: Sequence[tuple[Bdd, Guarded]]) -> Shaped:
         self.tick()

@@ -1,15 +1,18 @@
 """Learns one summand for one tuple of inputs, on the local states that it has not seen yet."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.stages import Program
 from wms_symbolic.symbolic.encoding import Encoding, Growth
-from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.engine import Bdd, union
 from wms_symbolic.symbolic.joins import Entry, Table, Values
 from wms_symbolic.symbolic.relations import Part
 from wms_symbolic.symbolic.slots import Slot, assignments, bits_of, cube_of, top_down
+from wms_symbolic.system.meter import Meter
+
+_BATCH = 1000  # rows between two looks at the limits
 
 Rows = Sequence[tuple[Values, Bdd]]
 """Values of the variables that a program reads, each with the local states that have them."""
@@ -77,12 +80,6 @@ class View:
         return tuple([place.root.decode(codes) for place in self.places]), cube
 
 
-def union(empty: Bdd, sets: Iterable[Bdd]) -> Bdd:
-    for states in sets:
-        empty |= states
-    return empty
-
-
 class Job:
     """A program with the inputs of a table.
 
@@ -106,6 +103,10 @@ class Job:
         self.todo = self.faults = encoding.engine.false
         self._entries: dict[Entry, None] = {}
 
+    def __str__(self) -> str:
+        agent = self.view.encoding.network.agents[self.view.agent]
+        return f"the summand of {agent.name} in line {self.program.summand.at.line}"
+
     def fixed_part(self) -> Part:
         """What all its steps have in common."""
         steps = self.source
@@ -120,9 +121,9 @@ class Job:
         self.missing &= ~done
         self.todo &= ~done
 
-    def run_rows(self, limit: int, settle: Callable[[], Sequence[Growth]]) -> int:
+    def run_rows(self, meter: Meter, settle: Callable[[], Sequence[Growth]]) -> int:
         """Evaluate some of `todo` row by row, and tell how many."""
-        rows, done = self.view.rows(self.todo, limit)
+        rows, done = self.view.rows(self.todo, _BATCH)
         run, inputs, pins = self.program.run, self.table.inputs, self.table.pins
         self.view.rows_with_inputs += len(rows) if inputs else 0
         found: dict[Values, Bdd] = {}
@@ -142,6 +143,8 @@ class Job:
             self._postpone_unknown(found)
         if found:
             self._enter(found, settle)
+        written = len(found) * sum([len(place.slots) for place in self.updated])
+        meter.work += (1 + len(rows)) * meter.tuning.row_price + written * meter.tuning.slot_price
         return len(rows)
 
     def _postpone_unknown(self, found: dict[Values, Bdd]) -> None:

@@ -3,21 +3,20 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from math import inf
-from time import thread_time
 
 from wms_symbolic.data.values import Value
 from wms_symbolic.network.model import Rule, State
 from wms_symbolic.network.stages import Query
 from wms_symbolic.symbolic.demand import demands, is_wasteful
 from wms_symbolic.symbolic.encoding import Encoding, Growth
-from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.symbolic.engine import Bdd, union
 from wms_symbolic.symbolic.faults import raise_if_needed
-from wms_symbolic.symbolic.jobs import Job, View, union
+from wms_symbolic.symbolic.jobs import Job, View
 from wms_symbolic.symbolic.joins import Join, Pins, Table, Values
 from wms_symbolic.symbolic.local_states import LocalStates
 from wms_symbolic.symbolic.methods import Methods
-from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.splitting import Splitter
+from wms_symbolic.system.monitor import Monitor
 
 
 class Paused(Exception):
@@ -35,11 +34,12 @@ class Learner:
         self.splittable = frozenset(encoding.order)
         """The variables for which Split may be raised."""
         self.deadline = inf
-        """In the thread's time."""
+        """The work on the meter at which it pauses."""
         self._unchecked = encoding.engine.false
         """The states that no `learn` has finished yet."""
         self._monitor = monitor
-        self._splitter = Splitter(encoding)
+        self._meter = monitor.meter
+        self._splitter = Splitter(encoding, self._meter)
         self._rounds = 0
         self._methods = Methods(encoding, monitor, self._settle)
         agents = encoding.network.agents
@@ -135,15 +135,20 @@ class Learner:
             self._work()
 
     def _work(self) -> None:
-        empty = self.encoding.engine.false
+        empty, tuning = self.encoding.engine.false, self._meter.tuning
         while self._queue:
             job = self._queue[0]
-            if job.table.inputs and job not in self._on_demand and is_wasteful(job.view):
+            if job.table.inputs and job not in self._on_demand and is_wasteful(job.view, tuning):
+                if not any(other.view is job.view for other in self._on_demand):
+                    self._meter.decide(
+                        f"learn {job} only for the inputs that occur: it has "
+                        f"{len(job.view.jobs):,} inputs and {job.view.rows_with_inputs:,} rows"
+                    )
                 self._on_demand[job] = None
                 job.todo = empty
             while job.todo != empty:
                 self._monitor.check()
-                if self.deadline < inf and thread_time() > self.deadline:
+                if self._meter.work >= self.deadline:
                     raise Paused
                 for place in job.view.places:
                     if place.root.slot.owner in self.splittable:

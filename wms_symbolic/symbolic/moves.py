@@ -3,16 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 
+from wms_symbolic.symbolic.chaining import Chaining
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.relations import Part, Writes, gathered, merged
 from wms_symbolic.symbolic.slots import Block, bits_of, cube_of
-
-# An agent with more variables than this is treated as that many separate things.
-_SMALL_AGENT = 3
-_CLUSTER_NODES = 20_000
-_SMALL_NODES = 4000
-_PADDING_NODES = 500
+from wms_symbolic.system.meter import Meter
 
 
 class Frame:
@@ -48,7 +44,8 @@ class Frame:
 class Partitions:
     """Decides which parts are applied as one, and keeps their frames."""
 
-    def __init__(self, encoding: Encoding, tick: Callable[[], None]) -> None:
+    def __init__(self, encoding: Encoding, meter: Meter, tick: Callable[[], None]) -> None:
+        self.meter = meter
         self.encoding = encoding
         self.tick = tick
         """To be called between images."""
@@ -74,7 +71,7 @@ class Partitions:
             places = self.encoding.places
             key = self._keys[writes] = frozenset(
                 agent
-                if not element and len(places[agent]) <= 1 + _SMALL_AGENT
+                if not element and len(places[agent]) <= 1 + self.meter.tuning.small_agent
                 else (agent, place, element)
                 for agent, place, element in {slot.block for slot in writes}
             )
@@ -82,15 +79,17 @@ class Partitions:
 
     def groups(self, parts: Iterable[Part]) -> list["Group"]:
         """Merges the parts as far as that does not make their diagram much larger."""
-        engine = self.encoding.engine
+        engine, tuning = self.encoding.engine, self.meter.tuning
         clusters: list[Part] = []
         size = 0
         for part in gathered(parts):
             own = engine.size(part.steps)
-            if clusters and size + own <= _CLUSTER_NODES:
+            self.meter.work += tuning.image_price + own
+            if clusters and size + own <= tuning.group_nodes:
                 both = merged([clusters[-1], part])
                 together = engine.size(both.steps)
-                if together <= 2 * (size + own) + _PADDING_NODES:
+                self.meter.work += together
+                if together <= 2 * (size + own) + tuning.spare_nodes:
                     clusters[-1], size = both, together
                     continue
             clusters.append(part)
@@ -116,22 +115,27 @@ class Partitions:
             (frame.middle, frame.now),
         ):
             steps = renaming(frame.engine, old, new)(steps)
-        return Group(Part(steps, writes), frame)
+        return Group(Part(steps, writes), frame, self.meter)
 
     def group(self, part: Part) -> "Group":
-        return Group(part, self.frame(part.writes))
+        return Group(part, self.frame(part.writes), self.meter)
 
 
 class Group:
     """A part, ready for images."""
 
-    def __init__(self, part: Part, frame: Frame) -> None:
+    def __init__(self, part: Part, frame: Frame, meter: Meter) -> None:
+        self._meter = meter
         self.part = part
         self.frame = frame
 
     @cached_property
+    def size(self) -> int:
+        return self.frame.engine.size(self.part.steps)
+
+    @property
     def is_small(self) -> bool:
-        return self.frame.engine.size(self.part.steps) <= _SMALL_NODES
+        return self.size <= self._meter.tuning.closure_nodes
 
     def closure(self) -> tuple[Part, bool]:
         """Up to some number of its steps in a row, and whether that is any number.
@@ -140,7 +144,7 @@ class Group:
         """
         engine, (steps, writes) = self.frame.engine, self.part
         steps |= Part(engine.true, frozenset()).over(writes)
-        most = engine.size(steps) * 3 // 2 + _PADDING_NODES
+        most = engine.size(steps) * 3 // 2 + self._meter.tuning.spare_nodes
         while (longer := self.frame.compose(steps, steps)) != steps:
             if engine.size(longer) > most:
                 return Part(steps, writes), False
@@ -152,7 +156,12 @@ class Group:
         return self.frame.engine.exists(self.part.steps, self.frame.next_cube)
 
     def post(self, states: Bdd) -> Bdd:
-        return self.frame.next_to_now(self.frame.without_now(states, self.part.steps))
+        frame, meter = self.frame, self._meter
+        found = frame.next_to_now(frame.without_now(states, self.part.steps))
+        # Walking a node costs a fraction of building one.
+        walked = meter.sample(frame.engine.size, states) + self.size
+        meter.work += meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked // 8
+        return found
 
 
 class Moves:
@@ -204,17 +213,21 @@ class Moves:
         return [self._partitions.backwards(group) for group in self.groups]
 
     def _closure(self, groups: list[Group], states: Bdd, within: Bdd) -> Bdd:
-        empty = self._engine.false
-        applied = [empty] * len(groups)
-        index, unseen = 0, within & ~states
-        while index < len(groups):
-            before = states
-            new = states & ~applied[index]
-            while new != empty:
-                self._tick()
-                new = groups[index].post(new) & unseen
-                states, unseen = states | new, unseen & ~new
-            applied[index] = states
-            # The earlier groups go first again, which keeps the diagrams in between small.
-            index = index + 1 if states == before else 0
-        return states
+        closure = _Closure(groups, states, within, self._engine.false)
+        for _ in closure.fixpoint(closure):
+            self._tick()
+        return closure.reached
+
+
+class _Closure(Chaining[Group]):
+    def __init__(self, groups: list[Group], states: Bdd, within: Bdd, empty: Bdd) -> None:
+        super().__init__(empty)
+        self.applied = dict.fromkeys(groups, empty)
+        self.reached = states
+        self._within = within
+
+    def priorities(self) -> Iterable[Group]:
+        return self.applied
+
+    def image(self, key: Group, states: Bdd) -> Bdd:
+        return key.post(states) & self._within

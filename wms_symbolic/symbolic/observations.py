@@ -73,7 +73,9 @@ class _Observer:
         self._encoding = space.encoding
         self._places = places
         self._false = space.empty
-        self._algebra = Algebra(self._encoding.engine, self._encoding.shapes, self._tick)
+        self._algebra = Algebra(
+            self._encoding.engine, self._encoding.shapes, space.meter, self._tick
+        )
         self._interpreter = Interpreter(self._algebra)
 
     def parts(self, term: Term, states: Bdd) -> Partition:

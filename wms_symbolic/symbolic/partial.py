@@ -12,10 +12,10 @@ from wms_symbolic.network.network import Network
 from wms_symbolic.network.stepper import Stepper
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.faults import faults
-from wms_symbolic.symbolic.monitor import Monitor
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.slots import bits_of
 from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.monitor import Monitor
 
 
 class PartialSpace(Space):

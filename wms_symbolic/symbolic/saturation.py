@@ -8,24 +8,24 @@
 4. Learning comes last, when the relations so far reach nothing new.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
+from wms_symbolic.symbolic.chaining import Chaining
 from wms_symbolic.symbolic.closures import Closures, Local
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration, Footprint
 from wms_symbolic.symbolic.scouting import Scout, novel_states
 
 
-class Saturation:
+class Saturation(Chaining[Hashable]):
     def __init__(self, run: Exploration) -> None:
+        super().__init__(run.engine.false)
         self._run = run
-        self._empty = run.engine.false
         self._closures = Closures(run)
         hubs = {agent for agent, _ in run.hubs}
         self._hub = hubs.pop() if len(hubs) == 1 < len(run.encoding.places) else None
-        self._applied: dict[Hashable, Bdd] = {}
-        """Per outer group, states whose successors by it are reached."""
+        self._writing_hub: set[Hashable] = set()
         self._waiting: dict[Hashable, None] = {}
         self._footprints: dict[Hashable, Footprint] = {}
         self._effects: dict[Hashable, tuple[frozenset[Local], set[Hashable]]] = {}
@@ -33,7 +33,7 @@ class Saturation:
     def steps(self) -> Iterator[None]:
         run = self._run
         scout = Scout(run)
-        known = self._empty  # all successors of these states are reached
+        known = self.empty  # all successors of these states are reached
         if self._hub is not None and not run.round and not run.encoding.has_cells:
             run.learn(run.reached, novel_states(run, self._hub), is_reached=False)
         while known != run.reached:
@@ -41,18 +41,17 @@ class Saturation:
             before = run.reached
             mask = run.learn(run.reached, scout.ahead_of(known))
             changed = run.regroup()
-            if known == self._empty or before & mask != run.reached:
+            if known == self.empty or before & mask != run.reached:
                 changed = [*changed, *run.groups]
             widened = mask != run.engine.true
             if widened:
                 known &= mask
-                self._applied = dict.fromkeys(self._applied, run.reached)
+                self.applied = dict.fromkeys(self.applied, run.reached)
             grown = self._follow(changed, known, widened)
             learnt = run.reached
             self._closures.close(grown, known)
             yield
-            while (key := self._next()) is not None:
-                yield from self._turn(key)
+            yield from self.fixpoint(run)
             known = learnt
 
     def _follow(self, changed: Sequence[Hashable], known: Bdd, widened: bool) -> frozenset[Local]:
@@ -65,11 +64,13 @@ class Saturation:
         new = []
         for key in keys:
             if key in run.groups and key not in closures.of:
-                if key not in self._applied and key not in run.ranked:
+                if key not in self.applied and key not in run.ranked:
                     new.append(key)
-                self._applied[key] = known
+                self.applied[key] = known
+                if any(block[:2] in run.hubs for block in run.footprints[key].writes):
+                    self._writing_hub.add(key)
             else:
-                self._applied.pop(key, None)
+                self.applied.pop(key, None)
                 self._waiting.pop(key, None)
         self._waiting.update(dict.fromkeys(sorted(new, key=self._top, reverse=True)))
         return frozenset(closures.of[key] for key in keys if key in closures.of)
@@ -78,34 +79,27 @@ class Saturation:
         place = self._run.encoding.place
         return min(place(b[:2]).blocks[b][0].position for b in self._footprints[key].reads)
 
-    def _next(self) -> Hashable | None:
-        reached, applied = self._run.reached, self._applied
-        for key in chain(self._run.ranked, self._waiting):
-            if applied.get(key, reached) != reached:
-                return key
-        return None
+    def priorities(self) -> Iterable[Hashable]:
+        return chain(self._run.ranked, list(self._waiting))
 
-    def _turn(self, key: Hashable) -> Iterator[None]:
-        run, group = self._run, self._run.groups[key]
+    def image(self, key: Hashable, states: Bdd) -> Bdd:
+        group = self._run.groups[key]
         # A hub's new values branch at the top, far above where most states prove to have no step.
-        filtered = any(block[:2] in run.hubs for block in self._footprints[key].writes)
-        filtered &= self._hub is not None and group.is_small
-        before = run.reached
-        new = before & ~self._applied[key]
-        while new != self._empty:
-            new = group.post(new & group.domain if filtered else new) & ~run.reached
-            run.reached |= new
-            yield
-        self._applied[key] = run.reached
+        if self._hub is not None and key in self._writing_hub and group.is_small:
+            states &= group.domain
+        return group.post(states)
+
+    def turned(self, key: Hashable, before: Bdd) -> None:
+        run = self._run
         if key in self._waiting:
             del self._waiting[key]
             (self._waiting if run.reached == before else run.ranked)[key] = None
         if run.reached != before:
             affected, disturbed = self._effect(key)
             self._closures.close(affected, before)
-            for other, applied in self._applied.items():
+            for other, applied in self.applied.items():
                 if applied == before and other not in disturbed:
-                    self._applied[other] = run.reached
+                    self.applied[other] = run.reached
 
     def _effect(self, key: Hashable) -> tuple[frozenset[Local], set[Hashable]]:
         """The local steps and the outer groups to which a group's turn may give new work."""
@@ -113,6 +107,6 @@ class Saturation:
             footprint = self._footprints[key]
             affected = frozenset(x for x in self._closures.locals if x.footprint.meets(footprint))
             whole = footprint.union(*(local.footprint for local in affected))
-            others = {other for other in self._applied if self._footprints[other].meets(whole)}
+            others = {other for other in self.applied if self._footprints[other].meets(whole)}
             self._effects[key] = affected, others
         return self._effects[key]

@@ -11,12 +11,6 @@ from wms_symbolic.network.stepper import Stepper
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration
 
-NARROW_ROUNDS = 12  # in a row, before the first run ahead
-_FEW_STATES = 32
-_MOST_STATES = 4000
-_FEW_HUB_STATES = 64
-_MOST_TRIES = 30_000
-
 
 def novel_states(run: Exploration, hub: int) -> list[State]:
     """Reachable states that show most local states of all agents, if the hub has only few.
@@ -24,7 +18,7 @@ def novel_states(run: Exploration, hub: int) -> list[State]:
     Only a state with a local state that is new is followed further. Around a hub, each round of
     learning disturbs every agent, so it pays to learn from these states first.
     """
-    network = run.encoding.network
+    network, tuning = run.encoding.network, run.meter.tuning
     stepper = Stepper(network)
     seen = [{local} for local in network.initial]
     found = [network.initial]
@@ -39,8 +33,11 @@ def novel_states(run: Exploration, hub: int) -> list[State]:
                 found.append(state)
                 for local, known in zip(state, seen, strict=True):
                     known.add(local)
-        if len(seen[hub]) > _FEW_HUB_STATES or len(found) * len(network.rules) > _MOST_TRIES:
+        tries = len(found) * len(network.rules)
+        if len(seen[hub]) > 2 * tuning.narrow_states or tries > tuning.ahead_tries:
+            run.meter.decide(f"end the walk at {len(seen[hub])} states of the hub, {tries:,} tries")
             return []
+    run.meter.decide(f"learn first from {len(found):,} states: the hub has only {len(seen[hub])}")
     return found
 
 
@@ -50,19 +47,23 @@ class Scout:
     def __init__(self, run: Exploration) -> None:
         self._run = run
         self._narrow_rounds = 0
-        self._length = 32
+        self._length = run.meter.tuning.narrow_states
 
     def ahead_of(self, known: Bdd) -> list[State]:
         """Reachable states beyond the reached ones, of which those in `known` lead nowhere new."""
-        run = self._run
-        fresh = run.reached & ~known
-        self._narrow_rounds = self._narrow_rounds + 1 if run.count(fresh) <= _FEW_STATES else 0
-        if self._narrow_rounds <= NARROW_ROUNDS:
+        run, tuning = self._run, self._run.meter.tuning
+        fresh, few = run.reached & ~known, tuning.narrow_states
+        self._narrow_rounds = self._narrow_rounds + 1 if run.count(fresh) <= few else 0
+        if self._narrow_rounds <= tuning.narrow_rounds:
             return []
+        if self._narrow_rounds == tuning.narrow_rounds + 1:
+            run.meter.decide(
+                f"run ahead state by state: {self._narrow_rounds} rounds found at most {few} each"
+            )
         stepper = Stepper(run.encoding.network)
         queue = deque(run.encoding.states(fresh))
         found = dict.fromkeys(queue)
-        while queue and len(found) < self._length and len(queue) <= 4 * _FEW_STATES:
+        while queue and len(found) < self._length and len(queue) <= 4 * few:
             run.monitor.check()
             try:
                 successors = stepper.successors(queue.popleft())
@@ -70,5 +71,5 @@ class Scout:
                 break  # learning meets it too, and reports it with a trace
             queue += (state for state in successors if state not in found)
             found.update(dict.fromkeys(successors))
-        self._length = min(2 * self._length, _MOST_STATES)
+        self._length = min(2 * self._length, tuning.ahead_states)
         return list(found)

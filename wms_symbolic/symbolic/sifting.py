@@ -2,13 +2,12 @@
 
 This is sifting (Rudell, ICCAD 1993) on blocks: agents, then variables, then the slots of each
 variable. It works on a copy of the reached set, in an engine of its own. It gets a share of the
-time that images have taken, and that share falls whenever it does not pay.
+work that images have taken, and that share falls whenever it does not pay.
 """
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby
 from math import inf
-from time import thread_time
 
 from wms_symbolic.symbolic.engine import Bdd, copy
 from wms_symbolic.symbolic.exploration import Exploration
@@ -16,46 +15,45 @@ from wms_symbolic.symbolic.reordering import reorder
 from wms_symbolic.symbolic.sizing import trial_engine
 from wms_symbolic.symbolic.slots import Slot
 
-LEAST_NODES = 4000
-SECONDS_PER_NODE = 2e-5  # about what a pass over ten blocks takes
-LEAST_SECONDS = 0.05
-_GIVE_UP = 1.2  # growth at which a block is moved no further
-GAIN = 0.7  # an order is taken if it leaves at most this share of the nodes
-_MOST_SWAPS = 200  # of two bits in one move, which cannot be given up halfway
-_BARRIER_BITS = 32
-
 
 class Sifter:
     """A small set shows a bad order as well as a large one, and is far cheaper to sift. So one is
-    put aside early, and is sifted only once the search has turned out to take long.
+    put aside early, and is sifted only once the search has turned out to be costly.
     """
 
     def __init__(self) -> None:
         self.sample: Bdd | None = None
-        self._least = LEAST_NODES
+        self._least = 0
         self._share = 1.0
         self._size = 0
 
-    def consider(self, run: Exploration, size: int, searched: float) -> None:
-        """`size` is that of the reached set, and `searched` the seconds spent on images."""
-        if self.sample is None and size >= self._least:
+    def consider(self, run: Exploration, size: int, images: int) -> None:
+        """`size` is that of the reached set, and `images` the work that they have taken."""
+        tuning = run.meter.tuning
+        if self.sample is None and size >= max(self._least, tuning.sift_nodes):
             self.sample, self._size = run.reached, size
-        budget = self._size * SECONDS_PER_NODE
-        if self.sample is None or self._share * searched < budget:
+        budget = self._size * tuning.sift_work_per_node
+        if self.sample is None or self._share * images < budget:
             return
-        trial = _Trial(run, self.sample, max(budget, LEAST_SECONDS))
+        trial = _Trial(run, self.sample, max(budget, tuning.sift_work))
         slots = trial.sift()
-        if trial.size <= GAIN * self._size:
+        pays = trial.size <= tuning.sift_gain * self._size
+        run.meter.decide(
+            f"{'change' if pays else 'keep'} the order: after work {images:,} on images, "
+            f"sifting takes a sample from {self._size:,} nodes to {trial.size:,}"
+        )
+        if pays:
             run.reorder(slots)
             size = run.engine.size(run.reached)
-        self._share /= 3 if trial.size <= GAIN * self._size else 5
+        self._share /= 3 if pays else 5
         self.sample, self._least = None, max(self._least, 3 * min(self._size, size))
 
 
 class _Trial:
     def __init__(self, run: Exploration, states: Bdd, budget: float) -> None:
         self._run = run
-        self._start, self._budget = thread_time(), budget
+        self._meter, self._tuning = run.meter, run.meter.tuning
+        self._start, self._budget = run.meter.work, budget
         self._slots = run.encoding.slots
         bits = [bit for slot in self._slots for bit in slot.bits]
         self._numbers = {bit: number for number, bit in enumerate(bits)}
@@ -67,21 +65,23 @@ class _Trial:
         self._states = copy(states, run.engine, self._engine, self._numbers)
 
     def sift(self) -> Sequence[Slot]:
-        self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= _MOST_SWAPS)
+        swaps = self._tuning.sift_swaps
+        self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= swaps)
         self._pass(lambda slot: slot.owner, self._may_cross)
         self._pass(lambda slot: slot, lambda one, other: one[0].owner == other[0].owner)
         return self._slots
 
     @property
     def _is_over(self) -> bool:
-        """What has been gained buys more time."""
+        """What has been gained buys more work."""
         self._run.monitor.check()
-        return thread_time() - self._start > self._budget * min(2, self._first_size / self.size)
+        return self._meter.work - self._start > self._budget * min(2, self._first_size / self.size)
 
     def _may_cross(self, one: Sequence[Slot], other: Sequence[Slot]) -> bool:
         """A variable that selects one of many cells must stay above them: see `Split.large`."""
         return (
-            one[0].owner[0] != other[0].owner[0] or max(_width(one), _width(other)) < _BARRIER_BITS
+            one[0].owner[0] != other[0].owner[0]
+            or max(_width(one), _width(other)) < self._tuning.large_bits
         )
 
     def _pass(
@@ -102,7 +102,7 @@ class _Trial:
                     size, moved = self._try([*blocks[:place], block, *blocks[place:]]), True
                     if size < 0.98 * self.size:
                         self.size, best = size, place
-                    elif size > _GIVE_UP * self.size:
+                    elif size > self._tuning.sift_growth * self.size:
                         break
             blocks.insert(best, block)
             if moved and not self._is_over:
@@ -113,8 +113,17 @@ class _Trial:
         order = [self._numbers[bit] for block in blocks for slot in block for bit in slot.bits]
         if not reorder(self._engine, self._order, order, range(len(order))):
             return inf
+        size = self._engine.size(self._states)
+        # A swap of two bits rebuilds about half of the nodes on one level.
+        self._meter.work += _swaps(self._order, order) * size // (2 * len(order)) + len(order)
         self._order = order
-        return self._engine.size(self._states)
+        return size
+
+
+def _swaps(old: Sequence[int], new: Sequence[int]) -> int:
+    """About how many swaps of neighbours lead from one order to the other."""
+    levels = {bit: level for level, bit in enumerate(old)}
+    return sum(abs(levels[bit] - level) for level, bit in enumerate(new)) // 2
 
 
 def _width(slots: Sequence[Slot]) -> int:

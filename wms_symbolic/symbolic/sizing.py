@@ -7,9 +7,9 @@ many nodes as the cache has entries.
 
 from wms_symbolic import machine
 from wms_symbolic.symbolic.engine import Engine, create
-from wms_symbolic.symbolic.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor
+from wms_symbolic.system.tuning import Tuning
 
-CACHES = (1 << 18, 1 << 21, 1 << 24)
 _MOST_NODES = (1 << 31) - 2
 _NODE_BYTES = 40  # with its entry in the unique table, while that is being doubled
 _CACHE_BYTES = 24
@@ -20,7 +20,7 @@ _LEAST_BYTES = 2 << 20
 def sized_engine(name: str, tier: int, monitor: Monitor) -> Engine:
     """It has room for as many nodes as the memory limit allows."""
     room = _room(monitor.memory_ceiling)
-    cache = min(CACHES[tier], room // 8 // _CACHE_BYTES)
+    cache = min(monitor.meter.tuning.caches[tier], room // 8 // _CACHE_BYTES)
     return create(name, cache, min(room // _NODE_BYTES, _MOST_NODES))
 
 
@@ -30,8 +30,8 @@ def trial_engine(beside: Engine, size: int) -> Engine:
     return create(beside.name, 1 << 10, _room(nodes * _NODE_BYTES) // _NODE_BYTES)
 
 
-def is_crowded(tier: int, nodes: int) -> bool:
-    return tier + 1 < len(CACHES) and nodes > CACHES[tier] // 8
+def is_crowded(tuning: Tuning, tier: int, nodes: int) -> bool:
+    return tier + 1 < len(tuning.caches) and nodes > tuning.caches[tier] // 8
 
 
 def _room(wanted: int) -> int:

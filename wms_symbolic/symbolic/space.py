@@ -2,29 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from math import inf
 from typing import NoReturn
 
 from wms_symbolic.errors import InputError, WmsError
 from wms_symbolic.network.model import Label, Rule, State
 from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.attempt import Setting
-from wms_symbolic.symbolic.driver import Driver, Restart
+from wms_symbolic.symbolic.driver import Race, Restart
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration
 from wms_symbolic.symbolic.faults import Fault
 from wms_symbolic.symbolic.joins import Join
 from wms_symbolic.symbolic.labelled import Labelled, columns_for
-from wms_symbolic.symbolic.monitor import Monitor, Progress
 from wms_symbolic.symbolic.moves import Moves
 from wms_symbolic.symbolic.order import variable_order
 from wms_symbolic.symbolic.relations import Part, Relation, merged
 from wms_symbolic.symbolic.slots import Owner, bits_of
 from wms_symbolic.symbolic.strategies import STRATEGIES
+from wms_symbolic.system.monitor import Monitor, Progress
 
 __all__ = ["Restart", "Space"]
-
-_MANY_VALUES = 50
 
 
 class Space:
@@ -44,13 +43,19 @@ class Space:
             raise InputError(f"unknown strategy `{strategy}`", hint=hint)
         self.network = network
         self.monitor = monitor or Monitor()
+        self.meter = self.monitor.meter
         self.complete = False
         self.engine = engine
-        self._largest: tuple[Owner, int] | None = None
-        self._grew_at = 0.0
         order, hubs = variable_order(network)
+        agents = dict.fromkeys(
+            network.agents[agent].name for agent, i in order if (agent, i) in hubs
+        )
+        self.meter.decide(
+            f"order {len(order):,} places by {len(network.rules):,} rules, "
+            f"with {'the hubs of ' + ', '.join(agents) if hubs else 'no hub'} on top"
+        )
         setting = Setting(network, engine, STRATEGIES[strategy], hubs, self.monitor)
-        self._driver = Driver(setting, order)
+        self._race = Race(setting, order)
         self.monitor.observe = self.progress
         known = max(1, self.monitor.progress.states)
         self.monitor.progress = self.monitor.progress._replace(states=known)
@@ -77,13 +82,13 @@ class Space:
         """Becomes another whenever a relation or the encoding changes."""
         return self._run.version
 
-    def explore(self, seconds: float | None = None) -> bool:
-        """Extend `reached`, for about so long or to the end, and tell whether it is complete.
+    def explore(self, work: float = inf) -> bool:
+        """Extend `reached`, for about so much work or to the end, and tell whether it is complete.
 
         Unless it was complete before, the caller's Bdds are void afterwards.
         """
         try:
-            self.complete = self.complete or self._driver.proceed(seconds)
+            self.complete = self.complete or self._race.proceed(work)
         except Fault as fault:
             self._report(fault)
         if self.complete:
@@ -98,7 +103,7 @@ class Space:
         if self.complete:
             return self._run.engine.true
         try:
-            return self._driver.learn(states)
+            return self._race.learn(states)
         except Fault as fault:
             self._report(fault)
 
@@ -109,7 +114,7 @@ class Space:
         learning that it struck, and the relations are learnt again when they are next needed.
         Unless the space is complete, the caller's Bdds are void afterwards.
         """
-        self._driver.attempt.recover()
+        self._race.attempt.recover()
         self.monitor.observe = self.progress
         if self.complete:
             self._run.learner.admit(self.reached)
@@ -188,31 +193,22 @@ class Space:
 
     def progress(self) -> Progress:
         run = self._run
-        # Bits may have been added that `reached` does not mention yet.
-        states = max(run.count(run.reached & run.learner.mask), self.monitor.progress.states)
-        return Progress(states, self.size(run.reached), run.round, self._growing())
-
-    def _growing(self) -> tuple[str, int] | None:
-        """The variable with the most values and cells, if it got more in the run's later half."""
         values: Counter[Owner] = Counter()
         for slot in self.encoding.slots:
             values[slot.owner] += 1 if slot.closed else len(slot.values)
-        [largest] = values.most_common(1)
-        if largest != self._largest:
-            self._largest, self._grew_at = largest, self.monitor.seconds
-        owner, most = largest
-        if self.complete or most < _MANY_VALUES or 2 * self._grew_at < self.monitor.seconds:
-            return None
-        root = self.encoding.place(owner).root
-        return root.slot.name, most
+        [(owner, most)] = values.most_common(1)
+        largest = None if self.complete else (self.encoding.place(owner).root.slot.name, most)
+        # Bits may have been added that `reached` does not mention yet.
+        states = run.count(run.reached & run.learner.mask)
+        return Progress(states, self.size(run.reached), run.round, largest)
 
     @property
     def _run(self) -> Exploration:
-        return self._driver.attempt.run
+        return self._race.attempt.run
 
     @property
     def _labelled(self) -> Labelled:
-        return self._driver.attempt.labelled
+        return self._race.attempt.labelled
 
     def _completed(self, join: Join) -> Join:
         if self._labelled.pending:

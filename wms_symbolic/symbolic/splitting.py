@@ -8,52 +8,56 @@ from wms_symbolic.symbolic.cells import Place
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.slots import Owner
+from wms_symbolic.system.meter import Meter
 
-# A variable is split when it has reached so many values:
-LEAST = 150  # in all,
-PER_ROUND = 4  # per round, since cells do not pay in a narrow search,
-PER_DENSE_CELL = 1.5  # and per cell, if values use nearly all cells
-PER_SPARSE_CELL = 10  # or if they do not.
-_MANY_CELLS = 20
-_SAMPLES = 300
+_SAMPLES = 300  # values, from which the cells are counted and made
 
 
 class Split(Exception):
     """These variables are to get cells, to begin with those that the sample values need."""
 
-    def __init__(self, samples: dict[Owner, Sequence[Value]], cells: int) -> None:
+    def __init__(self, samples: dict[Owner, Sequence[Value]], are_large: bool) -> None:
         self.samples = samples
-        self.large = list(samples) if cells > _MANY_CELLS else []
+        self.large = list(samples) if are_large else []
         """They must lie below the variables that may select a cell, or a guard takes 2^n nodes."""
 
 
 class Splitter:
-    def __init__(self, encoding: Encoding) -> None:
+    def __init__(self, encoding: Encoding, meter: Meter) -> None:
+        self._meter = meter
         self._encoding = encoding
         self._next_look: dict[Place, int] = {}
 
     def consider(self, place: Place, seen: Bdd, rounds: int) -> None:
         """Raise Split for the variable and those like it, if the local states seen call for it."""
-        encoding, root = self._encoding, place.root
+        encoding, root, tuning = self._encoding, place.root, self._meter.tuning
+        least = tuning.split_values
         values = root.slot.values
-        if len(values) < self._next_look.get(place, LEAST):
+        if len(values) < self._next_look.get(place, least):
             return
         self._next_look[place] = len(values) * 5 // 4 + 1
         if encoding.frozen or root.shape is not None or encoding.shapes.of(root.sort) is None:
             return
         others = encoding.cube(set(encoding.slots_of(root.slot.owner[0])) - {root.slot})
         reached = root.slot.branches(encoding.engine.exists(seen, others))
-        if not values or len(reached) < max(LEAST, PER_ROUND * rounds):
+        if not values or len(reached) < max(least, tuning.split_values_per_round * rounds):
             return
         sample = _sample([values[code] for code, _ in reached])
         paths = [path for value in sample for path in self._paths(value, root.sort)]
         cells = len(set(paths))
         is_dense = len(paths) >= 0.8 * cells * len(sample)
-        if len(reached) >= cells * (PER_DENSE_CELL if is_dense else PER_SPARSE_CELL):
+        each = (
+            tuning.split_values_per_dense_cell if is_dense else tuning.split_values_per_sparse_cell
+        )
+        if len(reached) >= cells * each:
             roots = (other.root for places in encoding.places for other in places[1:])
             alike = (r.slot for r in roots if r.sort == root.sort and r.shape is None)
-            samples = {s.owner: _sample(s.values) for s in alike if 2 * len(s.values) >= LEAST}
-            raise Split(samples, cells)
+            samples = {s.owner: _sample(s.values) for s in alike if 2 * len(s.values) >= least}
+            self._meter.decide(
+                f"try `{root.slot.name}` in cells, and {len(samples) - 1} more of its sort: it has "
+                f"{len(reached):,} values in {cells:,} cells after {rounds:,} rounds"
+            )
+            raise Split(samples, cells > tuning.large_cells)
 
     def _paths(self, value: Value, sort: Sort) -> Iterator[tuple[object, ...]]:
         yield ()

@@ -1,5 +1,6 @@
 """The `info` command."""
 
+from itertools import count
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -10,8 +11,7 @@ from wms_symbolic.cli.options import Defines, Engine, ModelPath
 if TYPE_CHECKING:
     from wms_symbolic.cli.session import Session
 
-_ENOUGH_SECONDS = 10
-_FIRST_TURN = 0.25
+_TURNS, _TURN_WORK = 20, 1_500_000
 
 
 def info(
@@ -24,7 +24,8 @@ def info(
     """Show agents, slots, variable order and read/write matrix.
 
     A slot's values, and so its bits, are learnt by exploring. Without --timeout that ends after
-    about ten seconds, and the tables then show what has been found, marked as incomplete.
+    a fixed amount of work, about ten seconds' worth. The tables then show what has been found,
+    marked as incomplete.
     """
     from wms_symbolic.errors import LimitReached
 
@@ -36,17 +37,14 @@ def info(
         text = "\n".join(structure.summary()) if session.settings.quiet else structure.text(full)
         session.draft(structure.as_json(), text)
 
-    seconds = _FIRST_TURN
     try:
-        while not space.explore(seconds):
-            if session.settings.timeout is None and session.monitor.seconds > _ENOUGH_SECONDS:
-                reason = f"exploring was cut short after {_ENOUGH_SECONDS} s"
-                session.warn(
-                    f"note: {session.monitor.stopped(reason)}; --timeout sets another time"
-                )
+        for turn in count(1):
+            if space.explore(work=_TURN_WORK):
+                break
+            if session.settings.timeout is None and turn == _TURNS:
+                session.warn("note: exploring was cut short; with --timeout it goes on that long")
                 break
             draft()
-            seconds = min(2 * seconds, 1)
     except LimitReached:
         draft()
         raise

@@ -1,4 +1,7 @@
-"""Limits on time and memory, and the progress of a run."""
+"""Stops a run at its limits on time and memory, and keeps its progress for display.
+
+This is the search's only clock, and nothing that it reads is used for a decision.
+"""
 
 from collections.abc import Callable
 from time import perf_counter
@@ -6,10 +9,12 @@ from typing import NamedTuple
 
 from wms_symbolic import machine
 from wms_symbolic.errors import LimitReached, TimedOut
+from wms_symbolic.system.meter import Meter
 
 GIB = 1 << 30
 DEFAULT_SHARE = 0.75  # of the memory that is free when a run first looks
 _INTERVAL = 0.25
+_MANY_VALUES = 50  # a variable with fewer is not said to grow
 _RESERVE = 16  # one such part of a `ulimit` is left unused
 
 
@@ -30,8 +35,12 @@ class Monitor:
         self.timeout = timeout
         self._memory_limit = None if memory_limit is None else int(memory_limit * GIB)
         self._ulimit = machine.address_limit()
+        self.meter = Meter()
         self.progress = Progress()
-        self.observe: Callable[[], Progress | None] = lambda: None
+        self.observe: Callable[[], Progress] = Progress
+        """Its `growing` is the variable with the most values, whether or not it still grows."""
+        self._largest: tuple[str, int] | None = None
+        self._grew_at = 0.0
         self.restart()
 
     def restart(self) -> None:
@@ -67,12 +76,21 @@ class Monitor:
         before = perf_counter()
         if before < self._next:
             return
-        self.progress = self.observe() or self.progress
+        self.refresh()
         after = perf_counter()
         self._next = after + max(_INTERVAL, 30 * (after - before))
         if self.timeout is not None:
             self._next = min(self._next, self.start + self.timeout)
         self.enforce()
+
+    def refresh(self) -> None:
+        """A variable still grows if it got more values in the later half of the run."""
+        states, nodes, rounds, largest = self.observe()
+        if largest != self._largest:
+            self._largest, self._grew_at = largest, self.seconds
+        if largest and (largest[1] < _MANY_VALUES or 2 * self._grew_at < self.seconds):
+            largest = None
+        self.progress = Progress(max(states, self.progress.states), nodes, rounds, largest)
 
     def enforce(self) -> None:
         """Raise LimitReached if a limit is passed."""

@@ -1,0 +1,32 @@
+"""Counts the work of a run, so that its decisions need no clock, and logs those decisions.
+
+One unit is about what building one BDD node takes, and some millions take a second. The count
+follows from the model alone: from sizes of diagrams and numbers of rows, never from a library's
+caches or garbage. So the same input gives the same run, on a busy machine too.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from wms_symbolic.system.tuning import TUNING
+
+_Diagram = TypeVar("_Diagram")
+
+
+class Meter:
+    """Whoever does work adds its price to `work`."""
+
+    def __init__(self) -> None:
+        self.tuning = TUNING
+        self.work = 0
+        self.log: Callable[[str], None] = lambda _: None
+        self._draw = 1
+
+    def sample(self, size: Callable[[_Diagram], int], diagram: _Diagram) -> int:
+        """Mostly 0, but the diagram's size on average. Draws do not follow the period of a loop."""
+        self._draw = self._draw * 75 % 65_537
+        return 0 if self._draw % self.tuning.sampling else self.tuning.sampling * size(diagram)
+
+    def decide(self, decision: str) -> None:
+        """Log a decision, which gives the counts behind it."""
+        self.log(f"at work {self.work:,}: {decision}")
