@@ -1,6 +1,6 @@
 """The explicit semantics, a state at a time: it replays traces, and is the oracle of the tests."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.network.firing import Changes, Firing
@@ -62,14 +62,12 @@ class Stepper:
         steps = (s for rule in self.rules_at(state) for s in self.steps_by(state, rule))
         return list(dict.fromkeys(steps))
 
-    def successors(self, state: State, rule: Rule | None = None) -> set[State]:
+    def successors(self, state: State, rule: Rule | None = None) -> Set[State]:
         """By `network.rules`, or by one rule, without companions."""
         rules = self.rules_at(state, exact=False) if rule is None else (rule,)
-        return {
-            _after(state, changes)
-            for each in rules
-            for _, changes in self._firing.fire(state, each, labelled=False)
-        }
+        fired = (self._firing.fire(state, each, labelled=False) for each in rules)
+        # The keys of a dict, unlike a set, have the same order in every run.
+        return {_after(state, changes): None for moves in fired for _, changes in moves}.keys()
 
     def rules_at(self, state: State, exact: bool = True) -> list[Rule]:
         """Those of `exact_rules()`, or of `rules`, that the control points do not rule out."""

@@ -3,12 +3,12 @@
 Closures that share no block commute, so one image under their product closes a set under them all.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration, Footprint
-from wms_symbolic.symbolic.moves import Group
+from wms_symbolic.symbolic.moves import Group, GroupKey
 from wms_symbolic.symbolic.relations import Part, merged
 from wms_symbolic.symbolic.slots import Block
 
@@ -16,22 +16,22 @@ from wms_symbolic.symbolic.slots import Block
 class Local(NamedTuple):
     """Groups whose steps are closed together."""
 
-    keys: frozenset[Hashable]
+    keys: frozenset[GroupKey]
     footprint: Footprint
 
 
 class Closures:
     def __init__(self, run: Exploration) -> None:
         self._run = run
-        self.of: dict[Hashable, Local] = {}
+        self.of: dict[GroupKey, Local] = {}
         """By the key of each group that is closed."""
         self.locals: dict[Local, tuple[Part, bool] | None] = {}
         """Each with what `Group.closure` gives, once that is computed."""
-        self._candidates: dict[int, dict[Hashable, Footprint]] = {}
-        self._agent: dict[Hashable, int] = {}
+        self._candidates: dict[int, dict[GroupKey, Footprint]] = {}
+        self._agent: dict[GroupKey, int] = {}
         self._products: dict[frozenset[Local], tuple[Group, bool]] = {}
 
-    def update(self, changed: Iterable[Hashable], widened: bool) -> set[Hashable]:
+    def update(self, changed: Iterable[GroupKey], widened: bool) -> set[GroupKey]:
         """Follow the groups that changed; give all keys whose Local may be another now."""
         agents = set()
         for key in changed:
@@ -78,7 +78,7 @@ class Closures:
     def _own(self, footprint: Footprint) -> set[Block]:
         return {block for block in footprint.reads if block[:2] not in self._run.hubs}
 
-    def _file(self, key: Hashable, widened: bool) -> set[int]:
+    def _file(self, key: GroupKey, widened: bool) -> set[int]:
         """Note whether the group is a candidate; give the agents that must be divided again."""
         run = self._run
         old = self._agent.pop(key, None)
@@ -96,7 +96,7 @@ class Closures:
         self._candidates.setdefault(agent, {})[key] = footprint
         return set() if footprint == before and not widened else agents | {agent}
 
-    def _divide(self, agent: int) -> set[Hashable]:
+    def _divide(self, agent: int) -> set[GroupKey]:
         """Gather the agent's candidates that share a block, the narrowest first, while they fit."""
         place = self._run.encoding.place
         holders: dict[Block, Local] = {}

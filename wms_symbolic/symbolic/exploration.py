@@ -1,7 +1,7 @@
 """One encoding of a network, with the relations learnt and the states reached in it."""
 
 import gc
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.network.model import State
@@ -10,7 +10,7 @@ from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.joins import Join
 from wms_symbolic.symbolic.learner import Learner
-from wms_symbolic.symbolic.moves import Group, Partitions
+from wms_symbolic.symbolic.moves import Group, GroupKey, Partitions, Written
 from wms_symbolic.symbolic.relations import Part
 from wms_symbolic.symbolic.slots import Block, Owner, Slot
 from wms_symbolic.system.monitor import Monitor
@@ -47,15 +47,15 @@ class Exploration:
         self.round = 0
         self.learning_work = 0
         self.version = object()
-        self.groups: dict[Hashable, Group] = {}
+        self.groups: dict[GroupKey, Group] = {}
         """The partitions of the relation, in the order in which they got their first step."""
-        self.ranked: dict[Hashable, None] = {}
+        self.ranked: dict[GroupKey, None] = {}
         """Keys of groups, in the order in which they first found a state."""
-        self.footprints: dict[Hashable, Footprint] = {}
+        self.footprints: dict[GroupKey, Footprint] = {}
         self.joins = {rule: self.learner.join(rule, False, {}) for rule in network.rules}
-        self._members: dict[Hashable, dict[Join, list[Part]]] = {}
-        self._keys: dict[Join, list[Hashable]] = {}
-        self._outdated: dict[Hashable, None] = {}
+        self._members: dict[Written, dict[Join, list[Part]]] = {}
+        self._keys: dict[Join, list[Written]] = {}
+        self._outdated: dict[Written, None] = {}
 
     def tick(self) -> None:
         self.engine.tidy()
@@ -90,9 +90,9 @@ class Exploration:
         self.checkpoint = None
         return learner.mask
 
-    def regroup(self) -> list[Hashable]:
+    def regroup(self) -> list[GroupKey]:
         """Bring `groups` up to date, and give the keys of those that changed."""
-        changed: list[Hashable] = []
+        changed: list[GroupKey] = []
         for key in self._outdated:
             joins = self._members[key]
             groups = self.partitions.groups(part for parts in joins.values() for part in parts)
@@ -128,7 +128,7 @@ class Exploration:
         return self.engine.exists(function, self.encoding.cube(slots)) != function
 
     def _file(self, join: Join) -> None:
-        parts: dict[Hashable, list[Part]] = {}
+        parts: dict[Written, list[Part]] = {}
         for part in join.relations.get((), ()):
             if part.writes:
                 parts.setdefault(self.partitions.key(part.writes), []).append(part)

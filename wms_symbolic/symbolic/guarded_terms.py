@@ -179,7 +179,7 @@ class Interpreter:
 
     def _whole(self, term: Term, scope: Scope) -> Evaluation:
         """The compiled term, on the plain values of its variables."""
-        variables = tuple(free_variables(term))
+        variables = tuple(sorted(free_variables(term), key=scope.index))
         plain = self._compiled(term, variables)
         return self._strict(plain, partial(self._algebra.apply, plain), variables, scope)
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class _Account:
     def __init__(self, tuning: Tuning, rows: int, slots: int) -> None:
         self.row_work: float = tuning.row_price + tuning.slot_price
-        self.credit = rows * self.row_work
+        self.credit: float = rows * self.row_work
         """The work still to spend on rows before the next guarded evaluation."""
         self.budget: float = max(tuning.guarded_work, tuning.guarded_work_per_slot * slots)
 

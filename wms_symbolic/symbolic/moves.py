@@ -1,7 +1,8 @@
 """Images under partitioned relations."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import TypeAlias
 
 from wms_symbolic.symbolic.chaining import Chaining
 from wms_symbolic.symbolic.encoding import Encoding
@@ -9,6 +10,10 @@ from wms_symbolic.symbolic.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.relations import Part, Writes, gathered, merged
 from wms_symbolic.symbolic.slots import Block, bits_of, cube_of
 from wms_symbolic.system.meter import Meter
+
+Written: TypeAlias = tuple[Block, ...]
+"""What some steps write: blocks, and for a small agent as a whole its control point."""
+GroupKey: TypeAlias = tuple[Written, int]
 
 
 class Frame:
@@ -50,7 +55,7 @@ class Partitions:
         self.tick = tick
         """To be called between images."""
         self._frames: dict[Writes, Frame] = {}
-        self._keys: dict[Writes, Hashable] = {}
+        self._keys: dict[Writes, Written] = {}
         self._epoch = encoding.epoch
         self.reachable: Bdd | None = None
         """All reachable states, once they are known."""
@@ -64,17 +69,14 @@ class Partitions:
             frame = self._frames[writes] = Frame(self.encoding.engine, writes)
         return frame
 
-    def key(self, writes: Writes) -> Hashable:
+    def key(self, writes: Writes) -> Written:
         """Parts with one key write the same small agents, and the same blocks of others."""
         key = self._keys.get(writes)
         if key is None:
-            places = self.encoding.places
-            key = self._keys[writes] = frozenset(
-                agent
-                if not element and len(places[agent]) <= 1 + self.meter.tuning.small_agent
-                else (agent, place, element)
-                for agent, place, element in {slot.block for slot in writes}
-            )
+            places, small = self.encoding.places, 1 + self.meter.tuning.small_agent
+            blocks = {slot.block for slot in writes}
+            whole = {b for b in blocks if not b[2] and len(places[b[0]]) <= small}
+            key = self._keys[writes] = tuple(sorted(blocks - whole | {(b[0], 0, 0) for b in whole}))
         return key
 
     def groups(self, parts: Iterable[Part]) -> list["Group"]:
@@ -160,7 +162,9 @@ class Group:
         found = frame.next_to_now(frame.without_now(states, self.part.steps))
         # Walking a node costs a fraction of building one.
         walked = meter.sample(frame.engine.size, states) + self.size
-        meter.work += meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked // 8
+        meter.work += (
+            meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked // 8
+        )
         return found
 
 
@@ -171,7 +175,7 @@ class Moves:
         self._engine = partitions.encoding.engine
         self._tick = partitions.tick
         self._partitions = partitions
-        members: dict[Hashable, list[Part]] = {}
+        members: dict[Written, list[Part]] = {}
         for part in parts:
             if part.steps != self._engine.false:
                 members.setdefault(partitions.key(part.writes), []).append(part)

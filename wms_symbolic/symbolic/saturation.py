@@ -8,27 +8,28 @@
 4. Learning comes last, when the relations so far reach nothing new.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from wms_symbolic.symbolic.chaining import Chaining
 from wms_symbolic.symbolic.closures import Closures, Local
 from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.exploration import Exploration, Footprint
+from wms_symbolic.symbolic.moves import GroupKey
 from wms_symbolic.symbolic.scouting import Scout, novel_states
 
 
-class Saturation(Chaining[Hashable]):
+class Saturation(Chaining[GroupKey]):
     def __init__(self, run: Exploration) -> None:
         super().__init__(run.engine.false)
         self._run = run
         self._closures = Closures(run)
         hubs = {agent for agent, _ in run.hubs}
         self._hub = hubs.pop() if len(hubs) == 1 < len(run.encoding.places) else None
-        self._writing_hub: set[Hashable] = set()
-        self._waiting: dict[Hashable, None] = {}
-        self._footprints: dict[Hashable, Footprint] = {}
-        self._effects: dict[Hashable, tuple[frozenset[Local], set[Hashable]]] = {}
+        self._writing_hub: set[GroupKey] = set()
+        self._waiting: dict[GroupKey, None] = {}
+        self._footprints: dict[GroupKey, Footprint] = {}
+        self._effects: dict[GroupKey, tuple[frozenset[Local], set[GroupKey]]] = {}
 
     def steps(self) -> Iterator[None]:
         run = self._run
@@ -54,13 +55,13 @@ class Saturation(Chaining[Hashable]):
             yield from self.fixpoint(run)
             known = learnt
 
-    def _follow(self, changed: Sequence[Hashable], known: Bdd, widened: bool) -> frozenset[Local]:
+    def _follow(self, changed: Sequence[GroupKey], known: Bdd, widened: bool) -> frozenset[Local]:
         """Have the changed groups applied to all but the known states; give the local ones."""
         run, closures = self._run, self._closures
         regathered = closures.update(changed, widened)
         if regathered or any(self._footprints.get(k) != run.footprints.get(k) for k in changed):
             self._footprints, self._effects = dict(run.footprints), {}
-        keys = dict.fromkeys(chain(changed, regathered))
+        keys = dict.fromkeys(chain(changed, sorted(regathered)))
         new = []
         for key in keys:
             if key in run.groups and key not in closures.of:
@@ -75,21 +76,21 @@ class Saturation(Chaining[Hashable]):
         self._waiting.update(dict.fromkeys(sorted(new, key=self._top, reverse=True)))
         return frozenset(closures.of[key] for key in keys if key in closures.of)
 
-    def _top(self, key: Hashable) -> int:
+    def _top(self, key: GroupKey) -> int:
         place = self._run.encoding.place
         return min(place(b[:2]).blocks[b][0].position for b in self._footprints[key].reads)
 
-    def priorities(self) -> Iterable[Hashable]:
+    def priorities(self) -> Iterable[GroupKey]:
         return chain(self._run.ranked, list(self._waiting))
 
-    def image(self, key: Hashable, states: Bdd) -> Bdd:
+    def image(self, key: GroupKey, states: Bdd) -> Bdd:
         group = self._run.groups[key]
         # A hub's new values branch at the top, far above where most states prove to have no step.
         if self._hub is not None and key in self._writing_hub and group.is_small:
             states &= group.domain
         return group.post(states)
 
-    def turned(self, key: Hashable, before: Bdd) -> None:
+    def turned(self, key: GroupKey, before: Bdd) -> None:
         run = self._run
         if key in self._waiting:
             del self._waiting[key]
@@ -101,7 +102,7 @@ class Saturation(Chaining[Hashable]):
                 if applied == before and other not in disturbed:
                     self.applied[other] = run.reached
 
-    def _effect(self, key: Hashable) -> tuple[frozenset[Local], set[Hashable]]:
+    def _effect(self, key: GroupKey) -> tuple[frozenset[Local], set[GroupKey]]:
         """The local steps and the outer groups to which a group's turn may give new work."""
         if key not in self._effects:
             footprint = self._footprints[key]
