@@ -14,6 +14,7 @@ LAYERS = [
     "language",
     "data",
     "network",
+    "system",
     "symbolic",
     "checking",
     "lifecycle",

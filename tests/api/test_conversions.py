@@ -11,7 +11,8 @@ import sympy
 from sympy import Eq, Ne, Symbol, symbols
 
 from tests.support.command import ENGINES, switches
-from tests.support.sets import OFFICE, split_early
+from tests.support.sets import OFFICE
+from tests.support.tuning import CELLS, tune
 from wms_symbolic import InputError, loads
 
 GRID = """\
@@ -49,7 +50,7 @@ def test_the_legend_turns_solutions_back_into_states(grid, module):
 
 
 def test_the_legend_explains_cells(monkeypatch):
-    split_early(monkeypatch)
+    tune(monkeypatch, **CELLS)
     states = loads(OFFICE).explore().states.where("tasks == [task(1, done), task(2, taken)]")
     (row,) = solutions(states)
     assert (row["Desk.tasks"], row["Desk.tasks[0]"], row["Worker"]) == (2, "task", "Busy")

@@ -6,7 +6,8 @@ import pytest
 import sympy
 
 from tests.support.command import ENGINES
-from tests.support.sets import random_model, split_early
+from tests.support.sets import random_model
+from tests.support.tuning import CELLS, tune
 from wms_symbolic.api.expressions import read_expression, variable_names
 from wms_symbolic.api.values import to_python
 from wms_symbolic.data.stuck import Stuck
@@ -42,7 +43,7 @@ def world(request, seed):
     known = random_model(seed)
     with pytest.MonkeyPatch.context() as patch:
         if seed % 2 == (request.param == "cudd"):
-            split_early(patch)
+            tune(patch, **CELLS)
         return known, known.model.explore(engine=request.param), random.Random(seed)
 
 

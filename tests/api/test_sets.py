@@ -14,7 +14,8 @@ from itertools import islice
 import pytest
 
 from tests.support.command import ENDLESS, ENGINES, ROOT, switches
-from tests.support.sets import OFFICE, Explicit, split_early
+from tests.support.sets import OFFICE, Explicit
+from tests.support.tuning import CELLS, tune
 from wms_symbolic import (
     EvaluationError,
     FrozenMap,
@@ -198,7 +199,7 @@ def test_huge_sets_are_counted_iterated_and_sampled_without_listing_them(engine)
 
 
 def test_lists_that_are_too_short_for_an_index_are_not_listed(monkeypatch):
-    split_early(monkeypatch)
+    tune(monkeypatch, **CELLS)
     text = """act add: Bool; proc P(l: List(Bool)) = sum b: Bool . (#l < 40) -> add(b) . P(l <| b);
               init P([]);"""
     states = loads(text).explore().states
@@ -326,7 +327,7 @@ def test_spaces_and_sets_show_themselves_as_escaped_html():
 
 
 def test_variables_held_in_cells_give_the_same_states_and_samples(known, office, monkeypatch):
-    split_early(monkeypatch)
+    tune(monkeypatch, **CELLS)
     space = known.model.explore()
     assert "Desk.tasks[1].phase" in space.bits()
     assert space.states.sample(30, seed=3) == office.states.sample(30, seed=3)

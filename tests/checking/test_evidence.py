@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.tuning import tune
 from wms_symbolic.checking.checker import satisfying
 from wms_symbolic.checking.paths import shortest_trace
 from wms_symbolic.errors import InputError
@@ -128,8 +129,7 @@ def test_shortest_trace_takes_joint_steps(model):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("wms_symbolic.checking.checker.FIRST_SECONDS", 0.01)
-    monkeypatch.setattr("wms_symbolic.checking.checker.EARLY_SHARE", 2)
+    tune(monkeypatch, first_turn=30_000, early_share=2)
 
 
 @pytest.mark.parametrize(
@@ -167,8 +167,7 @@ def test_early_search_uses_the_chosen_engine(model, impatient, monkeypatch):
 
 
 def test_costly_property_does_not_hold_up_an_early_answer(model, impatient, monkeypatch):
-    monkeypatch.setattr("wms_symbolic.checking.deciding.BASE_INSTANCES", 10**9)
-    monkeypatch.setattr("wms_symbolic.checking.deciding.MOST_INSTANCES", 10**9)
+    tune(monkeypatch, base_instances=10**9, most_instances=10**9)
     endless = model(ENDLESS, monitor=Monitor(timeout=1.5))
     costly = "nu X(n: Nat = 0). (val(n >= 0) && X(n + 1) && <tick>true)"
     verdicts = endless.check_all(costly, "[ring]false")

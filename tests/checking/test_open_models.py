@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.tuning import tune
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.network.replay import replay
 from wms_symbolic.system.monitor import Monitor
@@ -133,13 +134,13 @@ def test_error_that_the_verdict_needs_is_reported(model, text, formula, trace):
     ],
 )
 def test_endlessly_many_inputs_are_refused(model, monkeypatch, formula):
-    monkeypatch.setattr("wms_symbolic.checking.guided.INSTANCE_WORK", 1500)
+    tune(monkeypatch, instance_work=1500)
     with pytest.raises(Undecided):
         model(SQUARES).check(formula)
 
 
 def test_error_is_reported_though_the_rest_of_the_model_is_infinite(model, monkeypatch):
-    monkeypatch.setattr("wms_symbolic.checking.guided.SPARE_LAYERS", 30)
+    tune(monkeypatch, spare_layers=30)
     text = "act a, b; proc P(n: Nat) = a . P(n + 1) + (n == 3 && head([])) -> b . P(n); init P(0);"
     with pytest.raises(EvaluationError) as error:
         model(text).check("[true*]<true>true")
@@ -147,7 +148,7 @@ def test_error_is_reported_though_the_rest_of_the_model_is_infinite(model, monke
 
 
 def test_error_is_reported_if_it_takes_too_much_work_to_come_near_it(model, monkeypatch):
-    monkeypatch.setattr("wms_symbolic.checking.guided.APPROACH_WORK", 40)
+    tune(monkeypatch, approach_nodes=40)
     assert model(BROKEN).check("[true*.bad]false").holds is False
     with pytest.raises(EvaluationError):
         model(BROKEN).check("<true*.show(39)>true")
@@ -169,10 +170,9 @@ def test_formula_without_modalities_takes_no_step(model):
     assert subject.space.count(subject.space.reached) == 1
 
 
-@pytest.mark.parametrize("first_seconds", [0.0001, 100])
-def test_outcomes_do_not_depend_on_when_the_error_shows(model, monkeypatch, first_seconds):
-    monkeypatch.setattr("wms_symbolic.checking.checker.FIRST_SECONDS", first_seconds)
-    monkeypatch.setattr("wms_symbolic.checking.checker.EARLY_SHARE", 1000)
+@pytest.mark.parametrize("first_turn", [300, 10**9])
+def test_outcomes_do_not_depend_on_when_the_error_shows(model, monkeypatch, first_turn):
+    tune(monkeypatch, first_turn=first_turn, early_share=1000)
     subject = model(BROKEN, monitor=Monitor(timeout=60))
     verdicts = subject.check_all("[true*.bad]false", "<true*.show(39)>true", "[true*]<true>true")
     assert [(v.holds, len(v.steps)) for v in (next(verdicts), next(verdicts))] == [
@@ -191,7 +191,7 @@ def test_label_that_one_formula_cannot_list_does_not_fail_later_questions(model)
 
 
 def test_label_that_one_formula_cannot_list_does_not_fail_the_next_formula(model, monkeypatch):
-    monkeypatch.setattr("wms_symbolic.checking.guided.APPROACH_WORK", 50)
+    tune(monkeypatch, approach_nodes=50)
     subject = model("""
         act get: Nat; up;
         proc P(k: Nat) = (k < 99) -> up . P(k + 1) <> sum n: Nat . get(n) . P(k);

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.tuning import tune
 from wms_symbolic.errors import Undecided
 
 CLOCK = "act tick, tock; show: Nat; proc C = tick . tock . show(2) . C; init C;"
@@ -34,6 +35,6 @@ def test_idle_parameters_are_dropped(model, formula, holds):
 
 
 def test_a_parameter_that_feeds_a_needed_one_is_kept(model, monkeypatch):
-    monkeypatch.setattr("wms_symbolic.checking.deciding.BASE_INSTANCES", 600)
+    tune(monkeypatch, base_instances=600)
     with pytest.raises(Undecided, match="keep taking new values"):
         model(CLOCK).check("nu X(n: Nat = 0, m: Nat = 0). ([true]X(n + 2, n) && val(m != 7))")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.formulas import FormulaWriter, Naive
 from tests.support.networks import random_network
+from tests.support.tuning import tune
 from wms_symbolic.checking.alphabet import Alphabet
 from wms_symbolic.checking.arena import Neighbourhood
 from wms_symbolic.checking.checker import satisfying
@@ -23,7 +24,7 @@ SEEDS = range(12)
 def few(request, monkeypatch):
     """Odd seeds take the ways meant for quantifiers and fixpoints with many values."""
     if request.node.callspec.params["seed"] % 2:
-        monkeypatch.setattr("wms_symbolic.checking.game.FEW", 0)
+        tune(monkeypatch, few_values=0)
 
 
 def arrange(model, seed, **options):

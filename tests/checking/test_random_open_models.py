@@ -9,6 +9,7 @@ import random
 import pytest
 
 from tests.support.formulas import FormulaWriter, Naive
+from tests.support.tuning import tune
 from wms_symbolic.errors import EvaluationError, Undecided
 
 INPUTS = 7
@@ -50,8 +51,7 @@ class Bounded(Naive):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_verdict_holds_however_the_model_is_completed(model, monkeypatch, seed):
-    monkeypatch.setattr("wms_symbolic.checking.ranges.INPUT_SAMPLES", 8)
-    monkeypatch.setattr("wms_symbolic.checking.inputs.FIRST_SAMPLES", 4)
+    tune(monkeypatch, input_samples=8, few_values=4)
     chance = random.Random(seed)
     text = template(chance)
     bounded = text.replace("OPEN", f"(n < {INPUTS})")

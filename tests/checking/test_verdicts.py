@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.tuning import tune
 from wms_symbolic.checking.actions import action_moves
 from wms_symbolic.checking.checker import satisfying
 from wms_symbolic.errors import EvaluationError, Undecided
@@ -117,7 +118,7 @@ def test_unbounded_parameter_does_not_hide_a_violation(model):
 
 
 def test_unbounded_parameter_is_refused(model, monkeypatch):
-    monkeypatch.setattr("wms_symbolic.checking.deciding.BASE_INSTANCES", 600)
+    tune(monkeypatch, base_instances=600)
     with pytest.raises(Undecided, match="keep taking new values") as refusal:
         model(LINK).check("[send] nu X(n: Nat = 0). (val(n >= 0) && [true]X(n + 1))")
     assert refusal.value.at.column == 8

@@ -5,7 +5,6 @@ from functools import cache
 from tests.support.networks import explicit, random_network
 from wms_symbolic import loads
 from wms_symbolic.api.states import States
-from wms_symbolic.symbolic import attempt, splitting
 
 # Tasks pass through `Desk.tasks`; the worker holds one only while it is at `Busy`.
 OFFICE = """\
@@ -44,10 +43,3 @@ class Explicit:
 @cache
 def random_model(seed):
     return Explicit(random_network(seed, 600))
-
-
-def split_early(monkeypatch):
-    """Makes small models hold their structured variables in cells, as large ones do."""
-    for threshold in "LEAST", "PER_ROUND", "PER_DENSE_CELL", "PER_SPARSE_CELL":
-        monkeypatch.setattr(splitting, threshold, 0)
-    monkeypatch.setattr(attempt, "LEARNING_TO_IMAGES", 0)

@@ -1,55 +1,34 @@
-"""Small models never meet the thresholds at which the search adapts, so tests can lower them."""
+"""Each way in which the search adapts, forced on."""
 
 import gc
 
 import pytest
 
-from wms_symbolic.symbolic import (
-    attempt,
-    demand,
-    driver,
-    methods,
-    scouting,
-    sifting,
-    sizing,
-    splitting,
-)
+from tests.support.tuning import CELLS, tune
 
-_CELLS = {
-    (splitting, "LEAST"): 0,
-    (splitting, "PER_ROUND"): 0,
-    (splitting, "PER_DENSE_CELL"): 0,
-    (splitting, "PER_SPARSE_CELL"): 0,
-    (methods, "FIRST_ROWS"): 0,
-    (attempt, "LEARNING_TO_IMAGES"): 0,
-    (sizing, "CACHES"): (1 << 14, 1 << 14),
-}
+_CELLS = CELLS | {"first_rows": 0, "caches": (1 << 14, 1 << 14), "head_start": 10**10}
 _REORDERING = {
-    (attempt, "LOOK_SECONDS"): 0,
-    (sifting, "LEAST_NODES"): 8,
-    (sifting, "SECONDS_PER_NODE"): 0,
-    (sifting, "LEAST_SECONDS"): 0.02,
-    (sifting, "GAIN"): 1,
+    "look_work": 0,
+    "sift_nodes": 8,
+    "sift_work_per_node": 0,
+    "sift_work": 20_000,
+    "sift_gain": 1,
 }
 MODES = {
     "default": {},
-    "guarded": {(methods, "FIRST_ROWS"): 0},
-    "cells": _CELLS | {(driver, "FIRST_TURN"): 1000},
-    "cells reordered": _CELLS | _REORDERING | {(driver, "FIRST_TURN"): 1000},
-    "cells on trial": _CELLS | {(driver, "FIRST_TURN"): 0.001},
-    "on demand": {(demand, "MANY_JOBS"): 0, (demand, "MANY_ROWS"): 0},
-    "scouted": {(scouting, "NARROW_ROUNDS"): 0},
-    "enlarged": {
-        (attempt, "LOOK_SECONDS"): 0,
-        (attempt, "IMAGES_TO_LEARNING"): -1000,
-        (sizing, "CACHES"): (64, 1 << 14),
-        (gc, "collect"): lambda: 0,  # it walks all of pytest's objects
-    },
+    "guarded": {"first_rows": 0},
+    "cells": _CELLS,
+    "cells reordered": _CELLS | _REORDERING,
+    "cells on trial": _CELLS | {"head_start": 3000},
+    "on demand": {"demand_inputs": 0, "demand_rows": 0},
+    "scouted": {"narrow_rounds": 0},
+    "enlarged": {"look_work": 0, "move_images": -1000, "caches": (64, 1 << 14)},
 }
 
 
 @pytest.fixture(params=MODES)
 def mode(request, monkeypatch):
-    for (module, name), value in MODES[request.param].items():
-        monkeypatch.setattr(module, name, value)
+    tune(monkeypatch, **MODES[request.param])
+    if "look_work" in MODES[request.param]:
+        monkeypatch.setattr(gc, "collect", lambda *_: 0)  # it walks all of pytest's objects
     return request.param

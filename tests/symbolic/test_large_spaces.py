@@ -99,4 +99,5 @@ def test_a_limit_names_the_variable_that_keeps_growing(process):
     space = Space(network_of(f"act a; proc {process};"))
     while space.count(space.reached) < (2**40 if "List" in process else 1000):
         assert not space.explore(0)
-    assert space.progress().growing[0] == "P.x"
+    space.monitor.refresh()
+    assert "`P.x` keeps growing" in str(space.monitor.stopped("stopped"))

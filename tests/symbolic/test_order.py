@@ -1,7 +1,8 @@
 import random
 
 from tests.support.networks import network_of
-from wms_symbolic.symbolic import attempt, sifting, space
+from tests.support.tuning import tune
+from wms_symbolic.symbolic import space
 from wms_symbolic.symbolic.order import arrange
 
 
@@ -20,10 +21,7 @@ def test_a_shuffled_chain_is_straightened():
 
 def test_sifting_repairs_a_bad_order(monkeypatch):
     """Each x equals its y: apart they take 2^n nodes."""
-    monkeypatch.setattr(attempt, "LOOK_SECONDS", 0)
-    monkeypatch.setattr(sifting, "LEAST_NODES", 30)
-    monkeypatch.setattr(sifting, "SECONDS_PER_NODE", 0)
-    monkeypatch.setattr(sifting, "LEAST_SECONDS", 10)
+    tune(monkeypatch, look_work=0, sift_nodes=30, sift_work_per_node=0, sift_work=10**8)
     size = 10
     names = [f"{side}{bit}" for side in "xy" for bit in range(size)]
     flips = " + ".join(f"a . P(x{bit} = !x{bit}, y{bit} = !y{bit})" for bit in range(size))

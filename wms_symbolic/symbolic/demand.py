@@ -1,4 +1,4 @@
-"""Finds the local states in which a partner really sends a job's inputs.
+"""Finds the local states in which a partner really sends a lesson's inputs.
 
 As a rule, a port is learnt for all its inputs on all its local states, which needs no look at the
 states of the whole network. With very many of both, most of these pairs may never occur.
@@ -8,21 +8,23 @@ from collections.abc import Iterable, Iterator
 
 from wms_symbolic.symbolic.encoding import Encoding
 from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.jobs import Job, View
+from wms_symbolic.symbolic.jobs import Lesson, View
 from wms_symbolic.system.tuning import Tuning
 
 
 def is_wasteful(view: View, tuning: Tuning) -> bool:
-    return view.rows_with_inputs >= tuning.demand_rows and len(view.jobs) >= tuning.demand_inputs
+    return view.rows_with_inputs >= tuning.demand_rows and len(view.lessons) >= tuning.demand_inputs
 
 
-def demands(encoding: Encoding, jobs: Iterable[Job], states: Bdd) -> Iterator[tuple[Job, Bdd]]:
-    """What each job has to do for these reachable states."""
+def demands(
+    encoding: Encoding, lessons: Iterable[Lesson], states: Bdd
+) -> Iterator[tuple[Lesson, Bdd]]:
+    """What each lesson has to do for these reachable states."""
     engine = encoding.engine
     meetings: dict[frozenset[int], tuple[Bdd, dict[int, Bdd]]] = {}
-    for job in jobs:
-        agent = job.view.agent
-        for waiter in job.table.waiters:
+    for lesson in lessons:
+        agent = lesson.view.agent
+        for waiter in lesson.table.waiters:
             agents = waiter.join.agents
             if agents not in meetings:
                 slots = [slot for each in agents for slot in encoding.slots_of(each)]
@@ -31,4 +33,7 @@ def demands(encoding: Encoding, jobs: Iterable[Job], states: Bdd) -> Iterator[tu
             together, cubes = meetings[agents]
             asked = together & waiter.condition(engine)
             if asked != engine.false:
-                yield job, job.view.project(engine.exists(asked, cubes[agent]), job.missing)
+                yield (
+                    lesson,
+                    lesson.view.project(engine.exists(asked, cubes[agent]), lesson.missing),
+                )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.symbolic.engine import Bdd, union
-from wms_symbolic.symbolic.jobs import Job
+from wms_symbolic.symbolic.jobs import Lesson
 from wms_symbolic.symbolic.joins import Waiter
 from wms_symbolic.system.monitor import Monitor
 
@@ -24,26 +24,26 @@ class Fault(Exception):
         self.states = states
 
 
-def raise_if_needed(job: Job, states: Bdd, monitor: Monitor) -> None:
-    """Raise Fault if one of these reachable states needs a value that the job did not find."""
+def raise_if_needed(lesson: Lesson, states: Bdd, monitor: Monitor) -> None:
+    """Raise Fault if one of these reachable states needs a value that the lesson did not find."""
     from wms_symbolic.network.stepper import Stepper
 
-    encoding = job.view.encoding
-    if not encoding.network.strict or states & job.faults == encoding.engine.false:
+    encoding = lesson.view.encoding
+    if not encoding.network.strict or states & lesson.faults == encoding.engine.false:
         return
     stepper = Stepper(encoding.network)
-    for waiter in job.table.waiters:
-        for fault, _ in faults(job, waiter, states, stepper, monitor):
+    for waiter in lesson.table.waiters:
+        for fault, _ in faults(lesson, waiter, states, stepper, monitor):
             raise fault from None
 
 
 def faults(
-    job: Job, waiter: Waiter, states: Bdd, stepper: "Stepper", monitor: Monitor
+    lesson: Lesson, waiter: Waiter, states: Bdd, stepper: "Stepper", monitor: Monitor
 ) -> Iterator[tuple[Fault, Bdd]]:
-    """The errors that the job causes in the waiter's join, each with the states that share it."""
-    encoding, join = job.view.encoding, waiter.join
+    """The errors that a lesson causes in the waiter's join, each with the states that share it."""
+    encoding, join = lesson.view.encoding, waiter.join
     engine = encoding.engine
-    suspects = states & job.faults & waiter.condition(engine)
+    suspects = states & lesson.faults & waiter.condition(engine)
     slots = []
     for stage in join.stages:
         counter, *variables = encoding.places[stage.port.agent]

@@ -1,4 +1,4 @@
-"""Learns a job for all values of its slots at once, by evaluating it over guarded values."""
+"""Learns a lesson for all values of its slots at once, by evaluating it over guarded values."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -9,7 +9,7 @@ from wms_symbolic.symbolic.engine import Bdd
 from wms_symbolic.symbolic.guarded_cells import Reading, Writer
 from wms_symbolic.symbolic.guarded_terms import Environment, Evaluation, Interpreter, Search
 from wms_symbolic.symbolic.guarded_values import Algebra, Guarded
-from wms_symbolic.symbolic.jobs import Job
+from wms_symbolic.symbolic.jobs import Lesson
 from wms_symbolic.symbolic.joins import Values
 from wms_symbolic.symbolic.relations import Part, Writes
 from wms_symbolic.symbolic.slots import bits_of
@@ -35,12 +35,12 @@ class GuardedSummands:
         self._compiled: dict[Program, tuple[Search, list[Evaluation]]] = {}
         self._readings: dict[Place, tuple[Bdd, int, Reading]] = {}
 
-    def learn(self, job: Job, seen: Sequence[Bdd], deadline: float) -> bool:
-        """Cover what can be of the job's missing states; false if the meter passed `deadline`."""
+    def learn(self, lesson: Lesson, seen: Sequence[Bdd], deadline: float) -> bool:
+        """Cover what can be of the missing states; false if the meter passed `deadline`."""
         self._deadline = deadline
         while True:
             try:
-                found, done = self._evaluate(job, seen[job.view.agent])
+                found, done = self._evaluate(lesson, seen[lesson.view.agent])
             except (_TooCostly, RecursionError):
                 return False
             finally:
@@ -48,8 +48,8 @@ class GuardedSummands:
             if not grew:
                 break
         for (outputs, writes), steps in found.items():
-            job.add(outputs, Part(steps, writes))
-        job.cover(done)
+            lesson.add(outputs, Part(steps, writes))
+        lesson.cover(done)
         return True
 
     def _tick(self) -> None:
@@ -60,32 +60,32 @@ class GuardedSummands:
             self._encoding.engine.tidy()
             self._monitor.check()
 
-    def _evaluate(self, job: Job, seen: Bdd) -> tuple[dict[tuple[Values, Writes], Bdd], Bdd]:
+    def _evaluate(self, lesson: Lesson, seen: Bdd) -> tuple[dict[tuple[Values, Writes], Bdd], Bdd]:
         algebra = self._algebra
-        self._meter.work += self._meter.tuning.slot_price * len(job.view.slots)
-        search, results = self._compile(job)
-        readings = [self._read(job, place, seen) for place in job.view.places]
+        self._meter.work += self._meter.tuning.slot_price * len(lesson.view.slots)
+        search, results = self._compile(lesson)
+        readings = [self._read(lesson, place, seen) for place in lesson.view.places]
         box = algebra.true
         for reading in readings:
             reading.release()
             box &= reading.box
         algebra.root = algebra.path = box
-        algebra.reached = job.view.project(seen, job.source)
-        common = self._encoding.engine.product(bits_of(job.view.slots))
+        algebra.reached = lesson.view.project(seen, lesson.source)
+        common = self._encoding.engine.product(bits_of(lesson.view.slots))
         algebra.meets = lambda one, other: common(one, other) != algebra.false
         self._interpreter.begin()
         before = {cell: value for reading in readings for cell, value in reading.values.items()}
         writer = Writer(algebra, before, self._encoding.frozen)
-        fixed = job.fixed_part()
-        count = len(job.program.outputs)
+        fixed = lesson.fixed_part()
+        count = len(lesson.program.outputs)
         found: dict[tuple[Values, Writes], Bdd] = {}
 
         def solved(environment: Environment, condition: Bdd) -> Bdd:
             values = [result(environment) for result in results]
-            part, defined = writer.write(list(zip(job.updated, values[count:], strict=True)))
+            part, defined = writer.write(list(zip(lesson.updated, values[count:], strict=True)))
             part = part.beside(fixed)
             known = algebra.false
-            for outputs, where in self._outputs(values[:count], job):
+            for outputs, where in self._outputs(values[:count], lesson):
                 known |= where
                 steps = where & condition & part.steps
                 if outputs is not None and steps != algebra.false:
@@ -93,18 +93,20 @@ class GuardedSummands:
                     found[key] = found[key] | steps if key in found else steps
             return known & defined
 
-        unknown = search((*(reading.value for reading in readings), *job.table.inputs), solved)
+        unknown = search((*(reading.value for reading in readings), *lesson.table.inputs), solved)
         box = algebra.true
         for reading in readings:
             box &= reading.release()
-        return {key: steps & box for key, steps in found.items()}, job.source & box & ~unknown
+        return {key: steps & box for key, steps in found.items()}, lesson.source & box & ~unknown
 
-    def _outputs(self, values: list[Guarded], job: Job) -> Iterator[tuple[Values | None, Bdd]]:
+    def _outputs(
+        self, values: list[Guarded], lesson: Lesson
+    ) -> Iterator[tuple[Values | None, Bdd]]:
         """The plain outputs of reached states; None stands for those that the pins exclude."""
         algebra = self._algebra
         pinned = algebra.true
-        for position, value in job.table.pins:
-            sort = job.program.outputs[position].sort
+        for position, value in lesson.table.pins:
+            sort = lesson.program.outputs[position].sort
             matches = self._interpreter.equal(sort, values[position], value, literally=True)
             same, other = algebra.truth(matches)
             yield None, other
@@ -119,22 +121,22 @@ class GuardedSummands:
                 algebra.tick()
         yield from rows
 
-    def _compile(self, job: Job) -> tuple[Search, list[Evaluation]]:
-        program = job.program
+    def _compile(self, lesson: Lesson) -> tuple[Search, list[Evaluation]]:
+        program = lesson.program
         if program not in self._compiled:
-            variables = self._encoding.network.agents[job.view.agent].variables
+            variables = self._encoding.network.agents[lesson.view.agent].variables
             scope = (*(variables[index] for index in program.reads), *program.inputs)
             search, scope = self._interpreter.search(program.plan, scope)
             terms = [*program.outputs, *(term for _, term in program.updates)]
             self._compiled[program] = search, [self._interpreter.term(t, scope) for t in terms]
         return self._compiled[program]
 
-    def _read(self, job: Job, place: Place, seen: Bdd) -> Reading:
+    def _read(self, lesson: Lesson, place: Place, seen: Bdd) -> Reading:
         encoding, few = self._encoding, self._meter.tuning.few_cases
         if any(len(slot.values) > few and not slot.closed for slot in place.slots):
-            return Reading(encoding, place, job.todo, job.view.slots)
+            return Reading(encoding, place, lesson.todo, lesson.view.slots)
         known = self._readings.get(place)
         if known is None or known[:2] != (seen, encoding.epoch):
-            reading = Reading(encoding, place, seen, encoding.slots_of(job.view.agent))
+            reading = Reading(encoding, place, seen, encoding.slots_of(lesson.view.agent))
             known = self._readings[place] = seen, encoding.epoch, reading
         return known[2]

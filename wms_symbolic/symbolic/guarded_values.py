@@ -78,12 +78,13 @@ class Algebra:
 
     def tick(self, growing: Bdd | None = None) -> None:
         """Count a step of a loop, with the diagram that it builds up, if that may double."""
-        self.meter.work += self._price + (0 if growing is None else self._size(growing) // 8)
+        self.meter.work += self._price + (0 if growing is None else self._size(growing) // 2)
         self._check()
 
     def possible(self, condition: Bdd) -> bool:
-        self.meter.work += self._price + self.meter.sample(self._size, condition) // 8
-        if condition & self.path != self.false:
+        both = condition & self.path
+        self.meter.work += self._price + self.meter.sample(self._size, both) // 8
+        if both != self.false:
             return True
         if self.path is not self.root and condition & self.root != self.false:
             self.prunings += 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
+from math import inf
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.stages import Program
@@ -19,18 +20,18 @@ Rows = Sequence[tuple[Values, Bdd]]
 
 
 class View:
-    """An agent's control point and some of its variables, with the jobs that read just those."""
+    """An agent's control point and some of its variables, with the lessons that read just those."""
 
     def __init__(self, encoding: Encoding, agent: int, reads: Sequence[int]) -> None:
         self.encoding = encoding
         self.agent = agent
         self.counter = encoding.places[agent][0]
         self.places = [encoding.places[agent][1 + index] for index in reads]
-        self.jobs: list[Job] = []
+        self.lessons: list[Lesson] = []
         self.missing = encoding.engine.false
-        """Where some job is not learnt."""
+        """Where some lesson is not learnt."""
         self.waiting = 0
-        """How many of its jobs are in the learner's queue."""
+        """How many of its lessons are in the learner's queue."""
         self.rows_with_inputs = 0
         self._rows: dict[Bdd, Rows] = {}
         self._project: Callable[[Bdd, Bdd], Bdd] | None = None
@@ -80,7 +81,7 @@ class View:
         return tuple([place.root.decode(codes) for place in self.places]), cube
 
 
-class Job:
+class Lesson:
     """A program with the inputs of a table.
 
     `missing` are the local states for which the table may lack its steps, and `todo` those of them
@@ -106,6 +107,11 @@ class Job:
     def __str__(self) -> str:
         agent = self.view.encoding.network.agents[self.view.agent]
         return f"the summand of {agent.name} in line {self.program.summand.at.line}"
+
+    @property
+    def is_interpreted(self) -> bool:
+        """It may search for unbounded variables, or carry stuck terms along. Only rows can."""
+        return self.program.cost == inf or self.view.encoding.network.evaluator.carrier.is_active
 
     def fixed_part(self) -> Part:
         """What all its steps have in common."""
@@ -144,7 +150,8 @@ class Job:
         if found:
             self._enter(found, settle)
         written = len(found) * sum([len(place.slots) for place in self.updated])
-        meter.work += (1 + len(rows)) * meter.tuning.row_price + written * meter.tuning.slot_price
+        price = meter.tuning.search_price if self.is_interpreted else meter.tuning.row_price
+        meter.work += len(rows) * price + (1 + written) * meter.tuning.slot_price
         return len(rows)
 
     def _postpone_unknown(self, found: dict[Values, Bdd]) -> None:

@@ -23,7 +23,7 @@ Pins: TypeAlias = tuple[tuple[int, Value], ...]
 
 
 class Entry:
-    """The local steps of a port that give these outputs, per job that found some."""
+    """The local steps of a port that give these outputs, per lesson that found some."""
 
     def __init__(self, outputs: Values) -> None:
         self.outputs = outputs
@@ -45,8 +45,8 @@ class Entry:
             self._domain = engine.exists(steps, cube_of(engine, [b + 1 for b in bits_of(writes)]))
         return self._domain
 
-    def add(self, job: object, part: Part) -> None:
-        key = job, part.writes
+    def add(self, lesson: object, part: Part) -> None:
+        key = lesson, part.writes
         self.parts[key] = merged([self.parts[key], part]) if key in self.parts else part
         self.touch(False)
 
@@ -101,13 +101,13 @@ class Table:
         self.waiters: list[Waiter] = []
         self._indexes: dict[tuple[int, ...], dict[Values, tuple[list[Entry], list[Waiter]]]] = {}
 
-    def add(self, job: object, outputs: Values, part: Part) -> Entry:
+    def add(self, lesson: object, outputs: Values, part: Part) -> Entry:
         entry = self.entries.get(outputs)
         if entry is not None:
-            entry.add(job, part)
+            entry.add(lesson, part)
             return entry
         entry = self.entries[outputs] = Entry(outputs)
-        entry.add(job, part)
+        entry.add(lesson, part)
         woken = [waiter for known in self._indexes for waiter in self._file(known, entry)]
         for waiter in woken:
             waiter.join.resume(waiter, entry)

@@ -11,7 +11,7 @@ from wms_symbolic.symbolic.demand import demands, is_wasteful
 from wms_symbolic.symbolic.encoding import Encoding, Growth
 from wms_symbolic.symbolic.engine import Bdd, union
 from wms_symbolic.symbolic.faults import raise_if_needed
-from wms_symbolic.symbolic.jobs import Job, View
+from wms_symbolic.symbolic.jobs import Lesson, View
 from wms_symbolic.symbolic.joins import Join, Pins, Table, Values
 from wms_symbolic.symbolic.local_states import LocalStates
 from wms_symbolic.symbolic.methods import Methods
@@ -46,11 +46,11 @@ class Learner:
         self._seen = [encoding.engine.false] * len(agents)
         self._views: list[dict[Sequence[int], View]] = [{} for _ in agents]
         self._local_states = LocalStates(encoding)
-        self._on_demand: dict[Job, None] = {}
+        self._on_demand: dict[Lesson, None] = {}
         self._tables: dict[tuple[Query, Values, Pins], Table] = {}
-        self._queue: deque[Job] = deque()
-        self._postponed: list[Job] = []
-        self.faulty: dict[Job, None] = {}
+        self._queue: deque[Lesson] = deque()
+        self._postponed: list[Lesson] = []
+        self.faulty: dict[Lesson, None] = {}
         self.mask = encoding.engine.true
         """The bits that the last `learn` added are 0."""
 
@@ -75,9 +75,9 @@ class Learner:
             self._unchecked &= self.mask
             states = states & self.mask | union(engine.false, map(self.encoding.singleton, ahead))
         postponed, self._postponed = self._postponed, []
-        for job in postponed:
-            if job not in self._on_demand:
-                self._start(job)
+        for lesson in postponed:
+            if lesson not in self._on_demand:
+                self._start(lesson)
         if self.admit(states):
             self._rounds += 1 + len(ahead)
         try:
@@ -118,18 +118,18 @@ class Learner:
 
     def raise_faults(self, states: Bdd) -> None:
         """Raise Fault if one of these learnt states needs a value that does not exist."""
-        for job in self.faulty:
-            raise_if_needed(job, states, self._monitor)
+        for lesson in self.faulty:
+            raise_if_needed(lesson, states, self._monitor)
 
     def _complete(self, states: Bdd) -> None:
         self._work()
-        asked: dict[Job, Bdd] = {}
+        asked: dict[Lesson, Bdd] = {}
         while self._on_demand:
             # Outside `learn`, the mask holds in all states anyway.
-            for job, todo in demands(self.encoding, self._on_demand, states & self.mask):
-                before = asked.get(job, self.encoding.engine.false)
-                asked[job] = before | todo
-                self._assign(job, todo & ~before)
+            for lesson, todo in demands(self.encoding, self._on_demand, states & self.mask):
+                before = asked.get(lesson, self.encoding.engine.false)
+                asked[lesson] = before | todo
+                self._assign(lesson, todo & ~before)
             if not self._queue:
                 return
             self._work()
@@ -137,36 +137,37 @@ class Learner:
     def _work(self) -> None:
         empty, tuning = self.encoding.engine.false, self._meter.tuning
         while self._queue:
-            job = self._queue[0]
-            if job.table.inputs and job not in self._on_demand and is_wasteful(job.view, tuning):
-                if not any(other.view is job.view for other in self._on_demand):
+            lesson = self._queue[0]
+            view = lesson.view
+            if lesson.table.inputs and lesson not in self._on_demand and is_wasteful(view, tuning):
+                if not any(other.view is view for other in self._on_demand):
                     self._meter.decide(
-                        f"learn {job} only for the inputs that occur: it has "
-                        f"{len(job.view.jobs):,} inputs and {job.view.rows_with_inputs:,} rows"
+                        f"learn {lesson} only for the inputs that occur: it has "
+                        f"{len(view.lessons):,} inputs and {view.rows_with_inputs:,} rows"
                     )
-                self._on_demand[job] = None
-                job.todo = empty
-            while job.todo != empty:
+                self._on_demand[lesson] = None
+                lesson.todo = empty
+            while lesson.todo != empty:
                 self._monitor.check()
                 if self._meter.work >= self.deadline:
                     raise Paused
-                for place in job.view.places:
+                for place in view.places:
                     if place.root.slot.owner in self.splittable:
-                        self._splitter.consider(place, self._seen[job.view.agent], self._rounds)
-                self._methods.advance(job, self._seen)
+                        self._splitter.consider(place, self._seen[view.agent], self._rounds)
+                self._methods.advance(lesson, self._seen)
             self._queue.popleft()
-            if job.faults != empty:
-                self.faulty[job] = None
+            if lesson.faults != empty:
+                self.faulty[lesson] = None
             if self.encoding.frozen:
-                self._postponed.append(job)
-            self._ran(job)
+                self._postponed.append(lesson)
+            self._ran(lesson)
 
-    def _ran(self, job: Job) -> None:
-        view = job.view
+    def _ran(self, lesson: Lesson) -> None:
+        view = lesson.view
         view.waiting -= 1
         if not view.waiting:
             view.missing = view.encoding.engine.false
-            for each in view.jobs:
+            for each in view.lessons:
                 view.missing |= each.missing
 
     def _meet(self, agent: int, local: Bdd) -> None:
@@ -178,15 +179,15 @@ class Learner:
         for view in self._views[agent].values():
             wanted = view.project(local, view.missing)
             if wanted != empty:
-                for job in view.jobs:
-                    if job not in self._on_demand:
-                        self._assign(job, wanted & job.missing)
+                for lesson in view.lessons:
+                    if lesson not in self._on_demand:
+                        self._assign(lesson, wanted & lesson.missing)
 
-    def _assign(self, job: Job, todo: Bdd) -> None:
+    def _assign(self, lesson: Lesson, todo: Bdd) -> None:
         if todo != self.encoding.engine.false:
-            job.todo |= todo
-            job.view.waiting += 1
-            self._queue.append(job)
+            lesson.todo |= todo
+            lesson.view.waiting += 1
+            self._queue.append(lesson)
 
     def _table(self, query: Query, inputs: Values, pins: Pins) -> Table:
         agent = query.port.agent
@@ -200,17 +201,19 @@ class Learner:
                 if view is None:
                     view = View(self.encoding, agent, program.reads)
                     self._views[agent][program.reads] = view
-                job = Job(view, program, table)
-                view.jobs.append(job)
-                view.missing |= job.missing
-                self._start(job)
+                lesson = Lesson(view, program, table)
+                view.lessons.append(lesson)
+                view.missing |= lesson.missing
+                self._start(lesson)
         return table
 
-    def _start(self, job: Job) -> None:
-        """A job that reads no variable has one row, and does not wait for it to be reached."""
-        view = job.view
-        reached = view.project(self._seen[view.agent], job.missing) if view.places else job.missing
-        self._assign(job, reached)
+    def _start(self, lesson: Lesson) -> None:
+        """A lesson that reads no variable has one row, and does not wait for it to be reached."""
+        view = lesson.view
+        reached = (
+            view.project(self._seen[view.agent], lesson.missing) if view.places else lesson.missing
+        )
+        self._assign(lesson, reached)
 
     def _settle(self) -> Sequence[Growth]:
         growths = self.encoding.settle()
@@ -220,7 +223,7 @@ class Learner:
             self._seen[agent] &= growth.mask
             for view in self._views[agent].values():
                 view.recode()
-                for job in view.jobs:
-                    job.recode(growth)
-                    view.missing |= job.missing
+                for lesson in view.lessons:
+                    lesson.recode(growth)
+                    view.missing |= lesson.missing
         return growths

@@ -1,18 +1,17 @@
-"""Chooses how a job is learnt: row by row, or over all values of its slots at once.
+"""Chooses how a lesson is learnt: row by row, or over all values of its slots at once.
 
 Rows cost the same each, and a guarded evaluation about the same however many rows it covers. So a
-job takes rows until they have cost a good part of a guarded evaluation, and then tries one, which
-is given up when it has cost as much as the rows would.
+lesson takes rows until they have cost a good part of a guarded evaluation, and then tries one,
+which is given up when it has cost as much as the rows would.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from wms_symbolic.network.stages import Program
 from wms_symbolic.symbolic.encoding import Encoding, Growth
 from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.jobs import Job
+from wms_symbolic.symbolic.jobs import Lesson
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.tuning import Tuning
 
@@ -36,55 +35,55 @@ class Methods:
         self._monitor = monitor
         self._meter = monitor.meter
         self._settle = settle
-        self._accounts: dict[Job, _Account] = {}
+        self._accounts: dict[Lesson, _Account] = {}
         self._guarded: GuardedSummands | None = None
         self._logged: dict[Program, bool] = {}
 
-    def advance(self, job: Job, seen: Sequence[Bdd]) -> None:
-        """Learn some of what the job has to do. `seen` has each agent's reached local states."""
-        view, tuning = job.view, self._meter.tuning
-        # Only rows know how to search for unbounded variables, and to carry stuck terms along.
-        carries = self._encoding.network.evaluator.carrier.is_active
-        if len(view.slots) <= 2 or carries or job.program.cost == math.inf:
-            job.run_rows(self._meter, self._settle)
+    def advance(self, lesson: Lesson, seen: Sequence[Bdd]) -> None:
+        """Learn some of what the lesson has to do. `seen` has each agent's reached local states."""
+        view, tuning = lesson.view, self._meter.tuning
+        if len(view.slots) <= 2 or lesson.is_interpreted:
+            lesson.run_rows(self._meter, self._settle)
             return
-        account = self._accounts.get(job)
+        account = self._accounts.get(lesson)
         if account is None:
             first = 0 if any(place.root.shape for place in view.places) else tuning.first_rows
-            account = self._accounts[job] = _Account(tuning, first, len(view.slots))
-        rows = min(view.count(job.todo), 10**12)
+            account = self._accounts[lesson] = _Account(tuning, first, len(view.slots))
+        rows = min(view.count(lesson.todo), 10**12)
         if rows * account.row_work <= account.credit:
-            self._rows(job, account)
+            self._rows(lesson, account)
         else:
-            self._all_at_once(job, seen, account, rows)
+            self._all_at_once(lesson, seen, account, rows)
 
-    def _rows(self, job: Job, account: _Account) -> None:
+    def _rows(self, lesson: Lesson, account: _Account) -> None:
         start = self._meter.work
-        rows = job.run_rows(self._meter, self._settle)
+        rows = lesson.run_rows(self._meter, self._settle)
         work = self._meter.work - start
         account.credit -= work
         account.row_work += rows / (rows + 10) * (work / rows - account.row_work)
 
-    def _all_at_once(self, job: Job, seen: Sequence[Bdd], account: _Account, rows: int) -> None:
+    def _all_at_once(
+        self, lesson: Lesson, seen: Sequence[Bdd], account: _Account, rows: int
+    ) -> None:
         if self._guarded is None:
             from wms_symbolic.symbolic.guarded_summands import GuardedSummands
 
             self._guarded = GuardedSummands(self._encoding, self._monitor, self._settle)
         start, empty = self._meter.work, self._encoding.engine.false
         budget = max(account.budget, rows * account.row_work)
-        done = self._guarded.learn(job, seen, start + budget) and job.todo == empty
+        done = self._guarded.learn(lesson, seen, start + budget) and lesson.todo == empty
         work = self._meter.work - start
-        if self._logged.get(job.program) != done:
-            self._logged[job.program] = done
+        if self._logged.get(lesson.program) != done:
+            self._logged[lesson.program] = done
             self._meter.decide(
-                f"learn {job} {'by guarded evaluation' if done else 'by rows'}: with {rows:,} rows "
-                f"to do, an evaluation {'covers them' if done else 'falls short'} for work {work:,}"
+                f"learn {lesson} {'by guarded evaluation' if done else 'by rows'}: for work {work:,}, "
+                f"one {'covers' if done else 'does not cover'} the rows to do ({rows:,})"
             )
         if done:
             account.credit = work / 2
             return
         # What is left has no value or was too costly, and trying again now would not help.
         account.credit = account.budget = 2 * max(account.budget, work)
-        while job.todo != empty and account.credit > 0:
+        while lesson.todo != empty and account.credit > 0:
             self._monitor.check()
-            self._rows(job, account)
+            self._rows(lesson, account)

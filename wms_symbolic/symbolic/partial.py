@@ -56,18 +56,18 @@ class PartialSpace(Space):
         join = self._completed(self._labelled.join(rule, labelled))
         queries = [stage.query for stage in join.stages]
         found = self.holes(rule, False, states) if labelled else self.empty
-        for job in self._run.learner.faulty:
-            for waiter in job.table.waiters if job.table.query in queries else ():
+        for lesson in self._run.learner.faulty:
+            for waiter in lesson.table.waiters if lesson.table.query in queries else ():
                 if waiter.join is join:
                     for _, alike in faults(
-                        job, waiter, states & ~found, self.stepper, self.monitor
+                        lesson, waiter, states & ~found, self.stepper, self.monitor
                     ):
                         found |= alike
         return found
 
     def has_holes(self, states: Bdd) -> bool:
         """Whether a step may be missing in one of these learnt states."""
-        suspects = (job.faults & states for job in self._run.learner.faulty)
+        suspects = (lesson.faults & states for lesson in self._run.learner.faulty)
         return any(found != self.empty for found in suspects) and any(
             self.holes(rule, False, states) != self.empty for rule in self.network.rules
         )

@@ -19,7 +19,7 @@ from wms_symbolic.symbolic.moves import GroupKey
 from wms_symbolic.symbolic.scouting import Scout, novel_states
 
 
-class Saturation(Chaining[GroupKey]):
+class PriorityChaining(Chaining[GroupKey]):
     def __init__(self, run: Exploration) -> None:
         super().__init__(run.engine.false)
         self._run = run

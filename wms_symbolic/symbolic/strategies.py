@@ -6,7 +6,7 @@ Each is a generator that yields between images, so that a search can be paused.
 from collections.abc import Callable, Iterator
 
 from wms_symbolic.symbolic.exploration import Exploration
-from wms_symbolic.symbolic.saturation import Saturation
+from wms_symbolic.symbolic.saturation import PriorityChaining
 
 
 def breadth_first(run: Exploration, chained: bool = False) -> Iterator[None]:
@@ -33,7 +33,7 @@ def chaining(run: Exploration) -> Iterator[None]:
 
 
 def saturation(run: Exploration) -> Iterator[None]:
-    return Saturation(run).steps()
+    return PriorityChaining(run).steps()
 
 
 STRATEGIES: dict[str, Callable[[Exploration], Iterator[None]]] = {

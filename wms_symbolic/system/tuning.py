@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 class Tuning(NamedTuple):
     # --- Prices: the work that is counted for each thing, beside 1 for each node that an image
-    # builds. They were fitted to CPU times on 50 models, and are right within a factor of 3.
+    # builds. They were fitted to CPU times on 50 models, and most runs are within a factor of 3.
     image_price: int = 15  # the calls around an image, however small it is
     row_price: int = 15  # decoding a local state, and running a summand on it
+    search_price: int = 600  # the same, if the summand needs the interpreter or a search
     slot_price: int = 40  # reading or writing one slot, in a result or a guarded evaluation
     guard_price: int = 4  # a condition that guarded evaluation tests, or a case that it lists
     round_price: int = 120  # per slot, for projecting and regrouping in a round of learning
