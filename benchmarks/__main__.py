@@ -17,10 +17,10 @@ from benchmarks import report
 from benchmarks.measurements import ELSEWHERE
 from benchmarks.rows import Row, default_suite, read_rows
 from benchmarks.running import Bench, Options
+from wms_symbolic.batch.running.pipelines import Limits
 from wms_symbolic.errors import InputError
-from wms_symbolic.experiments.locks import locked
-from wms_symbolic.experiments.processes import Limits
-from wms_symbolic.reports.files import Output, Outputs, make_folder
+from wms_symbolic.reports.files.locks import locked
+from wms_symbolic.reports.files.outputs import Output, Outputs, make_folder
 
 
 def main() -> int:

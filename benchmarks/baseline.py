@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from benchmarks.measurements import SHORT_SECONDS, Measurement, median
 from benchmarks.rows import Row
-from wms_symbolic.experiments import mcrl2
-from wms_symbolic.experiments.constants import text_with
-from wms_symbolic.experiments.processes import Command, Limits, Run
+from wms_symbolic.batch.comparing import mcrl2_tools as mcrl2
+from wms_symbolic.batch.comparing.written_constants import text_with
+from wms_symbolic.batch.running.pipelines import Command, Limits, Run
 
 LINEARISERS: tuple[tuple[str, ...], ...] = ("-n",), ()
 _COMPILING = "-rjittyc"

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.reports.files import Outputs
-from wms_symbolic.reports.kinds import starting
+from wms_symbolic.reports.files.file_kinds import starting
+from wms_symbolic.reports.files.outputs import Outputs
 
 SHORT_SECONDS = 1  # a shorter run is repeated
 _FORMAT = "benchmark/1"

@@ -10,7 +10,7 @@ from benchmarks.measurements import Measurement
 from benchmarks.rows import START_UP
 from benchmarks.running import IMPORTS, Result
 from wms_symbolic.machine import cores, total_memory
-from wms_symbolic.reports.kinds import starting
+from wms_symbolic.reports.files.file_kinds import starting
 
 HEAVY_SECONDS = 1
 _COLUMNS = "Row", "Ours", "Memory", "mCRL2", "Memory", "Ratio", "mCRL2's best"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.families import FAMILIES
-from wms_symbolic.api.formulas import Formula
+from wms_symbolic.api.given_formulas import Formula
+from wms_symbolic.batch.running.own_runs import Job
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.experiments.ours import Job
 from wms_symbolic.language.reading import read_source
 
 HERE = Path(__file__).parent

@@ -11,10 +11,12 @@ import wms_symbolic
 from benchmarks.baseline import LINEARISERS, Baseline, compile_trivial_rewriter
 from benchmarks.measurements import Measurement, Store, median
 from benchmarks.rows import START_UP, Row
+from wms_symbolic.batch.comparing import mcrl2_tools as mcrl2
+from wms_symbolic.batch.comparing import side_by_side as comparing
+from wms_symbolic.batch.comparing.printed_counts import Count
+from wms_symbolic.batch.running import own_runs as ours
+from wms_symbolic.batch.running.pipelines import Command, Limits, run
 from wms_symbolic.errors import InputError
-from wms_symbolic.experiments import comparing, mcrl2, ours
-from wms_symbolic.experiments.counts import Count
-from wms_symbolic.experiments.processes import Command, Limits, run
 
 IMPORTS = "import typer, oxidd"
 _START_UP_REPEATS = 11

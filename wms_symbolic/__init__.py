@@ -14,17 +14,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wms_symbolic.api.lifecycles import Lifecycle
-    from wms_symbolic.api.model import Model, load, loads
-    from wms_symbolic.api.results import Replay, Result
-    from wms_symbolic.api.sets import StateSet
-    from wms_symbolic.api.space import StateSpace
-    from wms_symbolic.api.states import State
-    from wms_symbolic.api.traces import Trace
-    from wms_symbolic.api.values import FrozenMap, Struct
+    from wms_symbolic.api.models import Model, load, loads
+    from wms_symbolic.api.results.check_results import Replay, Result
+    from wms_symbolic.api.results.lifecycles import Lifecycle
+    from wms_symbolic.api.results.told_traces import Trace
+    from wms_symbolic.api.state_sets import StateSet
+    from wms_symbolic.api.state_spaces import StateSpace
+    from wms_symbolic.api.states.python_values import FrozenMap, Struct
+    from wms_symbolic.api.states.single_states import State
+    from wms_symbolic.batch.sweeps.sweep_rows import Sweep
+    from wms_symbolic.batch.sweeps.sweeping import sweep
     from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Undecided, WmsError
-    from wms_symbolic.experiments.rows import Sweep
-    from wms_symbolic.experiments.sweeping import sweep
 
 __version__ = "0.2.0"
 
@@ -52,14 +52,14 @@ __all__ = [
 
 _HOMES = (
     "errors",
-    "api.model",
-    "api.space",
-    "api.traces",
-    "api.results",
-    "api.values",
-    "api.sets",
-    "api.lifecycles",
-    "experiments.sweeping",
+    "api.models",
+    "api.state_spaces",
+    "api.results.told_traces",
+    "api.results.check_results",
+    "api.states.python_values",
+    "api.state_sets",
+    "api.results.lifecycles",
+    "batch.sweeps.sweeping",
 )
 
 if not TYPE_CHECKING:

@@ -8,7 +8,7 @@ import pytest
 import wms_symbolic
 from tests.support.command import ENDLESS, ENGINES, QUEUE, QUEUE_TRACE, switches
 from wms_symbolic import InputError, LimitReached, StateSpace, Undecided, WmsError, load, loads
-from wms_symbolic.api.limits import exhaustion_as_limit
+from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.system.monitor import Monitor
 
 

@@ -8,10 +8,10 @@ import sympy
 from tests.support.command import ENGINES
 from tests.support.sets import random_model
 from tests.support.tuning import CELLS, tune
-from wms_symbolic.api.expressions import read_expression, variable_names
-from wms_symbolic.api.values import to_python
-from wms_symbolic.data.stuck import Stuck
-from wms_symbolic.language.printing import sort_text
+from wms_symbolic.api.states.python_values import to_python
+from wms_symbolic.api.states.state_expressions import read_expression, variable_names
+from wms_symbolic.data.values.stuck import Stuck
+from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.network.labels import label_text
 
 SEEDS = range(8)

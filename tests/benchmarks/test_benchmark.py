@@ -13,9 +13,9 @@ from benchmarks.rows import SHARED, Row, default_suite, read_rows
 from benchmarks.running import Result, _total
 from tests.support.command import QUEUE, ROOT, tool
 from wms_symbolic import loads
+from wms_symbolic.batch.running.own_runs import Job
+from wms_symbolic.batch.running.pipelines import Run
 from wms_symbolic.errors import Source
-from wms_symbolic.experiments.ours import Job
-from wms_symbolic.experiments.processes import Run
 
 ROW = Row("table", "row", Job(Source("model", QUEUE), {}))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from wms_symbolic.checking.checker import check
+from wms_symbolic.checking.model_checker import check
 from wms_symbolic.errors import Source
 from wms_symbolic.language.reading import read_model, read_property
 from wms_symbolic.network.labels import label_text

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.tuning import tune
-from wms_symbolic.checking.checker import satisfying
-from wms_symbolic.checking.paths import shortest_trace
+from wms_symbolic.checking.arenas.tracing import shortest_trace
+from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import InputError
 from wms_symbolic.system.monitor import Monitor
 
@@ -161,7 +161,7 @@ def test_limit_leaves_open_what_needs_all_states(model, impatient):
 
 def test_early_search_uses_the_chosen_engine(model, impatient, monkeypatch):
     pytest.importorskip("dd.cudd", reason="this build of dd has no CUDD")
-    monkeypatch.delattr("wms_symbolic.symbolic.engine_oxidd.Oxidd")
+    monkeypatch.delattr("wms_symbolic.symbolic.bdd.engine_oxidd.Oxidd")
     verdict = model(ENDLESS, engine="cudd", monitor=Monitor(timeout=30)).check("[ring.ring]false")
     assert (verdict.holds, len(verdict.steps)) == (False, 2)
 

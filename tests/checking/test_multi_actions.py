@@ -3,7 +3,7 @@
 import pytest
 
 from wms_symbolic.errors import Undecided
-from wms_symbolic.network.replay import replay
+from wms_symbolic.explicit.trace_replay import replay
 
 SEATS = 9
 RING = f"""
@@ -62,8 +62,8 @@ def test_true_and_negations_match_multi_actions(model, formula, holds):
 
 
 def test_a_trace_by_basic_steps_says_that_it_may_be_long(model, monkeypatch):
-    monkeypatch.setattr("wms_symbolic.network.repertoire.FEW_RULES", 0)
-    monkeypatch.setattr("wms_symbolic.network.joints.RULE_LIMIT", 1000)
+    monkeypatch.setattr("wms_symbolic.network.rules.repertoire.FEW_RULES", 0)
+    monkeypatch.setattr("wms_symbolic.network.rules.joints.RULE_LIMIT", 1000)
     subject = model(once_each(20))
     verdict = subject.check("[true*]<true>true")
     assert (verdict.holds, len(verdict.steps)) == (False, 20)

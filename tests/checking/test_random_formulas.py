@@ -8,14 +8,14 @@ import pytest
 from tests.support.formulas import FormulaWriter, Naive
 from tests.support.networks import random_network
 from tests.support.tuning import tune
-from wms_symbolic.checking.alphabet import Alphabet
-from wms_symbolic.checking.arena import Neighbourhood
-from wms_symbolic.checking.checker import satisfying
-from wms_symbolic.checking.deciding import estimates
-from wms_symbolic.checking.game import Game
-from wms_symbolic.checking.translation import NormalForm
+from wms_symbolic.checking.arenas.alphabet import Alphabet
+from wms_symbolic.checking.arenas.arena import Neighbourhood
+from wms_symbolic.checking.formulas.normalising import NormalForm
+from wms_symbolic.checking.game.estimates import estimates
+from wms_symbolic.checking.game.instantiation import Game
+from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import Undecided
-from wms_symbolic.language.printing import sort_text
+from wms_symbolic.language.trees.printing import sort_text
 
 SEEDS = range(12)
 

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.tuning import tune
-from wms_symbolic.checking.actions import action_moves
-from wms_symbolic.checking.checker import satisfying
+from wms_symbolic.checking.game.action_formulas import action_moves
+from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import EvaluationError, Undecided
 
 LINK = """

@@ -25,7 +25,7 @@ ONE_LONG_OPERATION = """\
 import os, sys, time
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.watchdog import watch
-from wms_symbolic.symbolic.engine import create
+from wms_symbolic.symbolic.bdd.engine import create
 from wms_symbolic.system.monitor import Progress
 
 def command(session):

@@ -5,10 +5,9 @@ import tracemalloc
 import pytest
 
 from tests.data.workbench import Workbench
-from wms_symbolic import loads
-from wms_symbolic.data import compilation
+from wms_symbolic import loads, recursion
+from wms_symbolic.data.compiling import compiler as compilation
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language import recursion
 
 DECLARATIONS = """
 sort Tree = struct leaf | node(left: Tree, key: Nat, right: Tree);

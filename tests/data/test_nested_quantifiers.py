@@ -6,9 +6,9 @@ from fractions import Fraction
 import pytest
 
 from tests.data.workbench import Workbench
-from wms_symbolic.data import search
-from wms_symbolic.data.stuck import GaveUp
-from wms_symbolic.data.unfolding import Unfolder
+from wms_symbolic.data.planning.unfolding import Unfolder
+from wms_symbolic.data.solving import solution_search as search
+from wms_symbolic.data.values.stuck import GaveUp
 from wms_symbolic.errors import EvaluationError
 
 DECLARATIONS = """

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.data.workbench import Workbench
 from wms_symbolic import loads
-from wms_symbolic.data import planning
-from wms_symbolic.data.search import Search
+from wms_symbolic.data import plans as planning
+from wms_symbolic.data.solving.solution_search import Search
 from wms_symbolic.errors import EvaluationError
 
 DECLARATIONS = """

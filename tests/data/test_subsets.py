@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 
 from tests.data.workbench import Workbench
-from wms_symbolic.data.subsets import Subsets
-from wms_symbolic.data.values import Bag
+from wms_symbolic.data.values.representation import Bag
+from wms_symbolic.data.values.subsets import Subsets
 from wms_symbolic.errors import EvaluationError
 
 KNOWN = {

@@ -2,9 +2,9 @@
 
 import pytest
 
-from wms_symbolic import EvaluationError, InputError, loads
-from wms_symbolic.data import compilation, interpreter, termination
-from wms_symbolic.language import recursion
+from wms_symbolic import EvaluationError, InputError, loads, recursion
+from wms_symbolic.data.compiling import compiler as compilation
+from wms_symbolic.data.rewriting import interpreter, termination
 
 
 @pytest.fixture(autouse=True)

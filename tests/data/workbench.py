@@ -3,8 +3,8 @@
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import EvaluationError, Source
 from wms_symbolic.language.reading import read_model, read_term
-from wms_symbolic.language.recursion import deep_recursion
-from wms_symbolic.language.terms import BOOL, Variable
+from wms_symbolic.language.trees.terms import BOOL, Variable
+from wms_symbolic.recursion import deep_recursion
 
 
 class Workbench:

@@ -12,7 +12,7 @@ import pytest
 from tests.support.command import COMMAND, QUEUE
 from tests.support.tools import alive, descendants, wait_until
 from wms_symbolic import InputError, sweep
-from wms_symbolic.experiments import cluster as cluster_module
+from wms_symbolic.batch.sweeps import cluster as cluster_module
 
 pytest.importorskip("distributed")
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.command import COMMAND, ENDLESS, QUEUE, ROOT, answer, run
 from tests.support.tools import alive, descendants, install, wait_until
-from wms_symbolic.experiments import mcrl2 as peer
+from wms_symbolic.batch.comparing import mcrl2_tools as peer
 
 RECORDED = Path(__file__).with_name("recorded")
 DIRAC = ROOT / "examples" / "dirac" / "wms.mcrl2"

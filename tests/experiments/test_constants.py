@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.command import tool
 from wms_symbolic import loads
+from wms_symbolic.batch.comparing.written_constants import text_with
 from wms_symbolic.errors import Source
-from wms_symbolic.experiments.constants import text_with
 
 PROCESS = "act a; proc P(i: Nat) = (i < {}) -> a . P(i + 1); init P(0); % no line end"
 CASES = [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from wms_symbolic.experiments.counts import Count, count_so_far, final_counts
+from wms_symbolic.batch.comparing.printed_counts import Count, count_so_far, final_counts
 
 RECORDED = Path(__file__).with_name("recorded")
 

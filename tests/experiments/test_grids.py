@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
+from wms_symbolic.batch.sweeps.grids import axes, points
 from wms_symbolic.errors import InputError
-from wms_symbolic.experiments.grids import axes, points
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from tests.support.tools import alive, descendants, wait_until
+from wms_symbolic.batch.running.pipelines import Limits, run
 from wms_symbolic.errors import InputError
-from wms_symbolic.experiments.processes import Limits, run
 
 MIB = 1 << 20
 # Prints the number of a child that sleeps, and that no longer holds the output.
@@ -95,7 +95,7 @@ def test_an_exception_in_the_caller_ends_the_run():
 
 
 def test_a_caller_that_is_killed_leaves_no_process_and_no_folder(scratch):
-    code = "from wms_symbolic.experiments.processes import *\n"
+    code = "from wms_symbolic.batch.running.pipelines import *\n"
     code += "run([['sh', '-c', 'sleep 62; :']], Limits(), files={'model': 'text'})"
     with subprocess.Popen([sys.executable, "-c", code]) as caller:
         wait_until(lambda: descendants(caller.pid, "62"))

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from wms_symbolic.batch.running.pipelines import Limits
+from wms_symbolic.batch.sweeps.plotting import figure
+from wms_symbolic.batch.sweeps.saved_rows import SavedRows
+from wms_symbolic.batch.sweeps.sweep_reading import read_sweep
+from wms_symbolic.batch.sweeps.sweep_rows import Row, Sweep
 from wms_symbolic.errors import InputError
-from wms_symbolic.experiments.plotting import figure
-from wms_symbolic.experiments.processes import Limits
-from wms_symbolic.experiments.rows import Row, Sweep
-from wms_symbolic.experiments.saving import SavedRows
-from wms_symbolic.experiments.stored import read_sweep
-from wms_symbolic.reports.files import Outputs
+from wms_symbolic.reports.files.outputs import Outputs
 
 ODD = '=1+1, "a"\nb'
 ROWS = [

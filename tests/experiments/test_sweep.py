@@ -10,7 +10,9 @@ import pytest
 from tests.support.command import COMMAND, QUEUE, answer, run
 from tests.support.tools import alive, descendants, wait_until
 from wms_symbolic import sweep
-from wms_symbolic.experiments import ours, processes, tasks
+from wms_symbolic.batch.running import own_runs as ours
+from wms_symbolic.batch.running import pipelines as processes
+from wms_symbolic.batch.sweeps import tasks
 
 # top + 1 states; there is no end with top = -1, and no value for `half` with top = 1.
 COUNTER = """\

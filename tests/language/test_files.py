@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.language.limits import FILE_BYTES
 from wms_symbolic.language.reading import read_model, read_source
+from wms_symbolic.language.syntax.input_limits import FILE_BYTES
 
 
 @pytest.fixture

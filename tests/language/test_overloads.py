@@ -4,10 +4,10 @@ import pytest
 
 from tests.language.samples import error_of, formula, model
 from wms_symbolic.errors import Source
-from wms_symbolic.language.printing import sort_text
 from wms_symbolic.language.reading import read_multi_action
-from wms_symbolic.language.terms import Symbol
-from wms_symbolic.language.traversal import children
+from wms_symbolic.language.trees.printing import sort_text
+from wms_symbolic.language.trees.terms import Symbol
+from wms_symbolic.language.trees.traversal import children
 
 TWO_RESULTS = """
 map h: Pos -> Nat; h: Pos -> Int; test: Int -> Bool; all: List(Int) -> Bool;

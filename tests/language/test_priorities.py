@@ -3,8 +3,8 @@
 import pytest
 
 from tests.language.samples import formula, model, term
-from wms_symbolic.language.formulas import Node
-from wms_symbolic.language.processes import Composition
+from wms_symbolic.language.trees.formulas import Node
+from wms_symbolic.language.trees.processes import Composition
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,6 @@ import pytest
 
 from tests.language.samples import DEPOT, DEPOT_FORMULA, formula, model
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.language.printing import term_text
-from wms_symbolic.language.processes import Signature
 from wms_symbolic.language.reading import (
     read_model,
     read_multi_action,
@@ -14,7 +12,9 @@ from wms_symbolic.language.reading import (
     read_source,
     read_term,
 )
-from wms_symbolic.language.terms import BOOL, INT, NAT, Apply, Container, Symbol, Variable
+from wms_symbolic.language.trees.printing import term_text
+from wms_symbolic.language.trees.processes import Signature
+from wms_symbolic.language.trees.terms import BOOL, INT, NAT, Apply, Container, Symbol, Variable
 
 REFERENCE = Path(__file__).parents[3] / "shared" / "reference"
 

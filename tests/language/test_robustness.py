@@ -7,12 +7,12 @@ import pytest
 
 from tests.language.samples import DEPOT, DEPOT_FORMULA, formula, model, term
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.language.limits import NESTING
-from wms_symbolic.language.printing import term_text
 from wms_symbolic.language.reading import read_property
-from wms_symbolic.language.recursion import deep_recursion
-from wms_symbolic.language.terms import Literal
-from wms_symbolic.language.traversal import children
+from wms_symbolic.language.syntax.input_limits import NESTING
+from wms_symbolic.language.trees.printing import term_text
+from wms_symbolic.language.trees.terms import Literal
+from wms_symbolic.language.trees.traversal import children
+from wms_symbolic.recursion import deep_recursion
 
 LONG = 3 * NESTING
 
@@ -66,7 +66,7 @@ def test_hashing_and_comparing_do_not_recurse_through_c():
     """On a stack this small they would overflow, on any version of Python."""
     script = """
 import sys, threading
-from wms_symbolic.language.terms import *
+from wms_symbolic.language.trees.terms import *
 def tower(sort=NAT, term=TRUE):
     for _ in range(5000):
         sort = Arrow((Container("List", sort),), NAT)
@@ -121,7 +121,7 @@ def test_nested_overloads_are_not_tried_in_every_combination():
 def test_endless_recursion_is_an_input_error_even_through_c():
     script = """
 from wms_symbolic.errors import InputError
-from wms_symbolic.language.recursion import deep_recursion
+from wms_symbolic.recursion import deep_recursion
 def endless(n): return tuple(map(endless, [n]))
 try:
     deep_recursion(endless)(0)

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.language.samples import model, term
-from wms_symbolic.language.printing import sort_text, term_text
-from wms_symbolic.language.terms import NAT, Container, Named
-from wms_symbolic.language.traversal import children
+from wms_symbolic.language.trees.printing import sort_text, term_text
+from wms_symbolic.language.trees.terms import NAT, Container, Named
+from wms_symbolic.language.trees.traversal import children
 
 RESULTS = {
     "Pos": "1; n + p; p * p; max(i, p); succ(n); exp(p, n); Nat2Pos(n)",

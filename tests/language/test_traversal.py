@@ -2,10 +2,10 @@ import pytest
 
 from tests.language.samples import model
 from wms_symbolic.errors import Source
-from wms_symbolic.language.printing import term_text
 from wms_symbolic.language.reading import read_term
-from wms_symbolic.language.terms import NAT, TRUE, Variable
-from wms_symbolic.language.traversal import (
+from wms_symbolic.language.trees.printing import term_text
+from wms_symbolic.language.trees.terms import NAT, TRUE, Variable
+from wms_symbolic.language.trees.traversal import (
     children,
     conjunction,
     conjuncts,

@@ -6,7 +6,7 @@ from tests.support.command import ENGINES, QUEUE, switches
 from tests.support.lifecycles import assert_agrees
 from tests.support.networks import random_network
 from wms_symbolic import loads
-from wms_symbolic.api.expressions import variable_names
+from wms_symbolic.api.states.state_expressions import variable_names
 
 NOTHING_PERMITTED = os.devnull
 

@@ -4,16 +4,16 @@ import cProfile
 
 import pytest
 
-from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values.literals import constant_value
 from wms_symbolic.errors import EvaluationError, InputError, Source
-from wms_symbolic.language.printing import term_text
 from wms_symbolic.language.reading import read_model
-from wms_symbolic.language.terms import TRUE
-from wms_symbolic.language.traversal import free_variables
-from wms_symbolic.network import agents as agents_module
-from wms_symbolic.network import continuations, control, sums
-from wms_symbolic.network.agents import derive
+from wms_symbolic.language.trees.printing import term_text
+from wms_symbolic.language.trees.terms import TRUE
+from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.network.agents import continuations, control, sums
+from wms_symbolic.network.agents import decomposition as agents_module
+from wms_symbolic.network.agents.decomposition import derive
 
 DECLARATIONS = "sort D = struct u | v | w; One = struct one; act a, b, c; d: D; n: Nat; o: One;\n"
 

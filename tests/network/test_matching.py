@@ -6,9 +6,9 @@ import pytest
 
 from tests.network.test_random_networks import Definition
 from tests.support.networks import explicit, network_of
+from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network import ports
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.stepper import Stepper
 
 PAIRS = 30
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from wms_symbolic.network.partitions import coarsest_partition, finest_partition
+from wms_symbolic.network.agents.refinement import coarsest_partition, finest_partition
 
 
 def graph(seed):

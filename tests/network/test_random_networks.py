@@ -10,12 +10,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from tests.support.networks import aut_text, explicit, network_of, networks, random_network
-from wms_symbolic.language.processes import Signature
-from wms_symbolic.language.terms import NAT
+from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.explicit.trace_replay import replay
+from wms_symbolic.language.trees.processes import Signature
+from wms_symbolic.language.trees.terms import NAT
 from wms_symbolic.network.labels import label
-from wms_symbolic.network.model import TERMINATE
-from wms_symbolic.network.replay import replay
-from wms_symbolic.network.stepper import Stepper
+from wms_symbolic.network.parts import TERMINATE
 
 # The random models send no larger number.
 NATURALS = range(5)

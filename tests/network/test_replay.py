@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.networks import network_of
 from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Source
-from wms_symbolic.network import replay as replaying
+from wms_symbolic.explicit import trace_replay as replaying
+from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.explicit.trace_replay import read_trace, replay
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.replay import read_trace, replay
-from wms_symbolic.network.stepper import Stepper
 
 DIRAC = Path(__file__).parents[3] / "shared/reference/corpus/industrial/DIRAC/WMS.mcrl2"
 

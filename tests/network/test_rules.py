@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.networks import explicit, network_of
 from wms_symbolic.errors import Undecided
+from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.stepper import Stepper
 
 DECLARATIONS = "act a, b, c, d, e; s, r, t: Nat; s, r, t: Bool;\n"
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.networks import network_of
 from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.stepper import Stepper
 
 DECLARATIONS = """
 sort D = struct d0 | d1 | d2; Box = struct box(Nat, D) | none;

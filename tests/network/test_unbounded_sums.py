@@ -5,8 +5,8 @@ import random
 import pytest
 
 from wms_symbolic import EvaluationError, loads
-from wms_symbolic.data import search
-from wms_symbolic.data.stuck import GaveUp
+from wms_symbolic.data.solving import solution_search as search
+from wms_symbolic.data.values.stuck import GaveUp
 
 DECLARATIONS = """
 map among, outside: Int # List(Int) -> Bool; climb: Nat # Nat -> Nat;

@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.command import ENGINES, QUEUE, switches, tool
 from wms_symbolic import StateSpace, loads
+from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.stepper import Stepper
-from wms_symbolic.reports.formats import dot_string
-from wms_symbolic.reports.graph import Graph
+from wms_symbolic.reports.graphs.graph_formats import dot_string
+from wms_symbolic.reports.graphs.numbered_graph import Graph
 
 MODELS = {
     "queue": QUEUE,

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.command import QUEUE
 from wms_symbolic import InputError, loads
-from wms_symbolic.reports.files import Outputs
-from wms_symbolic.reports.kinds import TRACE
+from wms_symbolic.reports.files.file_kinds import TRACE
+from wms_symbolic.reports.files.outputs import Outputs
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-from wms_symbolic.reports.story import Change, Event, story
+from wms_symbolic.reports.text.story import Change, Event, story
 from wms_symbolic.reports.wording import counted, digits
 
 

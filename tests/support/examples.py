@@ -7,9 +7,9 @@ from tests.support.formulas import Naive
 from tests.support.lifecycles import assert_agrees
 from wms_symbolic import loads
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.language.formulas import Match
 from wms_symbolic.language.reading import read_property, read_source
-from wms_symbolic.language.terms import Container
+from wms_symbolic.language.trees.formulas import Match
+from wms_symbolic.language.trees.terms import Container
 
 DIRAC = ROOT / "examples" / "dirac" / "wms.mcrl2"
 WMAGENT = ROOT / "examples" / "wmagent" / "wmagent.mcrl2"

@@ -5,7 +5,7 @@ from copy import copy
 from itertools import count, product
 
 from tests.support.networks import explicit
-from wms_symbolic.language.formulas import (
+from wms_symbolic.language.trees.formulas import (
     Connective,
     Fixpoint,
     Match,
@@ -15,8 +15,8 @@ from wms_symbolic.language.formulas import (
     Regular,
     Val,
 )
-from wms_symbolic.language.printing import sort_text
-from wms_symbolic.language.terms import BOOL, INT, NAT, POS
+from wms_symbolic.language.trees.printing import sort_text
+from wms_symbolic.language.trees.terms import BOOL, INT, NAT, POS
 
 # More unused numbers than a random formula has variables to tell them apart with.
 SPARE = 4

@@ -1,6 +1,6 @@
 """The lifecycle of an expression by the explicit stepper, to compare with."""
 
-from wms_symbolic.network.stepper import Stepper
+from wms_symbolic.explicit.stepper import Stepper
 
 
 def explicit_changes(network, observe):

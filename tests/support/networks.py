@@ -11,10 +11,10 @@ from typing import NamedTuple
 from hypothesis import strategies
 
 from wms_symbolic.errors import Source
+from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.language.reading import read_model
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.stepper import Stepper
 
 # Each name with its argument sorts, once per overload.
 ACTIONS = {

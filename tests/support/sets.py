@@ -4,7 +4,7 @@ from functools import cache
 
 from tests.support.networks import explicit, random_network
 from wms_symbolic import loads
-from wms_symbolic.api.states import States
+from wms_symbolic.api.states.single_states import States
 
 # Tasks pass through `Desk.tasks`; the worker holds one only while it is at `Busy`.
 OFFICE = """\

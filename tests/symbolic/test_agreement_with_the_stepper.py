@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings, strategies
 from tests.support.command import ENGINES
 from tests.support.networks import explicit, network_of, random_network
 from tests.support.tables import random_table
+from wms_symbolic.symbolic.search.strategies import STRATEGIES
 from wms_symbolic.symbolic.space import Space
-from wms_symbolic.symbolic.strategies import STRATEGIES
 
 seeds = strategies.integers(0, 2**32)
 

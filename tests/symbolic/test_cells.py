@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.networks import explicit, network_of
-from wms_symbolic.symbolic.ranking import Ranking
+from wms_symbolic.symbolic.queries.ranking import Ranking
 from wms_symbolic.symbolic.space import Space
 
 TABLE = """sort D = struct d0 | d1; Box = struct box(members: FSet(Nat));

@@ -8,9 +8,9 @@ import pytest
 
 from tests.support.command import ENGINES
 from wms_symbolic import InputError, machine
-from wms_symbolic.symbolic.engine import create, equality
-from wms_symbolic.symbolic.reordering import reorder
-from wms_symbolic.symbolic.sizing import sized_engine
+from wms_symbolic.symbolic.bdd.engine import create, equality
+from wms_symbolic.symbolic.bdd.reordering import reorder
+from wms_symbolic.symbolic.bdd.sizing import sized_engine
 from wms_symbolic.system.monitor import GIB, Monitor
 
 
@@ -57,7 +57,7 @@ def test_the_default_memory_limit_is_a_share_of_a_container(monkeypatch):
 
 def test_without_cudd_the_hint_names_the_pythons_that_have_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "dd.cudd", None)
-    monkeypatch.delitem(sys.modules, "wms_symbolic.symbolic.engine_cudd", raising=False)
+    monkeypatch.delitem(sys.modules, "wms_symbolic.symbolic.bdd.engine_cudd", raising=False)
     with pytest.raises(InputError, match=rf"Python 3\.{sys.version_info.minor}") as raised:
         create("cudd", 1, 1)
     assert "3.11 to 3.13" in raised.value.hint

@@ -13,7 +13,7 @@ from tests.support.command import ENGINES
 from tests.support.interruptions import interrupt, moments
 from tests.support.networks import explicit
 from wms_symbolic import EvaluationError, LimitReached, StateSpace, WmsError, loads
-from wms_symbolic.symbolic.engine import create
+from wms_symbolic.symbolic.bdd.engine import create
 from wms_symbolic.system.monitor import Monitor
 
 SHOP = """

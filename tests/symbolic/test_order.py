@@ -3,7 +3,7 @@ import random
 from tests.support.networks import network_of
 from tests.support.tuning import tune
 from wms_symbolic.symbolic import space
-from wms_symbolic.symbolic.order import arrange
+from wms_symbolic.symbolic.encoding.order import arrange
 
 
 def test_what_everything_touches_goes_on_top():

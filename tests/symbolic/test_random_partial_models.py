@@ -10,8 +10,8 @@ import pytest
 from tests.support.networks import explicit, network_of
 from tests.support.partial import random_partial, random_term
 from wms_symbolic import EvaluationError, loads
-from wms_symbolic.api.expressions import read_expression
-from wms_symbolic.data import operations
+from wms_symbolic.api.states.state_expressions import read_expression
+from wms_symbolic.data.operations import catalogue as operations
 from wms_symbolic.symbolic.space import Space
 
 sample = cache(random_partial)

@@ -7,12 +7,12 @@ from html import escape
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from wms_symbolic.language.printing import sort_text
+from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.reports.wording import counted
 
 if TYPE_CHECKING:
-    from wms_symbolic.api.sets import StateSet
-    from wms_symbolic.api.space import StateSpace
+    from wms_symbolic.api.state_sets import StateSet
+    from wms_symbolic.api.state_spaces import StateSpace
 
 _STATES = 4
 _ROWS = 60

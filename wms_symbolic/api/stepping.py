@@ -5,23 +5,23 @@ from __future__ import annotations
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from wms_symbolic.api.formulas import FormulaLike, as_formula
-from wms_symbolic.api.sets import StateSet, bdd_of
-from wms_symbolic.api.states import State
-from wms_symbolic.api.traces import Trace
-from wms_symbolic.checking import checker
-from wms_symbolic.checking.actions import action_moves
-from wms_symbolic.checking.paths import shortest_trace
+from wms_symbolic.api.given_formulas import FormulaLike, as_formula
+from wms_symbolic.api.results.told_traces import Trace
+from wms_symbolic.api.state_sets import StateSet, bdd_of
+from wms_symbolic.api.states.single_states import State
+from wms_symbolic.checking import model_checker as checker
+from wms_symbolic.checking.arenas.tracing import shortest_trace
+from wms_symbolic.checking.game.action_formulas import action_moves
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.language.formulas import Formula, Regular, Val
-from wms_symbolic.language.processes import Specification
 from wms_symbolic.language.reading import read_path, read_property
-from wms_symbolic.language.terms import TRUE
-from wms_symbolic.symbolic.engine import Bdd
+from wms_symbolic.language.trees.formulas import Formula, Regular, Val
+from wms_symbolic.language.trees.processes import Specification
+from wms_symbolic.language.trees.terms import TRUE
+from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.space import Space
 
 if TYPE_CHECKING:
-    from wms_symbolic.api.space import StateSpace
+    from wms_symbolic.api.state_spaces import StateSpace
 
 _REMEMBERED = 64  # action formulas with their steps, for users' loops
 

@@ -7,13 +7,13 @@ play that reaches a real choice of the loser, or a constant, is a trace. Otherwi
 from functools import cached_property
 from typing import NamedTuple
 
-from wms_symbolic.checking.alphabet import Alphabet, Selection
-from wms_symbolic.checking.paths import any_steps
-from wms_symbolic.checking.solving import Solution
-from wms_symbolic.checking.vertices import Vertex
-from wms_symbolic.language.trees import every
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.search import Front, Path, shortest
+from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
+from wms_symbolic.checking.arenas.tracing import any_steps
+from wms_symbolic.checking.game.fixpoints import Solution
+from wms_symbolic.checking.game.vertices import Vertex
+from wms_symbolic.language.trees.deep_equality import every
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.system.shortest_paths import Front, Path, shortest
 
 
 class Evidence(NamedTuple):

@@ -64,7 +64,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     )
     application.callback(epilog=_EXIT_CODES)(_top)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        command = getattr(import_module(f"wms_symbolic.cli.commands.{name}"), name)
+        command = getattr(import_module(f"wms_symbolic.cli.commands.{name}_command"), name)
         application.command(name, help=command.__doc__)(_watched(command, arguments))
     try:
         application(list(arguments), prog_name="wms-symbolic")

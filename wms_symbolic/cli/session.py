@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from wms_symbolic.api.limits import exhaustion_as_limit
+from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.messages import Draft, End, Message, Text
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.errors import InputError, LimitReached
-from wms_symbolic.language.recursion import too_deep
+from wms_symbolic.recursion import too_deep
 from wms_symbolic.reports.wording import counted
 from wms_symbolic.system.monitor import Monitor
 
 if TYPE_CHECKING:
-    from wms_symbolic.api.model import Model
-    from wms_symbolic.api.space import StateSpace
-    from wms_symbolic.api.traces import Trace
+    from wms_symbolic.api.models import Model
+    from wms_symbolic.api.results.told_traces import Trace
+    from wms_symbolic.api.state_spaces import StateSpace
 
 
 class Session:
@@ -38,7 +38,7 @@ class Session:
         self._spaces: list[StateSpace] = []  # kept, since freeing them would only delay the end
 
     def load(self, path: str, defines: Sequence[str] | None) -> Model:
-        from wms_symbolic.api.model import load
+        from wms_symbolic.api.models import load
 
         model = load(path, dict(map(definition, defines or ())))
         self.log(f"read {model.name}: {counted(len(model.agents), 'agent')}")
@@ -48,7 +48,7 @@ class Session:
 
     def space(self, model: Model, engine: str, strategy: str = "saturation") -> StateSpace:
         """Unexplored, and under the run's limits."""
-        from wms_symbolic.api.space import StateSpace
+        from wms_symbolic.api.state_spaces import StateSpace
 
         self.log(f"exploring with {engine} by {strategy}")
         space = StateSpace(model, engine=engine, strategy=strategy, monitor=self.monitor)

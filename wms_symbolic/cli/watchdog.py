@@ -8,7 +8,7 @@ import signal
 from collections.abc import Sequence
 from queue import Empty, SimpleQueue
 
-from wms_symbolic.api.limits import monitor_for
+from wms_symbolic.api.given_limits import monitor_for
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.console import Console
 from wms_symbolic.cli.messages import Draft, End, Message, Text

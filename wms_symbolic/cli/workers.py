@@ -12,7 +12,7 @@ from wms_symbolic import machine
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.messages import End, Message
 from wms_symbolic.cli.session import Session
-from wms_symbolic.language.recursion import start_deep, start_thread
+from wms_symbolic.recursion import start_deep, start_thread
 
 Command: TypeAlias = Callable[[Session], int]
 

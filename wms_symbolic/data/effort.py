@@ -10,9 +10,9 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from wms_symbolic.data.values import Value
-from wms_symbolic.language.terms import Term
-from wms_symbolic.language.traversal import subterms
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.language.trees.terms import Term
+from wms_symbolic.language.trees.traversal import subterms
 
 _Result = TypeVar("_Result")
 

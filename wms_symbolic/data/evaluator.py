@@ -6,27 +6,27 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from wms_symbolic.data import printing
-from wms_symbolic.data.building import domain_of, parameters
-from wms_symbolic.data.carrying import Carrier, carries
-from wms_symbolic.data.closures import Closures
-from wms_symbolic.data.comparison import Comparison
-from wms_symbolic.data.compilation import Program
+from wms_symbolic.data.compiling.compiler import Program
 from wms_symbolic.data.effort import Effort
-from wms_symbolic.data.equations import Equations
-from wms_symbolic.data.interpreter import Interpreter
-from wms_symbolic.data.operations import Operation, Operations
-from wms_symbolic.data.planner import make_plan
-from wms_symbolic.data.planning import Plan
-from wms_symbolic.data.residues import Residues
-from wms_symbolic.data.routines import Routine
-from wms_symbolic.data.simplification import Simplifier
-from wms_symbolic.data.sorts import COMPLEMENT, USER_EQUALITY, Sorts
-from wms_symbolic.data.stuck import FAULTS, demand, error_for, fail
-from wms_symbolic.data.termination import Termination
-from wms_symbolic.data.values import Function, Value, first_opaque, levelled
+from wms_symbolic.data.operations.catalogue import Operation, Operations
+from wms_symbolic.data.operations.closures import Closures
+from wms_symbolic.data.operations.equality import Comparison
+from wms_symbolic.data.planning.planner import make_plan
+from wms_symbolic.data.plans import Plan
+from wms_symbolic.data.rewriting.carrying import Carrier, carries
+from wms_symbolic.data.rewriting.interpreter import Interpreter
+from wms_symbolic.data.rewriting.residues import Residues
+from wms_symbolic.data.rewriting.routines import Routine
+from wms_symbolic.data.rewriting.simplification import Simplifier
+from wms_symbolic.data.rewriting.termination import Termination
+from wms_symbolic.data.values import value_text as printing
+from wms_symbolic.data.values.building import domain_of, parameters
+from wms_symbolic.data.values.equation_index import Equations
+from wms_symbolic.data.values.representation import Function, Value, first_opaque, levelled
+from wms_symbolic.data.values.sort_values import COMPLEMENT, USER_EQUALITY, Sorts
+from wms_symbolic.data.values.stuck import FAULTS, demand, error_for, fail
 from wms_symbolic.errors import Position
-from wms_symbolic.language.terms import (
+from wms_symbolic.language.trees.terms import (
     BOOL,
     Builtin,
     DataSpecification,
@@ -38,7 +38,7 @@ from wms_symbolic.language.terms import (
 )
 
 if TYPE_CHECKING:
-    from wms_symbolic.data.containers import Containers
+    from wms_symbolic.data.operations.containers import Containers
 
 
 class Evaluator:
@@ -68,7 +68,7 @@ class Evaluator:
 
     @cached_property
     def containers(self) -> Containers:
-        from wms_symbolic.data.containers import Containers
+        from wms_symbolic.data.operations.containers import Containers
 
         return Containers(self)
 

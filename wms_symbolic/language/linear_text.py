@@ -10,11 +10,9 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from wms_symbolic.language.printing import term_text
-from wms_symbolic.language.priorities import INFIX
-from wms_symbolic.language.recursion import deep_recursion
-from wms_symbolic.language.sorts import ANY
-from wms_symbolic.language.terms import (
+from wms_symbolic.language.syntax.priorities import INFIX
+from wms_symbolic.language.trees.printing import term_text
+from wms_symbolic.language.trees.terms import (
     Apply,
     Binder,
     Builtin,
@@ -25,6 +23,8 @@ from wms_symbolic.language.terms import (
     Variable,
     Where,
 )
+from wms_symbolic.language.trees.upcasts import ANY
+from wms_symbolic.recursion import deep_recursion
 
 # A name, a list of trees, or a tuple of a name and its arguments.
 Tree: TypeAlias = Any

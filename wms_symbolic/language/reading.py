@@ -7,31 +7,31 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import InputError, Position, Source
-from wms_symbolic.language.actions import (
+from wms_symbolic.language.behaviour.action_reader import (
     by_name,
     check_action,
     declare_actions,
     observable,
     parse_actions,
 )
-from wms_symbolic.language.checker import Checker
-from wms_symbolic.language.diagnostics import Errors
-from wms_symbolic.language.equations import check_equations, with_constants
-from wms_symbolic.language.files import read_source
-from wms_symbolic.language.lexer import END, split
-from wms_symbolic.language.parser import Parser
-from wms_symbolic.language.patterns import applicable, with_applicable
-from wms_symbolic.language.process_reader import ProcessReader
-from wms_symbolic.language.processes import Action, Specification
-from wms_symbolic.language.recursion import deep_recursion
-from wms_symbolic.language.sections import FORMULA_SECTIONS, parse_sections
-from wms_symbolic.language.sorts import ANY, closed
-from wms_symbolic.language.syntax import Declarations
-from wms_symbolic.language.terms import Sort, Term, Variable
-from wms_symbolic.language.vocabulary import NO_DATA, Vocabulary
+from wms_symbolic.language.behaviour.process_reader import ProcessReader
+from wms_symbolic.language.source_files import read_source
+from wms_symbolic.language.syntax.diagnostics import Errors
+from wms_symbolic.language.syntax.lexer import END, split
+from wms_symbolic.language.syntax.parser import Parser
+from wms_symbolic.language.syntax.sections import FORMULA_SECTIONS, parse_sections
+from wms_symbolic.language.syntax.untyped import Declarations
+from wms_symbolic.language.trees.processes import Action, Specification
+from wms_symbolic.language.trees.terms import Sort, Term, Variable
+from wms_symbolic.language.trees.upcasts import ANY, closed
+from wms_symbolic.language.typing.dead_equations import applicable, with_applicable
+from wms_symbolic.language.typing.equation_checker import check_equations, with_constants
+from wms_symbolic.language.typing.term_checker import Checker
+from wms_symbolic.language.typing.vocabulary import NO_DATA, Vocabulary
+from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:
-    from wms_symbolic.language.formulas import Formula, Property, Regular
+    from wms_symbolic.language.trees.formulas import Formula, Property, Regular
 
 __all__ = [
     "read_model",
@@ -83,8 +83,8 @@ def read_property(
     source: Source, specification: Specification, warnings: list[str] | None = None
 ) -> Property:
     """A bare formula, or sections with one `form`."""
-    from wms_symbolic.language.formula_reader import FormulaReader
-    from wms_symbolic.language.formulas import Property
+    from wms_symbolic.language.behaviour.formula_reader import FormulaReader
+    from wms_symbolic.language.trees.formulas import Property
 
     parser, errors = Parser(source), Errors(warnings)
     has_sections = parser.tokens[0] in FORMULA_SECTIONS
@@ -115,7 +115,7 @@ def read_property(
 @deep_recursion
 def read_path(source: Source, specification: Specification) -> Regular | Formula:
     """What stands between the brackets of a modality."""
-    from wms_symbolic.language.formula_reader import FormulaReader
+    from wms_symbolic.language.behaviour.formula_reader import FormulaReader
 
     parser, errors = Parser(source), Errors()
     checker = Checker(source, Vocabulary(source, errors, specification.data))

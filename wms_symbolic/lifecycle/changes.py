@@ -6,14 +6,14 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.data.values import Value
-from wms_symbolic.language.processes import Signature
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.lifecycle.classes import Classes
-from wms_symbolic.network.model import Rule
-from wms_symbolic.network.stepper import Stepper
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.moves import Moves
-from wms_symbolic.symbolic.observations import Expression
+from wms_symbolic.network.parts import Rule
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.images.moves import Moves
+from wms_symbolic.symbolic.queries.observations import Expression
 from wms_symbolic.symbolic.space import Space
 
 Pair: TypeAlias = tuple[int, int]  # the classes before and after a step

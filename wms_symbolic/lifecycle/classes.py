@@ -3,10 +3,10 @@
 from functools import reduce
 from operator import or_
 
-from wms_symbolic.data.values import Value, ordered
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.moves import Moves
-from wms_symbolic.symbolic.observations import Expression, conditions, slots_for
+from wms_symbolic.data.values.representation import Value, ordered
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.images.moves import Moves
+from wms_symbolic.symbolic.queries.observations import Expression, conditions, slots_for
 from wms_symbolic.symbolic.space import Space
 
 

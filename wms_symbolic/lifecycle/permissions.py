@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from wms_symbolic.data.values import Value
+from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError, Position, Source
-from wms_symbolic.language.diagnostics import Errors
 from wms_symbolic.language.reading import read_term
-from wms_symbolic.language.terms import Sort
+from wms_symbolic.language.syntax.diagnostics import Errors
+from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.network.network import Network
 
 NO_VALUE = "-"

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from wms_symbolic.checking.alphabet import Alphabet, Selection
-from wms_symbolic.checking.arena import whole
-from wms_symbolic.checking.labelsets import EVERYTHING
-from wms_symbolic.checking.paths import replayed
+from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
+from wms_symbolic.checking.arenas.arena import whole
+from wms_symbolic.checking.arenas.label_sets import EVERYTHING
+from wms_symbolic.checking.arenas.tracing import replayed
 from wms_symbolic.lifecycle.changes import Changes, Pair
-from wms_symbolic.network.model import Step
-from wms_symbolic.symbolic.search import Arcs, Front, Path
+from wms_symbolic.network.parts import Step
 from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.shortest_paths import Arcs, Front, Path
 
 
 def witnesses(

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values import Value, ordered
-from wms_symbolic.language.processes import Signature
-from wms_symbolic.network.model import Label
+from wms_symbolic.data.values.representation import Value, ordered
+from wms_symbolic.language.trees.processes import Signature
+from wms_symbolic.network.parts import Label
 
 
 def label(actions: Iterable[tuple[Signature, tuple[Value, ...]]]) -> Label:

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import diagnostic
-from wms_symbolic.language.processes import Signature, Specification
-from wms_symbolic.language.recursion import deep_recursion
-from wms_symbolic.network.agents import derive
-from wms_symbolic.network.model import TERMINATE, Rule, State
+from wms_symbolic.language.trees.processes import Signature, Specification
+from wms_symbolic.network.agents.decomposition import derive
+from wms_symbolic.network.parts import TERMINATE, Rule, State
 from wms_symbolic.network.ports import find_ports
-from wms_symbolic.network.rules import Rulebook
-from wms_symbolic.network.stages import Stage, Staging
+from wms_symbolic.network.programs.stages import Stage, Staging
+from wms_symbolic.network.rules.rulebook import Rulebook
 from wms_symbolic.network.switches import switched_off
+from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:
-    from wms_symbolic.network.repertoire import Repertoire
+    from wms_symbolic.network.rules.repertoire import Repertoire
 
 
 class Network:

@@ -8,16 +8,16 @@ from functools import cache, partial
 from itertools import permutations
 from typing import NamedTuple
 
-from wms_symbolic.data.building import number
-from wms_symbolic.data.constants import constant_value
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.sorts import USER_EQUALITY
-from wms_symbolic.data.values import Value
+from wms_symbolic.data.values.building import number
+from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.sort_values import USER_EQUALITY
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.processes import Signature
-from wms_symbolic.language.terms import Builtin, Sort, Term, Variable
-from wms_symbolic.language.traversal import free_variables
-from wms_symbolic.network.model import TERMINATE, Agent, Port, Scope, Summand
+from wms_symbolic.language.trees.processes import Signature
+from wms_symbolic.language.trees.terms import Builtin, Sort, Term, Variable
+from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.network.parts import TERMINATE, Agent, Port, Scope, Summand
 
 # The source of a sum variable that is no argument by itself.
 INDIRECT = -1

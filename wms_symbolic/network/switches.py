@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wms_symbolic.language.processes import (
+from wms_symbolic.language.trees.processes import (
     Call,
     Composition,
     Condition,
@@ -13,7 +13,7 @@ from wms_symbolic.language.processes import (
     Specification,
     Sum,
 )
-from wms_symbolic.network.model import Agent
+from wms_symbolic.network.parts import Agent
 
 
 def switched_off(specification: Specification, agents: Sequence[Agent]) -> set[str]:

@@ -6,14 +6,14 @@ have one is a hole of that rule. All steps that the space does have are steps of
 
 from collections.abc import Iterator
 
-from wms_symbolic.network.instances import Instances
-from wms_symbolic.network.model import Local, Rule
+from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.stepper import Stepper
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.faults import faults
-from wms_symbolic.symbolic.moves import Moves
-from wms_symbolic.symbolic.slots import bits_of
+from wms_symbolic.network.parts import Local, Rule
+from wms_symbolic.network.rules.instances import Instances
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.slots import bits_of
+from wms_symbolic.symbolic.images.moves import Moves
+from wms_symbolic.symbolic.learning.faults import faults
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.monitor import Monitor
 

@@ -6,21 +6,21 @@ from math import inf
 from typing import NoReturn
 
 from wms_symbolic.errors import InputError, WmsError
-from wms_symbolic.network.model import Label, Rule, State
 from wms_symbolic.network.network import Network
-from wms_symbolic.symbolic.attempt import Setting
-from wms_symbolic.symbolic.driver import Race, Restart
-from wms_symbolic.symbolic.encoding import Encoding
-from wms_symbolic.symbolic.engine import Bdd
-from wms_symbolic.symbolic.exploration import Exploration
-from wms_symbolic.symbolic.faults import Fault
-from wms_symbolic.symbolic.joins import Join
-from wms_symbolic.symbolic.labelled import Labelled, columns_for
-from wms_symbolic.symbolic.moves import Moves
-from wms_symbolic.symbolic.order import variable_order
-from wms_symbolic.symbolic.relations import Part, Relation, merged
-from wms_symbolic.symbolic.slots import Owner, bits_of
-from wms_symbolic.symbolic.strategies import STRATEGIES
+from wms_symbolic.network.parts import Label, Rule, State
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.layout import Encoding
+from wms_symbolic.symbolic.encoding.order import variable_order
+from wms_symbolic.symbolic.encoding.relations import Part, Relation, merged
+from wms_symbolic.symbolic.encoding.slots import Owner, bits_of
+from wms_symbolic.symbolic.images.moves import Moves
+from wms_symbolic.symbolic.learning.faults import Fault
+from wms_symbolic.symbolic.learning.joins import Join
+from wms_symbolic.symbolic.search.attempt import Setting
+from wms_symbolic.symbolic.search.exploration import Exploration
+from wms_symbolic.symbolic.search.labelled import Labelled, columns_for
+from wms_symbolic.symbolic.search.race import Race, Restart
+from wms_symbolic.symbolic.search.strategies import STRATEGIES
 from wms_symbolic.system.monitor import Monitor, Progress
 
 __all__ = ["Restart", "Space"]
@@ -222,7 +222,7 @@ class Space:
         return join
 
     def _report(self, fault: Fault) -> NoReturn:
-        from wms_symbolic.symbolic.search import labels_to
+        from wms_symbolic.system.shortest_paths import labels_to
 
         self._run.reached |= self._run.learner.learnt
         try:

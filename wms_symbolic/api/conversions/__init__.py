@@ -1,0 +1,1 @@
+"""Sets of states to and from other libraries: `dd` and SymPy."""

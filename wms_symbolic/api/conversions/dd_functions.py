@@ -1,0 +1,117 @@
+"""The bits of a state under readable names, and sets of states as functions of `dd`."""
+
+import re
+import weakref
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from wms_symbolic.api.states.python_values import PythonValue, to_python
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.errors import InputError
+from wms_symbolic.language.trees.terms import Container
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.cells import Cell
+from wms_symbolic.symbolic.encoding.shapes import UNSET, StructShape
+from wms_symbolic.symbolic.encoding.slots import Slot
+from wms_symbolic.symbolic.space import Space
+
+
+class Bits(NamedTuple):
+    """The `dd` variables of a slot, highest bit first. The number that they make indexes `values`.
+
+    A slot that is not in use holds 0.
+    """
+
+    names: tuple[str, ...]
+    values: tuple[PythonValue, ...]
+
+
+def legend(space: Space) -> dict[str, Bits]:
+    names = _bit_names(space)
+    return {
+        title: Bits(
+            tuple(names[bit] for bit in cell.slot.bits),
+            tuple(_meaning(space, cell, value) for value in cell.slot.values),
+        )
+        for title, cell in _titled(space).items()
+    }
+
+
+def new_manager() -> Any:
+    from dd import autoref  # type: ignore[import-not-found,import-untyped,unused-ignore]
+
+    manager = autoref.BDD()
+    # `dd` complains if its node table dies before the functions, and Python collects a cycle in
+    # any order. A reference from outside keeps the table until they are gone.
+    weakref.finalize(manager, id, manager._bdd).atexit = False
+    return manager
+
+
+def to_dd(space: Space, states: Bdd, manager: Any) -> Any:
+    if not all(hasattr(manager, name) for name in ("declare", "var", "ite")):
+        raise InputError(f"expected a BDD manager of `dd`, not a {type(manager).__name__}")
+    engine, names = space.encoding.engine, _bit_names(space)
+    manager.declare(*names.values())
+    layers: list[dict[Bdd, tuple[Bdd, Bdd]]] = []
+    below = {states}
+    for bit in names:
+        space.monitor.check()
+        pairs = ((node, engine.cofactors(node, bit)) for node in below)
+        layers.append({node: pair for node, pair in pairs if pair[0] != pair[1]})
+        below.difference_update(layers[-1])
+        below.update(child for pair in layers[-1].values() for child in pair)
+    made = {engine.true: manager.true, engine.false: manager.false}
+    for name, layer in zip(reversed(names.values()), reversed(layers), strict=True):
+        space.monitor.check()
+        variable = manager.var(name)
+        for node, (high, low) in layer.items():
+            made[node] = manager.ite(variable, made[high], made[low])
+    return made[states]
+
+
+def _titled(space: Space) -> dict[str, Cell]:
+    """The cells from the top of the BDD down. A repeated name gets primes."""
+    cells = {cell.slot: cell for cell in _cells(space)}
+    titled: dict[str, Cell] = {}
+    for slot in space.encoding.slots:
+        title = slot.name
+        while title in titled:
+            title += "'"
+        titled[title] = cells[slot]
+    return titled
+
+
+def _cells(space: Space) -> Iterator[Cell]:
+    return (
+        cell for agent in space.encoding.places for place in agent for cell in place.root.walk()
+    )
+
+
+def _bit_names(space: Space) -> dict[int, str]:
+    """From the top down. The names are identifiers, so that `add_expr` can read them."""
+    stems: dict[str, Slot] = {}
+    for title, cell in _titled(space).items():
+        stem = re.sub(r"[^\w']+", "_", title).rstrip("_") + ("" if cell.slot.owner[1] else "_at")
+        while stem in stems:
+            stem += "'"
+        stems[stem] = cell.slot
+    return {
+        bit: f"{stem}_b{len(slot.bits) - number}"
+        for stem, slot in stems.items()
+        for number, bit in enumerate(slot.bits, 1)
+    }
+
+
+def _meaning(space: Space, cell: Cell, value: Value) -> PythonValue:
+    """Of a value that is split into cells, the slot has the length, constructor or base."""
+    agent, index = cell.slot.owner
+    evaluator = space.network.evaluator
+    if not index:
+        return space.network.agents[agent].points[value].name
+    if value is UNSET:
+        return None
+    if isinstance(cell.shape, StructShape):
+        return evaluator.sorts.constructors(cell.sort)[value].symbol.name
+    if cell.shape is not None and isinstance(cell.sort, Container) and cell.sort.kind == "List":
+        return value
+    return to_python(evaluator, value, cell.sort)

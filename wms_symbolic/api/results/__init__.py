@@ -1,0 +1,1 @@
+"""What users get back: traces, verdicts, replays, lifecycles and exported files."""

@@ -1,0 +1,59 @@
+"""Writing a state space to a file, if it is small enough."""
+
+import os
+
+from wms_symbolic.errors import InputError
+from wms_symbolic.reports.files import file_kinds as kinds
+from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs
+from wms_symbolic.reports.graphs import graph_formats as formats
+from wms_symbolic.reports.graphs.numbered_graph import Graph
+from wms_symbolic.reports.wording import counted
+from wms_symbolic.symbolic.space import Space
+
+MOST_TRANSITIONS = {".aut": 10_000_000, ".dot": 100_000}
+
+
+def claim_export(outputs: Outputs, path: AnyPath) -> Output:
+    """Raises InputError unless a state space can be written there."""
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in MOST_TRANSITIONS:
+        hint = f"end the name in {' or '.join(MOST_TRANSITIONS)}"
+        raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
+    return outputs.claim(path, kinds.AUT if suffix == ".aut" else kinds.STATES_DOT)
+
+
+def export(space: Space, path: AnyPath, force: bool) -> int:
+    """Gives the number of transitions. A bad path is refused before any exploring."""
+    output = claim_export(Outputs(), path)
+    suffix = os.path.splitext(path)[1].lower()
+    transitions = _measure(space, suffix, force)
+    graph = Graph(space)
+    output.write(
+        formats.aut(graph, transitions) if suffix == ".aut" else formats.dot(graph, space.network)
+    )
+    return transitions
+
+
+def _measure(space: Space, suffix: str, force: bool) -> int:
+    """Explores only until the space is known to be too large: a step leads to each later state."""
+    most = MOST_TRANSITIONS[suffix]
+
+    def refusal(size: str) -> InputError:
+        return InputError(
+            f"the state space is too large to write: it has {size}",
+            hint=f"the limit for {suffix} is {most:,} transitions; --force (force=True) lifts it",
+        )
+
+    work = space.meter.tuning.first_turn / 10
+    while True:
+        complete = space.explore(work)
+        states = space.count(space.reached)
+        if states - 1 > most and not force:
+            raise refusal(("" if complete else "at least ") + counted(states, "state"))
+        if complete:
+            break
+        work *= 1.25
+    transitions = space.transitions()
+    if transitions > most and not force:
+        raise refusal(counted(transitions, "transition"))
+    return transitions

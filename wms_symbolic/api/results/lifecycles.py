@@ -1,0 +1,168 @@
+"""The lifecycle of an expression, as users see it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from html import escape
+from typing import TYPE_CHECKING
+
+from wms_symbolic.api.results.told_traces import Trace
+from wms_symbolic.api.states.state_expressions import read_expression
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.errors import InputError
+from wms_symbolic.language.reading import read_source
+from wms_symbolic.lifecycle.changes import Changes
+from wms_symbolic.lifecycle.permissions import read_permissions
+from wms_symbolic.lifecycle.witnesses import witnesses
+from wms_symbolic.reports.files import file_kinds as kinds
+from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, located
+from wms_symbolic.reports.graphs import drawings
+from wms_symbolic.reports.html import pages
+from wms_symbolic.reports.html.chart_pages import chart_html
+from wms_symbolic.reports.text.charts import Chart, Edge, Ends, Stories, chart_text, summary
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.state_spaces import StateSpace
+
+_FORMATS = {
+    ".mmd": ("mermaid", kinds.LIFECYCLE_MERMAID),
+    ".dot": ("dot", kinds.LIFECYCLE_DOT),
+    ".svg": ("svg", kinds.LIFECYCLE_SVG),
+    ".html": ("html", kinds.PAGE),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Lifecycle(Chart):
+    """The `values` of an expression, from the `initial` one on, and its `changes`.
+
+    Each change has a value `before` and `after`, its `causes`, and whether it is `permitted`.
+    Values are mCRL2 text, or None for no value. With a table of permitted changes, `violations`
+    are the other changes, `traces` has a shortest trace for each by its `(before, after)`, and
+    `unused` are the permitted changes that never happen. `str(lifecycle)` tells it all.
+    """
+
+    traces: Mapping[Ends, Trace]
+    _inputs: tuple[str, ...] = field(default=(), compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Lifecycle of {summary(self)}>"
+
+    def __str__(self) -> str:
+        return chart_text(self, self._stories)
+
+    def _repr_html_(self) -> str:
+        return pages.fragment(f"<h2>{escape(summary(self))}</h2>", chart_html(self, self._stories))
+
+    def mermaid(self) -> str:
+        return drawings.mermaid(self)
+
+    def dot(self) -> str:
+        return drawings.dot(self)
+
+    def svg(self) -> str:
+        """Raises InputError without Graphviz, and for more than 500 changes."""
+        return drawings.svg(self)
+
+    def html(self) -> str:
+        """One self-contained page, with the traces as sequence diagrams."""
+        return pages.page(summary(self), chart_html(self, self._stories))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an `.mmd` (Mermaid), `.dot`, `.svg` or `.html` file.
+
+        Raises InputError if the file exists and is not of that kind, or is the table of changes.
+        """
+        form, output = claim_picture(Outputs(self._inputs), path)
+        output.write([getattr(self, form)()])
+
+    def as_json(self) -> dict[str, object]:
+        fields: dict[str, object] = {
+            "expression": self.expression,
+            "initial": self.initial,
+            "values": list(self.values),
+            "changes": list(map(self._change_json, self.changes)),
+        }
+        if self.unused is not None:
+            fields["violations"] = len(self.violations)
+            fields["unused"] = [{"from": before, "to": after} for before, after in self.unused]
+        return fields
+
+    def _change_json(self, edge: Edge) -> dict[str, object]:
+        causes = [cause._asdict() for cause in edge.causes]
+        fields: dict[str, object] = {"from": edge.before, "to": edge.after, "causes": causes}
+        if edge.permitted is not None:
+            fields["permitted"] = edge.permitted
+        if trace := self.traces.get(edge.ends):
+            fields |= {"trace": list(trace), "steps": [step.as_json() for step in trace.steps]}
+        return fields
+
+    @property
+    def _stories(self) -> Stories:
+        return {ends: trace.steps for ends, trace in self.traces.items()}
+
+
+def claim_picture(outputs: Outputs, path: AnyPath) -> tuple[str, Output]:
+    """The name of the format, and the file. Raises InputError unless a lifecycle can go there."""
+    ending = os.path.splitext(path)[1].lower()
+    if ending not in _FORMATS:
+        hint = f"end the name in one of {', '.join(_FORMATS)}"
+        raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
+    name, kind = _FORMATS[ending]
+    if name == "svg":
+        drawings.need_graphviz()
+    return name, outputs.claim(path, kind)
+
+
+def lifecycles(
+    space: StateSpace, text: str, allowed: str | os.PathLike[str] | None, traced: bool
+) -> Iterator[Lifecycle]:
+    """First the lifecycle without traces; then, if wanted and if it has violations, with them.
+
+    The expression and the table are read before any exploring.
+    """
+    network = space.model.network
+    inputs = () if allowed is None else (located(allowed),)
+    symbolic = space.symbolic
+    expression = read_expression(space.model, text)
+    table = None
+    if allowed is not None:
+        table = read_permissions(read_source(allowed), network, expression.sort)
+
+    def name(value: Value | None) -> str | None:
+        return None if value is None else network.evaluator.text(value, expression.sort)
+
+    symbolic.explore()
+    changes = Changes(symbolic, expression)
+    values = changes.classes.values
+    names = tuple(map(name, values))
+    happening = {pair: (values[pair[0]], values[pair[1]]) for pair in sorted(changes.causes)}
+    permitted, occurring = set(table or ()), set(happening.values())
+    edges = {
+        pair: Edge(
+            names[pair[0]],
+            names[pair[1]],
+            tuple(sorted(changes.causes[pair])),
+            None if table is None else change in permitted,
+        )
+        for pair, change in happening.items()
+    }
+    unused = [(name(old), name(new)) for old, new in table or () if (old, new) not in occurring]
+    (initial,) = changes.classes.meeting(symbolic.initial)
+    lifecycle = Lifecycle(
+        " ".join(text.split()),
+        names[initial],
+        names,
+        tuple(edges.values()),
+        None if table is None else tuple(unused),
+        {},
+        inputs,
+    )
+    yield lifecycle
+    wrong = [pair for pair, edge in edges.items() if edge.permitted is False]
+    if traced and wrong:
+        steps = dict(witnesses(space.symbolic, changes, wrong))
+        traces = {edges[pair].ends: Trace.of(network, steps[pair], inputs) for pair in wrong}
+        yield replace(lifecycle, traces=traces)

@@ -1,0 +1,69 @@
+"""A trace as users see it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from wms_symbolic.reports.text.story import Event, events, story
+
+if TYPE_CHECKING:
+    from wms_symbolic.network.network import Network
+    from wms_symbolic.network.parts import Step
+
+
+class Trace(tuple[str, ...]):
+    """The labels of a run, as mCRL2 prints them. It equals a list or tuple of the same labels.
+
+    `str(trace)` tells it as a numbered story, and `steps` has the parts of that story: for each
+    step its `label`, `hidden` actions, `agents`, and `changes` of variables.
+    """
+
+    steps: tuple[Event, ...]
+    _inputs: tuple[str, ...] = ()
+
+    def __new__(cls, steps: Iterable[Event] = ()) -> Trace:
+        steps = tuple(steps)
+        trace = super().__new__(cls, [step.label for step in steps])
+        trace.steps = steps
+        return trace
+
+    @classmethod
+    def of(cls, network: Network, steps: Iterable[Step], inputs: Iterable[str] = ()) -> Trace:
+        """`inputs` are files that the trace comes from, and that `save` must not replace."""
+        trace = cls(events(network, steps))
+        trace._inputs = tuple(inputs)
+        return trace
+
+    def __getnewargs__(self) -> tuple[tuple[Event, ...]]:
+        return (self.steps,)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | tuple) and list(self) == list(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+    def __repr__(self) -> str:
+        return f"Trace({list(self)!r})"
+
+    def __str__(self) -> str:
+        return "\n".join(story(self.steps))
+
+    def _repr_html_(self) -> str:
+        from wms_symbolic.reports.html import pages
+
+        return pages.fragment(pages.trace(self.steps))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the labels in mCRL2's plain text form, which `tracepp` and `replay` read.
+
+        Raises InputError if the file exists and is not such a trace.
+        """
+        from wms_symbolic.reports.files.file_kinds import TRACE
+        from wms_symbolic.reports.files.outputs import Outputs
+
+        Outputs(self._inputs).claim(path, TRACE).write(f"{label}\n" for label in self)

@@ -1,0 +1,225 @@
+"""Sets of reachable states."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from operator import index
+from typing import TYPE_CHECKING, Any
+
+from wms_symbolic.api.states.columns import read_columns
+from wms_symbolic.api.states.python_values import PythonValue
+from wms_symbolic.api.states.single_states import State, States
+from wms_symbolic.api.states.state_expressions import read_expression
+from wms_symbolic.api.user_calls import Answer, Items, guarded
+from wms_symbolic.errors import InputError
+from wms_symbolic.language.trees.terms import BOOL
+from wms_symbolic.reports.wording import counted, readable
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.queries.observations import conditions
+from wms_symbolic.symbolic.queries.ranking import Ranking
+from wms_symbolic.system.projections import projection
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.state_spaces import StateSpace
+
+MOST_ROWS = 5_000_000  # of a projection or a sample
+_BATCH = 256  # states that an iteration finds in one call
+
+
+class StateSet:
+    """An immutable set of reachable states, held as a BDD. It keeps its `space` alive.
+
+    It has the operators of a frozenset, and `~` gives the other reachable states. Sets of two
+    spaces do not mix. Iteration is lazy, and in no particular order.
+    """
+
+    def __init__(self, space: StateSpace, states: Bdd) -> None:
+        # In this order, so that the BDD is gone when the space frees its engine.
+        self._states = states
+        self.space = space
+
+    def call(self, work: Callable[[], Answer]) -> Answer:
+        return self.space.call(work)
+
+    def __repr__(self) -> str:
+        return f"<StateSet of {self.space.model.name}: {counted(self.count(), 'state')}>"
+
+    def _repr_html_(self) -> str:
+        from wms_symbolic.api.display import set_html
+
+        return set_html(self)
+
+    @guarded
+    def count(self) -> int:
+        """The exact number of states. `len` gives it too, as far as Python allows."""
+        return self.space.symbolic.count(self._states)
+
+    def __len__(self) -> int:
+        return self.count()
+
+    @guarded
+    def __bool__(self) -> bool:
+        return self._states != self.space.symbolic.empty
+
+    def __iter__(self) -> Iterator[State]:
+        space = self.space.symbolic
+        return Items(self, map(States(space.network).shown, space.states(self._states)), _BATCH)
+
+    @guarded
+    def __contains__(self, state: State) -> bool:
+        plain = States(self.space.model.network).plain(state)
+        space = self.space.symbolic
+        return space.singleton(plain) & self._states != space.empty
+
+    def __and__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: a & b)
+
+    def __or__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: a | b)
+
+    def __sub__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: a & ~b)
+
+    def __xor__(self, other: StateSet) -> StateSet:
+        return self._combined(other, lambda a, b: ~a.equiv(b))
+
+    def __invert__(self) -> StateSet:
+        return self.space.states - self
+
+    def __le__(self, other: StateSet) -> bool:
+        return not self - other if isinstance(other, StateSet) else NotImplemented
+
+    def __lt__(self, other: StateSet) -> bool:
+        return self != other and self <= other if isinstance(other, StateSet) else NotImplemented
+
+    @guarded
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, StateSet):
+            return NotImplemented
+        return self._states == bdd_of(self.space, other)
+
+    def __hash__(self) -> int:
+        return hash((id(self.space), self._states))
+
+    def __copy__(self) -> StateSet:
+        return self
+
+    def __deepcopy__(self, memo: object) -> StateSet:
+        return self
+
+    @guarded
+    def where(self, condition: str | Any) -> StateSet:
+        """The states in which an mCRL2 expression, or a SymPy formula, holds.
+
+        `Agent.x` is a variable, and `Agent@Point` tests a control point. A state is left out if the
+        expression has no value there, as when it needs a variable that is not in use.
+        """
+        space = self.space.symbolic
+        if isinstance(condition, str):
+            expression = read_expression(self.space.model, condition, BOOL)
+            holds = conditions(space, expression, self._states).get(True, space.empty)
+        else:
+            from wms_symbolic.api.conversions.sympy_reading import satisfied
+
+            holds = satisfied(self.space.model, space, condition, self._states)
+        return StateSet(self.space, self._states & holds)
+
+    @guarded
+    def project(self, *variables: str | Iterable[str]) -> list[PythonValue]:
+        """The distinct values of a variable, or the distinct tuples of several, in ascending order.
+
+        Any expression will do for a variable, and an agent's name stands for its control point.
+        None stands for no value.
+        """
+        columns = read_columns(self.space.model, variables)
+        if not self:
+            return []
+        space = self.space.symbolic
+        tuples = projection(space, [column.expression for column in columns], self._states)
+        _refuse_many(tuples.count, "the projection has", "project on less, or use `where` first")
+        shows = [cache(partial(column.shown, space.network.evaluator)) for column in columns]
+        rows: dict[tuple[PythonValue, ...], None] = {}
+        for row in tuples.rows():
+            space.monitor.check()
+            rows[tuple([show(value) for show, value in zip(shows, row, strict=True)])] = None
+        is_single = len(variables) == 1 and isinstance(variables[0], str)
+        return [row[0] for row in rows] if is_single else list(rows)
+
+    @guarded
+    def sample(self, k: int = 1, seed: int | None = None) -> list[State]:
+        """`k` distinct states, every choice being equally likely.
+
+        A seed gives the same states in every run, whatever the engine and strategy.
+        """
+        count = self.count()
+        if not hasattr(k, "__index__") or not 0 <= k <= count:
+            raise InputError(f"cannot draw {k!r} distinct states from {readable(count)}")
+        _refuse_many(index(k), "the sample would have", "iterate over the set instead")
+        if seed is not None and not hasattr(seed, "__index__"):
+            raise InputError(f"the seed must be an int, not a {type(seed).__name__}")
+        chance = random.Random(None if seed is None else index(seed))
+        # Fisher and Yates's shuffle, with only the moved ranks stored: `count` may be huge.
+        moved: dict[int, int] = {}
+        ranks = []
+        for drawn in range(k):
+            position = chance.randrange(drawn, count)
+            ranks.append(moved.get(position, position))
+            moved[position] = moved.get(drawn, drawn)
+        space = self.space.symbolic
+        ranking = self.space.kept("ranking", partial(Ranking, space))
+        return list(map(States(space.network).shown, ranking.states(self._states, ranks)))
+
+    @guarded
+    def to_dd(self, manager: Any = None) -> Any:
+        """The set as a function of `dd`, over the bits that `space.bits()` explains.
+
+        By default all sets of a space share one `dd.autoref` manager, which is the result's `bdd`.
+        In a `manager` of your own, such as a `dd.cudd.BDD`, the variables are declared for you.
+        """
+        from wms_symbolic.api.conversions.dd_functions import new_manager, to_dd
+
+        if manager is not None:
+            return to_dd(self.space.symbolic, self._states, manager)
+        try:
+            return self.to_dd(self.space.kept("dd manager", new_manager))
+        except KeyboardInterrupt:  # `dd` may be left with half a node
+            self.space.forget("dd manager")
+            raise
+
+    @guarded
+    def to_sympy(self, *variables: str | Iterable[str]) -> Any:
+        """A SymPy formula that holds for just the values that `project` gives."""
+        from wms_symbolic.api.conversions.sympy_writing import formula
+
+        columns = read_columns(self.space.model, variables)
+        return formula(self.space.symbolic, columns, self._states)
+
+    @guarded
+    def _combined(self, other: object, operation: Callable[[Bdd, Bdd], Bdd]) -> StateSet:
+        if not isinstance(other, StateSet):
+            return NotImplemented  # type: ignore[no-any-return]
+        self.space.symbolic.encoding.engine.tidy()
+        return StateSet(self.space, operation(self._states, bdd_of(self.space, other)))
+
+
+def bdd_of(space: StateSpace, given: object) -> Bdd:
+    """Of a set of this space, or of one state of its model. The space is complete."""
+    if isinstance(given, State):
+        plain = States(space.model.network).plain(given)
+        return space.symbolic.singleton(plain)
+    if not isinstance(given, StateSet):
+        hint = 'make one from `space.states`, as in `space.states.where("...")`'
+        raise InputError(f"expected a set of states, not a {type(given).__name__}", hint=hint)
+    if given.space is not space:
+        names = f"{space.model.name} and {given.space.model.name}"
+        hint = "each `explore` makes a new space; compare two by `project`, or through `to_sympy`"
+        raise InputError(f"sets of two different state spaces do not mix ({names})", hint=hint)
+    return given._states
+
+
+def _refuse_many(rows: int, subject: str, hint: str) -> None:
+    if rows > MOST_ROWS:
+        message = f"{subject} {readable(rows)} rows, and the limit is {readable(MOST_ROWS)}"
+        raise InputError(message, hint=hint)

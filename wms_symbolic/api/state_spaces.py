@@ -1,0 +1,281 @@
+"""The reachable states of a model, and the questions that are answered on them."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from math import inf
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from wms_symbolic.api.given_limits import exhaustion_as_limit, monitor_for
+from wms_symbolic.api.user_calls import Answer, Items, guarded
+from wms_symbolic.errors import EvaluationError, WmsError
+from wms_symbolic.reports.wording import digits
+from wms_symbolic.symbolic.space import Space
+
+if TYPE_CHECKING:
+    from wms_symbolic.api.conversions.dd_functions import Bits
+    from wms_symbolic.api.given_formulas import FormulaLike
+    from wms_symbolic.api.models import Model
+    from wms_symbolic.api.results.check_results import Result
+    from wms_symbolic.api.results.lifecycles import Lifecycle
+    from wms_symbolic.api.results.told_traces import Trace
+    from wms_symbolic.api.state_sets import StateSet
+    from wms_symbolic.api.states.single_states import State
+    from wms_symbolic.reports.text.structure import Structure
+    from wms_symbolic.system.monitor import Monitor
+
+_Kept = TypeVar("_Kept")
+
+
+class StateSpace:
+    """The states of a model as a BDD. `Model.explore` gives one that is explored.
+
+    A method that needs all states goes on exploring if the space is not complete, and raises
+    LimitReached if a limit stops it. After that or Ctrl-C, the space can be used as before.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        engine: str = "oxidd",
+        strategy: str = "saturation",
+        timeout: float | None = None,
+        memory_limit: float | None = None,
+        monitor: Monitor | None = None,
+    ) -> None:
+        """An unexplored space. A `monitor` replaces the limits, and its clock is never reset."""
+        self.model = model
+        self.engine = engine
+        self._kept: dict[str, Any] = {}
+        self._timed_per_call = monitor is None
+        self._monitor = monitor or monitor_for(timeout, memory_limit)
+        self._is_torn = False
+        with exhaustion_as_limit(self._monitor):
+            self.symbolic = model.call(
+                partial(Space, model.network, engine, strategy, self._monitor)
+            )
+            """The BDDs behind this space, for use within a `call`."""
+
+    def __del__(self) -> None:
+        # The engine hangs in reference cycles, and Python's collector cannot see how large it is.
+        if self.__dict__.pop("symbolic", None) is not None and not sys.is_finalizing():
+            del self._monitor, self._kept
+            gc.collect()
+            if self.engine == "cudd":  # whose manager outlives its functions by one collection
+                gc.collect()
+
+    def __repr__(self) -> str:
+        bound = "" if self.complete else "at least "
+        return f"<StateSpace of {self.model.name}: {bound}{digits(self.count())} states>"
+
+    def _repr_html_(self) -> str:
+        from wms_symbolic.api.display import space_html
+
+        return space_html(self)
+
+    def kept(self, name: str, make: Callable[[], _Kept]) -> _Kept:
+        """A helper that is made once and lives as long as this space. It must not refer to it."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        kept: _Kept = self._kept[name]
+        return kept
+
+    def forget(self, name: str) -> None:
+        self._kept.pop(name, None)
+
+    def call(self, work: Callable[[], Answer]) -> Answer:
+        """Do some work on `symbolic` under the limits, after mending what an earlier call left."""
+        return self.model.call(partial(self._call, work))
+
+    def _call(self, work: Callable[[], Answer]) -> Answer:
+        if self._timed_per_call:
+            self._monitor.restart()
+        with exhaustion_as_limit(self._monitor):
+            try:
+                if self._is_torn:
+                    self.symbolic.recover()
+                    self._is_torn = False
+                return work()
+            except EvaluationError:
+                self._is_torn = True  # or a label without a value would fail calls that need none
+                raise
+            except WmsError:
+                raise
+            except BaseException:
+                self._is_torn = True
+                raise
+
+    @property
+    def complete(self) -> bool:
+        """Whether all reachable states have been found."""
+        return self.symbolic.complete
+
+    @guarded
+    def explore(self, seconds: float | None = None, *, work: float = inf) -> bool:
+        """Go on exploring, and tell whether that is complete.
+
+        It pauses after about so many `seconds`, or so much `work`, which is the same in every run.
+        Pauses change nothing in how the search goes on.
+        """
+        space, monitor, meter = self.symbolic, self._monitor, self._monitor.meter
+        end, deadline = meter.work + work, monitor.seconds + (inf if seconds is None else seconds)
+        while not space.explore(min(end - meter.work, meter.tuning.look_work)):
+            if meter.work >= end or monitor.seconds >= deadline:
+                return False
+        return True
+
+    @guarded
+    def count(self) -> int:
+        """The exact number of reachable states if the space is complete, else a lower bound."""
+        space = self.symbolic
+        return space.count(space.reached)
+
+    @guarded
+    def nodes(self) -> int:
+        """The size of the BDD that holds the states."""
+        space = self.symbolic
+        return space.size(space.reached)
+
+    @property
+    @guarded
+    def states(self) -> StateSet:
+        """All reachable states."""
+        from wms_symbolic.api.state_sets import StateSet
+
+        space = self.symbolic
+        space.explore()
+        return StateSet(self, space.reached)
+
+    @property
+    @guarded
+    def initial(self) -> StateSet:
+        """The set of just the initial state."""
+        from wms_symbolic.api.state_sets import StateSet
+
+        space = self.symbolic
+        space.explore()
+        return StateSet(self, space.initial)
+
+    @guarded
+    def post(self, states: StateSet | State, action: str | None = None) -> StateSet:
+        """The states that one step leads to from `states`.
+
+        `action` selects the steps: an action's name, whatever its arguments, or anything that may
+        stand in a modality, such as `write(0) || tau` or `true*`.
+        """
+        from wms_symbolic.api.stepping import image
+
+        return image(self, states, action, forward=True)
+
+    @guarded
+    def pre(self, states: StateSet | State, action: str | None = None) -> StateSet:
+        """The reachable states with a step into `states`. `action` is as for `post`."""
+        from wms_symbolic.api.stepping import image
+
+        return image(self, states, action, forward=False)
+
+    @guarded
+    def satisfying(self, formula: FormulaLike) -> StateSet:
+        """The reachable states in which a formula holds. It is given as for `check`."""
+        from wms_symbolic.api.stepping import satisfying
+
+        return satisfying(self, formula)
+
+    @guarded
+    def trace_to(self, states: StateSet | State) -> Trace | None:
+        """A shortest trace from the initial state into `states`, or None if there are none."""
+        from wms_symbolic.api.stepping import trace_to
+
+        return trace_to(self, states)
+
+    @guarded
+    def bits(self) -> dict[str, Bits]:
+        """For each slot, its variables in `StateSet.to_dd` and the values that they encode."""
+        from wms_symbolic.api.conversions.dd_functions import legend
+
+        space = self.symbolic
+        space.explore()
+        return legend(space)
+
+    @guarded
+    def transitions(self) -> int:
+        """The number of distinct (source, label, target) triples."""
+        space = self.symbolic
+        space.explore()
+        return space.transitions()
+
+    @guarded
+    def deadlocks(self) -> int:
+        """The number of reachable states that have no step."""
+        space = self.symbolic
+        space.explore()
+        return space.count(space.deadlocks())
+
+    @guarded
+    def deadlock_trace(self) -> Trace | None:
+        """A shortest trace to a deadlock, or None if there is no deadlock."""
+        from wms_symbolic.api.results.told_traces import Trace
+        from wms_symbolic.checking.arenas.tracing import shortest_trace
+
+        space = self.symbolic
+        space.explore()
+        deadlocks = space.deadlocks()
+        if deadlocks == space.empty:
+            return None
+        return Trace.of(space.network, shortest_trace(space, deadlocks))
+
+    def check(self, formula: FormulaLike) -> Result:
+        """Decide a modal mu-calculus formula in the initial state.
+
+        `formula` is its text, or its file: a Path, or a string that ends in `.mcf`. Raises
+        InputError if it is wrong, and Undecided if the tool cannot decide it.
+        """
+        (result,) = self.check_all([formula])
+        if result.refusal is not None:
+            raise result.refusal
+        return result
+
+    def check_all(self, formulas: Iterable[FormulaLike]) -> Iterator[Result]:
+        """A result for each formula in turn, exploring once for all of them.
+
+        All are read before this returns. One that cannot be decided has a result with a `refusal`.
+        """
+        from wms_symbolic.api.results.result_finding import results
+
+        return Items(self, self.call(partial(results, self, list(formulas))))
+
+    @guarded
+    def lifecycle(
+        self, of: str, allowed: str | os.PathLike[str] | None = None, *, traces: bool = True
+    ) -> Lifecycle:
+        """The changes that an expression over agents' variables goes through, and their causes.
+
+        `allowed` is the path of a table of permitted changes, with lines like `Old -> New, Other`.
+        Each other change gets a shortest trace, which is most of the work, unless `traces` is off.
+        """
+        from wms_symbolic.api.results.lifecycles import lifecycles
+
+        *_, found = lifecycles(self, of, allowed, traces)
+        return found
+
+    @guarded
+    def info(self) -> Structure:
+        """The agents, slots, variable order and read/write matrix, as far as explored."""
+        from wms_symbolic.reports.text.structure import structure
+
+        return structure(self.symbolic)
+
+    @guarded
+    def export(self, path: str | os.PathLike[str], *, force: bool = False) -> int:
+        """Write all states and transitions to an `.aut` or `.dot` file, and count the transitions.
+
+        Unless forced, more than 10,000,000 transitions are refused, and for `.dot` 100,000.
+        """
+        from wms_symbolic.api.results.exporting import export
+
+        return export(self.symbolic, path, force)

@@ -1,0 +1,161 @@
+"""Our answers beside mCRL2's, and the cause of a count that differs."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from wms_symbolic.api.given_formulas import Formula
+from wms_symbolic.batch.comparing import mcrl2_tools as mcrl2
+from wms_symbolic.batch.comparing.printed_counts import Count, count_so_far, final_counts
+from wms_symbolic.batch.comparing.written_constants import text_with
+from wms_symbolic.batch.running import own_runs as ours
+from wms_symbolic.batch.running.own_runs import Job
+from wms_symbolic.batch.running.pipelines import Command, Limits, Run
+from wms_symbolic.errors import InputError, Source
+from wms_symbolic.reports.wording import digits
+
+
+class Side(NamedTuple):
+    """One tool's answer as it was printed. Unless the status is `done`, that is empty or a bound.
+
+    A log has no `seconds` and no `memory`, which is in bytes.
+    """
+
+    tool: str
+    status: str
+    answer: str = ""
+    seconds: float | None = None
+    memory: int | None = None
+    message: str = ""
+
+
+class Cause(NamedTuple):
+    """Why two counts differ. `states` is our count of the linearised text."""
+
+    kind: Literal["linearisation", "exploration", "unknown"]
+    message: str
+    states: int | None = None
+
+
+class Comparison(NamedTuple):
+    """The count, if `formula` is None, or the verdict on the formula of that name."""
+
+    formula: str | None
+    ours: Side
+    mcrl2: Side
+    cause: Cause | None = None
+
+    @property
+    def agrees(self) -> bool | None:
+        """None if the answers so far leave it open."""
+        ours, theirs = self.ours, self.mcrl2
+        if not (ours.answer and theirs.answer):
+            return None
+        if self.formula is not None:
+            return ours.answer == theirs.answer
+        order = Count(theirs.answer).order(int(ours.answer))
+        if (order > 0 and ours.status == "done") or (order < 0 and theirs.status == "done"):
+            return False
+        return True if ours.status == theirs.status == "done" else None
+
+
+def beside_tools(job: Job, limits: Limits, flags: Sequence[str] = ()) -> Iterator[Comparison]:
+    """The count and then each formula, by us and by mCRL2. `flags` are for mcrl22lps.
+
+    Each process gets the same `limits` anew. mCRL2's times include linearising.
+    Raises InputError if the input is wrong or a tool is missing.
+    """
+    job.validate()
+    needed = ["mcrl22lps", "lpsreach", *(["lps2pbes", "pbessolve"] if job.formulas else [])]
+    if missing := [name for name in needed if shutil.which(name) is None]:
+        hint = "add mCRL2's bin folder to PATH, or give saved lpsreach output with --log FILE"
+        raise InputError(f"mCRL2's tools are not on PATH: {', '.join(missing)}", hint=hint)
+    limits = limits.settled()
+    our_count = _our_side(job, None, limits)
+    linear = mcrl2.linearise(text_with(job.model, job.constants), flags, limits)
+    counts = Comparison(None, our_count, _their_side([mcrl2.LPSREACH], linear, None, limits))
+    if counts.agrees is False:
+        counts = counts._replace(cause=cause(counts.mcrl2, linear, job.engine, limits))
+    yield counts
+    solvers: list[Command] = [mcrl2.PBESSOLVE]
+    if shutil.which(mcrl2.PBESSOLVESYMBOLIC[0]):
+        few = our_count.status == "done" and int(our_count.answer) <= mcrl2.FEW_STATES
+        solvers.insert(1 if few else 0, mcrl2.PBESSOLVESYMBOLIC)
+    for formula in job.formulas:
+        theirs = _their_side(solvers, linear, formula.source.text, limits)
+        yield Comparison(formula.name, _our_side(job, formula, limits), theirs)
+
+
+def beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str] = ()) -> Comparison:
+    """Our count beside the one in saved output of lpsreach. Raises InputError."""
+    if job.formulas:
+        hint = "leave out --log to run mCRL2's solvers"
+        raise InputError("a log of lpsreach has no verdicts to compare formulas with", hint=hint)
+    theirs = _logged_side(log)
+    job.validate()
+    counts = Comparison(None, _our_side(job, None, limits), theirs)
+    if counts.agrees is not False:
+        return counts
+    linear = mcrl2.linearise(text_with(job.model, job.constants), flags, limits)
+    found = cause(theirs, linear, job.engine, limits)
+    if found.kind == "exploration":
+        doubt = "; or the log is of another model, other constants or other mcrl22lps flags"
+        found = found._replace(message=found.message + doubt)
+    return counts._replace(cause=found)
+
+
+def cause(theirs: Side, linear: Run, engine: str, limits: Limits) -> Cause:
+    """Counts the states of mCRL2's linear process ourselves, since that has one right count."""
+    printing, text = linear, ""
+    if linear.status == "done":
+        printing, text = mcrl2.linear_text(linear.output, limits)
+    if printing.status != "done":
+        return Cause("unknown", f"there is no linearised text to try: {printing.message}")
+    again = _our_side(Job(Source("<linearised>", text), {}, engine=engine), None, limits)
+    if again.status != "done":
+        return Cause("unknown", f"we have no count of the linearised text: {again.message}")
+    seen = f"on the linearised text we count {again.answer}"
+    match Comparison(None, again, theirs).agrees:
+        case True:
+            why = "mcrl22lps keeps other control points or variables apart than we do"
+            return Cause("linearisation", f"{seen}, as mCRL2 does; {why}", int(again.answer))
+        case False:
+            why = "a linear process has one right count, so one of the tools is wrong"
+            return Cause("exploration", f"{seen}, and mCRL2 does not; {why}", int(again.answer))
+    return Cause("unknown", f"{seen}, but the log has only a lower bound", int(again.answer))
+
+
+def _our_side(job: Job, formula: Formula | None, limits: Limits) -> Side:
+    asked = job._replace(formulas=[formula] if formula else [], counting=formula is None)
+    outcome = ours.answer(asked, limits)
+    if formula is None:
+        answer = "" if outcome.states is None else digits(outcome.states)
+    else:
+        answer = "" if outcome.verdicts[0] is None else str(outcome.verdicts[0]).lower()
+    message = outcome.message and f"wms-symbolic: {outcome.message}"
+    return Side("wms-symbolic", outcome.status, answer, outcome.seconds, outcome.memory, message)
+
+
+def _their_side(tools: Sequence[Command], linear: Run, formula: str | None, limits: Limits) -> Side:
+    """By the first of the tools that does not fail."""
+    if linear.status != "done":
+        return Side("mcrl22lps", linear.status, "", linear.seconds, linear.memory, linear.message)
+    for tool in tools:
+        ended, answer = mcrl2.ask(tool, linear.output, formula, limits)
+        if ended.status != "failed":
+            break
+    ended = ended.after(linear)
+    return Side(tool[0], ended.status, answer, ended.seconds, ended.memory, ended.message)
+
+
+def _logged_side(log: Source) -> Side:
+    counts = final_counts(log.text)
+    if len(set(counts)) > 1:
+        shown = ", ".join(count.text for count in list(dict.fromkeys(counts))[:3])
+        raise InputError(f"{log.name} has several runs, with counts {shown}", hint="keep one run")
+    if counts:
+        return Side("log", "done", counts[0].text)
+    if bound := count_so_far(log.text):
+        return Side("log", "unfinished", bound.text, message=f"the run in {log.name} is unfinished")
+    hint = "lpsreach prints `number of states = ...` on standard output: save it with > FILE 2>&1"
+    raise InputError(f"{log.name} has no count of states", hint=hint)

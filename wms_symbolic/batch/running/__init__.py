@@ -1,0 +1,1 @@
+"""Runs programs, and this tool itself, as processes under limits."""

@@ -1,0 +1,113 @@
+"""Runs wms-symbolic itself as a whole process, and reads its answers."""
+
+import json
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from wms_symbolic.api.given_formulas import Formula
+from wms_symbolic.batch.running.pipelines import SPARE_MEMORY, Limits, Run, run
+from wms_symbolic.errors import InputError, Source
+from wms_symbolic.language.reading import read_model, read_property
+from wms_symbolic.symbolic.bdd.engine import ENGINES
+
+# `error` is a refusal of the input, which would come again; `failed` is a process that broke.
+Status: TypeAlias = Literal["done", "timeout", "memory", "error", "failed"]
+
+# The child must be this copy of the package, even where only the caller's sys.path leads to it.
+_START = """\
+import sys
+home = sys.argv.pop(1)
+if home not in sys.path:
+    sys.path.insert(0, home)
+from wms_symbolic.cli import main
+main()
+"""
+COMMAND = (sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3]))
+
+# The child stops by itself at a limit, with what it has found. It is killed only well past that.
+_SPARE_SECONDS = 5
+_MODEL = "model.mcrl2"
+
+
+class Job(NamedTuple):
+    """All that a run needs, as text, so that it can be sent to another machine."""
+
+    model: Source
+    constants: Mapping[str, str]
+    formulas: Sequence[Formula] = ()
+    counting: bool = True
+    engine: str = "oxidd"
+
+    def validate(self) -> None:
+        """Raises the InputError that the run would give on reading its input."""
+        if self.engine not in ENGINES:
+            raise InputError(f"unknown engine `{self.engine}`", hint=f"use {' or '.join(ENGINES)}")
+        specification = read_model(self.model, self.constants)
+        for formula in self.formulas:
+            read_property(formula.source, specification)
+
+
+class Outcome(NamedTuple):
+    """`states` is a lower bound unless `counted`. A verdict is None where there is no answer."""
+
+    status: Status
+    states: int | None
+    counted: bool
+    verdicts: tuple[bool | None, ...]
+    seconds: float
+    memory: int
+    message: str
+
+
+def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -> Outcome:
+    """Run one process for the count and all formulas. `check` is as for `processes.run`."""
+    sources = {_MODEL: job.model} | {f"{n}.mcf": f.source for n, f in enumerate(job.formulas, 1)}
+    timeout, memory = limits.settled()
+    assert memory
+    arguments = ["check" if job.formulas else "reach", *sources, "--json", "--quiet"]
+    arguments += [f"--engine={job.engine}", f"--memory-limit={memory}"]
+    arguments += [f"--define={name}={text}" for name, text in job.constants.items()]
+    arguments += ["--states"] if job.formulas and job.counting else []
+    arguments += [f"--timeout={timeout}"] if timeout else []
+    spare = Limits(timeout and timeout + _SPARE_SECONDS, memory * SPARE_MEMORY)
+    files = {name: source.text for name, source in sources.items()}
+    ended = run([[*COMMAND, *arguments]], spare, files=files, check=check)
+    try:
+        report = json.loads(ended.output)
+    except ValueError:
+        report = {}
+    status, message = _ending(ended, report, sources)
+    verdicts = [result["holds"] for result in report.get("results", ())]
+    return Outcome(
+        status,
+        report.get("states"),
+        "states" in report and "stopped" not in report,
+        tuple(verdicts or [None] * len(job.formulas)),
+        ended.seconds,
+        ended.memory,
+        message,
+    )
+
+
+def _ending(ended: Run, report: dict[str, Any], sources: dict[str, Source]) -> tuple[Status, str]:
+    if error := report.get("error"):
+        where = ""
+        if (file := error.get("file")) in sources:
+            where = f"{sources[file].name}:{error['line']}:{error['column']}: "
+        elif file:
+            where = f"{file}: "
+        return "error" if ended.code == 2 else "failed", where + error["message"]
+    if reason := report.get("stopped"):
+        return "timeout" if report["timed_out"] else "memory", reason
+    if ended.status == "timeout":
+        return "timeout", "the time limit was reached"
+    if ended.status == "memory":
+        return "memory", "the memory limit was reached"
+    if not report:
+        return "failed", ended.message or "the process gave no answer"
+    for source, result in zip([*sources.values()][1:], report.get("results", ()), strict=True):
+        if result["holds"] is None:
+            return "error", f"{source.name}: {result['explanation']}"
+    return "done", ""

@@ -1,0 +1,1 @@
+"""A model over a grid of constants, with a file from which the sweep can go on."""

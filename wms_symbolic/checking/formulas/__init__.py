@@ -1,0 +1,1 @@
+"""Brings a formula into the normal form on which the checker works."""

@@ -1,0 +1,1 @@
+"""Builds the parity game of a formula on sets of states, and solves it."""

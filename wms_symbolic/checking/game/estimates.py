@@ -1,0 +1,84 @@
+"""Deciding one formula in one arena.
+
+What is unknown (a term without a value, a quantifier's untried values, an instance or a state not
+reached yet) is taken once as false and once as true. There is an answer only where both agree.
+"""
+
+from collections.abc import Iterator
+from math import inf
+
+from wms_symbolic.checking.formulas.normal_form import Call
+from wms_symbolic.checking.game.fixpoints import Solution
+from wms_symbolic.checking.game.instantiation import Game
+from wms_symbolic.checking.game.vertices import Vertex, reachable
+from wms_symbolic.errors import InputError, Undecided
+
+
+class Estimate:
+    """The game as far as it is built. Each bound is solved when it is first needed."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self._vertices = reachable(game.root)
+        self._exact = all(vertex.asked == vertex.done for vertex in self._vertices)
+        self._solutions: dict[bool, Solution] = {}
+
+    def proving(self, truth: bool) -> Solution:
+        """The solution in which the states with this truth value certainly have it."""
+        unknown = not truth and not self._exact
+        if unknown not in self._solutions:
+            self._solutions[unknown] = Solution(self.game.arena, self._vertices, unknown)
+        return self._solutions[unknown]
+
+    def truth(self) -> bool | None:
+        """In the initial state."""
+        arena, root = self.game.arena, self.game.root
+        for truth in (False, True):
+            if self.proving(truth).states(root, truth) & arena.initial != arena.empty:
+                return truth
+        return None
+
+    def open(self, vertex: Vertex) -> bool:
+        """Whether its truth is unknown in a state where it is wanted."""
+        true, false = (self.proving(truth).states(vertex, truth) for truth in (True, False))
+        return vertex.wanted & ~(true | false) != self.game.arena.empty
+
+    def doubts(self) -> list[Vertex]:
+        """The vertices with an error that may keep the root open, nearest first."""
+        pending, seen = [self.game.root], {self.game.root}
+        for vertex in pending:
+            following = [v for v in vertex.successors() if v not in seen and self.open(v)]
+            seen.update(following)
+            pending += following
+        inner = self.game.arena.inner
+        failed = (vertex for vertex in pending if vertex.error is not None)
+        return [v for v in failed if v.wanted & inner & ~v.done != self.game.arena.empty]
+
+    def obstacle(self) -> InputError:
+        """Why the root is open, if that is not for lack of states."""
+        for vertex in self.doubts():
+            assert vertex.error is not None
+            return vertex.error
+        nodes = (vertex.node for vertex in reversed(self._vertices))
+        growing = next(node for node in nodes if isinstance(node, Call) and node.arguments)
+        return Undecided(
+            "cannot decide the formula: the parameters of this fixpoint keep taking new values "
+            f"({self.game.instances:,} so far)",
+            growing.origin.formula.at,
+            "bound them with a `val(...)` guard, or with `min` or `max`",
+        )
+
+
+def estimates(game: Game) -> Iterator[Estimate]:
+    """Ever better ones, until the game is whole or has too many instances."""
+    tuning = game.arena.tuning
+    instances, most = tuning.first_instances, None
+    # But for the last time, a few instances with very many vertices end the growth too.
+    while not game.grow(instances, inf if instances == most else 32 * instances):
+        yield Estimate(game)
+        states = game.arena.space.count(game.arena.states)
+        most = min(tuning.base_instances + 16 * states, tuning.most_instances)
+        if instances >= most:
+            return
+        instances = min(8 * instances, most)
+    yield Estimate(game)

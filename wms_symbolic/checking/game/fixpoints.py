@@ -1,0 +1,133 @@
+"""Solving a game by nested fixpoints, one strongly connected component at a time."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wms_symbolic.checking.arenas.arena import Arena
+from wms_symbolic.checking.game.vertices import Vertex
+from wms_symbolic.graphs import components
+from wms_symbolic.symbolic.bdd.engine import Bdd
+
+
+class _Block(NamedTuple):
+    """`heads` are iterated together, and `inner` is solved anew for each of their values."""
+
+    heads: list[Vertex]
+    greatest: bool
+    inner: list["_Block"]
+    dependants: dict[Vertex, list[Vertex]]
+
+
+class Solution:
+    """Where each vertex holds, if all that is unknown has the truth value `unknown`.
+
+    It is exact in the states where a vertex is wanted. Elsewhere it may favour the side that
+    chooses at the vertex.
+    """
+
+    def __init__(self, arena: Arena, vertices: Sequence[Vertex], unknown: bool) -> None:
+        self._arena = arena
+        self._unknown = unknown
+        self._true: dict[Vertex, Bdd] = {}
+        self._images: dict[tuple[Vertex, Vertex], tuple[Bdd, Bdd]] = {}
+        self._solve(_blocks(vertices))
+
+    def states(self, vertex: Vertex, truth: bool) -> Bdd:
+        """The asked states in which the vertex has this truth value."""
+        return self._true[vertex] if truth else vertex.asked & ~self._true[vertex]
+
+    def _solve(self, blocks: list[_Block]) -> None:
+        for block in blocks:
+            for vertex in block.heads:
+                self._assign(vertex, vertex.done if block.greatest else self._arena.empty)
+            self._solve(block.inner)
+            while self._settle(block) and block.inner:
+                self._solve(block.inner)
+
+    def _assign(self, vertex: Vertex, states: Bdd) -> bool:
+        if self._unknown:
+            states |= vertex.asked & ~vertex.done
+        changed = vertex not in self._true or states != self._true[vertex]
+        self._true[vertex] = states
+        return changed
+
+    def _settle(self, block: _Block) -> bool:
+        """Iterate the heads until they are stable; tell whether they changed."""
+        changed = False
+        queue, queued = deque(block.heads), set(block.heads)
+        alone = len(block.heads) == 1 and not block.inner
+        while queue:
+            self._arena.tick()
+            vertex = queue.popleft()
+            queued.remove(vertex)
+            if self._assign(vertex, self._evaluate(vertex, block.greatest, alone)):
+                changed = True
+                stale = [other for other in block.dependants[vertex] if other not in queued]
+                queue += stale
+                queued.update(stale)
+        return changed
+
+    def _evaluate(self, vertex: Vertex, greatest: bool, alone: bool) -> Bdd:
+        """One successor decides a vertex: a true one a disjunction, a false one a conjunction."""
+        arena, done = self._arena, vertex.done
+        if done == arena.empty:
+            return done
+        decisive = not vertex.conjunctive
+        chains = vertex in vertex.steps and vertex.conjunctive == greatest
+        decided = arena.empty
+        for part in vertex.parts:
+            decided |= self.states(part, decisive)
+        decided &= done
+        for target in vertex.steps:
+            if target is not vertex or not chains:
+                decided |= self._before(vertex, target, self.states(target, decisive))
+        if chains:
+            decided = self._chain(vertex, decided | self.states(vertex, decisive), alone) & done
+        return decided if decisive else done & ~decided
+
+    def _before(self, vertex: Vertex, target: Vertex, states: Bdd) -> Bdd:
+        """The done states of the vertex with a step to `target` in `states`."""
+        if states == self._arena.empty:
+            return states
+        selection = vertex.steps[target]
+        if states == target.asked:
+            return selection.enabled & vertex.done
+        last = self._images.get((vertex, target))
+        if last is None or last[0] != states:
+            last = self._images[vertex, target] = states, selection.moves.pre(states, vertex.done)
+        return last[1]
+
+    def _chain(self, vertex: Vertex, states: Bdd, alone: bool) -> Bdd:
+        """The states from which the vertex's own loop leads into `states`."""
+        arena, loop = self._arena, vertex.steps[vertex]
+        if states == arena.empty or states == vertex.asked:
+            return states
+        if alone and loop.everything and vertex.wanted == arena.initial:
+            return vertex.asked  # The initial state reaches all others.
+        last = self._images.get((vertex, vertex))
+        if last is None or states not in last:
+            moves = loop.basis if arena.complete else loop.moves
+            last = self._images[vertex, vertex] = states, moves.backward(states, vertex.done)
+        return last[1]
+
+
+def _blocks(vertices: Sequence[Vertex]) -> list[_Block]:
+    """The components, each after those that it depends on. Outermost fixpoints are the heads."""
+    blocks = []
+    for component in components(vertices, lambda vertex: vertex.successors()):
+        ranks = sorted({vertex.rank for vertex in component if vertex.rank is not None}) or [0]
+        opposite = next((rank for rank in ranks if (rank - ranks[0]) % 2), None)
+        heads = [
+            vertex
+            for vertex in component
+            if opposite is None or (vertex.rank is not None and vertex.rank < opposite)
+        ]
+        dependants: dict[Vertex, list[Vertex]] = {vertex: [] for vertex in heads}
+        for vertex in heads:
+            for successor in dict.fromkeys(vertex.successors()):
+                if successor in dependants:
+                    dependants[successor].append(vertex)
+        rest = [vertex for vertex in component if vertex not in dependants]
+        blocks.append(_Block(heads, ranks[0] % 2 == 0, _blocks(rest) if rest else [], dependants))
+    return blocks

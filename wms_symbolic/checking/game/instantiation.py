@@ -1,0 +1,331 @@
+"""A formula's data instantiated forwards from the states that are asked about.
+
+The result is a parity game whose positions are a vertex and a state. A vertex is a subformula
+with values for its variables, and carries the set of states in which its truth is needed. So a
+parameter takes only the values that the model can give it.
+"""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
+from wms_symbolic.checking.arenas.label_sets import union
+from wms_symbolic.checking.formulas.normal_form import (
+    Call,
+    Environment,
+    Equation,
+    Junction,
+    Modal,
+    Node,
+    Quantified,
+    Test,
+)
+from wms_symbolic.checking.formulas.normalising import NormalForm
+from wms_symbolic.checking.game.action_formulas import Actions
+from wms_symbolic.checking.game.vertices import Fan, Link, Vertex
+from wms_symbolic.checking.quantifiers.quantifier_ranges import Range
+from wms_symbolic.checking.quantifiers.triggers import Trigger, triggered, triggers
+from wms_symbolic.errors import EvaluationError, InputError, Undecided
+from wms_symbolic.symbolic.bdd.engine import Bdd
+
+if TYPE_CHECKING:
+    from wms_symbolic.checking.game.missing_steps import Gap, Gaps
+
+
+class Game:
+    """`root` stands for the formula in `states`. Call `grow` to build the rest.
+
+    `gaps` has the vertices that stand for missing steps, in an arena with holes.
+    """
+
+    def __init__(self, form: NormalForm, alphabet: Alphabet, states: Bdd) -> None:
+        self.form = form
+        self.arena = alphabet.arena
+        self.actions = Actions(form, alphabet)
+        self.instances = 0
+        self.queue: deque[Vertex] = deque()
+        self.gaps: dict[Vertex, list[Gap]] = {}
+        # Where the game guides the search, it must ask for no more than it needs.
+        self._frugal = self.arena.holes is not None
+        self._vertices: dict[object, Vertex] = {}
+        self._unexpanded: dict[Vertex, Equation] = {}
+        self._made: Counter[Equation] = Counter()
+        self._triggers: dict[Quantified, list[Trigger] | None] = {}
+        self.root = self._vertex(form.root, {})
+        self._ask(self.root, states)
+
+    def grow(self, instances: int, vertices: float) -> bool:
+        """Work until all is done, and tell so, or until parameters have made the game this big."""
+        while self.queue and self.instances < instances:
+            if self.instances and len(self._vertices) > vertices:
+                break
+            self.arena.tick()
+            self._visit(self.queue.popleft())
+        return not self.queue
+
+    def _ask(self, vertex: Vertex, states: Bdd) -> None:
+        if states == self.arena.empty:
+            return
+        vertex.wanted |= states
+        if (equation := self._unexpanded.get(vertex)) and not self._frugal:
+            vertex.everywhere = (
+                equation.bounded and self._made[equation] <= self.arena.tuning.few_values
+            )
+        asked = self.arena.states if vertex.everywhere else vertex.asked | states
+        if asked != vertex.asked:
+            vertex.asked = asked
+            if not vertex.queued and vertex.error is None:
+                vertex.queued = True
+                self.queue.append(vertex)
+
+    def _visit(self, vertex: Vertex) -> None:
+        """Pass on what was asked of the vertex since its last visit."""
+        arena = self.arena
+        vertex.queued = False
+        if vertex in self._unexpanded:
+            self._expand(vertex, self._unexpanded.pop(vertex))
+        unvisited = arena.inner & ~vertex.done
+        fresh = vertex.asked & unvisited
+        if fresh == arena.empty:
+            return
+        loop = vertex.steps.get(vertex)
+        while True:
+            if loop is not None and fresh != unvisited:
+                whole = loop.everything and fresh & arena.initial != arena.empty and arena.complete
+                fresh = unvisited if whole else loop.basis.forward(fresh, unvisited)
+            targets = self._follow_links(vertex, fresh)
+            if vertex.steps.get(vertex) is loop:
+                break
+            loop = vertex.steps[vertex]
+        vertex.asked |= fresh
+        vertex.done |= fresh
+        if vertex.everywhere and len(vertex.steps) <= self.arena.tuning.few_values:
+            for successor in vertex.successors():
+                successor.everywhere |= successor.rank is None
+        for part in vertex.parts:
+            self._ask(part, fresh)
+        for target in targets:
+            if target is vertex and arena.complete:
+                continue
+            selection = vertex.steps[target]
+            self._ask(target, arena.states if target.everywhere else selection.moves.post(fresh))
+
+    def _expand(self, vertex: Vertex, equation: Equation) -> None:
+        self.instances += not equation.bounded
+        body = self._vertex(equation.body, vertex.environment)
+        if body.rank is None and body.error is None and not body.constant:
+            vertex.conjunctive = body.conjunctive
+            vertex.adopt(body.parts, body.links)
+        else:
+            vertex.adopt([body], [])
+
+    def _follow_links(self, vertex: Vertex, states: Bdd) -> list[Vertex]:
+        """Make steps of the links that `states` can take, one per target, and give the targets."""
+        pending = list(vertex.links)
+        found: dict[Vertex, list[Selection]] = {}
+        for link in pending:
+            if isinstance(link, Fan):
+                pending += self._spread(vertex, link, states)
+                continue
+            body = link.body
+            lazy = isinstance(body, Vertex) or body.free
+            if lazy and link.selection.enabled & states == self.arena.empty:
+                continue
+            target = body if isinstance(body, Vertex) else self._vertex(body, link.environment)
+            neutral = target.constant and target.conjunctive == vertex.conjunctive
+            if not (neutral and self.arena.complete):
+                found.setdefault(target, []).append(link.selection)
+        for target, selections in found.items():
+            known = vertex.steps.get(target)
+            if selections != [known]:
+                merged = union([one.labels for one in (*selections, known) if one is not None])
+                vertex.steps[target] = self.actions.alphabet.select(merged)
+        return list(found)
+
+    def _spread(self, vertex: Vertex, fan: Fan, states: Bdd) -> list[Link | Fan]:
+        """Give the vertex the parts of the cases that `states` trigger, and return their links."""
+        node, environment = fan.quantifier, fan.environment
+        found = self._triggers[node] or ()
+        parts: list[Vertex] = []
+        links: list[Link | Fan] = []
+        for value in triggered(self.actions.alphabet, node, found, environment, states):
+            self.arena.tick()
+            case = self._vertex(node.body, {**environment, node.number: value})
+            merges = case.merges_into(node.conjunctive)
+            parts += case.parts if merges else [case]
+            links += case.links if merges else []
+        if parts:
+            vertex.parts = list(dict.fromkeys(vertex.parts + parts))
+        for part in parts:
+            self._ask(part, vertex.done)
+        return links
+
+    def _vertex(self, node: Node, environment: Environment) -> Vertex:
+        key = node, *[environment[number] for number in node.free]
+        vertex = self._vertices.get(key)
+        if vertex is None:
+            try:
+                vertex = self._build(node, environment)
+            except (EvaluationError, Undecided) as error:
+                if error is self.actions.alphabet.fault:
+                    raise
+                vertex = self._unknown(node, environment, error)
+            self._vertices[key] = vertex
+        return vertex
+
+    def _build(self, node: Node, environment: Environment) -> Vertex:
+        if isinstance(node, Test):
+            truth = node.expression.value(environment) == node.expected
+            return self._fact(node, environment, truth)
+        if isinstance(node, Call):
+            return self._instance(node, environment)
+        if isinstance(node, Modal):
+            return self._modal(node, environment)
+        if isinstance(node, Junction):
+            parts = (self._vertex(part, environment) for part in node.parts)
+            return self._gate(node, environment, parts)
+        assert isinstance(node, Quantified)
+        return self._quantified(node, environment)
+
+    def _modal(self, node: Modal, environment: Environment) -> Vertex:
+        selection, doubt = self.actions.estimate(node.action, environment)
+        parts = []
+        if self.arena.holes is not None:
+            selection = self._gaps.certain(node.action, selection.labels)
+            parts = self._for_gaps(node, environment)
+        links = [] if selection.void else [Link(selection, node.body, environment)]
+        if doubt is not None:
+            # Whether the modality is about these steps does not matter where the body is neutral.
+            either = Vertex(node, environment, not node.conjunctive, self.arena.empty)
+            unknown = self._unknown(node, environment, doubt.error)
+            either.adopt([unknown, self._vertex(node.body, environment)], [])
+            links.append(Link(doubt.selection, either, environment))
+        if not links and not parts:
+            return self._constant(node, environment, node.conjunctive)
+        vertex = self._linked(node, environment, links)
+        vertex.parts = parts
+        return vertex
+
+    def _for_gaps(self, node: Modal, environment: Environment) -> list[Vertex]:
+        """The parts by which a modality takes account of what the arena lacks."""
+        steps, labels = self._gaps.of(node.action, environment)
+        parts = [self._missing(node, environment, steps)] if steps else []
+        if labels:
+            # A step whose label is unknown does not matter if the body is neutral after it.
+            link = Link(self._gaps.unlabelled(labels), node.body, environment)
+            either = Vertex(node, environment, not node.conjunctive, self.arena.empty)
+            missing = self._missing(node, environment, labels)
+            either.adopt([missing, self._linked(node, environment, [link])], [])
+            parts.append(either)
+        return parts
+
+    @cached_property
+    def _gaps(self) -> "Gaps":
+        from wms_symbolic.checking.game.missing_steps import Gaps
+
+        assert self.arena.holes is not None
+        return Gaps(self.form, self.actions, self.arena.holes)
+
+    def _missing(self, node: Modal, environment: Environment, gaps: "list[Gap]") -> Vertex:
+        """Unknown where the modality may lack a step, and of no effect on it elsewhere."""
+        vertex = self._unknown(node, environment, Undecided("a step cannot be computed"))
+        vertex.conjunctive = node.conjunctive
+        vertex.asked, vertex.done = self.arena.states, self.arena.inner
+        for gap in gaps:
+            vertex.done &= ~gap.states
+        self.gaps[vertex] = gaps
+        return vertex
+
+    def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
+        if not self._triggers.get(node):
+            ranges = self.actions.ranges
+            found = ranges.of(node, environment)
+            if found.doubt and (truth := ranges.logic.truth(node, environment)) is not None:
+                return self._fact(node, environment, truth)
+            if (
+                len(found.values) > self.arena.tuning.few_values
+                and node not in self._triggers
+                and not self._frugal
+            ):
+                self._triggers[node] = triggers(node)
+            if not self._triggers.get(node):
+                return self._gate(node, environment, self._cases(node, environment, found))
+        return self._linked(node, environment, [Fan(node, environment)])
+
+    def _linked(
+        self, node: Modal | Quantified, environment: Environment, links: Iterable[Link | Fan]
+    ) -> Vertex:
+        vertex = Vertex(node, environment, node.conjunctive, self.arena.empty)
+        vertex.adopt([], links)
+        return vertex
+
+    def _cases(self, node: Quantified, environment: Environment, found: Range) -> Iterable[Vertex]:
+        values, doubt = found
+        for value in values:
+            self.arena.tick()
+            yield self._vertex(node.body, {**environment, node.number: value})
+        if doubt is not None:
+            yield self._unknown(node, environment, doubt)
+
+    def _gate(
+        self, node: Junction | Quantified, environment: Environment, operands: Iterable[Vertex]
+    ) -> Vertex:
+        """Folds constants, and takes in the operands that are of the same kind."""
+        kept: dict[Vertex, None] = {}
+        for operand in operands:
+            if not operand.constant:
+                kept[operand] = None
+            elif operand.conjunctive != node.conjunctive:
+                return operand
+        if not kept:
+            return self._constant(node, environment, node.conjunctive)
+        if len(kept) == 1:
+            return next(iter(kept))
+        parts: list[Vertex] = []
+        links: list[Link | Fan] = []
+        for operand in kept:
+            # A fan that depends on fewer variables is spread once, for all vertices that share it.
+            shared = len(operand.node.free) < len(node.free) and any(
+                isinstance(link, Fan) for link in operand.links
+            )
+            if operand.merges_into(node.conjunctive) and not shared:
+                parts += operand.parts
+                links += operand.links
+            else:
+                parts.append(operand)
+        vertex = Vertex(node, environment, node.conjunctive, self.arena.empty)
+        vertex.adopt(parts, links)
+        return vertex
+
+    def _instance(self, call: Call, environment: Environment) -> Vertex:
+        equation = call.equation
+        values = {number: environment[number] for number in equation.closure}
+        for number, argument in zip(equation.parameters, call.arguments, strict=True):
+            values[number] = argument.value(environment)
+        key = equation, *values.values()
+        vertex = self._vertices.get(key)
+        if vertex is None:
+            vertex = self._vertices[key] = Vertex(equation.entry, values, True, self.arena.empty)
+            vertex.rank = equation.rank
+            self._made[equation] += 1
+            self._unexpanded[vertex] = equation
+        return vertex
+
+    def _constant(self, node: Node, environment: Environment, truth: bool) -> Vertex:
+        vertex = Vertex(node, environment, truth, self.arena.empty)
+        vertex.constant, vertex.everywhere = True, not self._frugal
+        vertex.asked, vertex.done = self.arena.states, self.arena.inner
+        return vertex
+
+    def _fact(self, node: Node, environment: Environment, truth: bool) -> Vertex:
+        """A constant that does not rest on the steps, and so holds where those are unknown too."""
+        vertex = self._constant(node, environment, truth)
+        vertex.done = vertex.asked
+        return vertex
+
+    def _unknown(self, node: Node, environment: Environment, error: InputError) -> Vertex:
+        vertex = Vertex(node, environment, True, self.arena.empty)
+        vertex.error = error
+        return vertex

@@ -1,0 +1,81 @@
+"""The vertices of the game in which a formula is decided."""
+
+from collections.abc import Iterable
+
+from wms_symbolic.checking.arenas.alphabet import Selection
+from wms_symbolic.checking.formulas.normal_form import Environment, Node, Quantified
+from wms_symbolic.errors import InputError
+from wms_symbolic.symbolic.bdd.engine import Bdd
+
+
+class Link:
+    """A modality whose body is not instantiated until some state has one of its steps.
+
+    The body is an unknown vertex if it is in doubt whether the modality is about these steps.
+    """
+
+    __slots__ = ("body", "environment", "selection")
+
+    def __init__(
+        self, selection: Selection, body: "Node | Vertex", environment: Environment
+    ) -> None:
+        self.selection = selection
+        self.body = body
+        self.environment = environment
+
+
+class Fan:
+    """A quantifier whose case for a value is not instantiated until some state triggers it."""
+
+    __slots__ = ("environment", "quantifier")
+
+    def __init__(self, quantifier: Quantified, environment: Environment) -> None:
+        self.quantifier = quantifier
+        self.environment = environment
+
+
+class Vertex:
+    """The conjunction or disjunction of `parts` in the same state, and of `steps`' targets.
+
+    Its truth is `wanted` by others in some states, and `asked` in at least those. In the states
+    that are `done`, `parts` and `steps` are complete; in the others its truth is unknown. A vertex
+    with an `error` is never visited. A `constant` one has no successors, so it is true just if it
+    is conjunctive. Only a fixpoint has a `rank`.
+    """
+
+    def __init__(self, node: Node, environment: Environment, conjunctive: bool, empty: Bdd) -> None:
+        self.node = node
+        self.environment = environment
+        self.conjunctive = conjunctive
+        self.wanted = self.asked = self.done = empty
+        self.parts: list[Vertex] = []
+        self.steps: dict[Vertex, Selection] = {}
+        self.links: list[Link | Fan] = []
+        self.rank: int | None = None
+        self.error: InputError | None = None
+        self.constant = False
+        self.everywhere = False
+        self.queued = False
+
+    def adopt(self, parts: Iterable["Vertex"], links: Iterable[Link | Fan]) -> None:
+        self.parts = list(dict.fromkeys(parts))
+        self.links = list(dict.fromkeys(links))
+
+    def merges_into(self, conjunctive: bool) -> bool:
+        """Whether its parts and links can stand for it in a conjunction, or a disjunction."""
+        return self.rank is None and self.error is None and self.conjunctive == conjunctive
+
+    def successors(self) -> list["Vertex"]:
+        return [*self.parts, *self.steps]
+
+
+def reachable(root: Vertex) -> list[Vertex]:
+    """`root` and all that it leads to, nearest first."""
+    found = [root]
+    seen = {root}
+    for vertex in found:
+        for successor in vertex.successors():
+            if successor not in seen:
+                seen.add(successor)
+                found.append(successor)
+    return found

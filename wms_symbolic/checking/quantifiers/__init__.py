@@ -1,0 +1,1 @@
+"""Finds the few values that a quantifier over a large or infinite sort has to try."""

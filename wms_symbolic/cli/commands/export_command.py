@@ -1,0 +1,40 @@
+"""The `export` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from wms_symbolic.cli import codes
+from wms_symbolic.cli.options import Defines, Engine, ModelPath
+
+if TYPE_CHECKING:
+    from wms_symbolic.cli.session import Session
+
+
+def export(
+    session: "Session",
+    model: ModelPath,
+    output: Annotated[str, Argument(metavar="OUT", help="A file that ends in .aut or .dot.")],
+    force: Annotated[bool, Option("--force", help="Write the space however large it is.")] = False,
+    defines: Defines = None,
+    engine: Engine = "oxidd",
+) -> int:
+    """Write a small state space to a file.
+
+    An .aut file is for ltscompare, ltsinfo and ltsgraph, and a .dot file for Graphviz. State 0 is
+    the initial one. More than 10,000,000 transitions are refused, and for .dot more than 100,000.
+    The file appears whole or not at all, and replaces only an earlier export.
+    """
+    from wms_symbolic.api.results.exporting import claim_export
+    from wms_symbolic.reports.files.outputs import Outputs
+    from wms_symbolic.reports.wording import counted
+
+    session.draft({"states": None, "transitions": None, "file": None})
+    claim_export(Outputs([model], printing=True), output)
+    space = session.space(session.load(model, defines), engine)
+    transitions = space.export(output, force=force)
+    states = space.count()
+    text = f"wrote {counted(states, 'state')} and {counted(transitions, 'transition')} to {output}"
+    fields = {"states": states, "complete": True, "transitions": transitions, "file": output}
+    session.draft(fields, "" if session.settings.quiet else text)
+    return codes.DONE

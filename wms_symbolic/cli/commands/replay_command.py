@@ -1,0 +1,35 @@
+"""The `replay` command."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from wms_symbolic.cli import codes
+from wms_symbolic.cli.options import Defines, ModelPath
+
+if TYPE_CHECKING:
+    from wms_symbolic.cli.session import Session
+
+
+def replay(
+    session: "Session",
+    model: ModelPath,
+    trace: Annotated[
+        str, Argument(metavar="TRACE", help="A file with a label on each line, or -.")
+    ],
+    defines: Defines = None,
+) -> int:
+    """Step through a trace, and show what changes.
+
+    The trace is in mCRL2's plain text form, as --trace-dir and tracepp write it. It is followed
+    with the explicit semantics, without BDDs, and the model may have been edited since. If a step
+    is not possible, the output says which and what is possible instead, and the exit code is 1.
+    """
+    from wms_symbolic.reports.text.answers import replay_headline
+
+    session.one_standard_input(model, trace)
+    session.draft({"replayed": None})
+    found = session.load(model, defines).replay(trace)
+    headline = replay_headline(len(found.trace), found.length, found.stuck)
+    session.draft(found.as_json(), headline if session.settings.quiet else str(found))
+    return codes.DONE if found.complete else codes.FAILS

@@ -1,0 +1,1 @@
+"""Turns terms, maps and plans into Python functions."""

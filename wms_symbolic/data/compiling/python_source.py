@@ -1,0 +1,348 @@
+"""Terms and plans as Python source.
+
+No text of the user's gets into the source: names are numbered, and constants are looked up. Python
+limits the nesting of brackets and of loops, so what is deeper moves into a function of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from wms_symbolic.data.plans import Bind, Each, Step, Test
+from wms_symbolic.data.values.building import (
+    free_in_order,
+    is_empty_list,
+    is_operation,
+    operands,
+    spine,
+)
+from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.sort_values import MOST_VALUES
+from wms_symbolic.language.trees.terms import (
+    Apply,
+    Arrow,
+    Binder,
+    Builtin,
+    Literal,
+    Symbol,
+    Term,
+    Variable,
+    Where,
+)
+from wms_symbolic.language.trees.traversal import negation
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.compiling.compiler import Program
+    from wms_symbolic.data.rewriting.routines import Routine
+
+_DEEPEST_EXPRESSION = 25
+_DEEPEST_LOOP = 12
+_SMALLEST_TABLE = 3
+
+
+class View(NamedTuple):
+    """The elements of a list from an offset on, which spares a recursion its copies of the tail."""
+
+    items: str
+    offset: str
+
+
+class Switch(NamedTuple):
+    """A chain of `if`s that picks, by the value of `subject`, a constant or a field of `record`.
+
+    `entries` has the constants, or the fields' places. `otherwise` is None if it has no value.
+    """
+
+    subject: Term
+    record: Term | None
+    entries: dict[Value, Value]
+    otherwise: Term | None
+
+
+Scope: TypeAlias = Mapping[Variable, str | View]
+
+
+def tails(term: Term) -> tuple[Term, int]:
+    """The list under any number of `tail`s, and that number."""
+    count = 0
+    while type(term) is Builtin and term.operator == "tail":
+        term, count = term.arguments[0], count + 1
+    return term, count
+
+
+class Writer:
+    """Writes the expressions of one unit of source, and collects the functions that they need."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._evaluator = program.evaluator
+        self.helpers: list[str] = []
+        self._locals = 0
+        # Whether a field is read only behind the test for its constructor. A plan may reorder them.
+        self.tests_come_first = False
+
+    def local(self) -> str:
+        self._locals += 1
+        return f"v{self._locals}"
+
+    def expression(self, term: Term, scope: Scope, depth: int = 0) -> str:
+        """Source that is an atom, a call or a subscript, or is in brackets."""
+        if type(term) is Variable:
+            name = scope[term]
+            return name if isinstance(name, str) else f"{name.items}[{name.offset}:]"
+        if type(term) is Literal:
+            return self.program.constant(term.value)
+        if depth > _DEEPEST_EXPRESSION:
+            return self._outline(term, scope, lambda inner: self.returning(term, inner))
+        depth += 1
+        if type(term) is Builtin:
+            return self._builtin(term, scope, depth)
+        if type(term) is Apply:
+            return self._application(term, scope, depth)
+        if type(term) is Where:
+            names = [self.local() for _ in term.values]
+            values = self._all(term.values, scope, depth)
+            body = self.expression(
+                term.body, {**scope, **dict(zip(term.variables, names, strict=True))}, depth
+            )
+            # No value is None, so this binds them all and always takes the first branch.
+            bindings = [f"({n} := {v}) is not None" for n, v in zip(names, values, strict=True)]
+            return f"({body} if {' and '.join(bindings)} else None)"
+        if type(term) is Binder:
+            return self._binder(term, scope)
+        return f"value({self.program.constant(term)})"
+
+    def _all(self, terms: Sequence[Term], scope: Scope, depth: int) -> list[str]:
+        return [self.expression(term, scope, depth) for term in terms]
+
+    def returning(self, term: Term, scope: Scope) -> list[str]:
+        """Statements that return the value. A chain of `if`s stays flat."""
+        lines = []
+        while is_operation(term, "if") and not self.table(term):
+            condition, then = self._all(term.arguments[:2], scope, 0)
+            lines.append(f"if {condition}: return {then}")
+            term = term.arguments[2]
+        return [*lines, f"return {self.expression(term, scope)}"]
+
+    def _outline(self, term: Term, scope: Scope, write: Callable[[Scope], list[str]]) -> str:
+        variables = free_in_order(term)
+        inner = {variable: self.local() for variable in variables}
+        name = self._helper(list(inner.values()), write(inner))
+        return f"{name}({', '.join(self._all(variables, scope, 0))})"
+
+    def _helper(self, parameters: Sequence[str], lines: Sequence[str]) -> str:
+        name = self.program.fresh("h")
+        self.helpers += [f"def {name}({', '.join(parameters)}):", *indented(lines)]
+        return name
+
+    def _builtin(self, term: Builtin, scope: Scope, depth: int) -> str:
+        operator, arguments = term.operator, term.arguments
+        if operator in ("&&", "||"):
+            parts = self._all(operands(term, operator), scope, depth)
+            return f"({(' and ' if operator == '&&' else ' or ').join(parts)})"
+        if operator == "if" and (table := self.table(term)):
+            return self._look_up(table, scope, depth)
+        if operator == "@stuck":
+            return "fail()"
+        if operator == "@field" and self._may_lack_fields(arguments[0]):
+            name, (record, index) = self.local(), self._all(arguments[:2], scope, depth)
+            place = self.expression(arguments[2], scope)
+            return f"({name} if ({name} := {record})[0] == {index} else fail())[{place} + 1]"
+        if arguments and (viewed := self._on_view(term, scope, depth)):
+            return viewed
+        definition = self._evaluator.operations.definition(term)
+        parts = self._all(arguments, scope, depth)
+        if isinstance(definition, str):
+            return definition.format(*parts)
+        return f"{self.program.constant(definition)}({', '.join(parts)})"
+
+    def _may_lack_fields(self, record: Term) -> bool:
+        sorts = self._evaluator.sorts
+        return not self.tests_come_first and len(sorts.constructors(record.sort)) > 1
+
+    def table(self, term: Term) -> Switch | None:
+        """The term as one look-up, if it starts with a long chain of like cases."""
+        subject = record = None
+        entries: dict[Value, Value] = {}
+        while is_operation(term, "if"):
+            test, result, rest = term.arguments
+            picked = _picked(result)
+            if picked is None or not self._is_key_test(test):
+                break
+            assert isinstance(test, Builtin)
+            if subject is None:
+                subject, record = test.arguments[0], picked[0]
+            if (test.arguments[0], picked[0]) != (subject, record):
+                break
+            entries.setdefault(constant_value(test.arguments[1]), picked[1])
+            term = rest
+        if subject is None or len(entries) < _SMALLEST_TABLE:
+            return None
+        if record and self._may_lack_fields(record):
+            return None
+        sorts, last = self._evaluator.sorts, _picked(term)
+        if last and last[0] == record and sorts.is_enumeration(subject.sort):
+            entries = dict.fromkeys(sorts.values(subject.sort), last[1]) | entries
+            return Switch(subject, record, entries, None)
+        return Switch(subject, record, entries, None if is_operation(term, "@stuck") else term)
+
+    def _look_up(self, switch: Switch, scope: Scope, depth: int) -> str:
+        name = self.program.constant(switch.entries)
+        key = self.expression(switch.subject, scope, depth)
+        found = f"{name}[{key}]" if switch.otherwise is None else self.local()
+        record = switch.record and self.expression(switch.record, scope, depth)
+        result = f"{record}[{found}]" if record else found
+        if switch.otherwise is None:
+            return result
+        fallback = self.expression(switch.otherwise, scope, depth)
+        return f"({fallback} if ({found} := {name}.get({key})) is None else {result})"
+
+    def _is_key_test(self, test: Term) -> bool:
+        return (
+            type(test) is Builtin
+            and test.operator in ("==", "@is")
+            and type(test.arguments[1]) is Literal
+            and self._evaluator.operations.definition(test) == "({} == {})"
+        )
+
+    def view(self, term: Term, scope: Scope) -> View | None:
+        """The term as a view, if it is a viewed variable or a tail of one."""
+        subject, count = tails(term)
+        view = scope[subject] if type(subject) is Variable else None
+        if not isinstance(view, View):
+            return None
+        if not count:
+            return view
+        offset = f"{view.offset} + {count}"
+        return View(view.items, f"({offset} if {offset} <= len({view.items}) else fail())")
+
+    def _on_view(self, term: Builtin, scope: Scope, depth: int) -> str | None:
+        view = self.view(term if term.operator == "tail" else term.arguments[0], scope)
+        if view is None:
+            return None
+        items, offset = view
+        match term.operator:
+            case "head":
+                return f"{items}[{offset}]"
+            case "tail":
+                return f"{items}[{offset}:]"
+            case ".":
+                return f"{items}[{offset} + {self.expression(term.arguments[1], scope, depth)}]"
+            case "#":
+                return f"(len({items}) - {offset})"
+            case "==" | "!=" if is_empty_list(term.arguments[1]):
+                return f"(len({items}) {term.operator} {offset})"
+        return None
+
+    def _application(self, term: Apply, scope: Scope, depth: int) -> str:
+        head, arguments = spine(term)
+        if type(head) is not Symbol:
+            function, *parts = self._all((term.head, *term.arguments), scope, depth)
+            assert isinstance(term.head.sort, Arrow)
+            if any(map(self._evaluator.sorts.doubts, term.head.sort.domain)):
+                apply = self.program.constant(self._evaluator.application(term.head.sort))
+                return f"{apply}({function}, {', '.join(parts)})"
+            return f"{function}.table[{', '.join(parts)}]"
+        index = self._evaluator.equations.free_constructor(head)
+        if index is not None:
+            return f"({index}, {', '.join(self._all(arguments, scope, depth))})"
+        return self.call(head, arguments, scope, depth)
+
+    def call(self, head: Symbol, arguments: Sequence[Term], scope: Scope, depth: int) -> str:
+        routine = self._evaluator.routine(head, len(arguments))
+        values = self._all(arguments, scope, depth)
+        if switch := self._switch_of(routine):
+            return self._look_up(switch, dict(zip(routine.parameters, values, strict=True)), depth)
+        return f"{self.program.name(routine)}({', '.join(values)})"
+
+    def _switch_of(self, routine: Routine) -> Switch | None:
+        """The body of a map that is a mere look-up, which takes less time than calling it."""
+        if routine.is_lowering or routine.is_recursive:
+            return None
+        switches = self.program.switches
+        if routine not in switches:
+            switch = self.table(routine.body)
+            is_plain = switch and switch.otherwise is None and type(switch.subject) is Variable
+            switches[routine] = switch if is_plain else None
+        return switches[routine]
+
+    def _binder(self, term: Binder, scope: Scope) -> str:
+        if term.kind not in ("forall", "exists"):
+            site = self._evaluator.closures.site(term)
+            captured = ", ".join(self._all(site.captured, scope, 0))
+            return f"{self.program.constant(site)}.value({captured})"
+        steps = self._evaluator.interpreter.witnesses(term).steps
+        outer, self.tests_come_first = self.tests_come_first, False
+        found = self._outline(
+            term, scope, lambda inner: [*self.loops(steps, inner, None), "return False"]
+        )
+        self.tests_come_first = outer
+        return found if term.kind == "exists" else f"(not {found})"
+
+    def loops(
+        self, steps: Sequence[Step], scope: Scope, results: Sequence[Term] | None
+    ) -> list[str]:
+        """Adds the results of each solution to `out`; without any, returns True at the first."""
+        scope = dict(scope)
+        lines: list[str] = []
+        level = 0
+        give_up = "return False" if results is None else "return out"
+        for position, step in enumerate(_strict(steps)):
+            pad = " " * level
+            if level == _DEEPEST_LOOP:
+                names = [n for n in scope.values() if isinstance(n, str)]
+                names += [] if results is None else ["out"]
+                rest = self.loops(_strict(steps)[position:], scope, results)
+                call = f"{self._helper(names, [*rest, give_up])}({', '.join(names)})"
+                return [*lines, pad + (f"if {call}: return True" if results is None else call)]
+            if isinstance(step, Test):
+                test = self.expression(step.term, scope)
+                lines.append(f"{pad}if not {test}: {'continue' if level else give_up}")
+                continue
+            if type(step) is not Bind and is_operation(step.term, "@range"):
+                source = f"range({', '.join(self._all(step.term.arguments, scope, 0))})"
+            else:
+                source = self.expression(step.term, scope)
+            scope[step.variable] = name = self.local()
+            if type(step) is Bind:
+                lines.append(f"{pad}{name} = {source}")
+            else:
+                lines.append(f"{pad}for {name} in {source}:")
+                level += 1
+        if results is None:
+            return [*lines, " " * level + "return True"]
+        row = "".join([f"{part}, " for part in self._all(results, scope, 0)])
+        lines.append(f"{' ' * level}out.append(({row}))")
+        if looped := [step.variable for step in steps if isinstance(step, Each)]:
+            refuse = f"refuse_many({self.program.constant(looped[0].at)}, len(out))"
+            lines.append(f"{' ' * level}if len(out) > {MOST_VALUES}: {refuse}")
+        return lines
+
+
+def _picked(term: Term) -> tuple[Term | None, Value] | None:
+    """A constant with its value, or a variable's field with its place."""
+    if type(term) is Literal:
+        return None, term.value
+    if is_operation(term, "@field") and type(term.arguments[0]) is Variable:
+        return term.arguments[0], (constant_value(term.arguments[2]) or 0) + 1
+    return None
+
+
+def _strict(steps: Sequence[Step]) -> list[Step]:
+    """Drops a test that repeats a tentative one: in compiled code that one is strict already."""
+    tried: list[Term] = []
+    kept = []
+    for step in steps:
+        match step:
+            case Test(Builtin("!", (Builtin("@holds", (denied,)),))):
+                tried.append(negation(denied))
+            case Test(term) if tried and all(part in tried for part in operands(term, "&&")):
+                continue
+        kept.append(step)
+    return kept
+
+
+def indented(lines: Sequence[str]) -> list[str]:
+    return [" " + line for line in lines]

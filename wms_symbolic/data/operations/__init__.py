@@ -1,0 +1,1 @@
+"""What the built-in operations make of values."""

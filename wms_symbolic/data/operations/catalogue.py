@@ -1,0 +1,334 @@
+"""The builtin operations on plain values, each defined once.
+
+An operation is either Python source with a hole per argument, which the compiler inlines, or a
+function. Where it has no value, it raises one of `stuck.FAULTS`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
+from typing import TYPE_CHECKING, TypeAlias
+
+from wms_symbolic.data.values.building import domain_of, element_sort, is_empty_list, sort_name
+from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.representation import (
+    Bag,
+    Comprehension,
+    Function,
+    Opaque,
+    Value,
+    levelled,
+    ordered,
+    whole,
+)
+from wms_symbolic.data.values.sort_values import COMPLEMENT, MOST_VALUES, OPAQUE
+from wms_symbolic.data.values.stuck import fail
+from wms_symbolic.errors import EvaluationError, Position
+from wms_symbolic.language.trees.terms import Builtin, Sort
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+Operation: TypeAlias = Callable[..., Value]
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+WIDENINGS = ("Pos2Nat", "Pos2Int", "Pos2Real", "Nat2Int", "Nat2Real", "Int2Real")
+NARROWINGS = ("Nat2Pos", "Int2Pos", "Int2Nat", "Real2Pos", "Real2Nat", "Real2Int")
+
+# The operations that some values make stuck.
+PARTIAL = frozenset(NARROWINGS).union(
+    (".", "head", "tail", "rhead", "rtail", "pick", "/", "exp"),
+    ("@field", "@argument", "@stuck", "@elements", "@subsets", "@search"),
+)
+
+# A power may have this many bits: computing it cannot be interrupted.
+_MOST_BITS = 1 << 24
+
+
+def _divide(dividend: Value, divisor: Value) -> Value:
+    from fractions import Fraction
+
+    above, below = (
+        dividend.numerator * divisor.denominator,
+        dividend.denominator * divisor.numerator,
+    )
+    return whole(Fraction(above, below or fail()))
+
+
+def _power(at: Position, base: Value, exponent: int) -> Value:
+    bits = max(abs(base.numerator), base.denominator).bit_length() - 1
+    if bits * abs(exponent) > _MOST_BITS:
+        raise EvaluationError(f"this power has more than {_MOST_BITS:,} bits", at)
+    return whole(base**exponent) if exponent >= 0 else _divide(1, base**-exponent)
+
+
+def _at_least(least: float, number: Value) -> Value:
+    return number if type(number) is int and number >= least else fail()
+
+
+def refuse_many(at: Position, count: int) -> None:
+    if count > MOST_VALUES:
+        raise EvaluationError(f"this ranges over more than {MOST_VALUES:,} values", at)
+
+
+def _range(at: Position, start: int, stop: int) -> Value:
+    refuse_many(at, stop - start)
+    return tuple(range(start, stop))
+
+
+def _lists(at: Position, elements: Value, start: int, stop: int) -> Value:
+    found: list[Value] = []
+    for length in range(start, stop):
+        refuse_many(at, len(found) + max(length * length, len(elements) ** length))
+        found += product(elements, repeat=length)
+    return tuple(found)
+
+
+def _subsets(at: Position, *bounds: Value) -> Value:
+    from wms_symbolic.data.values.subsets import Subsets
+
+    subsets = Subsets(*bounds)
+    refuse_many(at, len(subsets))
+    return subsets
+
+
+def _elements(container: Value) -> Value:
+    if type(container) is tuple:
+        return tuple(dict.fromkeys(container))
+    return fail() if type(container) is Comprehension else tuple(ordered(container))
+
+
+def _ranked(index: int, width: int, *flat: Value) -> Value:
+    """An element of `flat`, once its rows of this width are in rising order."""
+    rows = ordered([flat[start : start + width] for start in range(0, len(flat), width)])
+    return rows[index // width][index % width]
+
+
+def _origin(value: Value) -> Value:
+    """The uninterpreted term that the value is, or that names the function; otherwise None."""
+    if type(value) is Function:
+        return None if value.table else value.code.made
+    return value if type(value) is Opaque else None
+
+
+def _collect_levelled(*elements: Value) -> Value:
+    return frozenset(levelled(elements))
+
+
+def _collect_levelled_bag(*flat: Value) -> Value:
+    return _collect_bag(*levelled(flat))
+
+
+def _same(value: Value) -> Value:
+    return value
+
+
+# What the source below may mention.
+RUNTIME: dict[str, Value] = {
+    "fail": fail,
+    "whole": whole,
+    "ceil": math.ceil,
+    "floor": math.floor,
+    "isqrt": math.isqrt,
+    "Comprehension": Comprehension,
+}
+
+# By operator and number of arguments. A hole occurs once, and takes an atom or a bracketed term.
+_GENERAL: dict[tuple[str, int], str | Operation] = {
+    ("!", 1): "(not {})",
+    ("&&", 2): "({} and {})",
+    ("||", 2): "({} or {})",
+    ("=>", 2): "(not {} or {})",
+    ("if", 3): "({1} if {0} else {2})",
+    **{(operator, 2): f"({{}} {operator} {{}})" for operator in (*COMPARISONS, "+", "-", "*")},
+    ("-", 1): "(-{})",
+    ("/", 2): _divide,
+    ("div", 2): "({} // {})",
+    ("mod", 2): "({} % {})",
+    ("min", 2): "min({}, {})",
+    ("max", 2): "max({}, {})",
+    ("abs", 1): "abs({})",
+    ("succ", 1): "({} + 1)",
+    ("pred", 1): "({} - 1)",
+    ("sqrt", 1): "isqrt({})",
+    ("floor", 1): "floor({})",
+    ("ceil", 1): "ceil({})",
+    ("round", 1): "((2 * {} + 1) // 2)",
+    **{(operator, 1): _same for operator in WIDENINGS},
+    **{(f"{wide}2Pos", 1): partial(_at_least, 1) for wide in ("Nat", "Int", "Real")},
+    **{(f"{wide}2Nat", 1): partial(_at_least, 0) for wide in ("Int", "Real")},
+    ("Real2Int", 1): partial(_at_least, -math.inf),
+    ("|>", 2): "(({},) + {})",
+    ("<|", 2): "({} + ({},))",
+    ("++", 2): "({} + {})",
+    (".", 2): "{}[{}]",
+    ("#", 1): "len({})",
+    ("in", 2): "({} in {})",
+    ("head", 1): "{}[0]",
+    ("tail", 1): "({} or fail())[1:]",
+    ("rhead", 1): "{}[-1]",
+    ("rtail", 1): "({} or fail())[:-1]",
+    ("count", 2): "{1}.count({0})",
+    ("update", 3): "{}.updated({}, {})",
+    ("@holds", 1): "{}",
+    ("@evaluated", 1): "({} is not None)",
+    ("@same", 2): "({} == {})",
+    ("@whole", 1): "({}.denominator == 1)",
+    ("@finite", 1): "(type({}) is not Comprehension)",
+    ("@levelled", 1): levelled,
+    ("@elements", 1): _elements,
+    ("@named", 2): lambda value, symbol: (m := _origin(value)) is not None and m.symbol == symbol,
+    ("@argument", 2): lambda value, position: (_origin(value) or fail()).arguments[position],
+}
+
+# What the interpreter uses where the source above leaves a test to Python.
+_TESTED: dict[str, Operation] = {
+    ".": lambda items, index: items[index] if 0 <= index < len(items) else fail(),
+    "head": lambda items: (items or fail())[0],
+    "rhead": lambda items: (items or fail())[-1],
+    "div": lambda dividend, divisor: dividend // (divisor or fail()),
+    "mod": lambda dividend, divisor: dividend % (divisor or fail()),
+    "@field": lambda value, index, field: value[field + 1] if value[0] == index else fail(),
+}
+
+# Those that can cite their position in an error.
+_LIMITED: dict[str, Operation] = {
+    "exp": _power,
+    "@range": _range,
+    "@lists": _lists,
+    "@subsets": _subsets,
+}
+
+_ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
+
+# Those that make elements, for arguments that may hold a complement.
+_LEVELLING: dict[str, Operation] = {
+    "set": _collect_levelled,
+    "bag": _collect_levelled_bag,
+}
+
+# Those whose meaning depends on the sorts of their arguments.
+_OVERLOADED = frozenset([*COMPARISONS, "+", "-", "*", "!", "#", "in", "count"])
+
+
+class Operations:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._sorts = evaluator.sorts
+        self._functions: dict[str, Operation] = {}
+
+    def function(self, term: Builtin) -> Operation:
+        """The operation of `term`, which takes the values of all its arguments."""
+        if term.operator == "list":
+            return _collect
+        if term.operator == "set":
+            return _collect_levelled if self._needs_levelling(term) else _collect_set
+        if term.operator in _TESTED:
+            return _TESTED[term.operator]
+        definition = self.definition(term)
+        if not isinstance(definition, str):
+            return definition
+        function = self._functions.get(definition)
+        if function is None:
+            names = [f"a{n}" for n in range(len(term.arguments))]
+            source = f"lambda {', '.join(names)}: {definition.format(*names)}"
+            function = self._functions[definition] = eval(source, dict(RUNTIME))
+        return function
+
+    def definition(self, term: Builtin) -> str | Operation:
+        operator, arguments = term.operator, term.arguments
+        if operator in _OVERLOADED and (special := self._overload(term)):
+            return special
+        if operator in _LEVELLING and self._needs_levelling(term):
+            return _LEVELLING[operator]
+        if operator == "update" and self._sorts.doubts(domain_of(term.sort)[0]):
+            return partial(self._evaluator.comparison.updated, domain_of(term.sort)[0])
+        general = _GENERAL.get((operator, len(arguments)))
+        if general:
+            return general
+        holes = "{}, " * len(arguments)
+        match operator:
+            case "@is":
+                return self._recogniser(arguments[0].sort)
+            case "@field":
+                return f"{{0}}[{constant_value(arguments[2]) + 1}]"  # type: ignore[operator]
+            case "@make":
+                return "{}" if self._sorts.is_enumeration(term.sort) else f"({holes})"
+            case "list":
+                return f"({holes})"
+            case "set":
+                return f"frozenset(({holes}))"
+            case "bag":
+                return _collect_bag
+            case "pick":
+                return partial(self._pick, term.sort)
+            case "Set2Bag" | "Bag2Set":
+                return partial(self._evaluator.containers.convert, term.sort)
+            case "@ranked":
+                return _ranked
+            case "@values":
+                return partial(self._values, term)
+            case "@stuck" | "@opaque" | "@search" | "@bounded":
+                return lambda action, *values: action.perform(*values)
+        return partial(_LIMITED[operator], term.at)
+
+    def _needs_levelling(self, term: Builtin) -> bool:
+        return COMPLEMENT in self._sorts.doubts(element_sort(term.sort))
+
+    def _pick(self, sort: Sort, container: Value) -> Value:
+        elements = _elements(container) or fail()
+        if OPAQUE in self._evaluator.doubts:
+            self._evaluator.comparison.check_distinct(elements, sort)
+        return elements[0]
+
+    def _overload(self, term: Builtin) -> str | Operation | None:
+        operator, arguments = term.operator, term.arguments
+        first, last = arguments[0].sort, arguments[-1].sort
+        kind = sort_name(last)
+        if operator in COMPARISONS:
+            sort = first if self._sorts.doubts(first) else last
+            if self._sorts.doubts(sort) and not any(map(is_empty_list, arguments)):
+                return self._evaluator.comparison.operation(operator, sort)
+        elif operator in ("in", "count"):
+            if self._sorts.doubts(element_sort(last)):
+                return self._evaluator.comparison.lookup(operator, last)
+        elif kind in ("Set", "FSet", "Bag", "FBag"):
+            return self._on_containers(operator, first, last)
+        elif operator != "#" and len(arguments) == 2 and sort_name(term.sort) == "Real":
+            return f"whole({_GENERAL[operator, 2]})"
+        return None
+
+    def _on_containers(self, operator: str, first: Sort, last: Sort) -> str | Operation:
+        if sort_name(first) == sort_name(last) == "FSet" and not self._sorts.doubts(last):
+            if operator == "#":
+                return _GENERAL["#", 1]
+            if operator in _ON_FINITE_SETS:
+                return _ON_FINITE_SETS[operator]
+        return self._evaluator.containers.operation(operator, first, last)
+
+    def _recogniser(self, sort: Sort) -> str | Operation:
+        if not self._sorts.is_enumeration(sort):
+            return "({}[0] == {})"
+        if self._evaluator.equations.may_be_opaque(sort):
+            return lambda value, index: value == index if type(value) is int else fail()
+        return "({} == {})"
+
+    def _values(self, term: Builtin) -> Sequence[Value]:
+        sort = element_sort(term.sort)
+        refuse_many(term.at, self._sorts.size(sort) or 0)
+        return self._sorts.values(sort)
+
+
+def _collect(*elements: Value) -> Value:
+    return elements
+
+
+def _collect_set(*elements: Value) -> Value:
+    return frozenset(elements)
+
+
+def _collect_bag(*flat: Value) -> Value:
+    return Bag(zip(flat[::2], flat[1::2], strict=True))

@@ -1,0 +1,254 @@
+"""Equality and order for the sorts on which Python's own might not be mCRL2's.
+
+Identical values are always equal. Different ones may still be equal if they contain uninterpreted
+terms, constructors that only users' equations compare, functions and sets given by code, or sets
+and bags of different levels.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.operations.catalogue import Operation
+from wms_symbolic.data.operations.closures import SMALL_DOMAIN
+from wms_symbolic.data.values.building import applied, element_sort, parameters, predicate
+from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.values.representation import (
+    Bag,
+    Comprehension,
+    Function,
+    Opaque,
+    Value,
+    first_opaque,
+    levelled,
+    walk,
+)
+from wms_symbolic.data.values.sort_values import (
+    CARRIED,
+    COMPLEMENT,
+    COMPREHENSION,
+    LAMBDA,
+    LISTABLE,
+    OPAQUE,
+)
+from wms_symbolic.data.values.stuck import FAULTS, Residue, demand, fail
+from wms_symbolic.language.trees.terms import (
+    BOOL,
+    NAT,
+    Apply,
+    Arrow,
+    Binder,
+    Builtin,
+    Container,
+    Sort,
+    Symbol,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.trees.traversal import children
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+_NOT_CANONICAL = (CARRIED, OPAQUE, LAMBDA, COMPREHENSION)
+
+
+class Comparison:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._sorts = evaluator.sorts
+
+    def operation(self, operator: str, sort: Sort) -> Operation:
+        settled = self._sorts.doubts(sort).isdisjoint
+        arisen = self._evaluator.doubts
+        equal, less = self.equal, self._less
+        match operator:
+            case "==":
+                return lambda a, b: a == b or (not settled(arisen) and equal(a, b, sort))
+            case "!=":
+                return lambda a, b: a != b and (settled(arisen) or not equal(a, b, sort))
+            case "<" | "<=":
+                return lambda a, b: less(operator, a, b, sort)
+        flipped = operator.replace(">", "<")
+        return lambda a, b: less(flipped, b, a, sort)
+
+    def lookup(self, operator: str, sort: Sort) -> Operation:
+        """`in` or `count` for a container of this sort."""
+        element = element_sort(sort)
+        settled = self._sorts.doubts(element).isdisjoint
+        arisen = self._evaluator.doubts
+
+        def find(value: Value, container: Value) -> Value:
+            if not settled(arisen):
+                value = levelled(value)
+                keys = container.function.table if type(container) is Comprehension else container
+                if operator == "count" and type(container) is Bag:
+                    return sum(container.count(k) for k in keys if self.equal(value, k, element))
+                value = self.representative(value, keys, element)
+            return value in container if operator == "in" else container.count(value)
+
+        return find
+
+    def updated(self, sort: Sort, function: Function, key: Value, value: Value) -> Function:
+        """`function[key -> value]`, for keys of this sort. A table's keys are known to differ."""
+        if not self.is_exact(sort):
+            key = levelled(key)
+            if not self._evaluator.closures.is_tabulated(function):
+                key = self.representative(key, function.table, sort)
+            elif first_opaque([key]) is not None:
+                fail()
+        return function.updated(key, value)
+
+    def is_exact(self, sort: Sort) -> bool:
+        """Whether Python's comparisons are right for all values that have arisen so far."""
+        return self._sorts.doubts(sort).isdisjoint(self._evaluator.doubts)
+
+    def are_canonical(self, values: Iterable[Value]) -> bool:
+        """Whether they hold no term without a value, and no function or set given by code."""
+        is_tabulated = self._evaluator.closures.is_tabulated
+        return self._evaluator.doubts.isdisjoint(_NOT_CANONICAL) or not any(
+            type(part) is Opaque or (type(part) is Function and not is_tabulated(part))
+            for part in walk(values)
+        )
+
+    def foreseen(self, terms: Iterable[Term]) -> set[str]:
+        """The doubts that have arisen, or that these terms and the equations may give rise to."""
+        evaluator, sorts = self._evaluator, self._sorts
+        found = set(evaluator.doubts)
+        pending = [*terms, *[part for equation in evaluator.data.equations for part in equation]]
+        while pending:
+            term = pending.pop()
+            parts = children(term)
+            if type(term) is Apply and type(term.head) is Symbol:
+                if evaluator.equations.is_opaque(term.head):
+                    found.add(OPAQUE)
+                parts = term.arguments
+            pending += parts
+            if type(term) is Symbol and evaluator.equations.is_opaque(term):
+                found.add(OPAQUE)
+            if type(term) is Builtin and term.operator == "!" and type(term.sort) is Container:
+                found.add(COMPLEMENT)
+            elif type(term) is Binder and type(term.sort) is Container:
+                if not sorts.has_at_most(term.sort.element, LISTABLE):
+                    found.add(COMPREHENSION)
+            elif type(term.sort) is Arrow and type(term) in (Apply, Binder, Symbol):
+                size = sorts.product_size(term.sort.domain)
+                if size is None or size > SMALL_DOMAIN:
+                    found.add(LAMBDA)
+        return found
+
+    def representative(self, value: Value, keys: Collection[Value], sort: Sort) -> Value:
+        """The key that equals `value`, or `value` itself if all differ from it."""
+        if value in keys:
+            return value
+        return next((key for key in keys if self.equal(value, key, sort)), value)
+
+    def check_distinct(self, values: Collection[Value], sort: Sort) -> None:
+        """Fails unless values that Python tells apart are known to differ."""
+        doubts = self._sorts.doubts(sort) & self._evaluator.doubts
+        # Elements and keys are levelled when they are put in.
+        if doubts - {COMPLEMENT} and any(self.equal(*two, sort) for two in combinations(values, 2)):
+            fail()
+
+    def equal(self, a: Value, b: Value, sort: Sort) -> bool:
+        if a == b:
+            return True
+        if self.is_exact(sort):
+            return False
+        if isinstance(sort, Arrow):
+            if a.shares_base_with(b):
+                keys = {*a.table, *b.table}
+                if len(sort.domain) == 1:
+                    self.check_distinct(keys, sort.domain[0])
+                return self._all_equal([(a.table[k], b.table[k], sort.codomain) for k in keys])
+            return self._everywhere("==", a, b, sort)
+        if isinstance(sort, Container):
+            if sort.kind == "List":
+                return len(a) == len(b) and self._all_equal(self._pairs(a, b, sort))
+            if Comprehension in (type(a), type(b)):
+                return self._everywhere("==", a, b, sort)
+            if levelled(a) == levelled(b):
+                return True
+            if a and b:
+                self.check_distinct({*a, *b}, sort.element)
+            return False
+        if Opaque in (type(a), type(b)):
+            try:
+                return self._by_equations("==", a, b, sort)
+            except FAULTS:
+                return self._by_equations("==", b, a, sort)
+        if self._is_users(sort):
+            return self._by_equations("==", a, b, sort)
+        return type(a) is tuple and a[0] == b[0] and self._all_equal(self._pairs(a, b, sort))
+
+    def _all_equal(self, pairs: Sequence[tuple[Value, Value, Sort]]) -> bool:
+        """One pair that differs decides, even if others cannot be compared."""
+        fault = None
+        for a, b, sort in pairs:
+            try:
+                if not self.equal(a, b, sort):
+                    return False
+            except FAULTS as error:
+                fault = error
+        if fault:
+            raise fault
+        return True
+
+    def _pairs(self, a: Value, b: Value, sort: Sort) -> list[tuple[Value, Value, Sort]]:
+        if isinstance(sort, Container):
+            return [(x, y, sort.element) for x, y in zip(a, b, strict=False)]
+        return list(zip(a[1:], b[1:], self._sorts.fields(sort, a[0]), strict=True))
+
+    def _less(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
+        if a == b:
+            return operator == "<="
+        if not self.is_exact(sort):
+            if self._is_users(sort) or Opaque in (type(a), type(b)):
+                return self._by_equations(operator, a, b, sort)
+            if isinstance(sort, Container) and sort.kind != "List":
+                if Comprehension in (type(a), type(b)):
+                    included = self._everywhere("<=", a, b, sort)
+                    return included and (operator == "<=" or not self.equal(a, b, sort))
+                self.check_distinct({*a, *b}, sort.element)
+            elif type(a) is type(b) is tuple and (isinstance(sort, Container) or a[0] == b[0]):
+                for x, y, part in self._pairs(a, b, sort):
+                    if not self.equal(x, y, part):
+                        return self._less("<", x, y, part)
+                a, b = len(a), len(b)
+        if type(a) is Function:
+            fail()
+        return bool(a < b if operator == "<" else a <= b)
+
+    def _is_users(self, sort: Sort) -> bool:
+        has_constructors = bool(self._sorts.constructors(sort))
+        return (has_constructors and not self._sorts.is_struct(sort)) or self._sorts.is_abstract(
+            sort
+        )
+
+    def _by_equations(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
+        symbol = self._evaluator.equations.comparison(operator, sort)
+        routine = self._evaluator.routine(symbol, 2)
+        result = self._evaluator.interpreter.call(routine, (a, b))
+        if type(result) is Residue and not self._is_users(sort):
+            fail()
+        return bool(demand(result))
+
+    def _everywhere(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
+        """Compares two functions, sets or bags at every argument or element."""
+        variables = parameters(sort.domain if isinstance(sort, Arrow) else [element_sort(sort)])
+        sides = [_image(value, sort, variables) for value in (a, b)]
+        body = self._evaluator.simplify(predicate(operator, *sides))
+        try:
+            return bool(self._evaluator.interpreter.value(Binder("forall", variables, body, BOOL)))
+        except FAULTS:
+            fail()
+
+
+def _image(value: Value, sort: Sort, variables: tuple[Variable, ...]) -> Term:
+    if not isinstance(sort, Container):
+        return applied(constant(value, sort), variables)
+    if type(value) is Bag or sort.kind in ("Bag", "FBag"):
+        return Builtin("count", (variables[0], constant(value, sort)), NAT)
+    return predicate("in", variables[0], constant(value, sort))

@@ -1,0 +1,244 @@
+"""Removes a variable from an `exists`, without knowing the values of the other variables.
+
+    exists y: Nat. y + 1 == x           x - 1 >= 0
+    exists y: Int. x < y && y < z       x + 2 <= z
+    exists y: Int. x == 2 * y           x mod 2 == 0
+
+This is what decides a `forall` over an infinite sort that has an `exists` inside.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.planning.facts import EQUALITIES, Fact, Splitter, is_known, part_of
+from wms_symbolic.data.planning.linear_forms import Constraint, Linear, constraints, linear
+from wms_symbolic.data.planning.number_bounds import whole_bound
+from wms_symbolic.data.values.building import (
+    LEAST,
+    applied,
+    disjunction,
+    fits,
+    is_number,
+    is_operation,
+    number,
+    predicate,
+    sort_name,
+)
+from wms_symbolic.language.trees.deep_equality import some
+from wms_symbolic.language.trees.terms import (
+    BOOL,
+    INT,
+    NAT,
+    Binder,
+    Builtin,
+    Literal,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.trees.traversal import (
+    children,
+    conjunction,
+    free_variables,
+    negation,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+# No step writes out more cases than this.
+_MOST_CASES = 64
+
+
+def solved_for(variable: Variable, fact: Fact) -> tuple[Term, Term] | None:
+    """The value that an equation gives a variable, and the condition on which there is one."""
+    if type(fact.term) is not Builtin or fact.term.operator not in EQUALITIES:
+        return None
+    for side, value in permutations(fact.term.arguments):
+        if side == variable and variable not in free_variables(value):
+            return value, fits(value, variable.sort)
+    if not fact.constraints or not _is_linear(variable, form := fact.constraints[0].form):
+        return None
+    factor = form.factors[variable]
+    rest = form.without(variable).scaled(-1 if factor > 0 else 1)
+    if abs(factor) > 1 and form.is_whole:
+        parts = rest.term(), number(abs(factor))
+        value = Builtin("div", parts, INT)
+        divides = predicate("==", Builtin("mod", parts, NAT), number(0))
+        return value, conjunction([divides, fits(value, variable.sort)])
+    value = (rest.divided(abs(factor)) if abs(factor) > 1 else rest).term()
+    return value, fits(value, variable.sort)
+
+
+class Elimination:
+    """Of `exists variables. body`."""
+
+    def __init__(self, evaluator: Evaluator, variables: Sequence[Variable], body: Term) -> None:
+        self._evaluator = evaluator
+        self._is_total = evaluator.simplifier.is_total
+        self._variables = tuple(variables)
+        self._bound = set(variables)
+        self._splitter = Splitter(evaluator, self._bound)
+        self._facts = self._splitter.facts([body])
+
+    def step(self) -> Term | None:
+        """An equal term with simpler quantifiers, which is still to be simplified."""
+        outside = [fact for fact in self._facts if self._bound.isdisjoint(fact.free)]
+        if outside or not self._facts:
+            inside = [fact.term for fact in self._facts if fact not in outside]
+            return conjunction([*[fact.term for fact in outside], self._exists(inside)])
+        for rule in (self._by_equation, self._by_order, self._by_difference, self._by_constructor):
+            for variable in self._variables:
+                if result := rule(variable):
+                    return result
+        return self._by_cases()
+
+    def _exists(self, parts: Sequence[Term], *more: Variable) -> Term:
+        return Binder("exists", (*self._variables, *more), conjunction(parts), BOOL)
+
+    def _mentioning(self, variable: Variable) -> tuple[list[Term], list[Term]]:
+        """The conjuncts with the variable, and those without."""
+        return (
+            [fact.term for fact in self._facts if variable in fact.free],
+            [fact.term for fact in self._facts if variable not in fact.free],
+        )
+
+    def _by_equation(self, variable: Variable) -> Term | None:
+        for fact in self._facts:
+            value, condition = solved_for(variable, fact) or (None, None)
+            # The value moves to the front, so it must not rely on the conjuncts before it.
+            if value and condition and (is_known(value, self._bound) or self._is_total(value)):
+                others = [other.term for other in self._facts if other is not fact]
+                return self._exists([condition, substitute(conjunction(others), {variable: value})])
+        return None
+
+    def _by_order(self, variable: Variable) -> Term | None:
+        """For a number that is only compared, or has its remainder tested."""
+        own, others = self._mentioning(variable)
+        if not own or not is_number(variable.sort):
+            return None
+        least = LEAST.get(sort_name(variable.sort))
+        if least is not None:
+            own = [predicate(">=", variable, number(least)), *own]
+        limits: list[Constraint] = []
+        holes: list[Constraint] = []
+        periodic = []
+        for term in own:
+            is_hole = is_operation(term, "!=")
+            found = constraints(negation(term) if is_hole else term)
+            if len(found) == 1 + is_hole and _is_linear(variable, found[0].form):
+                (holes if is_hole else limits).append(found[0])
+            else:
+                periodic.append(term)
+        period = _period(variable, conjunction(periodic))
+        lower = [limit for limit in limits if limit.form.factors[variable] < 0]
+        upper = [limit for limit in limits if limit.form.factors[variable] > 0]
+        count = period * len(lower) * (len(holes) + 1 if periodic or holes else len(upper))
+        if not period or max(period, count) > _MOST_CASES:
+            return None
+        if not lower or not upper:
+            valued = self._valued([form for form, _ in (*limits, *holes)])
+            cases = _instances(variable, periodic, [number(n) for n in range(period)])
+            return self._exists([*others, *valued, cases])
+        if not holes and not periodic:
+            return self._exists([*others, *[_room(variable, a, b) for a in lower for b in upper]])
+        if sort_name(variable.sort) == "Real":
+            return None
+        # The least solution is not far from the greatest lower bound.
+        starts = [_end(variable, limit) for limit in lower]
+        near = [s.shifted(n).term() for s in starts for n in range(period * (len(holes) + 1))]
+        return self._exists([*others, _instances(variable, own, near)])
+
+    def _valued(self, forms: Sequence[Linear]) -> list[Term]:
+        """Tests that hold, but only if the atoms have values."""
+        atoms = dict.fromkeys([atom for form in forms for atom in form.factors])
+        partial = [atom for atom in atoms if not self._is_total(atom)]
+        return [predicate("<", atom, linear(atom).shifted(1).term()) for atom in partial]
+
+    def _by_difference(self, variable: Variable) -> Term | None:
+        """An infinite sort has a value that differs from any few."""
+        own, others = self._mentioning(variable)
+        sorts = self._evaluator.sorts
+        if not own or sorts.size(variable.sort) is not None or sorts.doubts(variable.sort):
+            return None
+        for term in own:
+            if not (is_operation(term, "!=") and self._is_total(term)) or [
+                side for side in term.arguments if variable in free_variables(side)
+            ] != [variable]:
+                return None
+        return self._exists(others)
+
+    def _by_constructor(self, variable: Variable) -> Term | None:
+        """For a struct of which the body asks the constructor or a field."""
+        evaluator, sort = self._evaluator, variable.sort
+        terms = [fact.term for fact in self._facts]
+        constructors = evaluator.sorts.constructors(sort)
+        if len(constructors) > _MOST_CASES or not any(_opens(variable, term) for term in terms):
+            return None
+        cases = []
+        for index, constructor in enumerate(constructors):
+            fields = [part_of(evaluator, variable, s) for s in evaluator.sorts.fields(sort, index)]
+            value = applied(constructor.symbol, fields)
+            cases.append(self._exists([substitute(t, {variable: value}) for t in terms], *fields))
+        return disjunction(cases)
+
+    def _by_cases(self) -> Term | None:
+        for place, fact in enumerate(self._facts):
+            if cases := self._splitter.cases(fact.term):
+                before, after = self._facts[:place], self._facts[place + 1 :]
+                return disjunction(
+                    [
+                        self._exists([*[f.term for f in before], case, *[f.term for f in after]])
+                        for case in cases
+                    ]
+                )
+        return None
+
+
+def _is_linear(variable: Variable, form: Linear) -> bool:
+    return [atom for atom in form.factors if variable in free_variables(atom)] == [variable]
+
+
+def _period(variable: Variable, term: Term) -> int:
+    """After how many values of the variable the term repeats itself; 0 if that is not known."""
+    if variable not in free_variables(term):
+        return 1
+    match term:
+        case Builtin("mod", (dividend, Literal(int(divisor)))):
+            form = linear(dividend)
+            return divisor if form.is_whole and _is_linear(variable, form) else 0
+        case Builtin(_, arguments):
+            return math.lcm(*[_period(variable, argument) for argument in arguments])
+    return 0
+
+
+def _instances(variable: Variable, terms: Sequence[Term], values: Sequence[Term]) -> Term:
+    return disjunction([substitute(conjunction(terms), {variable: value}) for value in values])
+
+
+def _end(variable: Variable, limit: Constraint) -> Linear:
+    return whole_bound(limit.form.factors[variable], limit.form.without(variable), limit.is_strict)
+
+
+def _room(variable: Variable, lower: Constraint, upper: Constraint) -> Term:
+    """Whether the variable has a value between two bounds."""
+    below, above = -lower.form.factors[variable], upper.form.factors[variable]
+    is_exact = 1 in (below, above) and lower.form.is_whole and upper.form.is_whole
+    if sort_name(variable.sort) == "Real" or is_exact:
+        gap = (
+            lower.form.without(variable).scaled(above),
+            upper.form.without(variable).scaled(-below),
+        )
+        operator = "<" if lower.is_strict or upper.is_strict else "<="
+        return predicate(operator, gap[0].term(), gap[1].term())
+    return predicate("<=", _end(variable, lower).term(), _end(variable, upper).term())
+
+
+def _opens(variable: Variable, term: Term) -> bool:
+    if type(term) is Builtin and term.operator in ("@is", "@field"):
+        return term.arguments[0] == variable or _opens(variable, term.arguments[0])
+    return some(lambda child: _opens(variable, child), children(term))

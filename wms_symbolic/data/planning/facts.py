@@ -1,0 +1,301 @@
+"""A guard as a list of facts, each in the form that says most about the unknown variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence, Set
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.operations.catalogue import NARROWINGS, WIDENINGS
+from wms_symbolic.data.planning.linear_forms import Constraint, constraints
+from wms_symbolic.data.values.building import (
+    OPPOSITE,
+    choice,
+    disjunction,
+    element_sort,
+    fits,
+    is_bool,
+    is_number,
+    is_operation,
+    number,
+    predicate,
+)
+from wms_symbolic.data.values.literals import constant, constant_value
+from wms_symbolic.data.values.representation import ordered
+from wms_symbolic.language.trees.terms import (
+    BOOL,
+    FALSE,
+    NAT,
+    POS,
+    REAL,
+    TRUE,
+    Apply,
+    Binder,
+    Builtin,
+    Sort,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.trees.traversal import (
+    children,
+    conjunction,
+    conjuncts,
+    free_variables,
+    negation,
+)
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+EQUALITIES = ("==", "@same")
+
+_SELECTORS = frozenset(("head", "tail", "rhead", "rtail", "@field"))
+
+_ARITHMETIC = frozenset(("==", "!=", *OPPOSITE, "+", "-", "*", "/", "min", "max"))
+
+_SHORT = 64
+
+
+class Fact:
+    """A conjunct. `rank` is the place in the guard of the conjunct that it comes from."""
+
+    def __init__(self, term: Term, rank: int = 0) -> None:
+        self.term = term
+        self.rank = rank
+        self.free = free_variables(term)
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        return constraints(self.term)
+
+    @cached_property
+    def exposed(self) -> set[Variable]:
+        """The variables that it might bound: one of which it only takes a part is not such."""
+        found = set()
+        pending = [self.term]
+        while pending:
+            term = pending.pop()
+            if type(term) is Variable:
+                found.add(term)
+            elif type(term) is not Builtin or term.operator not in _SELECTORS:
+                pending += children(term)
+        return found
+
+    def definition(self, unknown: Set[Variable]) -> tuple[Variable, Term] | None:
+        """An unknown variable that the fact equates with a term without unknowns."""
+        if type(self.term) is Builtin and self.term.operator in EQUALITIES:
+            left, right = self.term.arguments
+            for variable, other in ((left, right), (right, left)):
+                if type(variable) is Variable and variable in unknown and is_known(other, unknown):
+                    return variable, other
+        return None
+
+
+def is_known(term: Term, unknown: Set[Variable]) -> bool:
+    if type(term) is Variable:
+        return term not in unknown
+    return unknown.isdisjoint(free_variables(term))
+
+
+def part_of(evaluator: Evaluator, origin: Variable, sort: Sort) -> Variable:
+    """A new variable, which messages call by the name of `origin`."""
+    return Variable(evaluator.program.fresh(origin.name.partition("@")[0] + "@"), sort, origin.at)
+
+
+class Splitter:
+    """Takes conjunctions apart, moves negations inwards, and inverts patterns in equations.
+
+    A part may rely on the parts before it, as a field does on the test for its constructor.
+    """
+
+    def __init__(self, evaluator: Evaluator, unknown: Set[Variable]) -> None:
+        self._evaluator = evaluator
+        self._unknown = unknown
+
+    def facts(self, terms: Iterable[Term], rank: int = 0) -> list[Fact]:
+        found = []
+        for term in terms:
+            for part in conjuncts(term):
+                fact = Fact(part, rank)
+                parts = None if self._unknown.isdisjoint(fact.free) else self._rewrite(part)
+                found += [fact] if parts is None else self.facts(parts, rank)
+        return found
+
+    def _rewrite(self, term: Term) -> list[Term] | None:
+        if type(term) is Variable:
+            return [predicate("==", term, TRUE)]
+        if type(term) is not Builtin:
+            return None
+        match term.operator, term.arguments:
+            case "!", (operand,):
+                return self._denial(operand)
+            case "=>", (premise, conclusion):
+                return [predicate("||", negation(premise), conclusion)]
+            case "==" | "@same", (left, right):
+                if is_known(right, self._unknown):
+                    return self._inverse(term.operator, left, right)
+                if is_known(left, self._unknown):
+                    return self._inverse(term.operator, right, left)
+            case operator, (left, right) if operator in OPPOSITE:
+                return self._cross_multiplied(operator, left, right)
+            case "@is", (subject, case):
+                index = constant_value(case)
+                sorts = self._evaluator.sorts
+                is_plain = not self._evaluator.equations.may_be_opaque(subject.sort)
+                if is_plain and index is not None and not sorts.fields(subject.sort, index):
+                    value = constant(sorts.make(subject.sort, index), subject.sort)
+                    return [predicate("@same", subject, value)]
+        return None
+
+    def _cross_multiplied(self, operator: str, left: Term, right: Term) -> list[Term] | None:
+        """Takes an unknown that is sure to be positive out of a divisor."""
+        for side, other, order in ((left, right, 1), (right, left, -1)):
+            match side:
+                case Builtin("/", (dividend, divisor)) if divisor.sort == POS:
+                    if not is_known(divisor, self._unknown):
+                        sides = dividend, self._on("*", REAL, other, divisor)
+                        return [predicate(operator, *sides[::order])]
+        return None
+
+    def _denial(self, term: Term) -> list[Term] | None:
+        match term:
+            case Variable():
+                return [predicate("==", term, FALSE)]
+            case Builtin("!" | "==" | "!="):
+                return [negation(term)]
+            case Builtin("||", (left, right)):
+                return [negation(left), negation(right)]
+            case Builtin("=>", (premise, conclusion)):
+                return [premise, negation(conclusion)]
+            case Builtin("&&", (left, right)):
+                return [predicate("||", negation(left), negation(right))]
+            case Builtin("if", (condition, then, otherwise)):
+                return [choice(condition, negation(then), negation(otherwise), BOOL)]
+            case Builtin("in", (element, Builtin("list" | "set", elements))):
+                return [predicate("!=", element, other) for other in elements]
+            case Builtin(operator, (left, right)) if operator in OPPOSITE and is_number(left.sort):
+                return [predicate(OPPOSITE[operator], left, right)]
+            case Binder("forall", variables, body):
+                return [Binder("exists", variables, negation(body), BOOL, term.at)]
+        return None
+
+    def _inverse(self, equals: str, pattern: Term, known: Term) -> list[Term] | None:
+        """`pattern == known` as equations for the parts of the pattern."""
+        if type(pattern) is Apply:
+            return self._inverse_constructor(equals, pattern, known)
+        if type(pattern) is not Builtin:
+            return None
+        operator, arguments = pattern.operator, pattern.arguments
+        if operator in NARROWINGS or operator in WIDENINGS:
+            return [fits(known, pattern.sort), predicate(equals, arguments[0], known)]
+        if is_bool(pattern.sort):
+            if operator == "!":
+                return [predicate(equals, arguments[0], negation(known))]
+            return [choice(known, pattern, negation(pattern), BOOL)]
+        if operator == "/" and not is_known(arguments[1], self._unknown):
+            dividend, divisor = arguments
+            product = self._on("*", REAL, known, divisor)
+            return [predicate("!=", divisor, number(0)), predicate(equals, product, dividend)]
+        if operator == "list":
+            length = self._on("==", BOOL, self._on("#", NAT, known), number(len(arguments)))
+            parts = [
+                self._on(".", element_sort(known.sort), known, number(n))
+                for n in range(len(arguments))
+            ]
+            return [
+                length,
+                *[predicate(equals, *pair) for pair in zip(arguments, parts, strict=True)],
+            ]
+        if operator in ("|>", "<|"):
+            element, rest = arguments if operator == "|>" else arguments[::-1]
+            end, others = ("head", "tail") if operator == "|>" else ("rhead", "rtail")
+            return [
+                self._on("!=", BOOL, known, constant((), known.sort)),
+                predicate(equals, element, self._on(end, element_sort(known.sort), known)),
+                predicate(equals, rest, self._on(others, known.sort, known)),
+            ]
+        return None
+
+    def _inverse_constructor(self, equals: str, pattern: Apply, known: Term) -> list[Term] | None:
+        equations, sorts = self._evaluator.equations, self._evaluator.sorts
+        index = equations.free_constructor(pattern.head)
+        if index is None or equations.of(equations.comparison("==", pattern.sort)):
+            return None
+        parts = [self._on("@is", BOOL, known, number(index))]
+        for n, sort in enumerate(sorts.fields(pattern.sort, index)):
+            field = self._on("@field", sort, known, number(index), number(n))
+            parts.append(predicate(equals, pattern.arguments[n], field))
+        return parts
+
+    def _on(self, operator: str, sort: Sort, *arguments: Term) -> Term:
+        term = Builtin(operator, arguments, sort, arguments[0].at)
+        return self._evaluator.simplifier.operation(term, arguments)
+
+    def cases(self, term: Term) -> list[Term]:
+        """Terms whose disjunction is this one; none if it holds no choice."""
+        match self.alternatives(term) or self._hoisted(term) or term:
+            case Builtin("||", (left, right)):
+                # The right operand may only have a value where the left one is false.
+                is_total = self._evaluator.simplifier.is_total(right)
+                return [left, right if is_total else conjunction([negation(left), right])]
+            case Builtin("if", (condition, then, otherwise)):
+                return [
+                    conjunction([condition, then]),
+                    conjunction([negation(condition), otherwise]),
+                ]
+            case Builtin("!=", (left, right)) if is_number(left.sort):
+                return [predicate(operator, left, right) for operator in "<>"]
+        return []
+
+    def _hoisted(self, term: Term) -> Builtin | None:
+        """Arithmetic with an `if` somewhere inside, as an `if` with the arithmetic inside."""
+        if type(term) is not Builtin or is_known(term, self._unknown):
+            return None
+        if term.operator == "if":
+            return term
+        for place, argument in enumerate(term.arguments if term.operator in _ARITHMETIC else ()):
+            if inner := self._hoisted(argument):
+                condition, *results = inner.arguments
+                before, after = term.arguments[:place], term.arguments[place + 1 :]
+                a, b = (self._on(term.operator, term.sort, *before, r, *after) for r in results)
+                return choice(condition, a, b, term.sort)
+        return None
+
+    def alternatives(self, term: Term) -> Builtin | None:
+        """The fact as an `||` or an `if`, if it has a choice inside."""
+        if type(term) is not Builtin:
+            return None
+        operator, arguments = term.operator, term.arguments
+        if operator in ("||", "if"):
+            return term
+        if operator not in (*EQUALITIES, *OPPOSITE, "!=", "in"):
+            return None
+        for side, argument in enumerate(arguments):
+            if is_known(argument, self._unknown):
+                continue
+            if is_operation(argument, "if"):
+                condition, *results = argument.arguments
+            elif is_operation(argument, "abs"):
+                (operand,) = argument.arguments
+                condition = predicate("<", operand, number(0))
+                results = [self._on("-", argument.sort, operand), operand]
+            elif is_bool(argument.sort) and type(argument) is not Variable:
+                condition, results = argument, [TRUE, FALSE]
+            else:
+                continue
+            before, after = arguments[:side], arguments[side + 1 :]
+            then, otherwise = (self._on(operator, BOOL, *before, r, *after) for r in results)
+            return choice(condition, then, otherwise, BOOL)
+        if operator == "in" and (listed := _enumerated(arguments[1])):
+            cases = [predicate("==", arguments[0], element) for element in listed]
+            return predicate("||", cases[0], disjunction(cases[1:]))
+        return None
+
+
+def _enumerated(container: Term) -> Sequence[Term]:
+    if type(container) is Builtin and container.operator in ("list", "set"):
+        return container.arguments
+    value = constant_value(container)
+    if type(value) in (tuple, frozenset) and len(value or ()) <= _SHORT:
+        return [constant(element, element_sort(container.sort)) for element in ordered(value or ())]
+    return ()

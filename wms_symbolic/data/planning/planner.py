@@ -1,0 +1,447 @@
+"""Orders a guard's conjuncts into a plan.
+
+A variable gets its value from an equation if there is one, and otherwise the variable with the
+fewest candidates is tried out next. Where none has finitely many, the guard is opened up further.
+What then remains is left to a search that has the actual values in hand.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from itertools import permutations, product
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.planning.domains import Domain, Domains, whole_sort
+from wms_symbolic.data.planning.facts import EQUALITIES, Fact, Splitter, is_known, part_of
+from wms_symbolic.data.planning.number_bounds import Bounds
+from wms_symbolic.data.plans import SEARCH, Bind, Each, Plan, Problem, Step, Test
+from wms_symbolic.data.values.building import (
+    applied,
+    element_sort,
+    fits,
+    is_number,
+    is_operation,
+    number,
+    possibly,
+    predicate,
+)
+from wms_symbolic.data.values.literals import constant, constant_value
+from wms_symbolic.data.values.sort_values import OPAQUE
+from wms_symbolic.language.trees.terms import (
+    BOOL,
+    FALSE,
+    REAL,
+    TRUE,
+    Apply,
+    Binder,
+    Builtin,
+    Container,
+    Literal,
+    Sort,
+    Term,
+    Variable,
+    Where,
+)
+from wms_symbolic.language.trees.traversal import (
+    conjunction,
+    conjuncts,
+    free_variables,
+    substitute,
+    subterms,
+)
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+# A domain up to this size is taken without looking for a better one.
+_SMALL = 64
+
+# How many calls may be unfolded, and how often the guard may be opened up.
+_FUEL = 300
+_OPENINGS = 40
+
+
+def make_plan(
+    evaluator: Evaluator,
+    variables: Sequence[Variable],
+    guard: Term,
+    needed: Collection[Variable],
+    uses: Sequence[Term] = (),
+) -> Plan:
+    if not variables and (type(guard) is not Builtin or guard.operator != "&&"):
+        return Plan(() if type(guard) is Literal and guard.value else (Test(guard),), 0)
+    evaluator.effort.read(guard)
+    problem = Problem(tuple(variables), guard, tuple([v for v in variables if v in needed]))
+    planner = Planner(evaluator, problem)
+    if planner.unknown:
+        planner.search_for_the_rest(uses)
+    return Plan((*planner.steps, *planner.assembly), planner.cost, problem)
+
+
+class Planner:
+    """Plans as far as it can. `unknown` and `facts` are what it could not deal with.
+
+    `assembly` builds the variables that were replaced by terms, once those have values.
+    """
+
+    def __init__(self, evaluator: Evaluator, problem: Problem, fuel: int = _FUEL) -> None:
+        self._evaluator = evaluator
+        self.fuel = fuel
+        self.steps: list[Step] = []
+        self.assembly: list[Bind] = []
+        self.cost: float = 0
+        self.needed = set(problem.needed)
+        self._order = list(problem.variables)
+        self._unknown = set(problem.variables)
+        self._splitter = Splitter(evaluator, self._unknown)
+        self._selectors: list[Variable] = []
+        self._tentative: list[Fact] = []
+        self._is_unfolded = False
+        self._folded: tuple[list[Fact], tuple[int, list[Variable]]] | None = None
+        self.facts: list[Fact] = []
+        for rank, part in enumerate(conjuncts(problem.guard)):
+            self.facts += self._splitter.facts([part], rank)
+        self._run()
+
+    @property
+    def unknown(self) -> list[Variable]:
+        return [variable for variable in self._order if variable in self._unknown]
+
+    def _run(self) -> None:
+        is_simplified = False
+        openings = 0
+        while True:
+            while self._unknown and self._copy():
+                pass
+            self._test()
+            self._forget()
+            if not self._unknown:
+                return
+            if self._bind():
+                continue
+            if not is_simplified:
+                is_simplified = True
+                self._simplify()
+            elif not self._enumerate(self._constrained(), _SMALL):
+                openings += 1
+                may_open = openings <= _OPENINGS
+                if not (
+                    (may_open and self._open())
+                    or self._enumerate(self._constrained(), math.inf)
+                    or (may_open and self._project())
+                    or self._enumerate(self.unknown, _SMALL)
+                ):
+                    return
+
+    def _constrained(self) -> list[Variable]:
+        """The unknowns to loop over first. One that no fact mentions can rule nothing out."""
+        mentioned = {variable for fact in self.facts for variable in fact.free}
+        return [v for v in self.unknown if v in mentioned] or self.unknown
+
+    def _forget(self) -> None:
+        """No sort is empty, so a variable that nothing mentions or needs has a value."""
+        for variable in self._unknown - self.needed:
+            if not any(variable in fact.free for fact in self.facts):
+                self._unknown.remove(variable)
+
+    def _test(self) -> None:
+        """Tests what is known. What may be stuck does not count as such before its guards hold."""
+        ready = [fact for fact in self.facts if self._unknown.isdisjoint(fact.free)]
+        if not ready and not self._tentative:
+            return
+        if any(type(fact.term) is Literal and not fact.term.value for fact in ready):
+            self._give_up()
+            return
+        self.facts = [fact for fact in self.facts if fact not in ready]
+        first = self.facts[0].rank if self.facts else math.inf
+        partial = [fact.term for fact in self._tentative if fact.rank <= first]
+        self._tentative = [fact for fact in self._tentative if fact.rank > first]
+        early = []
+        for fact in ready:
+            if self._evaluator.simplifier.is_total(fact.term):
+                self.steps.append(Test(fact.term))
+            elif fact.rank <= first:
+                partial.append(fact.term)
+            else:
+                self._tentative.append(fact)
+                early.append(Test(possibly(fact.term)))
+        # In one conjunction, a false one outweighs a stuck one on either side.
+        self.steps += [Test(conjunction(partial)), *early] if partial else early
+
+    def _give_up(self) -> None:
+        """Ends the plan of a guard that is false. Results may still mention the variables."""
+        self.steps.append(Test(FALSE))
+        for variable in self.unknown:
+            self.steps.append(
+                Bind(variable, constant(self._evaluator.default(variable.sort), variable.sort))
+            )
+        self._unknown.clear()
+        self.facts, self._tentative = [], []
+
+    def _copy(self) -> bool:
+        """Binds a variable that merely equals another or a constant, which is free."""
+        for fact in self.facts:
+            definition = fact.definition(self._unknown)
+            if definition and type(definition[1]) in (Variable, Literal):
+                self._define(fact, *definition)
+                return True
+        return False
+
+    def _bind(self) -> bool:
+        for fact in self.facts:
+            definition = fact.definition(self._unknown) or self._solution(fact)
+            if definition:
+                variable, value = definition
+                before = [f for f in self.facts if f.rank < fact.rank]
+                if before and not self._evaluator.simplifier.is_total(value):
+                    guarded = self._unknown.intersection([v for f in before for v in f.free])
+                    if variable not in guarded and self._enumerate(
+                        [v for v in self._order if v in guarded], _SMALL
+                    ):
+                        return True
+                self._define(fact, variable, value)
+                return True
+        return False
+
+    def _solution(self, fact: Fact) -> tuple[Variable, Term] | None:
+        """Solves a linear equation with one unknown."""
+        if len(fact.free & self._unknown) != 1 or len(fact.constraints) != 2:
+            return None
+        form = fact.constraints[0].form
+        atoms = [atom for atom in form.factors if not is_known(atom, self._unknown)]
+        if len(atoms) != 1 or type(atoms[0]) is not Variable:
+            return None
+        factor = form.factors[atoms[0]]
+        value = form.without(atoms[0]).scaled(-1 if factor > 0 else 1).term()
+        if abs(factor) > 1:
+            value = Builtin("/", (value, number(abs(factor))), REAL, fact.term.at)
+        return atoms[0], self._evaluator.simplify(value)
+
+    def _define(self, fact: Fact, variable: Variable, value: Term) -> None:
+        in_range = fits(value, variable.sort)
+        if in_range is not TRUE:
+            in_range = self._evaluator.simplify(in_range)
+            self.steps += [] if in_range == TRUE else [Test(in_range)]
+        self.steps.append(Bind(variable, value))
+        self._settle(variable, (fact,))
+
+    def _settle(self, variable: Variable, used: Collection[Fact]) -> None:
+        """Notes that the variable has a value, which may let an equation be inverted."""
+        self._unknown.remove(variable)
+        self.facts = [fact for fact in self.facts if fact not in used]
+        self._replace(
+            {
+                fact: fact.term
+                for fact in self.facts
+                if type(fact.term) is Builtin
+                and fact.term.operator in EQUALITIES
+                and variable in fact.free
+            }
+        )
+
+    def _replace(self, terms: dict[Fact, Term]) -> None:
+        if terms:
+            self.facts = [
+                new
+                for old in self.facts
+                for new in (self._splitter.facts([terms[old]], old.rank) if old in terms else [old])
+            ]
+
+    def _simplify(self) -> None:
+        self._replace({fact: self._evaluator.simplify(fact.term) for fact in self.facts})
+        # A call over many unknowns, such as `all_differ([a, b, c])`, may hold tests on fewer.
+        self._unfold(
+            [
+                f
+                for f in self.facts
+                if type(f.term) in (Apply, Where) and len(f.free & self._unknown) > 2
+            ]
+        )
+
+    def _enumerate(self, variables: Sequence[Variable], limit: float) -> bool:
+        """Loops over the best of these variables' domains, if that is no larger than `limit`."""
+        domains = Domains(self._evaluator, self._unknown, self._selectors)
+        bounds = Bounds(self.facts, self._unknown)
+        options: list[tuple[Variable, Domain]] = []
+        for variable in variables:
+            found = (
+                domains.direct(variable, self.facts, bounds),
+                whole_sort(self._evaluator, variable),
+            )
+            options += [(variable, domain) for domain in found if domain]
+        if all(domain.size > _SMALL for _, domain in options):
+            for variable in variables:
+                if domain := domains.by_cases(variable, self.facts):
+                    options.append((variable, domain._replace(used=())))
+                    if domain.size <= _SMALL:
+                        break
+        options = [(variable, domain) for variable, domain in options if domain.size <= limit]
+        if not options:
+            return False
+        derived = {v for _, v, value in self._derivations() if type(value) is not Variable}
+        variable, domain = min(
+            options, key=lambda o: (o[0] in derived, o[1].size * 4 ** bounds.company(o[0]))
+        )
+        self.steps.append(Each(variable, domain.term))
+        in_range = fits(variable, variable.sort, element_sort(domain.term.sort))
+        self.steps += [] if in_range is TRUE else [Test(in_range)]
+        self.cost = min(max(self.cost, 1) * max(domain.size, 1), SEARCH)
+        is_plain = OPAQUE not in self._evaluator.sorts.doubts(variable.sort)
+        if is_plain and self._evaluator.sorts.has_at_most(variable.sort, _SMALL):
+            self._selectors.append(variable)
+        self._settle(variable, domain.used)
+        return True
+
+    def _derivations(self) -> Iterator[tuple[Fact, Variable, Term]]:
+        """The equations that will fix a variable once others have their values."""
+        for fact in self.facts:
+            if type(fact.term) is Builtin and fact.term.operator in EQUALITIES:
+                for variable, value in permutations(fact.term.arguments):
+                    is_unknown = type(variable) is Variable and variable in self._unknown
+                    if is_unknown and variable not in free_variables(value):
+                        assert isinstance(variable, Variable)
+                        yield fact, variable, value
+
+    def _open(self) -> bool:
+        if not self._is_unfolded:
+            self._is_unfolded = True
+            facts, state = self.facts, (len(self.steps), self.unknown)
+            if self._unfold(facts):
+                self._folded = facts, state
+                return True
+        self._is_unfolded = False
+        return self._lift() or self._substitute() or self._take_apart()
+
+    def _unfold(self, facts: Sequence[Fact]) -> bool:
+        if not facts:
+            return False
+        from wms_symbolic.data.planning.unfolding import Unfolder
+
+        unfolder = Unfolder(self._evaluator, self._unknown, self.fuel)
+        terms = {fact: unfolder.simplify(fact.term, {}) for fact in facts}
+        self.fuel = unfolder.fuel
+        before = [fact.term for fact in self.facts]
+        self._replace(terms)
+        return before != [fact.term for fact in self.facts]
+
+    def _lift(self) -> bool:
+        """Makes unknowns of an `exists`'s variables, or of the element that a pattern matches."""
+        for fact in self.facts:
+            match fact.term:
+                case Binder("exists", variables, body):
+                    fresh = {v: self._introduce(v, v.sort) for v in variables}
+                    self._replace({fact: substitute(body, fresh)})
+                    return True
+                case Builtin("in", (pattern, container)) if type(
+                    pattern
+                ) is not Variable and is_known(container, self._unknown):
+                    owner = next(v for v in self.unknown if v in fact.free)
+                    element = self._introduce(owner, element_sort(container.sort))
+                    parts = [predicate("in", element, container), predicate("==", pattern, element)]
+                    self._replace({fact: conjunction(parts)})
+                    return True
+        return False
+
+    def _take_apart(self) -> bool:
+        """Replaces a variable whose constructor is certain by variables for its fields."""
+        for variable in self.unknown:
+            mentions = [fact for fact in self.facts if variable in fact.free]
+            constructors = self._evaluator.sorts.constructors(variable.sort)
+            indices = [0] if len(constructors) == 1 else []
+            for fact in mentions:
+                if is_operation(fact.term, "@is") and fact.term.arguments[0] == variable:
+                    indices.append(constant_value(fact.term.arguments[1]) or 0)
+            if mentions and indices:
+                sorts = self._evaluator.sorts.fields(variable.sort, indices[0])
+                fields = [self._introduce(variable, sort) for sort in sorts]
+                value = self._evaluator.simplify(applied(constructors[indices[0]].symbol, fields))
+                self._eliminate(variable, value)
+                return True
+        return False
+
+    def _substitute(self) -> bool:
+        """Uses an equation among unknowns. A Real goes first, since no range can list one."""
+        reals = [variable for variable in self.unknown if variable.sort == REAL]
+        for variable, fact in product(reals, self.facts):
+            from wms_symbolic.data.planning.elimination import solved_for
+
+            if solution := solved_for(variable, fact):
+                self.facts = [other for other in self.facts if other is not fact]
+                self._eliminate(variable, self._evaluator.simplify(solution[0]))
+                return True
+        for fact, variable, value in self._derivations():
+            self._replace({fact: fits(value, variable.sort)})
+            self._eliminate(variable, value)
+            return True
+        return False
+
+    def _project(self) -> bool:
+        """Replaces the facts about a variable that only has to exist by the condition for that."""
+        from wms_symbolic.data.planning.unfolding import Unfolder
+
+        for variable in [v for v in self.unknown if v not in self.needed and is_number(v.sort)]:
+            own = [fact for fact in self.facts if variable in fact.free]
+            if not all(map(_is_arithmetic, own)):
+                continue
+            unfolder = Unfolder(self._evaluator, self._unknown, self.fuel)
+            condition = unfolder.eliminated((variable,), conjunction([fact.term for fact in own]))
+            self.fuel = unfolder.fuel
+            if condition and not _has_binder(condition):
+                self._replace(dict.fromkeys(own, TRUE) | {own[0]: condition})
+                return True
+        return False
+
+    def _eliminate(self, variable: Variable, value: Term) -> None:
+        """Replaces the variable by a term over other unknowns."""
+        self._unknown.remove(variable)
+        if variable in self.needed:
+            self.needed |= free_variables(value)
+            self.assembly.insert(0, Bind(variable, value))
+        simplify = self._evaluator.simplify
+        self._replace(
+            {f: simplify(f.term, {variable: value}) for f in self.facts if variable in f.free}
+        )
+
+    def _introduce(self, origin: Variable, sort: Sort) -> Variable:
+        variable = part_of(self._evaluator, origin, sort)
+        self._order.append(variable)
+        self._unknown.add(variable)
+        return variable
+
+    def search_for_the_rest(self, uses: Sequence[Term]) -> None:
+        from wms_symbolic.data.solving.prospects import choose_search
+
+        if self._folded and self._folded[1] == (len(self.steps), self.unknown):
+            self.facts = self._folded[0]  # unfolding led nowhere, and calls are quicker
+        needed = tuple([variable for variable in self.unknown if variable in self.needed])
+        guard = conjunction([fact.term for fact in self.facts])
+        for variable, value in reversed(self.assembly):
+            uses = [substitute(use, {variable: value}) for use in uses]
+        problem = Problem(tuple(self.unknown), guard, needed)
+        search, self.cost = choose_search(self._evaluator, problem, uses)
+        arguments: tuple[Term, ...] = (constant(search, BOOL), *search.known)
+        # Rows are tuples, which are indexed like lists whatever the sorts of their parts.
+        row = part_of(self._evaluator, self.unknown[0], Container("List", self.unknown[0].sort))
+        single = needed[0] if len(needed) == 1 else row
+        self.steps.append(
+            Each(single, Builtin("@search", arguments, Container("List", single.sort), row.at))
+        )
+        if single is row:
+            self.steps += [
+                Bind(v, Builtin(".", (row, number(n)), v.sort)) for n, v in enumerate(needed)
+            ]
+        self.facts = []
+        self._test()
+
+    def remainder(self) -> Term:
+        """What the steps have not made sure of."""
+        return conjunction([fact.term for fact in (*self.facts, *self._tentative)])
+
+
+def _is_arithmetic(fact: Fact) -> bool:
+    return bool(fact.constraints) or is_operation(fact.term, "!=")
+
+
+def _has_binder(term: Term) -> bool:
+    return any(type(part) is Binder for part in subterms(term))

@@ -1,0 +1,172 @@
+"""Opening up the maps and quantifiers that hide what a guard says about its unknowns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence, Set
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.planning.domains import Domains, whole_sort
+from wms_symbolic.data.planning.elimination import Elimination
+from wms_symbolic.data.planning.facts import Splitter, is_known
+from wms_symbolic.data.planning.number_bounds import Bounds
+from wms_symbolic.data.rewriting.routines import Routine
+from wms_symbolic.data.rewriting.simplification import Known, Simplifier, function_body
+from wms_symbolic.data.values.building import (
+    disjunction,
+    element_sort,
+    fits,
+    is_bool,
+    is_operation,
+    predicate,
+)
+from wms_symbolic.data.values.literals import constant, constant_value
+from wms_symbolic.data.values.representation import Function
+from wms_symbolic.language.trees.deep_equality import some
+from wms_symbolic.language.trees.terms import BOOL, Arrow, Binder, Builtin, Literal, Term, Variable
+from wms_symbolic.language.trees.traversal import children, free_variables, negation, subterms
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+_MOST_INSTANCES = 64
+
+# The fuel for one step of eliminating a quantifier.
+_ELIMINATION = 8
+
+
+class Unfolder(Simplifier):
+    """Simplifies, and also inlines up to `fuel` calls that have an unknown in their arguments."""
+
+    def __init__(self, evaluator: Evaluator, unknown: Set[Variable], fuel: int) -> None:
+        super().__init__(evaluator)
+        self._unknown = unknown
+        self.fuel = fuel
+        self._conditions: dict[Routine, list[frozenset[Variable]]] = {}
+
+    def substitutes(self, value: Term) -> bool:
+        return True
+
+    def operation(self, term: Builtin, arguments: Sequence[Term]) -> Term:
+        """Also applies the user's equation for comparing two terms that show their constructors."""
+        result = super().operation(term, arguments)
+        if type(result) is not Builtin or result.operator not in ("==", "<", "<="):
+            return result
+        equations, sides = self.evaluator.equations, result.arguments
+        symbol = equations.comparison(result.operator, sides[0].sort)
+        if not equations.of(symbol) or not all(map(self.constructed, sides)) or self.fuel <= 0:
+            return result
+        self.fuel -= 1
+        routine = self.evaluator.routine(symbol, len(sides))
+        unfolded = self.bind(routine.parameters, sides, routine.tree, {})
+        # Identical terms are compared without any equation.
+        return result if _may_lack_an_equation(unfolded) else unfolded
+
+    def inlines(self, routine: Routine, arguments: Sequence[Term]) -> bool:
+        if routine.is_small:
+            return True
+        if not routine.clauses or all(is_known(a, self._unknown) for a in arguments):
+            return False
+        if self.fuel <= 0 or (routine.is_recursive and not self._is_decided(routine, arguments)):
+            return False
+        self.fuel -= 1
+        return True
+
+    def _is_decided(self, routine: Routine, arguments: Sequence[Term]) -> bool:
+        """Whether the arguments decide one of the body's conditions, which may end a recursion."""
+        if any(map(self._guesses_a_part, arguments)):
+            return False
+        if routine not in self._conditions:
+            self._conditions[routine] = _conditions(routine.body)
+        shown = {p for p, a in zip(routine.parameters, arguments, strict=True) if self._shows(a)}
+        return any(shown >= variables for variables in self._conditions[routine])
+
+    def _guesses_a_part(self, term: Term) -> bool:
+        """Whether the term takes an unknown apart, which a recursion could go on doing for ever."""
+        if type(term) is Builtin and term.operator in ("head", "tail", "rhead", "rtail", "@field"):
+            return not is_known(term, self._unknown)
+        return some(self._guesses_a_part, children(term))
+
+    def _shows(self, term: Term) -> bool:
+        if type(term) is Builtin:
+            return term.operator in ("list", "|>")
+        return type(term) is Literal or self.constructed(term) is not None
+
+    def unknown_call(self, call: Term, head: Term, arguments: Sequence[Term]) -> Term:
+        function = constant_value(head)
+        if type(function) is not Function or not isinstance(head.sort, Arrow):
+            return call
+        if (
+            self.fuel <= 0
+            or len(arguments) != len(head.sort.domain)
+            or is_known(call, self._unknown)
+        ):
+            return call
+        self.fuel -= 1
+        return self.bind(function.code.term.variables, arguments, function_body(function), {})
+
+    def binder(self, term: Binder, known: Known) -> Term:
+        """Gets rid of a quantifier that has an unknown inside, as far as it can."""
+        result = super().binder(term, known)
+        if (
+            type(result) is not Binder
+            or not is_bool(result.sort)
+            or is_known(result, self._unknown)
+        ):
+            return result
+        witness = result.body if result.kind == "exists" else negation(result.body)
+        found = self._written_out(result.variables, witness)
+        found = found or self.eliminated(result.variables, witness)
+        if found is None:
+            return result
+        return found if result.kind == "exists" else self.simplify(negation(found), {})
+
+    def eliminated(self, variables: tuple[Variable, ...], witness: Term) -> Term | None:
+        """`exists variables. witness` with less under the quantifier."""
+        if self.fuel < _ELIMINATION:
+            return None
+        self.fuel -= _ELIMINATION
+        self.evaluator.effort.read(witness)
+        outer = self._unknown
+        try:
+            # What remains of this quantifier, and those inside it, are then dealt with too.
+            self._unknown = outer | set(variables) | free_variables(witness)
+            found = Elimination(self.evaluator, variables, witness).step()
+            if found is None and (opened := self.simplify(witness, {})) != witness:
+                found = Elimination(self.evaluator, variables, opened).step()
+            return found and self.simplify(found, {})
+        finally:
+            self._unknown = outer
+
+    def _written_out(self, variables: tuple[Variable, ...], witness: Term) -> Term | None:
+        """`exists variables. witness` as a disjunction, if the first has a few fixed values."""
+        first, *others = variables
+        hidden = free_variables(witness)
+        facts = Splitter(self.evaluator, hidden).facts([witness])
+        domain = Domains(self.evaluator, hidden).direct(first, facts, Bounds(facts, hidden))
+        domain = domain or whole_sort(self.evaluator, first)
+        if not domain or domain.size > min(self.fuel, _MOST_INSTANCES):
+            return None
+        values = constant_value(self.simplify(domain.term, {}))
+        if values is None or len(values) > _MOST_INSTANCES:
+            return None
+        self.fuel -= len(values)
+        witness = Binder("exists", tuple(others), witness, BOOL) if others else witness
+        witness = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), witness)
+        cases = [self.simplify(witness, {first: constant(v, first.sort)}) for v in values]
+        return self.simplify(disjunction(cases), {})
+
+
+def _may_lack_an_equation(term: Term) -> bool:
+    return any(is_operation(part, "@stuck") for part in subterms(term))
+
+
+def _conditions(body: Term) -> list[frozenset[Variable]]:
+    """The variables of each test in a body."""
+    found = []
+    pending = [body]
+    while pending:
+        term = pending.pop()
+        pending += children(term)
+        if type(term) is Builtin and term.operator in ("if", "&&", "||"):
+            found.append(free_variables(term.arguments[0]))
+    return [variables for variables in found if variables]

@@ -1,0 +1,1 @@
+"""Applies the model's equations: interprets terms and simplifies them."""

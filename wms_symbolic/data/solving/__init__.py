@@ -1,0 +1,1 @@
+"""Looks for the values that no plan can list, once the other variables have theirs."""

@@ -1,0 +1,165 @@
+"""Small terms that several passes build and recognise."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeGuard
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.language.trees.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    NAT,
+    TRUE,
+    Apply,
+    Arrow,
+    Binder,
+    Builtin,
+    Container,
+    Literal,
+    Named,
+    Sort,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation
+
+# The number sorts, each of which contains those before it.
+NUMBERS = {"Pos": 0, "Nat": 1, "Int": 2, "Real": 3}
+LEAST = {"Pos": 1, "Nat": 0}
+
+# `!(a op b)` for numbers.
+OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+def sort_name(sort: Sort) -> str:
+    """The name of a sort, the kind of a container, or `->`."""
+    if isinstance(sort, Named):
+        return sort.name
+    return sort.kind if isinstance(sort, Container) else "->"
+
+
+def is_number(sort: Sort) -> bool:
+    return type(sort) is Named and sort.name in NUMBERS
+
+
+def is_bool(sort: Sort) -> bool:
+    return type(sort) is Named and sort.name == "Bool"
+
+
+def widest(sorts: Iterable[Sort]) -> Sort:
+    """Of sorts that differ only by upcasts, the one in which the others lie."""
+    first, *others = sorts
+    if type(first) is not Container:
+        return max([first, *others], key=lambda sort: NUMBERS.get(sort_name(sort), 0))
+    kind = next((s.kind for s in others if type(s) is Container and s.kind[0] != "F"), first.kind)
+    return Container(kind, widest([element_sort(sort) for sort in (first, *others)]))
+
+
+def element_sort(sort: Sort) -> Sort:
+    assert isinstance(sort, Container)
+    return sort.element
+
+
+def domain_of(sort: Sort) -> tuple[Sort, ...]:
+    return sort.domain if isinstance(sort, Arrow) else ()
+
+
+def is_operation(term: Term, operator: str) -> TypeGuard[Builtin]:
+    return type(term) is Builtin and term.operator == operator
+
+
+def is_empty_list(term: Term) -> bool:
+    if type(term) is Literal:
+        value: Value = term.value
+        return type(value) is tuple and not value
+    return is_operation(term, "list") and not term.arguments
+
+
+def number(value: int) -> Literal:
+    return Literal(value, NAT if value >= 0 else INT)
+
+
+def predicate(operator: str, *arguments: Term) -> Builtin:
+    return Builtin(operator, arguments, BOOL, arguments[0].at)
+
+
+def choice(condition: Term, then: Term, otherwise: Term, sort: Sort) -> Builtin:
+    return Builtin("if", (condition, then, otherwise), sort, condition.at)
+
+
+def disjunction(terms: Sequence[Term]) -> Term:
+    """The terms joined by `||` in their order, as a balanced tree."""
+    if len(terms) < 2:
+        return terms[0] if terms else FALSE
+    middle = len(terms) // 2
+    return predicate("||", disjunction(terms[:middle]), disjunction(terms[middle:]))
+
+
+def operands(term: Term, operator: str) -> list[Term]:
+    """The leaves of a tree of one associative operator, from left to right."""
+    found = []
+    pending = [term]
+    while pending:
+        term = pending.pop()
+        if type(term) is Builtin and term.operator == operator:
+            pending += reversed(term.arguments)
+        else:
+            found.append(term)
+    return found
+
+
+def possibly(term: Term) -> Term:
+    """`term`, or true where it is stuck."""
+    return predicate("!", predicate("@holds", negation(term)))
+
+
+def fits(term: Term, sort: Sort, wide: Sort | None = None) -> Term:
+    """The condition under which `term`, of its own sort or of `wide`, lies in `sort`."""
+    if (wide or term.sort) is sort:
+        return TRUE
+    have, want = sort_name(wide or term.sort), sort_name(sort)
+    tests: list[Term] = []
+    if have in NUMBERS and NUMBERS[want] < NUMBERS[have]:
+        if have == "Real":
+            tests.append(predicate("@whole", term))
+        if want in LEAST:
+            tests.append(predicate(">=", term, number(LEAST[want])))
+    elif (have, want) in (("Set", "FSet"), ("Bag", "FBag")):
+        tests.append(predicate("@finite", term))
+    if type(source := wide or term.sort) is Container and type(sort) is Container:
+        element = Variable("@member", source.element)
+        if (inner := fits(element, sort.element)) is not TRUE:
+            body = predicate("=>", predicate("in", element, term), inner)
+            tests.append(Binder("forall", (element,), body, BOOL, term.at))
+    return conjunction(tests)
+
+
+def applied(head: Term, arguments: Sequence[Term]) -> Term:
+    """`head` applied to the arguments, which fill as many curried argument lists as they need."""
+    while arguments:
+        assert isinstance(head.sort, Arrow)
+        count = len(head.sort.domain)
+        head = Apply(head, tuple(arguments[:count]), head.sort.codomain, head.at)
+        arguments = arguments[count:]
+    return head
+
+
+def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
+    """The innermost head of a curried application, and all its arguments in one list."""
+    arguments: tuple[Term, ...] = ()
+    while type(term) is Apply:
+        arguments = term.arguments + arguments
+        term = term.head
+    return term, arguments
+
+
+def parameters(sorts: Iterable[Sort], start: int = 0) -> tuple[Variable, ...]:
+    return tuple([Variable(f"x{n}", sort) for n, sort in enumerate(sorts, start)])
+
+
+def in_order(variables: Iterable[Variable]) -> tuple[Variable, ...]:
+    return tuple(sorted(variables, key=lambda variable: variable.name))
+
+
+def free_in_order(term: Term) -> tuple[Variable, ...]:
+    return in_order(free_variables(term))

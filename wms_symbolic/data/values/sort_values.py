@@ -1,0 +1,226 @@
+"""A sort's constructors, size, values and default, and how far its values can be compared."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import combinations, product
+from typing import TYPE_CHECKING
+
+from wms_symbolic.data.values.building import NUMBERS, applied, domain_of
+from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.values.representation import Bag, Opaque, Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.trees.printing import sort_text
+from wms_symbolic.language.trees.terms import Arrow, Constructor, Container, Named, Sort, Symbol
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+
+# A set over a sort up to this size is always held by its elements.
+LISTABLE = 1 << 16
+
+# No more values than this are ever put in one list.
+MOST_VALUES = 1 << 22
+
+# A sort with more bits than this counts as infinite.
+_MOST_BITS = 4096
+
+# Reasons why two values that Python tells apart might be equal in mCRL2.
+USER_EQUALITY, OPAQUE, COMPREHENSION, LAMBDA = "user", "opaque", "comprehension", "lambda"
+COMPLEMENT = "complement"
+
+# Not among the doubts of any sort, since a stuck term of every sort can be carried.
+CARRIED = "carried"
+
+_NO_DOUBTS: frozenset[str] = frozenset()
+
+
+class Sorts:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._data = evaluator.data
+        self._sizes: dict[Sort, int | None] = {}
+        self._counting: frozenset[Sort] = frozenset()
+        self._values: dict[Sort, tuple[Value, ...]] = {}
+        self._doubts: dict[Sort, frozenset[str]] = {}
+        self._enumerations = {
+            name
+            for name, constructors in self._data.constructors.items()
+            if constructors and not any(c.projections for c in constructors)
+        }
+
+    def constructors(self, sort: Sort) -> tuple[Constructor, ...]:
+        return self._data.constructors.get(sort.name, ()) if type(sort) is Named else ()
+
+    def is_enumeration(self, sort: Sort) -> bool:
+        """Whether values are bare indices."""
+        return type(sort) is Named and sort.name in self._enumerations
+
+    def is_struct(self, sort: Sort) -> bool:
+        return type(sort) is Named and sort.name in self._data.structs
+
+    def is_abstract(self, sort: Sort) -> bool:
+        """Whether it is a user's sort without constructors."""
+        return type(sort) is Named and self._data.constructors.get(sort.name) == ()
+
+    def fields(self, sort: Sort, index: int) -> tuple[Sort, ...]:
+        constructor = self.constructors(sort)[index]
+        return domain_of(constructor.symbol.sort) if constructor.projections else ()
+
+    def make(self, sort: Sort, index: int, fields: Sequence[Value] = ()) -> Value:
+        return index if self.is_enumeration(sort) else (index, *fields)
+
+    def size(self, sort: Sort) -> int | None:
+        if sort not in self._sizes:
+            outer = self._counting
+            if sort in outer:
+                return None  # a sort that contains itself is infinite
+            try:
+                self._counting = outer | {sort}
+                self._sizes[sort] = self._count(sort)
+            finally:
+                self._counting = outer
+        return self._sizes[sort]
+
+    def has_at_most(self, sort: Sort, limit: int) -> bool:
+        size = self.size(sort)
+        return size is not None and size <= limit
+
+    def product_size(self, sorts: Sequence[Sort]) -> int | None:
+        sizes = [self.size(sort) for sort in sorts]
+        return None if None in sizes else math.prod(filter(None, sizes))
+
+    def _count(self, sort: Sort) -> int | None:
+        match sort:
+            case Named("Bool"):
+                return 2
+            case Named():
+                count = len(self.constructors(sort))
+                sizes = [self.product_size(self.fields(sort, i)) for i in range(count)]
+                if not sizes or None in sizes:
+                    return None
+                total = sum(filter(None, sizes))
+                if total <= LISTABLE and self._evaluator.equations.rewrites_constructors(sort):
+                    return len(self._list(sort))
+                return total
+            case Container("Set" | "FSet", element):
+                return _power(2, self.size(element))
+            case Arrow(domain, codomain):
+                return _power(self.size(codomain), self.product_size(domain))
+        return None
+
+    def values(self, sort: Sort) -> tuple[Value, ...]:
+        values = self._values.get(sort)
+        if values is None:
+            if not self.has_at_most(sort, MOST_VALUES):
+                raise EvaluationError(f"the sort {sort_text(sort)} has too many values to list")
+            values = self._values[sort] = self._list(sort)
+        return values
+
+    def keys(self, domain: Sequence[Sort]) -> Sequence[Value]:
+        """The keys of a function's table."""
+        if len(domain) == 1:
+            return self.values(domain[0])
+        return list(product(*[self.values(sort) for sort in domain]))
+
+    def _list(self, sort: Sort) -> tuple[Value, ...]:
+        match sort:
+            case Named("Bool"):
+                return (False, True)
+            case Named():
+                found = [
+                    self._construct(sort, index, fields)
+                    for index in range(len(self.constructors(sort)))
+                    for fields in product(*[self.values(f) for f in self.fields(sort, index)])
+                ]
+                return tuple(dict.fromkeys(found))
+            case Container(_, element):
+                elements = self.values(element)
+                sizes = range(len(elements) + 1)
+                return tuple([frozenset(c) for n in sizes for c in combinations(elements, n)])
+            case Arrow(domain, codomain):
+                keys = self.keys(domain)
+                tabulated = self._evaluator.closures.tabulated
+                rows = product(self.values(codomain), repeat=len(keys))
+                return tuple([tabulated(sort, zip(keys, row, strict=True)) for row in rows])
+
+    def _construct(self, sort: Sort, index: int, fields: Sequence[Value]) -> Value:
+        if not self._evaluator.equations.rewrites_constructors(sort):
+            return self.make(sort, index, fields)
+        arguments = list(map(constant, fields, self.fields(sort, index)))
+        return self._evaluator.interpreter.value(
+            applied(self.constructors(sort)[index].symbol, arguments)
+        )
+
+    def default(self, sort: Sort, entered: frozenset[Sort] = frozenset()) -> Value:
+        """The value that mCRL2 picks for a `glob`; None if each contains one of `entered`."""
+        match sort:
+            case Named("Bool"):
+                return False
+            case Named(name) if name in NUMBERS:
+                return int(name == "Pos")
+            case Container("List"):
+                return ()
+            case Container("Set" | "FSet"):
+                return frozenset()
+            case Container():
+                return Bag()
+            case Arrow(_, codomain):
+                usable = self.default(codomain, entered) is not None
+                return self._evaluator.closures.tabulated(sort, ()) if usable else None
+        if sort in entered:
+            return None
+        constructors = self.constructors(sort)
+        bare = [(c.symbol.name, i) for i, c in enumerate(constructors) if not c.projections]
+        for index in [min(bare)[1]] if bare else range(len(constructors)):
+            fields = [self.default(field, entered | {sort}) for field in self.fields(sort, index)]
+            if None not in fields:
+                return self._construct(sort, index, fields)
+        if entered and constructors:
+            return None
+        for symbol in self._data.maps:
+            if symbol.sort == sort:
+                return self._evaluator.interpreter.value(symbol)
+        self._evaluator.doubts.add(OPAQUE)
+        return Opaque(Symbol(f"any_{sort_text(sort)}", sort), ())
+
+    def doubts(self, sort: Sort) -> frozenset[str]:
+        """The reasons why Python's comparisons might not be mCRL2's for this sort."""
+        doubts = self._doubts.get(sort)
+        if doubts is None:
+            found: set[str] = set()
+            self._collect_doubts(sort, found, set())
+            doubts = self._doubts[sort] = frozenset(found) or _NO_DOUBTS
+        return doubts
+
+    def _collect_doubts(self, sort: Sort, found: set[str], seen: set[Sort]) -> None:
+        if sort in seen:
+            return
+        seen.add(sort)
+        parts: list[Sort] = []
+        match sort:
+            case Named(name):
+                if name in self._data.constructors and name not in self._data.structs:
+                    found.add(USER_EQUALITY)
+                if self._evaluator.equations.may_be_opaque(sort):
+                    found.add(OPAQUE)
+                for index in range(len(self.constructors(sort))):
+                    parts += self.fields(sort, index)
+            case Container(kind, element):
+                if kind in ("Set", "Bag"):
+                    found.add(COMPREHENSION)
+                    if self.has_at_most(element, LISTABLE):
+                        found.add(COMPLEMENT)
+                parts.append(element)
+            case Arrow(domain, codomain):
+                found.add(LAMBDA)
+                parts += (*domain, codomain)
+        for part in parts:
+            self._collect_doubts(part, found, seen)
+
+
+def _power(base: int | None, exponent: int | None) -> int | None:
+    if base is None or exponent is None or exponent > _MOST_BITS / max(1, math.log2(base)):
+        return None
+    return int(base**exponent)

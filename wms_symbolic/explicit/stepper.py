@@ -1,0 +1,147 @@
+"""The explicit semantics, a state at a time: it replays traces, and is the oracle of the tests."""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.explicit.firing import Changes, Firing
+from wms_symbolic.network.labels import label
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Label, Rule, State, Step
+
+Groups: TypeAlias = tuple[tuple[Rule, ...], ...]
+
+
+class _Move(NamedTuple):
+    label: Label
+    hidden: Label
+    changes: Changes
+
+    def beside(self, other: "_Move") -> "_Move":
+        shown, hidden = label(self.label + other.label), label(self.hidden + other.hidden)
+        return _Move(shown, hidden, self.changes + other.changes)
+
+    def step(self, source: State) -> Step:
+        agents = tuple(sorted(agent for agent, _ in self.changes))
+        return Step(source, self.label, self.hidden, agents, _after(source, self.changes))
+
+
+class RuleIndex:
+    """Finds the rules whose ports all have a summand at their agent's control point."""
+
+    def __init__(self, network: Network, rules: Sequence[Rule]) -> None:
+        self._rules: dict[tuple[int, int], list[tuple[Rule, list[tuple[int, set[int]]]]]] = {}
+        ports = {port for rule in rules for port in rule.ports}
+        sources = {port: {summand.source for summand in port.summands} for port in ports}
+        for rule in rules:
+            needs = [(port.agent, sources[port]) for port in rule.ports]
+            needs.sort(key=lambda need: len(need[1]) / len(network.agents[need[0]].points))
+            (agent, points), *others = needs
+            for point in points:
+                self._rules.setdefault((agent, point), []).append((rule, others))
+
+    def at(self, state: State) -> list[Rule]:
+        return [
+            rule
+            for agent, local in enumerate(state)
+            for rule, others in self._rules.get((agent, local[0]), ())
+            if all(state[other][0] in points for other, points in others)
+        ]
+
+
+class Stepper:
+    """Raises EvaluationError only for a value that a step of the given state needs."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self._firing = Firing(network)
+        self._indices: dict[bool, RuleIndex] = {}
+        self._members: dict[int, frozenset[int]] = {}
+
+    def steps(self, state: State) -> list[Step]:
+        """The exact transitions. Two may differ only in their agents or in what is hidden."""
+        steps = (s for rule in self.rules_at(state) for s in self.steps_by(state, rule))
+        return list(dict.fromkeys(steps))
+
+    def successors(self, state: State, rule: Rule | None = None) -> Set[State]:
+        """By `network.rules`, or by one rule, without companions."""
+        rules = self.rules_at(state, exact=False) if rule is None else (rule,)
+        fired = (self._firing.fire(state, each, labelled=False) for each in rules)
+        # The keys of a dict, unlike a set, have the same order in every run.
+        return {_after(state, changes): None for moves in fired for _, changes in moves}.keys()
+
+    def rules_at(self, state: State, exact: bool = True) -> list[Rule]:
+        """Those of `exact_rules()`, or of `rules`, that the control points do not rule out."""
+        index = self._indices.get(exact)
+        if index is None:
+            rules = self.network.exact_rules() if exact else self.network.rules
+            index = self._indices[exact] = RuleIndex(self.network, rules)
+        return index.at(state)
+
+    def steps_by(
+        self,
+        state: State,
+        rule: Rule,
+        accept: Callable[[Label], bool] | None = None,
+        alone: bool = False,
+    ) -> Iterator[Step]:
+        """Lazily, the rule's steps with an accepted label: each by itself, then with companions."""
+        for move in self._moves(state, rule):
+            if accept is None or accept(move.label):
+                for joined in self._accompanied(state, move, () if alone else rule.companions):
+                    yield joined.step(state)
+
+    def between(self, source: State, target: State, rule: Rule) -> Iterator[Step]:
+        """The rule's steps to `target`, without trying all the sets of companions."""
+        changed = {agent for agent, local in enumerate(source) if local != target[agent]}
+        return (move.step(source) for move in self._towards(source, target, rule, changed))
+
+    def _moves(self, state: State, rule: Rule) -> list[_Move]:
+        return [
+            _Move(
+                label([(s, tuple([columns[c] for c in at])) for s, at in rule.actions]),
+                label([(s, tuple([columns[c] for c in at])) for s, at in rule.hidden]),
+                changes,
+            )
+            for columns, changes in self._firing.fire(state, rule, labelled=True)
+        ]
+
+    def _accompanied(self, state: State, move: _Move, groups: Groups) -> Iterator[_Move]:
+        yield move
+        for index, group in enumerate(groups):
+            for rule in group:
+                for silent in self._moves(state, rule):
+                    rest = rule.companions + groups[index + 1 :]
+                    yield from self._accompanied(state, move.beside(silent), rest)
+
+    def _towards(
+        self, source: State, target: State, rule: Rule, changed: set[int]
+    ) -> Iterator[_Move]:
+        """Moves that take the `changed` agents, and no other, to where they are in `target`."""
+        missing = changed.difference(port.agent for port in rule.ports)
+        shares = [(group, missing & self._agents_of(group)) for group in rule.companions]
+        if sum(len(share) for _, share in shares) < len(missing):
+            return
+        moves = self._moves(source, rule)
+        moves = [m for m in moves if all(target[agent] == local for agent, local in m.changes)]
+        for group, share in shares:
+            if share and moves:
+                movers = (r for r in group if any(port.agent in share for port in r.ports))
+                ways = (m for r in movers for m in self._towards(source, target, r, share))
+                silent = next(ways, None)
+                moves = [] if silent is None else [move.beside(silent) for move in moves]
+        yield from moves
+
+    def _agents_of(self, group: tuple[Rule, ...]) -> frozenset[int]:
+        """Each joint of a group leads one of its rules, so their companions add no agent."""
+        agents = self._members.get(id(group))
+        if agents is None:
+            agents = frozenset(port.agent for rule in group for port in rule.ports)
+            self._members[id(group)] = agents
+        return agents
+
+
+def _after(state: State, changes: Changes) -> State:
+    target = list(state)
+    for agent, local in changes:
+        target[agent] = local
+    return tuple(target)

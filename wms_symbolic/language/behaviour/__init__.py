@@ -1,0 +1,1 @@
+"""Reads actions, processes and formulas, once all data is declared."""

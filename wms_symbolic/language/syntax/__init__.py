@@ -1,0 +1,1 @@
+"""From text to untyped syntax: tokens, sections, sorts and data terms."""

@@ -1,0 +1,82 @@
+"""The kinds of error that reading tells apart, and what their messages share."""
+
+from collections.abc import Iterable
+
+from wms_symbolic.errors import InputError, Position, diagnostic
+from wms_symbolic.language.syntax.input_limits import ERRORS
+
+_LONGEST_NAME = 80
+
+
+class SyntaxFault(InputError):
+    """The text does not follow the grammar."""
+
+
+class MissingSemicolon(SyntaxFault):
+    """A declaration ends without its `;`."""
+
+
+class UnknownName(InputError):
+    """A term has a name that is neither declared nor bound."""
+
+    def __init__(self, name: str, at: Position | None, hint: str | None) -> None:
+        super().__init__(f"unknown name {quoted(name)}", at, hint)
+        self.args = name, at, hint
+        self.name = name
+
+
+class Mismatch(InputError):
+    """A term does not have the sort that is needed; another overload may still fit."""
+
+
+class Ambiguity(Mismatch):
+    """A term has several readings; a context that knows the sort may still choose."""
+
+
+class AmbiguousCall(Ambiguity):
+    """Several functions of one name take the arguments of a call."""
+
+
+class Errors:
+    """Collects errors, so that one run reports several, and adds warnings to the given list."""
+
+    def __init__(self, warnings: list[str] | None = None) -> None:
+        self._found: list[InputError] = []
+        self._warnings = [] if warnings is None else warnings
+
+    def warn(self, message: str, at: Position | None, hint: str | None = None) -> None:
+        if len(self._warnings) < ERRORS:
+            self._warnings.append(diagnostic("warning", message, at, hint))
+
+    def add(self, error: InputError) -> None:
+        if all((error.message, error.at) != (known.message, known.at) for known in self._found):
+            self._found.append(error)
+        if len(self._found) >= ERRORS:
+            self.check()
+
+    def check(self) -> None:
+        """Raises the errors so far: only those of syntax if any, as they may cause the rest."""
+        if not self._found:
+            return
+        found = [error for error in self._found if isinstance(error, SyntaxFault)] or self._found
+        found.sort(key=lambda error: error.at.offset if error.at else 0)
+        first, *others = [InputError(error.message, error.at, error.hint) for error in found]
+        first.others = others
+        raise first from None
+
+
+def quoted(text: str) -> str:
+    return f"`{text}`" if len(text) <= _LONGEST_NAME else f"`{text[:_LONGEST_NAME]}...`"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """A hint that names the known name most like `name`, if one is close."""
+    from difflib import get_close_matches
+
+    by_folded = {other[:_LONGEST_NAME].lower(): other for other in known if other != name}
+    matches = get_close_matches(name[:_LONGEST_NAME].lower(), by_folded, n=1)
+    return f"did you mean {quoted(by_folded[matches[0]])}?" if matches else None

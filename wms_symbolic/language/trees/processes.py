@@ -1,0 +1,113 @@
+"""Typed process expressions and whole models. Equality and hashing ignore positions."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+
+from wms_symbolic.errors import NOWHERE, Position
+from wms_symbolic.language.trees.deep_equality import Tree
+from wms_symbolic.language.trees.terms import DataSpecification, Sort, Term, Variable
+
+
+class Signature(typing.NamedTuple):
+    """Which of the possibly overloaded actions or processes of a name is meant."""
+
+    name: str
+    sorts: tuple[Sort, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    signature: Signature
+    arguments: tuple[Term, ...]
+    at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class MultiAction:
+    """`a | b | ...`; `tau` is the empty one."""
+
+    actions: tuple[Action, ...]
+    at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """Has an argument for every parameter: `P(x=1)` and `P()` are filled in."""
+
+    signature: Signature
+    arguments: tuple[Term, ...]
+    at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sum(Tree):
+    variables: tuple[Variable, ...]
+    body: Process
+    at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.variables, self.body
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Condition(Tree):
+    guard: Term
+    then: Process
+    otherwise: Process | None
+    at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.guard, self.then, self.otherwise
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Composition(Tree):
+    """A chain of one operator; brackets in the text stay as nesting. `delta` is the empty `+`."""
+
+    operator: typing.Literal["+", ".", "||"]
+    parts: tuple[Process, ...]
+    at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.operator, *self.parts
+
+
+class Entry(typing.NamedTuple):
+    """An element of an operator's set: `a`, `a|b`, `a -> b` or `a|b -> c`."""
+
+    names: tuple[str, ...]
+    result: str | None
+    at: Position
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Operator(Tree):
+    kind: typing.Literal["allow", "block", "comm", "hide", "rename"]
+    entries: tuple[Entry, ...]
+    body: Process
+    at: Position = field(default=NOWHERE, compare=False, repr=False)
+
+    def _compared(self) -> tuple[Hashable, ...]:
+        return self.kind, self.entries, self.body
+
+
+Process: typing.TypeAlias = MultiAction | Call | Sum | Condition | Composition | Operator
+
+
+class Definition(typing.NamedTuple):
+    parameters: tuple[Variable, ...]
+    body: Process
+    at: Position
+
+
+class Specification(typing.NamedTuple):
+    """A whole model. Its `glob` variables occur free in the processes."""
+
+    data: DataSpecification
+    actions: tuple[Signature, ...]
+    globals: tuple[Variable, ...]
+    processes: Mapping[Signature, Definition]
+    initial: Process

@@ -1,0 +1,1 @@
+"""Gives the data of a model its sorts: declarations, terms and equations."""

@@ -1,0 +1,149 @@
+"""Leaves out the equations that apply to no value in mCRL2, with a warning.
+
+mCRL2 evaluates a call's arguments, but not an equation's patterns. So a pattern matches only if it
+is written as a value is held: `0`, `[x]` and `pair(x, 1)` are, but `-1`, `n + 1` and `{1}` are not.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from wms_symbolic.errors import Position, diagnostic
+from wms_symbolic.language.syntax.diagnostics import quoted
+from wms_symbolic.language.syntax.input_limits import ERRORS
+from wms_symbolic.language.trees.printing import sort_text, term_text
+from wms_symbolic.language.trees.processes import Specification
+from wms_symbolic.language.trees.terms import (
+    INT,
+    NAT,
+    POS,
+    REAL,
+    TRUE,
+    Apply,
+    Arrow,
+    Builtin,
+    Container,
+    DataSpecification,
+    Literal,
+    Named,
+    Sort,
+    Symbol,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.trees.traversal import free_variables
+
+
+def with_applicable(specification: Specification, warnings: list[str] | None) -> Specification:
+    """The model without those equations, but for what they make of its processes' own terms."""
+    data = applicable(specification.data, warnings)
+    if data is specification.data:
+        return specification
+    patterns = _Patterns(specification.data)
+    written = []
+    for equation in specification.data.equations:
+        flawed = [pattern for pattern, _ in patterns.flawed_arguments(equation.left)]
+        if flawed and all(free_variables(part) and not _is_lemma(part) for part in flawed):
+            written.append(equation)
+    specification = specification._replace(data=data)
+    if not written:
+        return specification
+    from wms_symbolic.language.typing.written_calls import rewritten
+
+    return rewritten(specification, written)
+
+
+def applicable(data: DataSpecification, warnings: list[str] | None) -> DataSpecification:
+    """`data` without those equations."""
+    patterns = _Patterns(data)
+    kept = []
+    for equation in data.equations:
+        flawed = next(patterns.flawed_arguments(equation.left), None)
+        if flawed is None:
+            kept.append(equation)
+        elif warnings is not None and len(warnings) < ERRORS and not _is_lemma(flawed[0]):
+            warnings.append(_warning(equation.left.at, *flawed))
+    return data if len(kept) == len(data.equations) else data._replace(equations=tuple(kept))
+
+
+def _is_lemma(pattern: Term) -> bool:
+    """`f(if(c, x, y))` and `f(g(x))` are meant for mCRL2's tools that simplify a process."""
+    is_call = isinstance(pattern, Apply) or (
+        isinstance(pattern, Builtin) and pattern.operator == "if"
+    )
+    return is_call and bool(free_variables(pattern))
+
+
+def _warning(at: Position, pattern: Term, sort: Sort) -> str:
+    text = quoted(term_text(pattern))
+    reason = f"{text} is not made of constructors"
+    if isinstance(pattern, Variable | Literal):
+        reason = f"{text} has to be converted to {sort_text(sort)}"
+    message = f"this equation never applies to a value, as in mCRL2: {reason}"
+    hint = f"put a variable of sort {sort_text(sort)} there, and test it in a condition"
+    return diagnostic("warning", message, at, hint)
+
+
+def _spine(term: Term) -> tuple[Term, int]:
+    """The innermost head, and the number of argument lists that it has."""
+    lists = 0
+    while isinstance(term, Apply):
+        term, lists = term.head, lists + 1
+    return term, lists
+
+
+class _Patterns:
+    def __init__(self, data: DataSpecification) -> None:
+        self._data = data
+        self._constructors = {c.symbol for listed in data.constructors.values() for c in listed}
+        # With how few argument lists each map has an equation, and those that always reduce.
+        self._defined: dict[Term, int] = {}
+        self._constants: set[Term] = set()
+        for condition, left, _ in data.equations:
+            head, lists = _spine(left)
+            if isinstance(head, Symbol):
+                self._defined[head] = min(lists, self._defined.get(head, lists))
+                if not lists and condition == TRUE:
+                    self._constants.add(head)
+
+    def flawed_arguments(self, call: Term) -> Iterator[tuple[Term, Sort]]:
+        """The patterns within a call that match no value, each with the sort of its place."""
+        if isinstance(call, Builtin):
+            yield from self._flawed(call.arguments, [part.sort for part in call.arguments])
+        while isinstance(call, Apply) and isinstance(call.head.sort, Arrow):
+            yield from self._flawed(call.arguments, call.head.sort.domain)
+            call = call.head
+
+    def _flawed(
+        self, patterns: Sequence[Term], sorts: Sequence[Sort]
+    ) -> Iterator[tuple[Term, Sort]]:
+        for pattern, sort in zip(patterns, sorts, strict=True):
+            match pattern, sort:
+                case Variable(), _:
+                    # Of the conversions of numbers, only that from Nat to Int is a constructor.
+                    is_converted = pattern.sort != sort and pattern.sort in (POS, NAT, INT)
+                    if is_converted and (pattern.sort, sort) != (NAT, INT):
+                        yield pattern, sort
+                case Literal(value), _:
+                    if value < 0 or (value == 0 and sort == REAL):
+                        yield pattern, sort
+                case Builtin("list", elements), Container(_, element):
+                    yield from self._flawed(elements, [element] * len(elements))
+                case Builtin("|>", parts), Container(_, element):
+                    yield from self._flawed(parts, (element, sort))
+                case Builtin("set" | "bag", ()), _:
+                    pass
+                case Symbol() | Apply(), _ if self._may_remain(pattern):
+                    yield from self.flawed_arguments(pattern)
+                case _:
+                    yield pattern, sort
+
+    def _may_remain(self, call: Term) -> bool:
+        """Whether a value can be this call: a constructor's, or one that no equation reduces."""
+        head, lists = _spine(call)
+        if not isinstance(head, Symbol) or head in self._constants:
+            return False
+        if head in self._constructors or self._defined.get(head, math.inf) > lists:
+            return True
+        sort = call.sort
+        is_abstract = isinstance(sort, Named) and self._data.constructors.get(sort.name) == ()
+        return is_abstract or isinstance(sort, Arrow)

@@ -1,0 +1,1 @@
+"""From process equations to agents: control points, variables and summands."""

@@ -1,0 +1,173 @@
+"""Questions about a model's process equations as they are written."""
+
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+from wms_symbolic.language.trees.processes import (
+    Call,
+    Composition,
+    Condition,
+    Definition,
+    MultiAction,
+    Operator,
+    Process,
+    Signature,
+    Sum,
+)
+from wms_symbolic.network.agents.refinement import coarsest_partition
+
+
+class Variant(NamedTuple):
+    """A process equation in which the actions named in `blocked` have become `delta`."""
+
+    signature: Signature
+    blocked: frozenset[str]
+
+
+def entry_names(operator: Operator) -> frozenset[str]:
+    return frozenset(name for entry in operator.entries for name in entry.names)
+
+
+def is_blocked(process: MultiAction, blocked: frozenset[str]) -> bool:
+    return bool(blocked) and any(action.signature.name in blocked for action in process.actions)
+
+
+class Definitions:
+    """The equations, of which those that differ only in the names of processes count as one."""
+
+    def __init__(self, processes: Mapping[Signature, Definition], initial: Process) -> None:
+        self._processes = processes
+        self._original = _originals(processes)
+        self._returning: set[int] = set()  # calls, by identity
+        if any(isinstance(definition.body, Call) for definition in processes.values()):
+            self._find_returns(initial, {})
+        self._ends: dict[Variant, bool] = {}
+        self._waiting: dict[Variant, dict[Variant, None]] = {}
+
+    def __getitem__(self, signature: Signature) -> Definition:
+        return self._processes[signature]
+
+    def variant(self, signature: Signature, blocked: frozenset[str]) -> Variant:
+        return Variant(self._original[signature], blocked)
+
+    def alias(self, call: Call) -> Call | None:
+        """The call that is the whole body of the callee, if `call` just stands for that one."""
+        body = self._processes[self._original[call.signature]].body
+        return body if isinstance(body, Call) and id(call) not in self._returning else None
+
+    def _find_returns(self, process: Process, entered: dict[Signature, bool]) -> None:
+        """Finds the calls that lead back to a process through which they were first reached.
+
+        If that is an alias, mCRL2 keeps it as a control point. It reads operands from the right.
+        """
+        if isinstance(process, Call):
+            callee = self._original[process.signature]
+            if callee not in entered:
+                entered[callee] = True
+                self._find_returns(self._processes[callee].body, entered)
+                entered[callee] = False
+            elif entered[callee]:
+                self._returning.add(id(process))
+        for part in reversed(_parts(process)):
+            self._find_returns(part, entered)
+
+    def can_end(self, variant: Variant) -> bool:
+        """Whether some path through the text terminates, whatever its conditions say."""
+        if variant not in self._ends:
+            self._ends[variant] = False
+            pending = [variant]
+            while pending:
+                caller = pending.pop()
+                body = self._processes[caller.signature].body
+                if not self._ends[caller] and self._reaches_end(body, caller.blocked, caller):
+                    self._ends[caller] = True
+                    pending += self._waiting.pop(caller, ())
+        return self._ends[variant]
+
+    def _reaches_end(self, process: Process, blocked: frozenset[str], caller: Variant) -> bool:
+        """Goes by what is known so far; `caller` is asked again if a callee turns out to end."""
+        match process:
+            case MultiAction():
+                return not is_blocked(process, blocked)
+            case Call(signature):
+                callee = self.variant(signature, blocked)
+                if not self.can_end(callee):
+                    self._waiting.setdefault(callee, {})[caller] = None
+                return self._ends[callee]
+            case Operator("block"):
+                blocked |= entry_names(process)
+        decisive = not (isinstance(process, Composition) and process.operator != "+")
+        for part in _parts(process):
+            if self._reaches_end(part, blocked, caller) == decisive:
+                return decisive
+        return not decisive
+
+
+def first_call(process: Process) -> Call | None:
+    """The leftmost call in the text."""
+    pending = [process]
+    while pending:
+        process = pending.pop()
+        if isinstance(process, Call):
+            return process
+        pending += reversed(_parts(process))
+    return None
+
+
+def _parts(process: Process) -> tuple[Process, ...]:
+    match process:
+        case Composition():
+            return process.parts
+        case Condition(_, then, otherwise):
+            return (then,) if otherwise is None else (then, otherwise)
+        case Sum() | Operator():
+            return (process.body,)
+    return ()
+
+
+def _originals(processes: Mapping[Signature, Definition]) -> dict[Signature, Signature]:
+    """Maps each equation that repeats an earlier one, up to names of processes, to that one."""
+    # Hashing terms is dear, so only equations with the same first action are compared in full.
+    alike: dict[Hashable, list[Signature]] = {}
+    for signature, definition in processes.items():
+        process = definition.body
+        while parts := _parts(process):
+            process = parts[0]
+        actions = process.actions if isinstance(process, MultiAction) else ()
+        names = tuple(action.signature.name for action in actions)
+        alike.setdefault((signature.sorts, names), []).append(signature)
+
+    shapes: dict[Signature, Hashable] = {signature: signature for signature in processes}
+    callees: dict[Signature, list[Signature]] = {signature: [] for signature in processes}
+    for group in alike.values():
+        for signature in group if len(group) > 1 else ():
+            parameters, body, _ = processes[signature]
+            shapes[signature] = parameters, _shape(body, callees[signature])
+    return coarsest_partition(shapes, callees)
+
+
+def _shape(body: Process, callees: list[Signature]) -> Hashable:
+    """The text in prefix order, with the processes that it calls moved to `callees`."""
+    shape: list[object] = []
+    pending = [body]
+    while pending:
+        process = pending.pop()
+        parts = _parts(process)
+        pending += parts
+        own: object
+        match process:
+            case MultiAction():
+                own = process.actions
+            case Call():
+                own = process.arguments
+                callees.append(process.signature)
+            case Sum():
+                own = process.variables
+            case Condition():
+                own = process.guard
+            case Composition():
+                own = process.operator
+            case Operator():
+                own = process.kind, tuple((entry.names, entry.result) for entry in process.entries)
+        shape.append((type(process), own, len(parts)))
+    return tuple(shape)

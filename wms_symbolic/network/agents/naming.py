@@ -1,0 +1,97 @@
+"""The names by which users know agents and control points."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.errors import NOWHERE, Position, Source
+from wms_symbolic.language.trees.terms import Term
+from wms_symbolic.network.agents.continuations import Routine
+
+_LONGEST_SUFFIX = 24
+
+
+class Lines:
+    """Finds lines and columns without reading the text again for each."""
+
+    def __init__(self) -> None:
+        self._starts: dict[Source, list[int]] = {}
+
+    def locate(self, at: Position) -> tuple[int, int]:
+        if at.source not in self._starts:
+            self._starts[at.source] = [0, *[m.end() for m in re.finditer("\n", at.source.text)]]
+        starts = self._starts[at.source]
+        line = bisect_right(starts, at.offset)
+        return line, at.offset - starts[line - 1] + 1
+
+
+def point_names(points: Collection[Routine], lines: Lines) -> list[str]:
+    """`P` at the start of a process, and inside it `P:line`, or `P:line:column` if need be."""
+    choices = []
+    for point in points:
+        process, at = point.origin
+        if point.named or at == NOWHERE:
+            choices.append((process, process))
+        else:
+            line, column = lines.locate(at)
+            choices.append((f"{process}:{line}", f"{process}:{line}:{column}"))
+    uses = Counter(short for short, _ in choices)
+    return _distinct([short if uses[short] == 1 else long for short, long in choices], "#")
+
+
+def agent_names(starts: Sequence[tuple[str, Sequence[Term]]], evaluator: Evaluator) -> list[str]:
+    """From each agent's process and arguments: `Store`, `Phil_0`, `Link_left_2`.
+
+    Agents of one process are told apart by their simple arguments, or else numbered from 1.
+    """
+    families: dict[str, list[int]] = {}
+    for index, (process, _) in enumerate(starts):
+        families.setdefault(process, []).append(index)
+    names = [process for process, _ in starts]
+    for members in families.values():
+        if len(members) > 1:
+            suffixes = _suffixes([starts[index][1] for index in members], evaluator)
+            for index, suffix in zip(members, suffixes, strict=True):
+                names[index] += suffix
+    return _distinct(names, "_")
+
+
+def _suffixes(arguments: list[Sequence[Term]], evaluator: Evaluator) -> list[str]:
+    suffixes = [""] * len(arguments)
+    for column in zip(*arguments, strict=False):
+        words = [_word(term, evaluator) for term in column]
+        longer = [f"{suffix}_{word}" for suffix, word in zip(suffixes, words, strict=True)]
+        if all(words) and len(set(longer)) > len(set(suffixes)):
+            suffixes = longer
+        if len(set(suffixes)) == len(suffixes):
+            if max(map(len, suffixes)) <= _LONGEST_SUFFIX:
+                return suffixes
+            break
+    return [f"_{number}" for number in range(1, len(arguments) + 1)]
+
+
+def _word(term: Term, evaluator: Evaluator) -> str:
+    """A natural number, a Boolean or a constructor without fields as text; otherwise empty."""
+    value = constant_value(term)
+    if not isinstance(value, int) or not 0 <= value < 10**_LONGEST_SUFFIX:
+        return ""
+    return evaluator.text(value, term.sort)
+
+
+def _distinct(names: list[str], separator: str) -> list[str]:
+    """Numbers the later uses of a name from 2, skipping what is taken."""
+    taken = set(names)
+    last: dict[str, int] = {}
+    result = []
+    for name in names:
+        new = name
+        while name in last and new in taken:
+            last[name] += 1
+            new = f"{name}{separator}{last[name]}"
+        last.setdefault(name, 1)
+        taken.add(new)
+        result.append(new)
+    return result

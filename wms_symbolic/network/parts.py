@@ -1,0 +1,132 @@
+"""What a model becomes: agents, and the rules by which their steps combine.
+
+Summands, ports and rules are compared by identity.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.errors import Position
+from wms_symbolic.language.trees.processes import Action, Operator, Signature
+from wms_symbolic.language.trees.terms import Term, Variable
+
+# Per agent: its control point, then the value of each variable, None where that is not live.
+Local: TypeAlias = tuple[Value, ...]
+State: TypeAlias = tuple[Local, ...]
+
+# A multi-action with its data, in the one order that `labels.label` gives; tau is empty.
+Label: TypeAlias = tuple[tuple[Signature, tuple[Value, ...]], ...]
+
+# A label without its data: each of its actions' signatures, and how often it is there.
+Shape: TypeAlias = frozenset[tuple[Signature, int]]
+
+TERMINATE = Signature("Terminate", ())
+
+
+def shape_of(signatures: Iterable[Signature]) -> Shape:
+    return frozenset(Counter(signatures).items())
+
+
+class Point(NamedTuple):
+    """A control point: its name for users, and the indices of the variables that are live there."""
+
+    name: str
+    live: frozenset[int]
+    at: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Summand:
+    """At `source`: `sum variables. guard -> actions`, then go to `target` with `updates` made.
+
+    Terms mention the agent's variables and the sum variables, which differ from those. `updates`
+    pairs a variable's index with its new value, and has no `x := x`. A variable that is live at
+    `target` and not updated keeps its value.
+    """
+
+    source: int
+    variables: tuple[Variable, ...]
+    guard: Term
+    actions: tuple[Action, ...]
+    target: int
+    updates: tuple[tuple[int, Term], ...]
+    at: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Agent:
+    """A sequential process. `name` is unique in the network.
+
+    A parameter that never changes is no variable: it is substituted away, and kept in `constants`
+    for users' expressions. `names` are the variables as the model spells them.
+    """
+
+    name: str
+    points: tuple[Point, ...]
+    variables: tuple[Variable, ...]
+    names: tuple[str, ...]
+    constants: tuple[tuple[Variable, Term], ...]
+    summands: tuple[Summand, ...]
+    initial: Local
+
+
+class Scope(NamedTuple):
+    """An operator (whose own `body` is not used) over the parallel composition of `parts`.
+
+    A part is an agent's index or a scope. Without an operator it is the bare composition.
+    """
+
+    operator: Operator | None
+    parts: tuple[Scope | int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Port:
+    """Summands of one agent that every rule treats alike. They have the same action signatures.
+
+    A port's arguments are those of its actions, one after the other.
+    """
+
+    agent: int
+    summands: tuple[Summand, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A way to step: one summand of each port, all of different agents.
+
+    `columns[p][i]` is the column of argument `i` of port `p`; arguments in one column are equal.
+    `actions` make the label, each from its columns, and `hidden` are those that `hide` took out.
+    In each group of `apart`, the column tuples are not all equal (or they would communicate).
+    From each group of `companions`, at most one rule may join the step.
+    The `given` columns have just the value beside them.
+    """
+
+    ports: tuple[Port, ...]
+    columns: tuple[tuple[int, ...], ...]
+    actions: tuple[tuple[Signature, tuple[int, ...]], ...]
+    hidden: tuple[tuple[Signature, tuple[int, ...]], ...]
+    apart: tuple[tuple[tuple[int, ...], ...], ...]
+    companions: tuple[tuple[Rule, ...], ...]
+    given: tuple[tuple[int, Value], ...] = ()
+
+    @cached_property
+    def shape(self) -> Shape:
+        """Of its own actions."""
+        return shape_of([signature for signature, _ in self.actions])
+
+
+class Step(NamedTuple):
+    """A transition of the explicit semantics; `agents` are those that take part."""
+
+    source: State
+    label: Label
+    hidden: Label
+    agents: tuple[int, ...]
+    target: State

@@ -1,0 +1,1 @@
+"""How a rule is computed: the order in which its ports are asked, and their compiled summands."""

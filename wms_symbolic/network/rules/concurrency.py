@@ -1,0 +1,194 @@
+"""The exact rules of a network in which several joints can step at once.
+
+Sets of visible joints are listed, because each has a label of its own. Silent joints change no
+label, and become companions. Sets of joints are bit masks.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache, reduce
+from typing import NamedTuple
+
+from wms_symbolic.language.trees.processes import Signature
+from wms_symbolic.network.parts import Rule, Shape
+from wms_symbolic.network.rules.demands import Channel
+from wms_symbolic.network.rules.joints import Budget, Joint, is_possible, merged
+
+_NO_ACTIONS: Shape = frozenset()
+
+
+class _Set(NamedTuple):
+    """Joints that can step at once. `others` could join them, and `ahead` are those to be tried.
+
+    Each set is built in one order: its risky joints first, and otherwise by their numbers.
+    """
+
+    members: tuple[int, ...]
+    shape: Shape
+    others: int
+    ahead: int
+
+
+class Concurrency:
+    def __init__(self, joints: Mapping[Rule, Joint], make: Callable[[Joint], Rule | None]) -> None:
+        # In the order of the agents, the silent joints that remain after one tend to fall apart.
+        self._alone = sorted(joints, key=lambda rule: [port.agent for port in rule.ports])
+        self._joints = [joints[rule] for rule in self._alone]
+        self._make = make
+        self._budget = Budget(None)
+        self._users: dict[int, int] = {}
+        for index, joint in enumerate(self._joints):
+            for resource in joint.resources:
+                self._users[resource] = self._users.get(resource, 0) | 1 << index
+        self._rivals = [self._rivals_of(joint) for joint in self._joints]
+        self._alike: dict[Shape, int] = {}
+        for index, rule in enumerate(self._alone):
+            self._alike[rule.shape] = self._alike.get(rule.shape, 0) | 1 << index
+        self._risky = self._find_risky()
+        self._silent = self._alike.get(_NO_ACTIONS, 0) & ~self._risky
+        self._groups: dict[int, tuple[Rule, ...]] = {}
+        self._companions: dict[int, tuple[tuple[Rule, ...], ...]] = {}
+        self._accompanied: dict[tuple[Rule, int], Rule] = {}
+
+    def rules(self) -> list[Rule]:
+        """Every non-empty set of joints that can step at once is a step of exactly one rule."""
+        self._budget = Budget(None)
+        sets = self._sets(lambda found: found.ahead)
+        return [*self._rules((found, 0) for found in sets), *self._led_by_each(self._silent)]
+
+    def having(self, shape: Shape) -> list[Rule]:
+        """Those of `rules` with this shape."""
+        self._budget = Budget(None)
+        wanted = Counter(dict(shape))
+        fitting: dict[Shape, int] = {}
+
+        def growth(found: _Set) -> int:
+            if found.shape not in fitting:
+                missing = wanted - Counter(dict(found.shape))
+                fitting[found.shape] = sum(
+                    joints for own, joints in self._alike.items() if _is_within(own, missing)
+                )
+            return found.ahead & fitting[found.shape]
+
+        rules = self._rules((found, 0) for found in self._sets(growth) if found.shape == shape)
+        return rules if shape else [*rules, *self._led_by_each(self._silent)]
+
+    def avoiding(self, shapes: frozenset[Shape]) -> list[Rule]:
+        """Rules for the sets of all other shapes.
+
+        Once a set has too much to be part of such a shape, what else joins it does not matter. So
+        visible joints become its companions too.
+        """
+        self._budget = Budget(None)
+        bags = [Counter(dict(shape)) for shape in shapes]
+        is_part = cache(lambda shape: any(_is_within(shape, bag) for bag in bags))
+
+        def unlisted(found: _Set) -> int:
+            return 0 if not found.members or is_part(found.shape) else found.ahead & ~self._risky
+
+        sets = self._sets(lambda found: found.ahead & ~unlisted(found))
+        rules = self._rules((found, unlisted(found)) for found in sets if found.shape not in shapes)
+        return rules if _NO_ACTIONS in shapes else [*rules, *self._led_by_each(self._silent)]
+
+    def _rules(self, sets: Iterable[tuple[_Set, int]]) -> list[Rule]:
+        """For each set, with the silent joints and those beside it as its companions."""
+        rules: dict[tuple[Rule, int], None] = {}
+        for (members, _, others, _), visible in sets:
+            rule: Rule | None = self._alone[members[0]]
+            if len(members) > 1:
+                joint = reduce(merged, [self._joints[member] for member in members])
+                rule = self._make(joint) if is_possible(joint) else None
+            if rule is not None:
+                rules[rule, others & self._silent | visible] = None
+        return [self._joined(rule, others) for rule, others in rules]
+
+    def _rivals_of(self, joint: Joint) -> int:
+        return reduce(int.__or__, (self._users[resource] for resource in joint.resources))
+
+    def _find_risky(self) -> int:
+        """The joints with a leftover, of whose channel a joint beside them may have the rest."""
+        left: dict[Channel, Counter[str]] = {}
+        leavers: dict[Channel, int] = {}
+        for index, joint in enumerate(self._joints):
+            for channel, action in joint.leftovers:
+                left.setdefault(channel, Counter())[action.signature.name] += 1
+                leavers[channel] = leavers.get(channel, 0) | 1 << index
+        risky = {c: leavers[c] for c, names in left.items() if names >= Counter(c.names)}
+        return sum(
+            1 << index
+            for index, joint in enumerate(self._joints)
+            if any(risky.get(c, 0) & ~self._rivals[index] for c, _ in joint.leftovers)
+        )
+
+    def _sets(self, growth: Callable[[_Set], int]) -> list[_Set]:
+        """The non-empty sets without rivals that grow from the empty one by the joints chosen."""
+        everything = (1 << len(self._joints)) - 1
+        found = [_Set((), _NO_ACTIONS, everything, everything & ~self._silent)]
+        sums = cache(_sum)
+        # The list grows while it is read, smallest sets first.
+        for last in found:
+            members, shape, others, ahead = last
+            for index in _members(growth(last)):
+                if members:
+                    self._budget.attempt()
+                    self._budget.result()
+                later = ahead >> index << index
+                if self._risky >> index & 1:
+                    later |= ahead & ~self._risky
+                else:
+                    later &= ~self._risky
+                free = ~self._rivals[index]
+                grown = sums(shape, self._alone[index].shape)
+                found.append(_Set((*members, index), grown, others & free, later & free))
+        return found[1:]
+
+    def _joined(self, rule: Rule, joints: int) -> Rule:
+        """The rule, with any set of these joints as its companions."""
+        if not joints:
+            return rule
+        if (rule, joints) not in self._accompanied:
+            if joints not in self._companions:
+                self._companions[joints] = tuple(map(self._group, self._islands(joints)))
+            self._accompanied[rule, joints] = replace(rule, companions=self._companions[joints])
+        return self._accompanied[rule, joints]
+
+    def _group(self, island: int) -> tuple[Rule, ...]:
+        if island not in self._groups:
+            self._groups[island] = tuple(self._led_by_each(island))
+        return self._groups[island]
+
+    def _led_by_each(self, joints: int) -> Iterator[Rule]:
+        """A rule per joint, for the sets of which it is the first."""
+        for index in _members(joints):
+            self._budget.attempt()
+            key = self._alone[index], (joints & ~self._rivals[index]) >> index << index
+            if key[1] and key not in self._accompanied:
+                self._budget.result()
+            yield self._joined(*key)
+
+    def _islands(self, joints: int) -> Iterator[int]:
+        """The smallest subsets such that no two have a resource in common."""
+        while joints:
+            island = fresh = joints & -joints
+            while fresh:
+                near = reduce(int.__or__, (self._rivals[index] for index in _members(fresh)))
+                fresh = near & joints & ~island
+                island |= fresh
+            yield island
+            joints &= ~island
+
+
+def _sum(one: Shape, other: Shape) -> Shape:
+    return frozenset((Counter(dict(one)) + Counter(dict(other))).items())
+
+
+def _is_within(shape: Shape, bag: Counter[Signature]) -> bool:
+    return all(count <= bag[signature] for signature, count in shape)
+
+
+def _members(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest

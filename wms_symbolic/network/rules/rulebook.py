@@ -1,0 +1,104 @@
+"""Turns the joints of a network into its rules."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from wms_symbolic.errors import Undecided
+from wms_symbolic.language.trees.processes import Signature
+from wms_symbolic.network.parts import Port, Rule, Scope
+from wms_symbolic.network.ports import Profile
+from wms_symbolic.network.rules.joints import Joint, Occurrence, Place, clashes, single
+from wms_symbolic.network.rules.scopes import Derivation
+
+if TYPE_CHECKING:
+    from wms_symbolic.network.rules.repertoire import Repertoire
+
+
+class Rulebook:
+    """Makes each rule once. `idle` are the entries of `allow` that can never occur.
+
+    Termination passes every operator: all agents end together, and no other step joins that one.
+    """
+
+    def __init__(
+        self, scope: Scope, agents: int, profiles: Mapping[Port, Profile], terminate: Signature
+    ) -> None:
+        self._scope = scope
+        self._profiles = profiles
+        self._made: dict[tuple[object, ...], Rule] = {}
+        self._singles: list[list[Joint]] = [[] for _ in range(agents)]
+        ends = []
+        for port, profile in profiles.items():
+            if profile.terminates:
+                ends.append(port)
+            else:
+                self._singles[port.agent].append(single(port, profile))
+        ending = Rule(tuple(ends), ((),) * agents, ((terminate, ()),), (), (), ())
+        self._ending = (ending,) if len(ends) == agents else ()
+        self._derivation = Derivation(scope, self._singles, exact=False)
+        self._joints = self._distinct(self._derivation.joints)
+        self.idle = self._derivation.idle
+        self.rules = (*self._joints, *self._ending)
+
+    def repertoire(self) -> "Repertoire":
+        from wms_symbolic.network.rules.concurrency import Concurrency
+        from wms_symbolic.network.rules.repertoire import Repertoire
+
+        joints = self._joints
+        if not self._derivation.complete:
+            joints = self._distinct(Derivation(self._scope, self._singles, exact=True).joints)
+        if not joints or frozenset.intersection(*(joint.resources for joint in joints.values())):
+            return Repertoire((*joints, *self._ending), None)
+        return Repertoire(self._ending, Concurrency(joints, self._rule))
+
+    def _distinct(self, joints: Iterable[Joint]) -> dict[Rule, Joint]:
+        return {rule: joint for joint in joints if (rule := self._rule(joint)) is not None}
+
+    def _rule(self, joint: Joint) -> Rule | None:
+        """None if leftovers that must differ are equal."""
+        ports = tuple(sorted(joint.ports, key=lambda port: port.agent))
+        leaders: dict[Place, Place] = {}
+
+        def leader(place: Place) -> Place:
+            while place in leaders:
+                place = leaders[place]
+            return place
+
+        for one, other in joint.links:
+            one, other = leader(one), leader(other)
+            if one != other:
+                leaders[other] = one
+        numbers: dict[Place, int] = {}
+        columns = tuple(
+            tuple(
+                numbers.setdefault(leader((port, position)), len(numbers))
+                for position in range(len(self._profiles[port].constants))
+            )
+            for port in ports
+        )
+
+        def columns_of(action: Occurrence) -> tuple[int, ...]:
+            return tuple([numbers[leader(place)] for place in action.places])
+
+        def listed(actions: Iterable[Occurrence]) -> tuple[tuple[Signature, tuple[int, ...]], ...]:
+            pairs = [(action.signature, columns_of(action)) for action in actions]
+            return tuple(sorted(pairs, key=lambda pair: (pair[0].name, pair[1])))
+
+        groups = clashes(joint)
+        for group in groups:
+            self._check_comparable(group[0])
+        apart = {tuple(sorted(set(map(columns_of, group)))) for group in groups}
+        if any(len(group) == 1 for group in apart):
+            return None
+        key = (ports, columns, listed(joint.actions), listed(joint.hidden), tuple(sorted(apart)))
+        return self._made.setdefault(key, Rule(*key, ()))
+
+    def _check_comparable(self, action: Occurrence) -> None:
+        for port, position in action.places:
+            if position in self._profiles[port].equated:
+                raise Undecided(
+                    f"cannot tell when `{action.signature.name}` does not communicate: the model's "
+                    "own equations compare its arguments",
+                    port.summands[0].at,
+                    "keep it from occurring beside its partner with `allow` or `block`",
+                )

@@ -1,0 +1,1 @@
+"""Output files, which appear whole and never replace a user's own."""

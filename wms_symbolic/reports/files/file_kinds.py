@@ -1,0 +1,63 @@
+"""Tells from a file's content whether it is an earlier output, which a new one may replace."""
+
+import codecs
+import re
+from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
+
+from wms_symbolic.language.syntax.lexer import KEYWORDS
+
+_READ = 1 << 24  # bytes: of a file's start, or of one line
+_ACTION = r"\s*([A-Za-z_][\w']*)\s*(\(\)\s*)?"
+_RESERVED = KEYWORDS - {"tau"}
+
+
+class Kind(NamedTuple):
+    """`noun` completes "the file is not ...". `recognises` may also raise a better InputError."""
+
+    noun: str
+    recognises: Callable[[BinaryIO], bool]
+
+
+def starting(noun: str, pattern: bytes) -> Kind:
+    """The files whose start matches a regular expression, with whatever line ends."""
+
+    def recognises(file: BinaryIO) -> bool:
+        start = file.read(_READ).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+        return re.match(pattern, start, re.DOTALL) is not None
+
+    return Kind(noun, recognises)
+
+
+def _is_trace(file: BinaryIO) -> bool:
+    """Labels and nothing else: a comment is a user's work, and `true` is a formula."""
+    while line := file.readline(_READ):
+        text = line.decode("utf-8-sig", errors="replace").strip()
+        for part in _without_arguments(text).split("|") if text else ():
+            action = re.fullmatch(_ACTION, part, re.ASCII)
+            if action is None or action[1] in _RESERVED or '"' in text:
+                return False
+    return True
+
+
+def _without_arguments(label: str) -> str:
+    """`a(f(1), 2)|b` becomes `a()|b`."""
+    depth, kept = 0, []
+    for piece in re.split(r"([()])", label):
+        depth -= piece == ")"
+        if depth <= 0:
+            kept.append(piece)
+        depth += piece == "("
+    return "".join(kept)
+
+
+TRACE = Kind("a plain trace", _is_trace)
+PAGE = starting(
+    "a page that wms-symbolic wrote",
+    rb'<!DOCTYPE html>\n.*?\n<body style="margin:0">\n<div class="wms">\n',
+)
+AUT = starting("a state space in the .aut format", rb"des *\([\d, ]+\) *(\n|\Z)")
+STATES_DOT = starting("an exported state space", rb"digraph states \{\n  node \[shape=circle\];\n")
+LIFECYCLE_DOT = starting("the picture of a lifecycle", rb"digraph lifecycle \{\n  graph \[label=")
+LIFECYCLE_MERMAID = starting("the picture of a lifecycle", rb'flowchart TD\n  v0\("')
+LIFECYCLE_SVG = starting("the picture of a lifecycle", rb"<svg[^<]*<g[^<]*<title>lifecycle</title>")

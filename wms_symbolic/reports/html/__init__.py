@@ -1,0 +1,1 @@
+"""Results as HTML that needs no script and no other file."""

@@ -1,0 +1,97 @@
+"""HTML that needs no script and no other file: whole pages, and fragments for notebooks."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib.resources import files
+from typing import NamedTuple
+
+from wms_symbolic.reports.html.sequence_diagrams import diagram
+from wms_symbolic.reports.text.answers import VERDICTS, evidence_name
+from wms_symbolic.reports.text.story import Event
+from wms_symbolic.reports.wording import counted
+
+_LEGEND = (
+    '<p class="legend">A line joins the agents that take a step together. A filled dot is an agent'
+    " whose variables change. Agents that never move have no lane.</p>"
+)
+
+
+class Finding(NamedTuple):
+    """A verdict and its evidence."""
+
+    name: str
+    holds: bool | None
+    steps: Sequence[Event]
+    loop: Sequence[Event]
+    explanation: str
+    notes: Sequence[str]
+
+
+def fragment(*parts: str) -> str:
+    """With its style, which touches nothing outside it."""
+    style = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
+    return "\n".join(['<div class="wms">', f"<style>\n{style}</style>", *parts, "</div>"])
+
+
+def page(title: str, *parts: str) -> str:
+    return "\n".join(
+        [
+            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f'<title>{escape(title)}</title>\n</head>\n<body style="margin:0">',
+            fragment(f"<h1>{escape(title)}</h1>", *parts),
+            "</body>\n</html>\n",
+        ]
+    )
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The cells are markup."""
+    head = "".join(f"<th>{text}</th>" for text in heads)
+    body = ("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    return "\n".join([f"<table>\n<tr>{head}</tr>", *body, "</table>"])
+
+
+def badge(text: str, good: bool | None) -> str:
+    kind = "open" if good is None else "good" if good else "bad"
+    return f'<span class="badge {kind}">{escape(text)}</span>'
+
+
+def verdicts_page(title: str, findings: Sequence[Finding]) -> str:
+    """A table of all verdicts, and a section for each that has more to say."""
+    rows, sections = [], []
+    for number, finding in enumerate(findings, 1):
+        name = escape(finding.name)
+        if finding.steps or finding.loop or finding.explanation or finding.notes:
+            name = f'<a href="#property-{number}">{name}</a>'
+            sections.append(f'<section id="property-{number}">\n{verdict(finding)}\n</section>')
+        rows.append((name, badge(VERDICTS[finding.holds], finding.holds), _evidence(finding)))
+    legend = [_LEGEND] if any(finding.steps or finding.loop for finding in findings) else []
+    return page(title, table(("Property", "Verdict", "Evidence"), rows), *legend, *sections)
+
+
+def verdict(finding: Finding) -> str:
+    parts = [f"<h2>{escape(finding.name)} {badge(VERDICTS[finding.holds], finding.holds)}</h2>"]
+    if evidence := _evidence(finding):
+        parts += [f"<p>{evidence}:</p>", diagram(finding.steps, finding.loop)]
+    if finding.explanation:
+        parts.append(f"<p>{_sentence(finding.explanation)}</p>")
+    parts += [f'<p class="note">Note: {_sentence(note)}</p>' for note in finding.notes]
+    return "\n".join(parts)
+
+
+def trace(steps: Sequence[Event]) -> str:
+    return diagram(steps) if steps else "<p>The trace has no steps.</p>"
+
+
+def _evidence(finding: Finding) -> str:
+    lengths = [counted(len(finding.steps), "step")] if finding.steps else []
+    if finding.loop:
+        lengths.append(f"a loop of {counted(len(finding.loop), 'step')}")
+    return f"{evidence_name(finding.holds)}, {' and '.join(lengths)}" if lengths else ""
+
+
+def _sentence(text: str) -> str:
+    """What messages put between backquotes is code."""
+    pieces = escape(text).split("`")
+    return "".join(f"<code>{p}</code>" if index % 2 else p for index, p in enumerate(pieces))

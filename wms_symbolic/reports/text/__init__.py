@@ -1,0 +1,1 @@
+"""Results as text, in the model's own names."""

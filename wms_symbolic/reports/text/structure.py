@@ -1,0 +1,194 @@
+"""How a model is taken apart and encoded: what `info` shows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Agent, Port, Rule
+from wms_symbolic.reports.wording import counted, digits, table
+from wms_symbolic.symbolic.encoding.slots import Owner
+from wms_symbolic.symbolic.space import Space
+
+_ROWS = 200  # of each table, unless all are asked for
+_COLUMNS = 100
+_NAMED = 4  # agents in the name of a rule
+_MARKS = {(False, False): ".", (True, False): "r", (False, True): "w", (True, True): "+"}
+
+
+class AgentInfo(NamedTuple):
+    name: str
+    points: int
+    summands: int
+    bits: int
+    variables: tuple[str, ...]
+
+
+class SlotInfo(NamedTuple):
+    """A control point, a variable or a cell of one. `column` is its index in `Structure.order`."""
+
+    name: str
+    column: int
+    values: int
+    bits: int
+
+
+class RuleInfo(NamedTuple):
+    """A row of the read/write matrix; `reads` and `writes` are indices in `Structure.order`."""
+
+    actions: str
+    agents: tuple[str, ...]
+    reads: tuple[int, ...]
+    writes: tuple[int, ...]
+
+
+class Structure(NamedTuple):
+    """`order` names each control point (by its agent) and variable, from the top of the BDD down.
+
+    Unless the space is `complete`, the states, values and bits are those found so far.
+    """
+
+    states: int
+    complete: bool
+    nodes: int
+    bits: int
+    agents: tuple[AgentInfo, ...]
+    order: tuple[str, ...]
+    slots: tuple[SlotInfo, ...]
+    rules: tuple[RuleInfo, ...]
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text(self, full: bool = False) -> str:
+        """Unless `full`, long tables are cut short."""
+        rows = None if full else _ROWS
+        agents = [(a.name, a.points, a.summands, len(a.variables), a.bits) for a in self.agents]
+        slots = [(slot.column, slot.name, slot.values, slot.bits) for slot in self.slots]
+        rules = list(Counter(self.rules).items())
+        return "\n".join(
+            [
+                *self.summary(),
+                "\nAgents",
+                *table([("name", "points", "summands", "variables", "bits"), *agents[:rows]]),
+                *_left_out(agents, rows),
+                "\nSlots, in the variable order; an agent's name stands for its control point",
+                *table([("column", "name", "values", "bits"), *slots[:rows]]),
+                *_left_out(slots, rows),
+                *self._matrix(rules[:rows]),
+                *_left_out(rules, rows),
+            ]
+        )
+
+    def summary(self) -> list[str]:
+        states = digits(self.states)
+        sizes = zip(
+            (len(self.agents), len(self.rules), len(self.slots), self.bits, self.nodes),
+            ("agent", "rule", "slot", "bit", "BDD node"),
+            strict=True,
+        )
+        return [
+            f"number of states {f'= {states}' if self.complete else f'>= {states} (incomplete)'}",
+            ", ".join(counted(*size) for size in sizes),
+        ]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            **self._asdict(),
+            "agents": [agent._asdict() for agent in self.agents],
+            "slots": [slot._asdict() for slot in self.slots],
+            "rules": [rule._asdict() for rule in self.rules],
+        }
+
+    def _matrix(self, rules: Sequence[tuple[RuleInfo, int]]) -> Iterator[str]:
+        """Rules that look the same here share a row."""
+        columns = range(len(self.order))
+        if len(columns) > _COLUMNS:
+            yield "\nRead/write matrix: the columns of each rule (r read, w written, + both)"
+            for rule, alike in rules:
+                touched = sorted({*rule.reads, *rule.writes})
+                marks = " ".join(f"{column}{_mark(rule, column)}" for column in touched)
+                yield f"  {_title(rule, alike)}: {marks}"
+            return
+        yield "\nRead/write matrix: a row per rule (r read, w written, + both)"
+        yield "  " + "".join(f"{column:<10}" for column in columns[::10]).rstrip()
+        for rule, alike in rules:
+            yield f"  {''.join(_mark(rule, column) for column in columns)}  {_title(rule, alike)}"
+
+
+def structure(space: Space) -> Structure:
+    network, encoding = space.network, space.encoding
+    order = dict.fromkeys(slot.owner for slot in encoding.slots)
+    columns = {owner: column for column, owner in enumerate(order)}
+    ports = {port for rule in network.rules for port in rule.ports}
+    access = {port: _access(network.agents[port.agent], port) for port in ports}
+
+    def row(rule: Rule) -> RuleInfo:
+        reads, writes = (
+            tuple(sorted({columns[owner] for port in rule.ports for owner in access[port][side]}))
+            for side in (0, 1)
+        )
+        agents = tuple(network.agents[port.agent].name for port in rule.ports)
+        return RuleInfo(_actions(rule), agents, reads, writes)
+
+    return Structure(
+        space.count(space.reached),
+        space.complete,
+        space.size(space.reached),
+        encoding.width,
+        tuple(
+            AgentInfo(
+                agent.name,
+                len(agent.points),
+                len(agent.summands),
+                sum(len(slot.bits) for slot in encoding.slots_of(index)),
+                agent.names,
+            )
+            for index, agent in enumerate(network.agents)
+        ),
+        tuple(_name(network, owner) for owner in order),
+        tuple(
+            SlotInfo(s.name, columns[s.owner], len(s.values), len(s.bits)) for s in encoding.slots
+        ),
+        tuple(map(row, network.rules)),
+    )
+
+
+def _name(network: Network, owner: Owner) -> str:
+    agent, place = network.agents[owner[0]], owner[1]
+    return f"{agent.name}.{agent.names[place - 1]}" if place else agent.name
+
+
+def _access(agent: Agent, port: Port) -> tuple[set[Owner], set[Owner]]:
+    """What the port's summands mention, and what they assign."""
+    places = {variable: place for place, variable in enumerate(agent.variables, 1)}
+    reads = {0} if len(agent.points) > 1 else set()
+    writes: set[int] = set()
+    for summand in port.summands:
+        arguments = [term for action in summand.actions for term in action.arguments]
+        for term in summand.guard, *arguments, *(term for _, term in summand.updates):
+            reads.update(places[v] for v in free_variables(term) if v in places)
+        writes.update(1 + index for index, _ in summand.updates)
+        if summand.source != summand.target:
+            writes.add(0)
+    return {(port.agent, p) for p in reads}, {(port.agent, p) for p in writes}
+
+
+def _actions(rule: Rule) -> str:
+    shown, hidden = ("|".join(s.name for s, _ in part) for part in (rule.actions, rule.hidden))
+    return (shown or "tau") + (f" (hidden: {hidden})" if hidden else "")
+
+
+def _title(rule: RuleInfo, alike: int) -> str:
+    who = ", ".join(rule.agents) if len(rule.agents) <= _NAMED else f"{len(rule.agents)} agents"
+    return f"{rule.actions} by {who}" + (f" ({alike} rules)" if alike > 1 else "")
+
+
+def _mark(rule: RuleInfo, column: int) -> str:
+    return _MARKS[column in rule.reads, column in rule.writes]
+
+
+def _left_out(rows: Sequence[object], shown: int | None) -> list[str]:
+    more = 0 if shown is None else len(rows) - shown
+    return [f"  and {more:,} more, which --full and --json show"] if more > 0 else []

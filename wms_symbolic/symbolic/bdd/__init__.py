@@ -1,0 +1,1 @@
+"""Binary decision diagrams: one small protocol, and the two libraries behind it."""

@@ -1,0 +1,103 @@
+"""A variable in slots: one for the whole value, or a tree of cells for its parts."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeAlias
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.language.trees.terms import Sort
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.shapes import UNSET, Key, Shape
+from wms_symbolic.symbolic.encoding.slots import Block, Slot
+
+
+class Cell:
+    """Without a shape, `slot` holds the value. With one, it holds the head, and `parts` the rest.
+
+    A part that a value may leave out has its default as code 0 in all its slots, so the states
+    from before a cell existed need no change.
+    """
+
+    def __init__(self, sort: Sort, shape: Shape | None, slot: Slot, make: "Maker") -> None:
+        self.sort = sort
+        self.shape = shape
+        self.slot = slot
+        self.parts: dict[Key, Cell] = {}
+        self._make = make
+
+    def part(self, key: Key, first: Value | None = None) -> "Cell":
+        """A new cell gives code 0 to its default, or else to `first`."""
+        if key not in self.parts:
+            self.parts[key] = self._make(self, key, first)
+        return self.parts[key]
+
+    def encode(self, value: Value, codes: dict[Slot, int]) -> None:
+        """Enter the code of each slot that the value uses; new values and cells are made."""
+        if self.shape is None or value is UNSET:
+            codes[self.slot] = self.slot.number(value)
+            return
+        head, parts = self.shape.take_apart(value)
+        codes[self.slot] = self.slot.number(head)
+        for key, part in parts.items():
+            self.part(key, part).encode(part, codes)
+
+    def knows(self, value: Value) -> bool:
+        """Whether `encode` would make nothing new."""
+        if self.shape is None:
+            return value in self.slot.codes
+        head, parts = self.shape.take_apart(value)
+        return head in self.slot.codes and all(
+            key in self.parts and self.parts[key].knows(part) for key, part in parts.items()
+        )
+
+    def decode(self, codes: Mapping[Slot, int]) -> Value:
+        head = self.slot.values[codes[self.slot]]
+        if self.shape is None or head is UNSET:
+            return head
+        keys = self.shape.keys(head, self.parts)
+        return self.shape.assemble(head, {key: self.parts[key].decode(codes) for key in keys})
+
+    def walk(self) -> Iterator["Cell"]:
+        """This cell and all below it, in the order of their slots."""
+        yield self
+        if self.shape is not None:
+            for key in sorted(self.parts, key=self.shape.rank):
+                yield from self.parts[key].walk()
+
+
+Maker: TypeAlias = Callable[[Cell, Key, Value | None], Cell]
+
+
+class Place:
+    """An agent's control point or one of its variables."""
+
+    def __init__(self, root: Cell) -> None:
+        self.root = root
+        self.slots: list[Slot] = []
+        self.blocks: dict[Block, list[Slot]] = {}
+        self._cubes: tuple[dict[Value, Bdd], dict[Value, Bdd]] = ({}, {})
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Follow a change of its cells or their widths."""
+        self.slots = [cell.slot for cell in self.root.walk()]
+        self.blocks = {}
+        for slot in self.slots:
+            self.blocks.setdefault(slot.block, []).append(slot)
+        self._cubes = ({}, {})
+
+    def number(self, value: Value) -> None:
+        if value not in self._cubes[1]:
+            self.root.encode(value, {})
+
+    def holds(self, value: Value | None, after: int = 0) -> Bdd:
+        """The place has this numbered value, or none: now, or with `after` = 1 next."""
+        cube = self._cubes[after].get(value)
+        if cube is None:
+            codes: dict[Slot, int] = {}
+            if value is not None:
+                self.root.encode(value, codes)
+            cube = self.root.slot.engine.true
+            for slot in reversed(self.slots):
+                cube &= slot.holds(codes.get(slot, 0), after)
+            self._cubes[after][value] = cube
+        return cube

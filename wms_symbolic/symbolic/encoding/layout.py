@@ -1,0 +1,231 @@
+"""The layout of a network's states in BDD variables, which grows as values appear."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.language.trees.terms import NAT, Sort
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import State
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine
+from wms_symbolic.symbolic.bdd.reordering import reorder
+from wms_symbolic.symbolic.encoding.cells import Cell, Place
+from wms_symbolic.symbolic.encoding.shapes import Key, Shapes, StructShape
+from wms_symbolic.symbolic.encoding.slots import Block, Owner, Slot, assignments, bits_of, cube_of
+
+# Inserting a variable walks all nodes, so an open slot gets this many bits in reserve.
+_RESERVE = 6
+
+
+class Growth(NamedTuple):
+    """The new bits of a place. In all states and steps from before, they are 0."""
+
+    owner: Owner
+    bits: Mapping[Slot, Sequence[int]]
+    parents: Mapping[Slot, Slot]
+    """For each new cell's slot that of the cell above it, the higher ones first."""
+    mask: Bdd
+    """The new bits are 0 in the current state."""
+
+
+class Encoding:
+    """`places[agent]` has the agent's control point and then its variables, as a local state has.
+
+    After numbering values, call `settle` before building any BDD from them.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        network: Network,
+        order: Sequence[Owner],
+        split: Mapping[Owner, Sequence[Value]],
+    ) -> None:
+        """The variables in `split` get cells, to begin with those that the given values need."""
+        self.engine = engine
+        self.network = network
+        self.shapes = Shapes(network.evaluator)
+        self.order = order
+        self.has_cells = bool(split)
+        self.slots: Sequence[Slot] = ()
+        """From the top down."""
+        self.cells: list[Cell] = []
+        """In the order in which they were made."""
+        self._blocks = 0
+        self.width = 0
+        """The number of bits of a state."""
+        self.epoch = 0
+        """Grows with every change of the layout."""
+        self.frozen = False
+        """While set, no value is to be numbered."""
+        self._declared = 0
+        self._overflows: list[Slot] = []
+        self._parents: dict[Slot, Slot] = {}
+        self.places = [self._places(agent, split) for agent in range(len(network.agents))]
+        for (agent, index), samples in split.items():
+            for value in samples:
+                self.places[agent][index].number(value)
+        for owner in order:
+            self.place(owner).refresh()
+        self._declare()
+        self.settle()
+
+    def place(self, owner: Owner) -> Place:
+        return self.places[owner[0]][owner[1]]
+
+    def slots_of(self, agent: int) -> list[Slot]:
+        return [slot for place in self.places[agent] for slot in place.slots]
+
+    def cube(self, slots: Iterable[Slot]) -> Bdd:
+        """The current bits of these slots, to be quantified."""
+        return cube_of(self.engine, bits_of(slots))
+
+    def project(self, states: Bdd, slots: Iterable[Slot]) -> Bdd:
+        kept = set(slots)
+        return self.engine.exists(states, self.cube(s for s in self.slots if s not in kept))
+
+    def settle(self) -> list[Growth]:
+        """Give bits to the values and cells that are new."""
+        if not self._overflows and not self._parents:
+            return []
+        grown: dict[Owner, list[Slot]] = {}
+        for slot in dict.fromkeys([*self._parents, *self._overflows]):
+            grown.setdefault(slot.owner, []).append(slot)
+        for owner in grown:
+            self.place(owner).refresh()
+        if self._parents or any(slot.lacking > len(slot.spare) for slot in self._overflows):
+            self._declare()
+        growths = []
+        for owner, slots in grown.items():
+            bits = {slot: slot.widen() for slot in slots}
+            parents = {slot: self._parents[slot] for slot in slots if slot in self._parents}
+            new = [bit for slot in self.place(owner).slots for bit in bits.get(slot, ())]
+            self.width += len(new)
+            growths.append(Growth(owner, bits, parents, cube_of(self.engine, new, False)))
+        self._overflows.clear()
+        self._parents.clear()
+        self.epoch += 1
+        return growths
+
+    def reorder(self, slots: Sequence[Slot]) -> None:
+        """Put the slots in this order, if there is room. Every BDD keeps its meaning."""
+        used = {bit + after for slot in slots for bit in slot.bits for after in (0, 1)}
+        if reorder(self.engine, _variables(self.slots), _variables(slots), used):
+            self._arrange(slots)
+
+    def restart(self, engine: Engine, slots: Sequence[Slot], cells: int) -> None:
+        """Go on in an empty engine, with just these slots, which are those of the first cells."""
+        self.engine = engine
+        del self.cells[cells:]
+        self._overflows.clear()
+        self._parents.clear()
+        self._declared = len(_variables(slots))
+        self.width = sum(len(slot.bits) for slot in slots)
+        for slot in slots:
+            slot.move(engine)
+        for owner in self.order:
+            self.place(owner).refresh()
+        self._arrange(slots)
+
+    def _arrange(self, slots: Sequence[Slot]) -> None:
+        self.slots = slots
+        for position, slot in enumerate(slots):
+            slot.position = position
+        self.engine.arrange(_variables(slots))
+
+    def number(self, state: State) -> None:
+        for places, local in zip(self.places, state, strict=True):
+            for place, value in zip(places, local, strict=True):
+                if value is not None:
+                    place.number(value)
+
+    def singleton(self, state: State) -> Bdd:
+        """Empty if the state has a value that was never met."""
+        cube = self.engine.true
+        for agent, index in reversed(self.order):
+            place, value = self.places[agent][index], state[agent][index]
+            if value is not None and not place.root.knows(value):
+                return self.engine.false
+            cube &= place.holds(value)
+        return cube
+
+    def states(self, states: Bdd) -> Iterator[State]:
+        for row in assignments(self.engine, states, self.slots):
+            yield self.decode(dict(zip(self.slots, row, strict=True)))
+
+    def decode(self, codes: Mapping[Slot, int]) -> State:
+        state = []
+        for agent, (counter, *variables) in zip(self.network.agents, self.places, strict=True):
+            point = counter.root.decode(codes)
+            live = agent.points[point].live
+            values = [p.root.decode(codes) if i in live else None for i, p in enumerate(variables)]
+            state.append((point, *values))
+        return tuple(state)
+
+    def _places(self, index: int, split: Mapping[Owner, object]) -> list[Place]:
+        agent = self.network.agents[index]
+        counter = self._cell(NAT, agent.name, (index, 0, 0), False, None)
+        counter.slot.close(range(len(agent.points)))
+        places = [Place(counter)]
+        for number, (variable, name) in enumerate(
+            zip(agent.variables, agent.names, strict=True), 1
+        ):
+            block, in_cells = (index, number, 0), (index, number) in split
+            root = self._cell(variable.sort, f"{agent.name}.{name}", block, in_cells, None)
+            if agent.initial[number] is not None:
+                root.encode(agent.initial[number], {})
+            places.append(Place(root))
+        return places
+
+    def _cell(self, sort: Sort, name: str, block: Block, split: bool, first: Value | None) -> Cell:
+        slot = Slot(self.engine, name, block, self._overflows)
+        cell = Cell(sort, self.shapes.of(sort) if split else None, slot, self._part)
+        self.cells.append(cell)
+        if first is not None:
+            cell.encode(first, {})
+        if self.shapes.is_enumeration(sort):
+            slot.close(self.shapes.evaluator.values(sort))
+        return cell
+
+    def _part(self, parent: Cell, key: Key, first: Value | None) -> Cell:
+        shape, above = parent.shape, parent.slot
+        assert shape is not None
+        name = above.name + shape.part_name(key)
+        earlier = len(self._parents)
+        default = shape.default(key)
+        first = first if default is None else default
+        block = above.block
+        if not block[2] and not (isinstance(shape, StructShape) and shape.is_record):
+            self._blocks += 1
+            block = (*above.owner, self._blocks)
+        sort = shape.part_sort(key)
+        # A default must be 0 in all its slots, and in cells that means a table without entries.
+        split = default is None or not self.shapes.has_entries(default, sort)
+        cell = self._cell(sort, name, block, split, first)
+        below = [self._parents.popitem() for _ in range(len(self._parents) - earlier)]
+        self._parents.update([(cell.slot, above), *reversed(below)])
+        return cell
+
+    def _declare(self) -> None:
+        """Put each new slot after the one before it in its place, with the bits it may need."""
+        known = set(self.slots)
+        following: dict[Slot | None, list[Slot]] = {}
+        anchor = None
+        for owner in self.order:
+            for slot in self.place(owner).slots:
+                if slot in known:
+                    anchor = slot
+                else:
+                    following.setdefault(anchor, []).append(slot)
+                if len(slot.spare) < slot.lacking or slot not in known:
+                    wanted = slot.lacking + (0 if slot.closed else _RESERVE)
+                    first, self._declared = self._declared, self._declared + 3 * wanted
+                    slot.spare = (*range(first, self._declared, 3), *slot.spare)
+        slots = following.get(None, [])
+        for slot in self.slots:
+            slots += slot, *following.get(slot, ())
+        self._arrange(slots)
+
+
+def _variables(slots: Iterable[Slot]) -> list[int]:
+    return [bit + copy for slot in slots for bit in slot.spare + slot.bits for copy in (0, 2, 1)]

@@ -1,0 +1,54 @@
+"""Transition relations over only the slots that they touch."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.slots import Slot, top_down
+
+Writes: TypeAlias = frozenset[Slot]
+
+
+class Part(NamedTuple):
+    """Steps that give new values to the slots `writes`, and leave all others as they are."""
+
+    steps: Bdd
+    writes: Writes
+
+    def over(self, writes: Writes) -> Bdd:
+        """The same steps, as if they wrote these slots, which include their own."""
+        if len(writes) == len(self.writes):
+            return self.steps
+        *others, lowest = top_down(writes - self.writes)
+        unchanged = lowest.identity
+        for slot in reversed(others):
+            unchanged &= slot.identity
+        return self.steps & unchanged
+
+    def beside(self, other: "Part") -> "Part":
+        """A step of each at once; they write different slots."""
+        return Part(self.steps & other.steps, self.writes | other.writes)
+
+
+Relation: TypeAlias = tuple[Part, ...]
+"""The union of its parts."""
+
+
+def gathered(parts: Iterable[Part]) -> Relation:
+    """The same steps, in one part per set of written slots."""
+    found: dict[Writes, Bdd] = {}
+    for steps, writes in parts:
+        found[writes] = found[writes] | steps if writes in found else steps
+    return tuple(Part(steps, writes) for writes, steps in found.items())
+
+
+def merged(parts: Iterable[Part]) -> Part:
+    """The same steps in one part. There must be some."""
+    first, *others = gathered(parts)
+    if not others:
+        return first
+    writes = first.writes.union(*(part.writes for part in others))
+    steps = first.over(writes)
+    for part in others:
+        steps |= part.over(writes)
+    return Part(steps, writes)

@@ -1,0 +1,244 @@
+"""How a structured value comes apart into a head and parts, each under a key.
+
+A list has its length and its elements, a struct its constructor and its fields, and a function or
+a finite set its base and the entries that differ from that. A stuck term that is merely carried
+along is all head.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values.representation import Opaque, Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.trees.terms import BOOL, Arrow, Container, Named, Sort
+
+Key: TypeAlias = Any
+Parts: TypeAlias = Mapping[Key, Value]
+
+UNSET = object()
+"""The entry of a function where its base has no value."""
+
+
+class Shape(ABC):
+    @abstractmethod
+    def take_apart(self, value: Value) -> tuple[Value, Parts]: ...
+
+    @abstractmethod
+    def assemble(self, head: Value, parts: Parts) -> Value: ...
+
+    @abstractmethod
+    def keys(self, head: Value, known: Iterable[Key]) -> Iterable[Key]:
+        """The keys that go with a head, given all that were ever met."""
+
+    @abstractmethod
+    def part_sort(self, key: Key) -> Sort: ...
+
+    @abstractmethod
+    def part_name(self, key: Key) -> str: ...
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether keys that look different are sure to be different."""
+        return True
+
+    def default(self, key: Key) -> Value | None:
+        """The part of a value that leaves this key out, if any value may."""
+        return None
+
+    def rank(self, key: Key) -> tuple[int, ...]:
+        """Parts lie in the variable order by rank."""
+        return tuple(_numbers(key))
+
+
+class ListShape(Shape):
+    def __init__(self, element: Sort) -> None:
+        self.element = element
+
+    def take_apart(self, value: Value) -> tuple[Value, Parts]:
+        return (value, {}) if type(value) is Opaque else (len(value), dict(enumerate(value)))
+
+    def assemble(self, head: Value, parts: Parts) -> Value:
+        return head if type(head) is Opaque else tuple(parts.values())
+
+    def keys(self, head: Value, known: Iterable[Key]) -> Iterable[Key]:
+        return () if type(head) is Opaque else range(head)
+
+    def part_sort(self, key: Key) -> Sort:
+        return self.element
+
+    def part_name(self, key: Key) -> str:
+        return f"[{key}]"
+
+    def rank(self, key: Key) -> tuple[int, ...]:
+        """The last elements are mostly absent, which costs least right under the length."""
+        return (-key,)
+
+
+class StructShape(Shape):
+    """Keys are (constructor, field)."""
+
+    def __init__(self, fields: list[tuple[Sort, ...]], names: list[list[str]]) -> None:
+        self._fields = fields
+        self._names = names
+        self.is_record = any(len(set(sorts)) > 1 or len(sorts) < 3 for sorts in fields)
+        """Otherwise it is an array: its fields are three or more of one sort."""
+
+    def take_apart(self, value: Value) -> tuple[Value, Parts]:
+        if type(value) is Opaque:
+            return value, {}
+        return value[0], {(value[0], n): field for n, field in enumerate(value[1:])}
+
+    def assemble(self, head: Value, parts: Parts) -> Value:
+        return head if type(head) is Opaque else (head, *parts.values())
+
+    def keys(self, head: Value, known: Iterable[Key]) -> Iterable[Key]:
+        return [] if type(head) is Opaque else [(head, n) for n in range(len(self._fields[head]))]
+
+    def part_sort(self, key: Key) -> Sort:
+        sort: Sort = self._fields[key[0]][key[1]]
+        return sort
+
+    def part_name(self, key: Key) -> str:
+        return f".{self._names[key[0]][key[1]]}"
+
+
+class TableShape(Shape):
+    """Keys are (head, argument), and parts that equal their default may be left out."""
+
+    def __init__(self, evaluator: Evaluator, domain: tuple[Sort, ...], codomain: Sort) -> None:
+        self._evaluator = evaluator
+        self.domain = domain
+        self.codomain = codomain
+
+    @property
+    def is_exact(self) -> bool:
+        return all(map(self._evaluator.comparison.is_exact, self.domain))
+
+    def keys(self, head: Value, known: Iterable[Key]) -> Iterable[Key]:
+        return [key for key in known if key[0] == head]
+
+    def part_sort(self, key: Key) -> Sort:
+        return self.codomain
+
+    def part_name(self, key: Key) -> str:
+        return f"({', '.join(map(self._evaluator.text, self._arguments(key), self.domain))})"
+
+    def _arguments(self, key: Key) -> tuple[Value, ...]:
+        return key[1:] if len(self.domain) == 1 else key[1]  # type: ignore[no-any-return]
+
+
+class FunctionShape(TableShape):
+    def take_apart(self, value: Value) -> tuple[Value, Parts]:
+        if type(value) is Opaque:
+            return value, {}
+        base = value.base
+        return base, {(base, argument): entry for argument, entry in value.table.items()}
+
+    def assemble(self, head: Value, parts: Parts) -> Value:
+        for (_, argument), entry in parts.items():
+            if entry is not UNSET:
+                head = head.updated(argument, entry)
+        return head
+
+    def default(self, key: Key) -> Value | None:
+        try:
+            return key[0](*self._arguments(key))
+        except EvaluationError:
+            return UNSET
+
+
+class SetShape(TableShape):
+    """The head of every finite set is the empty one. An infinite set is all head."""
+
+    def take_apart(self, value: Value) -> tuple[Value, Parts]:
+        if type(value) is not frozenset:
+            return value, {}
+        return frozenset(), {(frozenset(), element): True for element in value}
+
+    def assemble(self, head: Value, parts: Parts) -> Value:
+        return frozenset(key[1] for key, member in parts.items() if member) if parts else head
+
+    def default(self, key: Key) -> Value | None:
+        return False
+
+
+class Shapes:
+    """The shape of each sort that has one. Recursive structs, bags and `cons` sorts stay whole."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self._shapes: dict[Sort, Shape | None] = {}
+
+    def of(self, sort: Sort) -> Shape | None:
+        if sort not in self._shapes:
+            self._shapes[sort] = self._derive(sort)
+        return self._shapes[sort]
+
+    def is_enumeration(self, sort: Sort) -> bool:
+        if sort == BOOL:
+            return True
+        return self._is_struct(sort) and not any(self._fields(sort))
+
+    def has_entries(self, value: Value, sort: Sort) -> bool:
+        """Whether some function or set within the value differs from its base."""
+        shape = self.of(sort)
+        if shape is None or value is UNSET:
+            return False
+        return any(
+            isinstance(shape, TableShape) or self.has_entries(part, shape.part_sort(key))
+            for key, part in shape.take_apart(value)[1].items()
+        )
+
+    def _derive(self, sort: Sort) -> Shape | None:
+        match sort:
+            case Container("List", element):
+                return ListShape(element)
+            case Container("Set" | "FSet", element):
+                return SetShape(self.evaluator, (element,), BOOL)
+            case Arrow(domain, codomain):
+                return FunctionShape(self.evaluator, domain, codomain)
+            case Named(name) if self._is_struct(sort) and any(self._fields(sort)):
+                if sort in self._below(sort):
+                    return None
+                names = [
+                    [p.name if p else f"{c.symbol.name}{n}" for n, p in enumerate(c.projections)]
+                    for c in self.evaluator.data.constructors[name]
+                ]
+                return StructShape(self._fields(sort), names)
+        return None
+
+    def _is_struct(self, sort: Sort) -> bool:
+        """A struct whose values are all made by its constructors, and nothing else."""
+        equations = self.evaluator.equations
+        if not isinstance(sort, Named) or sort.name not in self.evaluator.data.structs:
+            return False
+        return not equations.may_be_opaque(sort) and not equations.rewrites_constructors(sort)
+
+    def _fields(self, sort: Sort) -> list[tuple[Sort, ...]]:
+        """The sorts of what a value holds, per constructor."""
+        match sort:
+            case Container(_, element):
+                return [(element,)]
+            case Arrow(_, codomain):
+                return [(codomain,)]
+        sorts = [c.symbol.sort for c in self.evaluator.data.constructors.get(sort.name, ())]
+        return [made.domain if isinstance(made, Arrow) else () for made in sorts]
+
+    def _below(self, sort: Sort) -> set[Sort]:
+        below: set[Sort] = set()
+        pending = [sort]
+        while pending:
+            new = {field for fields in self._fields(pending.pop()) for field in fields} - below
+            below |= new
+            pending += new
+        return below
+
+
+def _numbers(value: Value) -> Iterator[int]:
+    if isinstance(value, int):
+        yield value
+    elif isinstance(value, tuple):
+        for part in value:
+            yield from _numbers(part)

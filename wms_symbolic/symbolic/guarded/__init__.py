@@ -1,0 +1,1 @@
+"""Evaluates a term in many states at once, over alternatives under BDD conditions."""

@@ -1,0 +1,296 @@
+"""Compiles terms and plans to closures over guarded values."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from math import prod
+from typing import TypeAlias
+
+from wms_symbolic.data.plans import Bind, Each, Plan, Test
+from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.language.trees.terms import (
+    Apply,
+    Binder,
+    Builtin,
+    Sort,
+    Symbol,
+    Term,
+    Variable,
+    Where,
+)
+from wms_symbolic.language.trees.traversal import free_variables, negation
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.guarded.alternatives import (
+    GUARDED,
+    UNKNOWN,
+    Algebra,
+    Choice,
+    Guarded,
+    Shaped,
+    all_plain,
+)
+from wms_symbolic.symbolic.guarded.structures import Builtins, Operation
+
+Scope: TypeAlias = tuple[Variable, ...]
+Environment: TypeAlias = tuple[Guarded, ...]
+"""The values of a scope's variables."""
+Evaluation: TypeAlias = Callable[[Environment], Guarded]
+Solved: TypeAlias = Callable[[Environment, Bdd], Bdd]
+"""Takes a solution and the states that have it; gives the states in which it could be used."""
+Search: TypeAlias = Callable[[Environment, Solved], Bdd]
+"""Reports all solutions; gives the states in which some may be missing."""
+_Step: TypeAlias = Callable[[Environment, Bdd, Bdd, Solved], Bdd]
+"""A search among the states that surely, and those that possibly, passed the earlier steps."""
+
+
+class Interpreter:
+    def __init__(self, algebra: Algebra) -> None:
+        self._algebra = algebra
+        self._evaluator = algebra.shapes.evaluator
+        self._builtins = Builtins(algebra)
+        self.equal = self._builtins.equal
+        self._maps: dict[Symbol, Operation] = {}
+        self._memo: dict[tuple[object, ...], tuple[Bdd, Guarded]] = {}
+
+    def begin(self) -> None:
+        """Call when the algebra has a new root."""
+        self._memo.clear()
+
+    def term(self, term: Term, scope: Scope) -> Evaluation:
+        if (value := constant_value(term)) is not None:
+            return lambda _: value
+        match term:
+            case Variable():
+                index = len(scope) - 1 - scope[::-1].index(term)
+                return lambda environment: environment[index]
+            case Builtin("if", (condition, then, otherwise)):
+                return self._if(
+                    term.sort, *[self.term(t, scope) for t in (condition, then, otherwise)]
+                )
+            case Builtin("&&" | "||", (left, right)):
+                decisive = term.operator == "||"
+                return self._junction(decisive, self.term(left, scope), self.term(right, scope))
+            case Builtin("=>", (left, right)):
+                return self._junction(
+                    True, self.term(negation(left), scope), self.term(right, scope)
+                )
+            case Builtin("@holds", (condition,)):
+                return self.term(condition, scope)
+            case Builtin("@stuck"):
+                return lambda _: UNKNOWN
+            case Builtin(_, arguments):
+                plain = self._evaluator.operation(term)
+                return self._strict(plain, self._builtins.operation(term), arguments, scope)
+            case Apply(Symbol() as symbol, arguments):
+                operation = self._map(symbol, term)
+                parts = [self.term(argument, scope) for argument in arguments]
+                return lambda environment: operation([part(environment) for part in parts])
+            case Apply(head, arguments):
+                plain = self._applied(term, Variable("f", head.sort))
+                call = partial(self._builtins.call, plain, term.sort)
+                return self._strict(plain, call, (head, *arguments), scope)
+            case Where(variables, values, body):
+                parts = [self.term(value, scope) for value in values]
+                inner = self.term(body, scope + variables)
+                return lambda outer: inner((*outer, *[part(outer) for part in parts]))
+            case Binder("forall" | "exists"):
+                return self._quantifier(term, scope)
+        return self._whole(term, scope)
+
+    def search(self, plan: Plan, scope: Scope) -> tuple[Search, Scope]:
+        """Also gives the scope of the solutions."""
+        scopes = [scope]
+        for step in plan.steps:
+            scopes.append(scopes[-1] if isinstance(step, Test) else (*scopes[-1], step.variable))
+
+        def last(environment: Environment, sure: Bdd, maybe: Bdd, solved: Solved) -> Bdd:
+            return maybe & ~(sure & solved(environment, sure))
+
+        first: _Step = last
+        for step, before in zip(reversed(plan.steps), reversed(scopes[:-1]), strict=True):
+            first = self._step(step, self.term(step.term, before), first)
+        true = self._algebra.true
+        return lambda environment, solved: first(environment, true, true, solved), scopes[-1]
+
+    def _step(self, step: Test | Bind | Each, term: Evaluation, rest: _Step) -> _Step:
+        algebra = self._algebra
+
+        def under(
+            yes: Bdd, may: Bdd, values: Environment, sure: Bdd, maybe: Bdd, to: Solved
+        ) -> Bdd:
+            if not algebra.possible(may):
+                return algebra.false
+            path = algebra.path
+            algebra.path = path & may
+            unknown = rest(values, sure & yes, maybe & may, to)
+            algebra.path = path
+            return unknown
+
+        def test(environment: Environment, sure: Bdd, maybe: Bdd, solved: Solved) -> Bdd:
+            value = term(environment)
+            if type(value) is not Choice:
+                return rest(environment, sure, maybe, solved) if value else algebra.false
+            true, false = algebra.truth(value)
+            return under(true, ~false, environment, sure, maybe, solved)
+
+        def bind(environment: Environment, sure: Bdd, maybe: Bdd, solved: Solved) -> Bdd:
+            value = term(environment)
+            return rest((*environment, value), sure & algebra.known(value), maybe, solved)
+
+        def each(environment: Environment, sure: Bdd, maybe: Bdd, solved: Solved) -> Bdd:
+            items = term(environment)
+            unknown = maybe & ~algebra.known(items)
+            if type(items) is Shaped:
+                lists = [(parts.values(), guard) for guard, parts in items.cases.values()]
+            else:
+                lists = [*algebra.cases(items).items()]
+            candidates: dict[Guarded, Bdd] = {}
+            for elements, guard in lists:
+                try:
+                    for element in elements:
+                        algebra.tick()
+                        candidates[element] = candidates.get(element, algebra.false) | guard
+                except EvaluationError:
+                    unknown |= maybe & guard
+            for element, where in candidates.items():
+                values = (*environment, element)
+                if where == algebra.true:
+                    unknown |= rest(values, sure, maybe, solved)
+                else:
+                    unknown |= under(where, where, values, sure, maybe, solved)
+            return unknown
+
+        return test if isinstance(step, Test) else bind if isinstance(step, Bind) else each
+
+    def _quantifier(self, term: Binder, scope: Scope) -> Evaluation:
+        algebra, universal = self._algebra, term.kind == "forall"
+        wanted = negation(term.body) if universal else term.body
+        search, _ = self.search(self._evaluator.plan(term.variables, wanted, frozenset()), scope)
+        free = [self.term(variable, scope) for variable in free_variables(term)]
+        whole = self._whole(term, scope)
+
+        def evaluate(environment: Environment) -> Guarded:
+            if all_plain(value(environment) for value in free):
+                return whole(environment)
+            witnessed = []
+
+            def solved(_: Environment, condition: Bdd) -> Bdd:
+                witnessed.append(condition)
+                return algebra.true
+
+            unknown = search(environment, solved)
+            some = algebra.any(witnessed)
+            none = ~(some | unknown)
+            return algebra.boolean(none, some) if universal else algebra.boolean(some, none)
+
+        return evaluate
+
+    def _whole(self, term: Term, scope: Scope) -> Evaluation:
+        """The compiled term, on the plain values of its variables."""
+        variables = tuple(sorted(free_variables(term), key=scope.index))
+        plain = self._compiled(term, variables)
+        return self._strict(plain, partial(self._algebra.apply, plain), variables, scope)
+
+    def _compiled(self, term: Term, parameters: Scope) -> Callable[..., Value]:
+        compiled = cache(lambda: self._evaluator.compile(term, parameters))
+        return lambda *values: compiled()(*values)
+
+    def _applied(self, term: Apply, head: Term) -> Callable[..., Value]:
+        """The application as a function of its arguments, after its head if that is a variable."""
+        formal = tuple(Variable(f"x{n}", a.sort) for n, a in enumerate(term.arguments))
+        parameters = (head, *formal) if isinstance(head, Variable) else formal
+        return self._compiled(Apply(head, formal, term.sort, term.at), parameters)
+
+    def _strict(
+        self, plain: Callable[..., Value], guarded: Operation, terms: Sequence[Term], scope: Scope
+    ) -> Evaluation:
+        parts = [self.term(term, scope) for term in terms]
+
+        def evaluate(environment: Environment) -> Guarded:
+            values = [part(environment) for part in parts]
+            if not GUARDED.isdisjoint(map(type, values)):
+                return guarded(values)
+            try:
+                return plain(*values)
+            except EvaluationError:
+                return UNKNOWN
+
+        return evaluate
+
+    def _if(self, sort: Sort, condition: Evaluation, *branches: Evaluation) -> Evaluation:
+        algebra = self._algebra
+        then, otherwise = branches
+
+        def evaluate(environment: Environment) -> Guarded:
+            value = condition(environment)
+            if type(value) is not Choice:
+                return then(environment) if value else otherwise(environment)
+            path = algebra.path
+            alternatives = []
+            for where, branch in zip(algebra.truth(value), branches, strict=True):
+                if algebra.possible(where):
+                    algebra.path = path & where
+                    alternatives.append((where, branch(environment)))
+                    algebra.path = path
+            return algebra.merge(sort, alternatives)
+
+        return evaluate
+
+    def _junction(self, decisive: bool, left: Evaluation, right: Evaluation) -> Evaluation:
+        """Either side decides, also where the other has no value."""
+        algebra = self._algebra
+        order = 1 if decisive else -1
+
+        def evaluate(environment: Environment) -> Guarded:
+            value = left(environment)
+            if type(value) is not Choice:
+                return value if value == decisive else right(environment)
+            decided, neutral = algebra.truth(value)[::order]
+            if not algebra.possible(~decided):
+                return decisive
+            path = algebra.path
+            algebra.path = path & ~decided
+            also_decided, also_neutral = algebra.truth(right(environment))[::order]
+            algebra.path = path
+            return algebra.boolean(*(decided | also_decided, neutral & also_neutral)[::order])
+
+        return evaluate
+
+    def _map(self, symbol: Symbol, application: Apply) -> Operation:
+        if symbol not in self._maps:
+            self._maps[symbol] = self._new_map(symbol, application)
+        return self._maps[symbol]
+
+    def _new_map(self, symbol: Symbol, application: Apply) -> Operation:
+        algebra, evaluator, sort = self._algebra, self._evaluator, application.sort
+        index = evaluator.constructor_index(symbol)
+        shape = algebra.shapes.of(sort)
+        if index is not None and shape is not None:
+            return partial(self._builtins.construct, shape, index)
+        whole = partial(algebra.apply, self._applied(application, symbol))
+        definition = evaluator.definition(symbol)
+        if definition is None or len(definition[0]) != len(application.arguments):
+            return whole
+        body = cache(lambda: self.term(definition[1], definition[0]))
+
+        def operation(values: Sequence[Guarded]) -> Guarded:
+            if Shaped not in map(type, values):
+                sizes = [len(value.cases) for value in values if type(value) is Choice]
+                if len(sizes) <= 1 or prod(sizes) <= algebra.meter.tuning.few_cases:
+                    return whole(values)
+            key = (operation, *values)
+            if key in self._memo:
+                valid, result = self._memo[key]
+                if valid is algebra.root:
+                    return result
+                if not algebra.possible(~valid):
+                    algebra.prunings += 1
+                    return result
+            algebra.tick()
+            before = algebra.prunings
+            result = body()(tuple(values))
+            self._memo[key] = algebra.root if algebra.prunings == before else algebra.path, result
+            return result
+
+        return operation

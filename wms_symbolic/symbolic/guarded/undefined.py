@@ -1,0 +1,135 @@
+"""Conditions under which a term surely has no value.
+
+Guarded evaluation cannot tell a missing value from work left undone, and plain evaluation would
+try every table that is too short for `table . 3`. The condition `3 >= #table` covers them at once.
+"""
+
+from collections.abc import Collection
+
+from wms_symbolic.data.values.building import choice, disjunction, number, predicate
+from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.language.trees.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    NAT,
+    Builtin,
+    Literal,
+    Term,
+    Variable,
+    Where,
+)
+from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation
+
+# The operations of which a part may have a value although an argument has none.
+_LENIENT = ("list", "|>", "update", "@holds", "@named", "@argument", "@make")
+_LISTED = (tuple, frozenset)
+
+
+def flag(variable: Variable) -> Variable:
+    """The Boolean that says that a variable has no value."""
+    return Variable(f"@lacks {variable.name}: {variable.sort}", BOOL)
+
+
+class Gaps:
+    """`variables` may be dead, and the model has equations for the builtins in `completed`."""
+
+    def __init__(self, variables: Collection[Variable], completed: Collection[str]) -> None:
+        self._variables = variables
+        self._completed = completed
+
+    def of(self, term: Term, bound: frozenset[Variable] = frozenset()) -> Term:
+        """Where this is true, no part of the term has a value. It mentions variables' flags."""
+        match term:
+            case Variable():
+                return flag(term)
+            case Where(variables, values, body):
+                gaps = tuple(self.of(value, bound) for value in values)
+                inner = self.of(body, bound.union(variables))
+                return Where((*variables, *map(flag, variables)), values + gaps, inner, BOOL)
+            case Builtin(operator, arguments) if not (
+                operator in _LENIENT or operator in self._completed
+            ):
+                return self._builtin(term, [self.of(part, bound) for part in arguments], bound)
+        return FALSE
+
+    def _builtin(self, term: Builtin, gaps: list[Term], bound: frozenset[Variable]) -> Term:
+        match term.operator, term.arguments:
+            case "if", (condition, then, otherwise):
+                differ = _any([*gaps[1:], predicate("!=", then, otherwise)])
+                return _any([_both(gaps[0], differ), choice(condition, gaps[1], gaps[2], BOOL)])
+            case "&&" | "||" | "=>", _:
+                return _undecided(term, *gaps)
+            case "==" | "!=" | "@same" | "<" | "<=" | ">" | ">=", (left, right):
+                return self._unequal(left, right, gaps, bound)
+            case "in", (_, container) if (
+                type(held := constant_value(container)) in _LISTED and held
+            ):
+                return gaps[0]
+            case "in", _:
+                return gaps[1]
+            case "++" | "<|", _:
+                return gaps[0]
+        return _any([*gaps, _outside(term)])
+
+    def _unequal(
+        self, left: Term, right: Term, gaps: list[Term], bound: frozenset[Variable]
+    ) -> Term:
+        """A side has no value, and the other is not the very same stuck term."""
+        if Literal in (type(left), type(right)):
+            return _any(gaps)
+        cases = []
+        for side, other, gap in ((left, right, gaps[0]), (right, left, gaps[1])):
+            dead = [
+                flag(v) for v in self._variables if v not in bound and v in free_variables(side)
+            ]
+            cases.append(_both(gap, _any([*dead, predicate("@same", other, other)])))
+        if (mine := _excess(left)) and (theirs := _excess(right)):
+            beyond = [predicate(">=", excess, number(0)) for excess in (mine, theirs)]
+            cases.append(_both(_both(*gaps), conjunction([*beyond, predicate("!=", mine, theirs)])))
+        return _any(cases)
+
+
+def _excess(term: Term) -> Term | None:
+    """How far beyond its list's end an index lies: a stuck `.` keeps nothing else."""
+    match term:
+        case Builtin(".", (items, index)):
+            return Builtin("-", (index, Builtin("#", (items,), NAT)), INT)
+        case Builtin("@field", (record, _, _)):
+            return _excess(record)
+    return None
+
+
+def _undecided(term: Builtin, *gaps: Term) -> Term:
+    """One side has no value, and the other does not decide."""
+    left, right = term.arguments
+    p, q = Variable("@left", BOOL), Variable("@right", BOOL)
+    left_is_neutral = negation(left) if term.operator == "||" else left
+    right_is_neutral = right if term.operator == "&&" else negation(right)
+    cases: list[Term] = [
+        predicate("&&", p, predicate("||", q, right_is_neutral)),
+        predicate("&&", q, left_is_neutral),
+    ]
+    return Where((p, q), gaps, _any(cases), BOOL)
+
+
+def _both(one: Term, other: Term) -> Term:
+    return FALSE if one is FALSE else predicate("&&", one, other)
+
+
+def _outside(term: Builtin) -> Term:
+    """The arguments have values, for which the operation has none."""
+    match term:
+        case Builtin(".", (items, index)):
+            return predicate(">=", index, Builtin("#", (items,), NAT))
+        case Builtin("head" | "tail" | "rhead" | "rtail", (items,)):
+            return predicate("==", Builtin("#", (items,), NAT), number(0))
+        case Builtin("@field", (value, constructor, _)):
+            return negation(predicate("@is", value, constructor))
+        case Builtin("/", (_, divisor)):
+            return predicate("==", divisor, number(0))
+    return FALSE
+
+
+def _any(conditions: list[Term]) -> Term:
+    return disjunction([condition for condition in conditions if condition is not FALSE])

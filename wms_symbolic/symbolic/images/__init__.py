@@ -1,0 +1,1 @@
+"""Applies relations to sets of states."""

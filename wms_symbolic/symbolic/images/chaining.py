@@ -1,0 +1,52 @@
+"""Brings a set of states to a fixpoint under some groups of steps, which have priorities.
+
+The first group that has not seen all states takes a *turn*: it is applied until it finds no more.
+After a turn that found any, the first group goes again, which keeps the diagrams in between small.
+With groups a, b and c, of which only b finds states, the turns are a b a c.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Generic, Protocol, TypeVar
+
+from wms_symbolic.symbolic.bdd.engine import Bdd
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Growing(Protocol):
+    reached: Bdd
+
+
+class Chaining(ABC, Generic[Key]):
+    def __init__(self, empty: Bdd) -> None:
+        self.empty = empty
+        self.applied: dict[Key, Bdd] = {}
+        """Per group that takes part, states whose successors by it are reached."""
+
+    @abstractmethod
+    def priorities(self) -> Iterable[Key]:
+        """The groups, the most urgent first. It is asked again whenever states were found."""
+
+    @abstractmethod
+    def image(self, key: Key, states: Bdd) -> Bdd: ...
+
+    def turned(self, key: Key, before: Bdd) -> None:
+        """Called after each turn, with the states from before it."""
+
+    def fixpoint(self, growing: Growing) -> Iterator[None]:
+        """Extends `growing.reached`, and yields between images."""
+        before = None
+        while before != growing.reached:
+            before = growing.reached
+            for key in self.priorities():
+                if self.applied.get(key, before) != before:
+                    new = before & ~self.applied[key]
+                    while new != self.empty:
+                        new = self.image(key, new) & ~growing.reached
+                        growing.reached |= new
+                        yield
+                    self.applied[key] = growing.reached
+                    self.turned(key, before)
+                    if growing.reached != before:
+                        break

@@ -1,0 +1,237 @@
+"""Images under partitioned relations."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TypeAlias
+
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming
+from wms_symbolic.symbolic.encoding.layout import Encoding
+from wms_symbolic.symbolic.encoding.relations import Part, Writes, gathered, merged
+from wms_symbolic.symbolic.encoding.slots import Block, bits_of, cube_of
+from wms_symbolic.symbolic.images.chaining import Chaining
+from wms_symbolic.system.meter import Meter
+
+Written: TypeAlias = tuple[Block, ...]
+"""What some steps write: blocks, and for a small agent as a whole its control point."""
+GroupKey: TypeAlias = tuple[Written, int]
+
+
+class Frame:
+    """The operations that go with a set of written slots, until one of them grows."""
+
+    def __init__(self, engine: Engine, writes: Writes) -> None:
+        self.engine = engine
+        self.now = bits_of(writes)
+        self.next = [bit + 1 for bit in self.now]
+        self.middle = [bit + 2 for bit in self.now]
+
+    @cached_property
+    def without_now(self) -> Callable[[Bdd, Bdd], Bdd]:
+        return self.engine.product(self.now)
+
+    @cached_property
+    def next_to_now(self) -> Callable[[Bdd], Bdd]:
+        return renaming(self.engine, self.next, self.now)
+
+    @cached_property
+    def compose(self) -> Callable[[Bdd, Bdd], Bdd]:
+        """A step of one relation followed by a step of another."""
+        first = renaming(self.engine, self.next, self.middle)
+        second = renaming(self.engine, self.now, self.middle)
+        product = self.engine.product(self.middle)
+        return lambda one, other: product(first(one), second(other))
+
+    @cached_property
+    def next_cube(self) -> Bdd:
+        return cube_of(self.engine, self.next)
+
+
+class Partitions:
+    """Decides which parts are applied as one, and keeps their frames."""
+
+    def __init__(self, encoding: Encoding, meter: Meter, tick: Callable[[], None]) -> None:
+        self.meter = meter
+        self.encoding = encoding
+        self.tick = tick
+        """To be called between images."""
+        self._frames: dict[Writes, Frame] = {}
+        self._keys: dict[Writes, Written] = {}
+        self._epoch = encoding.epoch
+        self.reachable: Bdd | None = None
+        """All reachable states, once they are known."""
+        self._possible: dict[frozenset[Block], Bdd] = {}
+
+    def frame(self, writes: Writes) -> Frame:
+        if self._epoch != self.encoding.epoch:
+            self._frames, self._epoch = {}, self.encoding.epoch
+        frame = self._frames.get(writes)
+        if frame is None:
+            frame = self._frames[writes] = Frame(self.encoding.engine, writes)
+        return frame
+
+    def key(self, writes: Writes) -> Written:
+        """Parts with one key write the same small agents, and the same blocks of others."""
+        key = self._keys.get(writes)
+        if key is None:
+            places, small = self.encoding.places, 1 + self.meter.tuning.small_agent
+            blocks = {slot.block for slot in writes}
+            whole = {b for b in blocks if not b[2] and len(places[b[0]]) <= small}
+            key = self._keys[writes] = tuple(sorted(blocks - whole | {(b[0], 0, 0) for b in whole}))
+        return key
+
+    def groups(self, parts: Iterable[Part]) -> list["Group"]:
+        """Merges the parts as far as that does not make their diagram much larger."""
+        engine, tuning = self.encoding.engine, self.meter.tuning
+        clusters: list[Part] = []
+        size = 0
+        for part in gathered(parts):
+            own = engine.size(part.steps)
+            self.meter.work += tuning.image_price + own
+            if clusters and size + own <= tuning.group_nodes:
+                both = merged([clusters[-1], part])
+                together = engine.size(both.steps)
+                self.meter.work += together
+                if together <= 2 * (size + own) + tuning.spare_nodes:
+                    clusters[-1], size = both, together
+                    continue
+            clusters.append(part)
+            size = own
+        return [self.group(part) for part in clusters]
+
+    def backwards(self, group: "Group") -> "Group":
+        """The steps reversed; if all states are known, only those from values that occur.
+
+        Otherwise an overwritten slot may have held anything, which fills a pre-image with junk.
+        """
+        steps, writes = group.part
+        if self.reachable is not None:
+            blocks = frozenset([slot.block for slot in writes])
+            if blocks not in self._possible:
+                slots = (slot for slot in self.encoding.slots if slot.block in blocks)
+                self._possible[blocks] = self.encoding.project(self.reachable, slots)
+            steps &= self._possible[blocks]
+        frame = group.frame
+        for old, new in (
+            (frame.next, frame.middle),
+            (frame.now, frame.next),
+            (frame.middle, frame.now),
+        ):
+            steps = renaming(frame.engine, old, new)(steps)
+        return Group(Part(steps, writes), frame, self.meter)
+
+    def group(self, part: Part) -> "Group":
+        return Group(part, self.frame(part.writes), self.meter)
+
+
+class Group:
+    """A part, ready for images."""
+
+    def __init__(self, part: Part, frame: Frame, meter: Meter) -> None:
+        self._meter = meter
+        self.part = part
+        self.frame = frame
+
+    @cached_property
+    def size(self) -> int:
+        return self.frame.engine.size(self.part.steps)
+
+    @property
+    def is_small(self) -> bool:
+        return self.size <= self._meter.tuning.closure_nodes
+
+    def closure(self) -> tuple[Part, bool]:
+        """Up to some number of its steps in a row, and whether that is any number.
+
+        It squares the relation until that changes nothing, or has made it much larger.
+        """
+        engine, (steps, writes) = self.frame.engine, self.part
+        steps |= Part(engine.true, frozenset()).over(writes)
+        most = engine.size(steps) * 3 // 2 + self._meter.tuning.spare_nodes
+        while (longer := self.frame.compose(steps, steps)) != steps:
+            if engine.size(longer) > most:
+                return Part(steps, writes), False
+            steps = longer
+        return Part(steps, writes), True
+
+    @cached_property
+    def domain(self) -> Bdd:
+        return self.frame.engine.exists(self.part.steps, self.frame.next_cube)
+
+    def post(self, states: Bdd) -> Bdd:
+        frame, meter = self.frame, self._meter
+        found = frame.next_to_now(frame.without_now(states, self.part.steps))
+        # Walking a node costs a fraction of building one.
+        walked = meter.sample(frame.engine.size, states) + self.size
+        meter.work += (
+            meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked // 8
+        )
+        return found
+
+
+class Moves:
+    """A set of steps, partitioned for fast images."""
+
+    def __init__(self, partitions: Partitions, parts: Iterable[Part]) -> None:
+        self._engine = partitions.encoding.engine
+        self._tick = partitions.tick
+        self._partitions = partitions
+        members: dict[Written, list[Part]] = {}
+        for part in parts:
+            if part.steps != self._engine.false:
+                members.setdefault(partitions.key(part.writes), []).append(part)
+        self.groups = [c for parts in members.values() for c in partitions.groups(parts)]
+
+    def post(self, states: Bdd) -> Bdd:
+        found = self._engine.false
+        for group in self.groups:
+            self._tick()
+            found |= group.post(states)
+        return found
+
+    def pre(self, states: Bdd, within: Bdd) -> Bdd:
+        """The states of `within`, which are reachable, that have a step into `states`."""
+        found = self._engine.false
+        for group in self._reversed:
+            self._tick()
+            found |= group.post(states) & within
+        return found
+
+    def enabled(self, within: Bdd) -> Bdd:
+        """The states of `within` that have a step."""
+        stuck = within
+        for group in self.groups:
+            self._tick()
+            stuck &= ~group.domain
+        return within & ~stuck
+
+    def forward(self, states: Bdd, within: Bdd | None = None) -> Bdd:
+        """`states` and all that they reach, by steps that end in `within`."""
+        return self._closure(self.groups, states, self._engine.true if within is None else within)
+
+    def backward(self, states: Bdd, within: Bdd) -> Bdd:
+        """`states` and all that reach them by steps from `within`."""
+        return self._closure(self._reversed, states, within)
+
+    @cached_property
+    def _reversed(self) -> list[Group]:
+        return [self._partitions.backwards(group) for group in self.groups]
+
+    def _closure(self, groups: list[Group], states: Bdd, within: Bdd) -> Bdd:
+        closure = _Closure(groups, states, within, self._engine.false)
+        for _ in closure.fixpoint(closure):
+            self._tick()
+        return closure.reached
+
+
+class _Closure(Chaining[Group]):
+    def __init__(self, groups: list[Group], states: Bdd, within: Bdd, empty: Bdd) -> None:
+        super().__init__(empty)
+        self.applied = dict.fromkeys(groups, empty)
+        self.reached = states
+        self._within = within
+
+    def priorities(self) -> Iterable[Group]:
+        return self.applied
+
+    def image(self, key: Group, states: Bdd) -> Bdd:
+        return key.post(states) & self._within

@@ -1,0 +1,1 @@
+"""Finds the steps of each agent on the local states that are reached, and joins them."""

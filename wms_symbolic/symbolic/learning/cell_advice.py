@@ -1,0 +1,72 @@
+"""Decides when a variable has so many values that it is better held in cells."""
+
+from collections.abc import Iterator, Sequence
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.language.trees.terms import Sort
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.cells import Place
+from wms_symbolic.symbolic.encoding.layout import Encoding
+from wms_symbolic.symbolic.encoding.slots import Owner
+from wms_symbolic.system.meter import Meter
+
+_SAMPLES = 300  # values, from which the cells are counted and made
+
+
+class Split(Exception):
+    """These variables are to get cells, to begin with those that the sample values need."""
+
+    def __init__(self, samples: dict[Owner, Sequence[Value]], are_large: bool) -> None:
+        self.samples = samples
+        self.large = list(samples) if are_large else []
+        """They must lie below the variables that may select a cell, or a guard takes 2^n nodes."""
+
+
+class Splitter:
+    def __init__(self, encoding: Encoding, meter: Meter) -> None:
+        self._meter = meter
+        self._encoding = encoding
+        self._next_look: dict[Place, int] = {}
+
+    def consider(self, place: Place, seen: Bdd, rounds: int) -> None:
+        """Raise Split for the variable and those like it, if the local states seen call for it."""
+        encoding, root, tuning = self._encoding, place.root, self._meter.tuning
+        least = tuning.split_values
+        values = root.slot.values
+        if len(values) < self._next_look.get(place, least):
+            return
+        self._next_look[place] = len(values) * 5 // 4 + 1
+        if encoding.frozen or root.shape is not None or encoding.shapes.of(root.sort) is None:
+            return
+        others = encoding.cube(set(encoding.slots_of(root.slot.owner[0])) - {root.slot})
+        reached = root.slot.branches(encoding.engine.exists(seen, others))
+        if not values or len(reached) < max(least, tuning.split_values_per_round * rounds):
+            return
+        sample = _sample([values[code] for code, _ in reached])
+        paths = [path for value in sample for path in self._paths(value, root.sort)]
+        cells = len(set(paths))
+        is_dense = len(paths) >= 0.8 * cells * len(sample)
+        each = (
+            tuning.split_values_per_dense_cell if is_dense else tuning.split_values_per_sparse_cell
+        )
+        if len(reached) >= cells * each:
+            roots = (other.root for places in encoding.places for other in places[1:])
+            alike = (r.slot for r in roots if r.sort == root.sort and r.shape is None)
+            samples = {s.owner: _sample(s.values) for s in alike if 2 * len(s.values) >= least}
+            self._meter.decide(
+                f"try `{root.slot.name}` in cells, and {len(samples) - 1} more of its sort: it has "
+                f"{len(reached):,} values in {cells:,} cells after {rounds:,} rounds"
+            )
+            raise Split(samples, cells > tuning.large_cells)
+
+    def _paths(self, value: Value, sort: Sort) -> Iterator[tuple[object, ...]]:
+        yield ()
+        shape = self._encoding.shapes.of(sort)
+        if shape is not None:
+            for key, part in shape.take_apart(value)[1].items():
+                for path in self._paths(part, shape.part_sort(key)):
+                    yield key, *path
+
+
+def _sample(values: Sequence[Value]) -> Sequence[Value]:
+    return values[:: 1 + len(values) // _SAMPLES]

@@ -1,0 +1,142 @@
+"""Learns a lesson for all values of its slots at once, by evaluating it over guarded values."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from wms_symbolic.network.programs.stages import Program
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.cells import Place
+from wms_symbolic.symbolic.encoding.layout import Encoding, Growth
+from wms_symbolic.symbolic.encoding.relations import Part, Writes
+from wms_symbolic.symbolic.encoding.slots import bits_of
+from wms_symbolic.symbolic.guarded.alternatives import Algebra, Guarded
+from wms_symbolic.symbolic.guarded.cell_access import Reading, Writer
+from wms_symbolic.symbolic.guarded.evaluation import Environment, Evaluation, Interpreter, Search
+from wms_symbolic.symbolic.learning.joins import Values
+from wms_symbolic.symbolic.learning.lessons import Lesson
+from wms_symbolic.system.monitor import Monitor
+
+
+class _TooCostly(Exception):
+    pass
+
+
+class GuardedSummands:
+    def __init__(
+        self, encoding: Encoding, monitor: Monitor, settle: Callable[[], Sequence[Growth]]
+    ) -> None:
+        self._encoding = encoding
+        self._monitor = monitor
+        self._settle = settle
+        self._meter = monitor.meter
+        self._deadline = 0.0
+        self._next_look = 0
+        self._algebra = Algebra(encoding.engine, encoding.shapes, self._meter, self._tick)
+        self._interpreter = Interpreter(self._algebra)
+        self._compiled: dict[Program, tuple[Search, list[Evaluation]]] = {}
+        self._readings: dict[Place, tuple[Bdd, int, Reading]] = {}
+
+    def learn(self, lesson: Lesson, seen: Sequence[Bdd], deadline: float) -> bool:
+        """Cover what can be of the missing states; false if the meter passed `deadline`."""
+        self._deadline = deadline
+        while True:
+            try:
+                found, done = self._evaluate(lesson, seen[lesson.view.agent])
+            except (_TooCostly, RecursionError):
+                return False
+            finally:
+                grew = bool(self._settle())
+            if not grew:
+                break
+        for (outputs, writes), steps in found.items():
+            lesson.add(outputs, Part(steps, writes))
+        lesson.cover(done)
+        return True
+
+    def _tick(self) -> None:
+        if self._meter.work > self._deadline:
+            raise _TooCostly
+        if self._meter.work >= self._next_look:
+            self._next_look = self._meter.work + self._meter.tuning.look_work
+            self._encoding.engine.tidy()
+            self._monitor.check()
+
+    def _evaluate(self, lesson: Lesson, seen: Bdd) -> tuple[dict[tuple[Values, Writes], Bdd], Bdd]:
+        algebra = self._algebra
+        self._meter.work += self._meter.tuning.slot_price * len(lesson.view.slots)
+        search, results = self._compile(lesson)
+        readings = [self._read(lesson, place, seen) for place in lesson.view.places]
+        box = algebra.true
+        for reading in readings:
+            reading.release()
+            box &= reading.box
+        algebra.root = algebra.path = box
+        algebra.reached = lesson.view.project(seen, lesson.source)
+        common = self._encoding.engine.product(bits_of(lesson.view.slots))
+        algebra.meets = lambda one, other: common(one, other) != algebra.false
+        self._interpreter.begin()
+        before = {cell: value for reading in readings for cell, value in reading.values.items()}
+        writer = Writer(algebra, before, self._encoding.frozen)
+        fixed = lesson.fixed_part()
+        count = len(lesson.program.outputs)
+        found: dict[tuple[Values, Writes], Bdd] = {}
+
+        def solved(environment: Environment, condition: Bdd) -> Bdd:
+            values = [result(environment) for result in results]
+            part, defined = writer.write(list(zip(lesson.updated, values[count:], strict=True)))
+            part = part.beside(fixed)
+            known = algebra.false
+            for outputs, where in self._outputs(values[:count], lesson):
+                known |= where
+                steps = where & condition & part.steps
+                if outputs is not None and steps != algebra.false:
+                    key = outputs, part.writes
+                    found[key] = found[key] | steps if key in found else steps
+            return known & defined
+
+        unknown = search((*(reading.value for reading in readings), *lesson.table.inputs), solved)
+        box = algebra.true
+        for reading in readings:
+            box &= reading.release()
+        return {key: steps & box for key, steps in found.items()}, lesson.source & box & ~unknown
+
+    def _outputs(
+        self, values: list[Guarded], lesson: Lesson
+    ) -> Iterator[tuple[Values | None, Bdd]]:
+        """The plain outputs of reached states; None stands for those that the pins exclude."""
+        algebra = self._algebra
+        pinned = algebra.true
+        for position, value in lesson.table.pins:
+            sort = lesson.program.outputs[position].sort
+            matches = self._interpreter.equal(sort, values[position], value, literally=True)
+            same, other = algebra.truth(matches)
+            yield None, other
+            pinned &= same
+            values[position] = value
+        rows: list[tuple[Values, Bdd]] = [((), pinned)]
+        for value in values:
+            cases = algebra.cases(value).items()
+            rows = [((*row, v), where & guard) for row, where in rows for v, guard in cases]
+            if len(cases) > 1:
+                rows = [row for row in rows if algebra.is_reached(row[1])]
+                algebra.tick()
+        yield from rows
+
+    def _compile(self, lesson: Lesson) -> tuple[Search, list[Evaluation]]:
+        program = lesson.program
+        if program not in self._compiled:
+            variables = self._encoding.network.agents[lesson.view.agent].variables
+            scope = (*(variables[index] for index in program.reads), *program.inputs)
+            search, scope = self._interpreter.search(program.plan, scope)
+            terms = [*program.outputs, *(term for _, term in program.updates)]
+            self._compiled[program] = search, [self._interpreter.term(t, scope) for t in terms]
+        return self._compiled[program]
+
+    def _read(self, lesson: Lesson, place: Place, seen: Bdd) -> Reading:
+        encoding, few = self._encoding, self._meter.tuning.few_cases
+        if any(len(slot.values) > few and not slot.closed for slot in place.slots):
+            return Reading(encoding, place, lesson.todo, lesson.view.slots)
+        known = self._readings.get(place)
+        if known is None or known[:2] != (seen, encoding.epoch):
+            reading = Reading(encoding, place, seen, encoding.slots_of(lesson.view.agent))
+            known = self._readings[place] = seen, encoding.epoch, reading
+        return known[2]

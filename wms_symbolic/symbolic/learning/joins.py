@@ -1,0 +1,218 @@
+"""Joins what the ports of a rule can do, by the values of their actions' arguments.
+
+Each port is learnt on its own, into tables. A join walks the stages of its rule and waits at each
+table for entries that fit the columns it knows, so every combination of entries is matched once.
+The BDDs of such a combination are conjoined; the agents' states are never enumerated together.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.network.labels import label
+from wms_symbolic.network.parts import Label, Rule
+from wms_symbolic.network.programs.stages import Query, Stage
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine
+from wms_symbolic.symbolic.encoding.relations import Part, Relation, Writes, gathered, merged
+from wms_symbolic.symbolic.encoding.slots import Owner, bits_of, cube_of
+
+Values: TypeAlias = tuple[Value, ...]
+Pins: TypeAlias = tuple[tuple[int, Value], ...]
+"""Positions among a query's outputs, each with the only value that is of interest there."""
+
+
+class Entry:
+    """The local steps of a port that give these outputs, per lesson that found some."""
+
+    def __init__(self, outputs: Values) -> None:
+        self.outputs = outputs
+        self.parts: dict[tuple[object, Writes], Part] = {}
+        self.matches: list[Match] = []
+        self._whole: Part | None = None
+        self._domain: Bdd | None = None
+
+    @property
+    def whole(self) -> Part:
+        if self._whole is None:
+            self._whole = merged(self.parts.values())
+        return self._whole
+
+    def domain(self, engine: Engine) -> Bdd:
+        """The local states that have such a step."""
+        if self._domain is None:
+            steps, writes = self.whole
+            self._domain = engine.exists(steps, cube_of(engine, [b + 1 for b in bits_of(writes)]))
+        return self._domain
+
+    def add(self, lesson: object, part: Part) -> None:
+        key = lesson, part.writes
+        self.parts[key] = merged([self.parts[key], part]) if key in self.parts else part
+        self.touch(False)
+
+    def touch(self, recoded: bool) -> None:
+        """Tell the joins that the parts have grown, or that they are in a new encoding."""
+        self._whole = self._domain = None
+        for match in self.matches:
+            match.join.touch(match, recoded)
+
+
+class Match:
+    """Entries that agree on their data, one per port."""
+
+    def __init__(self, join: "Join", label: Label, entries: Sequence[Entry]) -> None:
+        self.join = join
+        self.label = label
+        self.entries = entries
+
+    def parts(self) -> Sequence[Part]:
+        first, *others = self.entries
+        if not others:
+            return list(first.parts.values())
+        part = first.whole
+        for entry in others:
+            part = part.beside(entry.whole)
+        return [part]
+
+
+class Waiter(NamedTuple):
+    """A join that has passed its first stages, with an entry of each."""
+
+    join: "Join"
+    columns: Mapping[int, Value]
+    entries: tuple[Entry, ...]
+
+    def condition(self, engine: Engine) -> Bdd:
+        """The states in which the join gets so far."""
+        states = engine.true
+        for entry in self.entries:
+            states &= entry.domain(engine)
+        return states
+
+
+class Table:
+    """What a query gives for one tuple of inputs."""
+
+    def __init__(self, query: Query, inputs: Values, pins: Pins) -> None:
+        self.query = query
+        self.inputs = inputs
+        self.pins = pins
+        self.entries: dict[Values, Entry] = {}
+        self.waiters: list[Waiter] = []
+        self._indexes: dict[tuple[int, ...], dict[Values, tuple[list[Entry], list[Waiter]]]] = {}
+
+    def add(self, lesson: object, outputs: Values, part: Part) -> Entry:
+        entry = self.entries.get(outputs)
+        if entry is not None:
+            entry.add(lesson, part)
+            return entry
+        entry = self.entries[outputs] = Entry(outputs)
+        entry.add(lesson, part)
+        woken = [waiter for known in self._indexes for waiter in self._file(known, entry)]
+        for waiter in woken:
+            waiter.join.resume(waiter, entry)
+        return entry
+
+    def wait(self, waiter: Waiter, known: tuple[int, ...], values: Values) -> None:
+        """Resume the waiter with each entry, now or later, that has `values` at `known`."""
+        self.waiters.append(waiter)
+        if known not in self._indexes:
+            self._indexes[known] = {}
+            for entry in self.entries.values():
+                self._file(known, entry)
+        entries, waiters = self._indexes[known].setdefault(values, ([], []))
+        waiters.append(waiter)
+        for entry in entries:
+            waiter.join.resume(waiter, entry)
+
+    def _file(self, known: tuple[int, ...], entry: Entry) -> list[Waiter]:
+        values = tuple([entry.outputs[position] for position in known])
+        entries, waiters = self._indexes[known].setdefault(values, ([], []))
+        entries.append(entry)
+        return waiters
+
+
+class Join:
+    """The steps of a rule, by label; if the labels are not asked for, all are under `()`."""
+
+    def __init__(
+        self,
+        rule: Rule,
+        stages: Sequence[Stage],
+        labelled: bool,
+        fixed: Mapping[int, Value],
+        table: Callable[[Query, Values, Pins], Table],
+        changed: dict["Join", None],
+    ) -> None:
+        """Only steps with the `fixed` columns count. A join enters `changed` when its steps do."""
+        self.rule = rule
+        self.stages = stages
+        self.agents = frozenset([port.agent for port in rule.ports])
+        self.labelled = labelled
+        self._fixed = fixed
+        self._table = table
+        self._changed = changed
+        self._matches: list[Match] = []
+        self._touched: dict[Match, None] = {}
+        self._recoded = False
+        self._relations: dict[Label, Relation] = {}
+        self._advance(Waiter(self, fixed, ()))
+
+    @cached_property
+    def reads(self) -> frozenset[Owner]:
+        return frozenset(
+            (stage.port.agent, 1 + variable)
+            for stage in self.stages
+            for program in stage.query.programs
+            for variable in (-1, *program.reads)
+        )
+
+    @property
+    def relations(self) -> Mapping[Label, Relation]:
+        if self._recoded:
+            self._relations, self._touched = {}, dict.fromkeys(self._matches)
+        new: dict[Label, list[Part]] = {}
+        for match in self._touched:
+            new.setdefault(match.label, []).extend(match.parts())
+        for key, parts in new.items():
+            self._relations[key] = gathered([*self._relations.get(key, ()), *parts])
+        self._touched, self._recoded = {}, False
+        return self._relations
+
+    def touch(self, match: Match, recoded: bool) -> None:
+        self._touched[match] = self._changed[self] = None
+        self._recoded |= recoded
+
+    def resume(self, waiter: Waiter, entry: Entry) -> None:
+        columns = dict(waiter.columns)
+        stage = self.stages[len(waiter.entries)]
+        for column, value in zip(stage.outputs, entry.outputs, strict=True):
+            if columns.setdefault(column, value) != value:
+                return
+        self._advance(Waiter(self, columns, (*waiter.entries, entry)))
+
+    def _advance(self, waiter: Waiter) -> None:
+        columns, fixed = waiter.columns, self._fixed
+        if len(waiter.entries) == len(self.stages):
+            self._complete(waiter)
+            return
+        stage = self.stages[len(waiter.entries)]
+        inputs = tuple([columns[column] for column in stage.inputs])
+        pins = tuple([(i, fixed[c]) for i, c in enumerate(stage.outputs) if c in fixed])
+        known = tuple([i for i, column in enumerate(stage.outputs) if column in columns])
+        values = tuple([columns[stage.outputs[position]] for position in known])
+        self._table(stage.query, inputs, pins).wait(waiter, known, values)
+
+    def _complete(self, waiter: Waiter) -> None:
+        value = waiter.columns.__getitem__
+        for group in self.rule.apart:
+            if len({tuple(map(value, columns)) for columns in group}) == 1:
+                return
+        actions = self.rule.actions if self.labelled else ()
+        key = label([(name, tuple(map(value, columns))) for name, columns in actions])
+        entries = [e for e, s in zip(waiter.entries, self.stages, strict=True) if s.query.final]
+        match = Match(self, key, entries)
+        self._matches.append(match)
+        for entry in entries:
+            entry.matches.append(match)
+        self.touch(match, False)

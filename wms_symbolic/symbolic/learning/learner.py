@@ -1,0 +1,229 @@
+"""Learns the relations on the fly, each agent on its own local states."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from math import inf
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.network.parts import Rule, State
+from wms_symbolic.network.programs.stages import Query
+from wms_symbolic.symbolic.bdd.engine import Bdd, union
+from wms_symbolic.symbolic.encoding.layout import Encoding, Growth
+from wms_symbolic.symbolic.learning.cell_advice import Splitter
+from wms_symbolic.symbolic.learning.faults import raise_if_needed
+from wms_symbolic.symbolic.learning.joins import Join, Pins, Table, Values
+from wms_symbolic.symbolic.learning.lessons import Lesson, View
+from wms_symbolic.symbolic.learning.local_states import LocalStates
+from wms_symbolic.symbolic.learning.methods import Methods
+from wms_symbolic.symbolic.learning.on_demand import demands, is_wasteful
+from wms_symbolic.system.monitor import Monitor
+
+
+class Paused(Exception):
+    """The learner's deadline has passed. The next `learn` goes on where it stopped."""
+
+
+class Learner:
+    """Keeps every join that was asked for complete on the states `learnt`."""
+
+    def __init__(self, encoding: Encoding, monitor: Monitor) -> None:
+        self.encoding = encoding
+        self.learnt = encoding.engine.false
+        self.changed: dict[Join, None] = {}
+        """The joins whose steps changed since this was last emptied."""
+        self.splittable = frozenset(encoding.order)
+        """The variables for which Split may be raised."""
+        self.deadline = inf
+        """The work on the meter at which it pauses."""
+        self._unchecked = encoding.engine.false
+        """The states that no `learn` has finished yet."""
+        self._monitor = monitor
+        self._meter = monitor.meter
+        self._splitter = Splitter(encoding, self._meter)
+        self._rounds = 0
+        self._methods = Methods(encoding, monitor, self._settle)
+        agents = encoding.network.agents
+        self._seen = [encoding.engine.false] * len(agents)
+        self._views: list[dict[Sequence[int], View]] = [{} for _ in agents]
+        self._local_states = LocalStates(encoding)
+        self._on_demand: dict[Lesson, None] = {}
+        self._tables: dict[tuple[Query, Values, Pins], Table] = {}
+        self._queue: deque[Lesson] = deque()
+        self._postponed: list[Lesson] = []
+        self.faulty: dict[Lesson, None] = {}
+        self.mask = encoding.engine.true
+        """The bits that the last `learn` added are 0."""
+
+    def join(self, rule: Rule, labelled: bool, fixed: Mapping[int, Value]) -> Join:
+        """It is complete after the next `learn` or `catch_up`."""
+        stages = self.encoding.network.stages(rule, labelled)
+        return Join(rule, stages, labelled, fixed, self._table, self.changed)
+
+    def learn(self, states: Bdd, ahead: Sequence[State] = ()) -> None:
+        """Complete the joins on reachable states, and on some `ahead` that may have new values.
+
+        Raises Fault if a state needs a value that does not exist, and Split if a variable had
+        better be in cells.
+        """
+        engine = self.encoding.engine
+        self.mask = engine.true
+        if ahead:
+            for state in ahead:
+                self.encoding.number(state)
+            self._settle()
+            self.learnt &= self.mask
+            self._unchecked &= self.mask
+            states = states & self.mask | union(engine.false, map(self.encoding.singleton, ahead))
+        postponed, self._postponed = self._postponed, []
+        for lesson in postponed:
+            if lesson not in self._on_demand:
+                self._start(lesson)
+        if self.admit(states):
+            self._rounds += 1 + len(ahead)
+        try:
+            self._complete(self._unchecked)
+        finally:
+            self.learnt &= self.mask
+            self._unchecked &= self.mask
+        self.raise_faults(self._unchecked)
+        self._unchecked = engine.false
+
+    def admit(self, states: Bdd) -> bool:
+        """Queue the work for these states, and tell whether any of them is new."""
+        fresh = states & ~self.learnt
+        if fresh == self.encoding.engine.false:
+            return False
+        self.learnt |= fresh
+        self._unchecked |= fresh
+        for agent, local in self._local_states.of(fresh):
+            self._meet(agent, local)
+        return True
+
+    def reordered(self) -> None:
+        for views in self._views:
+            for view in views.values():
+                view.recode()
+
+    def catch_up(self) -> None:
+        """Complete new joins on the states that are learnt, and leave the encoding as it is.
+
+        All successors of those states are encoded already. So a step that needs a new value has
+        no partner yet, and can wait for the next `learn`.
+        """
+        self.encoding.frozen = True
+        try:
+            self._complete(self.learnt)
+        finally:
+            self.encoding.frozen = False
+
+    def raise_faults(self, states: Bdd) -> None:
+        """Raise Fault if one of these learnt states needs a value that does not exist."""
+        for lesson in self.faulty:
+            raise_if_needed(lesson, states, self._monitor)
+
+    def _complete(self, states: Bdd) -> None:
+        self._work()
+        asked: dict[Lesson, Bdd] = {}
+        while self._on_demand:
+            # Outside `learn`, the mask holds in all states anyway.
+            for lesson, todo in demands(self.encoding, self._on_demand, states & self.mask):
+                before = asked.get(lesson, self.encoding.engine.false)
+                asked[lesson] = before | todo
+                self._assign(lesson, todo & ~before)
+            if not self._queue:
+                return
+            self._work()
+
+    def _work(self) -> None:
+        empty, tuning = self.encoding.engine.false, self._meter.tuning
+        while self._queue:
+            lesson = self._queue[0]
+            view = lesson.view
+            if lesson.table.inputs and lesson not in self._on_demand and is_wasteful(view, tuning):
+                if not any(other.view is view for other in self._on_demand):
+                    self._meter.decide(
+                        f"learn {lesson} only for the inputs that occur: it has "
+                        f"{len(view.lessons):,} inputs and {view.rows_with_inputs:,} rows"
+                    )
+                self._on_demand[lesson] = None
+                lesson.todo = empty
+            while lesson.todo != empty:
+                self._monitor.check()
+                if self._meter.work >= self.deadline:
+                    raise Paused
+                for place in view.places:
+                    if place.root.slot.owner in self.splittable:
+                        self._splitter.consider(place, self._seen[view.agent], self._rounds)
+                self._methods.advance(lesson, self._seen)
+            self._queue.popleft()
+            if lesson.faults != empty:
+                self.faulty[lesson] = None
+            if self.encoding.frozen:
+                self._postponed.append(lesson)
+            self._ran(lesson)
+
+    def _ran(self, lesson: Lesson) -> None:
+        view = lesson.view
+        view.waiting -= 1
+        if not view.waiting:
+            view.missing = view.encoding.engine.false
+            for each in view.lessons:
+                view.missing |= each.missing
+
+    def _meet(self, agent: int, local: Bdd) -> None:
+        empty = self.encoding.engine.false
+        local &= ~self._seen[agent]
+        if local == empty:
+            return
+        self._seen[agent] |= local
+        for view in self._views[agent].values():
+            wanted = view.project(local, view.missing)
+            if wanted != empty:
+                for lesson in view.lessons:
+                    if lesson not in self._on_demand:
+                        self._assign(lesson, wanted & lesson.missing)
+
+    def _assign(self, lesson: Lesson, todo: Bdd) -> None:
+        if todo != self.encoding.engine.false:
+            lesson.todo |= todo
+            lesson.view.waiting += 1
+            self._queue.append(lesson)
+
+    def _table(self, query: Query, inputs: Values, pins: Pins) -> Table:
+        agent = query.port.agent
+        if pins and not any(place.root.shape for place in self.encoding.places[agent]):
+            pins = ()  # one table of all outputs is cheap, and serves every label
+        table = self._tables.get((query, inputs, pins))
+        if table is None:
+            table = self._tables[query, inputs, pins] = Table(query, inputs, pins)
+            for program in query.programs:
+                view = self._views[agent].get(program.reads)
+                if view is None:
+                    view = View(self.encoding, agent, program.reads)
+                    self._views[agent][program.reads] = view
+                lesson = Lesson(view, program, table)
+                view.lessons.append(lesson)
+                view.missing |= lesson.missing
+                self._start(lesson)
+        return table
+
+    def _start(self, lesson: Lesson) -> None:
+        """A lesson that reads no variable has one row, and does not wait for it to be reached."""
+        view = lesson.view
+        reached = (
+            view.project(self._seen[view.agent], lesson.missing) if view.places else lesson.missing
+        )
+        self._assign(lesson, reached)
+
+    def _settle(self) -> Sequence[Growth]:
+        growths = self.encoding.settle()
+        for growth in growths:
+            agent = growth.owner[0]
+            self.mask &= growth.mask
+            self._seen[agent] &= growth.mask
+            for view in self._views[agent].values():
+                view.recode()
+                for lesson in view.lessons:
+                    lesson.recode(growth)
+                    view.missing |= lesson.missing
+        return growths

@@ -1,0 +1,203 @@
+"""The values that an expression over agents' variables has in a set of states.
+
+Guarded evaluation decides most states at once. Where it leaves the value unknown, the plain
+evaluator has the last word, once for each combination of the values that the expression reads.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue, Stuck
+from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
+from wms_symbolic.language.trees.terms import Builtin, Sort, Term, Variable
+from wms_symbolic.language.trees.traversal import free_variables, negation
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.slots import Owner, Slot, assignments, bits_of, top_down
+from wms_symbolic.symbolic.guarded.alternatives import UNKNOWN, Algebra, Guarded
+from wms_symbolic.symbolic.guarded.cell_access import Reading
+from wms_symbolic.symbolic.guarded.evaluation import Interpreter
+from wms_symbolic.symbolic.guarded.undefined import Gaps, flag
+from wms_symbolic.symbolic.space import Space
+
+Partition: TypeAlias = dict[Value | None, Bdd]
+
+MOST_EVALUATIONS = 1_000_000
+
+
+class Expression(NamedTuple):
+    """A term, and the place of each of its free variables. A control point is a number."""
+
+    text: str
+    term: Term
+    sort: Sort
+    places: Mapping[Variable, Owner]
+
+
+def partition(space: Space, expression: Expression, states: Bdd) -> Partition:
+    """The reached `states` by the expression's value; no part is empty.
+
+    Under None are those where it has none, because it needs a dead variable or a stuck term.
+    Raises EvaluationError for endless recursion, and where the tool cannot decide the value.
+    """
+    return {value: states & part for value, part in conditions(space, expression, states).items()}
+
+
+def conditions(space: Space, expression: Expression, states: Bdd) -> Partition:
+    """As `partition`, but each part is projected on the slots that the expression reads."""
+    return _Observer(space, expression.places).parts(expression.term, states)
+
+
+def slots_for(space: Space, owners: Iterable[Owner]) -> list[Slot]:
+    """The slots of these places, and the control points that tell whether they are live."""
+    encoding = space.encoding
+    wanted = set(owners)
+    wanted |= {(owner[0], 0) for owner in wanted if live(space, owner) != encoding.engine.true}
+    return top_down(slot for owner in wanted for slot in encoding.place(owner).slots)
+
+
+def live(space: Space, owner: Owner) -> Bdd:
+    """The control points at which a place has a value."""
+    agent, index = owner
+    points = space.network.agents[agent].points
+    dead = space.empty
+    for number, point in enumerate(points):
+        if index and index - 1 not in point.live:
+            dead |= space.encoding.place((agent, 0)).holds(number)
+    return ~dead
+
+
+class _Observer:
+    def __init__(self, space: Space, places: Mapping[Variable, Owner]) -> None:
+        self._space = space
+        self._encoding = space.encoding
+        self._places = places
+        self._false = space.empty
+        self._algebra = Algebra(
+            self._encoding.engine, self._encoding.shapes, space.meter, self._tick
+        )
+        self._interpreter = Interpreter(self._algebra)
+
+    def parts(self, term: Term, states: Bdd) -> Partition:
+        variables = sorted(free_variables(term), key=self._places.__getitem__)
+        slots = slots_for(self._space, [self._places[variable] for variable in variables])
+        states = self._encoding.project(states, slots)
+        if states == self._false:
+            return {}
+        match term:
+            case Builtin("&&" | "||", (left, right)):
+                found = self._junction(term.operator == "||", left, right, states)
+            case Builtin("=>", (left, right)):
+                found = self._junction(True, negation(left), right, states)
+            case Builtin("!", (operand,)) if _is_connective(operand):
+                inner = self.parts(operand, states).items()
+                found = {None if value is None else not value: states & p for value, p in inner}
+            case _:
+                found = self._atom(term, variables, slots, states)
+        return {value: part for value, part in found.items() if part != self._false}
+
+    def _junction(self, decisive: bool, left: Term, right: Term, states: Bdd) -> Partition:
+        """Each side on its own, so that plain evaluation never multiplies what both read."""
+        first = self.parts(left, states)
+        rest = states & ~first.get(decisive, self._false)
+        second = self.parts(right, rest)
+        undecided = rest & ~second.get(decisive, self._false)
+        neutral = first.get(not decisive, self._false) & second.get(not decisive, self._false)
+        return {
+            decisive: states & ~undecided,
+            not decisive: undecided & neutral,
+            None: undecided & ~neutral,
+        }
+
+    def _atom(
+        self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
+    ) -> Partition:
+        completed = self._space.network.evaluator.equations.completed
+        missing = self._guarded(Gaps(variables, completed).of(term), variables, slots, states)
+        found: Partition = {None: states & missing.get(True, self._false)}
+        todo = states & ~found[None]
+        known = self._false
+        # The values of a bare variable are listed more quickly than they are put together.
+        if not isinstance(term, Variable):
+            for value, where in self._guarded(term, variables, slots, todo).items():
+                found[value] = where & todo
+                known |= where
+        self._plain(term, variables, slots, todo & ~known, found)
+        return found
+
+    def _guarded(
+        self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
+    ) -> dict[Value, Bdd]:
+        # A stuck term that a state holds would be taken for a value.
+        if states == self._false or self._space.network.evaluator.carrier.is_active:
+            return {}
+        algebra = self._algebra
+        algebra.root = algebra.path = algebra.reached = states
+        self._interpreter.begin()
+        environment = {}
+        for variable in variables:
+            alive = live(self._space, self._places[variable])
+            environment[variable] = self._read(variable, slots, states & alive, alive)
+            environment[flag(variable)] = algebra.boolean(~alive, alive)
+        try:
+            evaluate = self._interpreter.term(term, tuple(environment))
+            return algebra.cases(evaluate(tuple(environment.values())))
+        except RecursionError:
+            return {}
+
+    def _read(self, variable: Variable, slots: list[Slot], states: Bdd, alive: Bdd) -> Guarded:
+        if states == self._false:
+            return UNKNOWN
+        place = self._encoding.place(self._places[variable])
+        reading = Reading(self._encoding, place, states, slots)
+        return self._algebra.merge(variable.sort, [(alive, reading.value)])
+
+    def _plain(
+        self,
+        term: Term,
+        variables: list[Variable],
+        slots: list[Slot],
+        states: Bdd,
+        found: Partition,
+    ) -> None:
+        """Enter these states in `found`."""
+        network, encoding = self._space.network, self._encoding
+        if encoding.engine.count(states, len(bits_of(slots))) > MOST_EVALUATIONS:
+            names = ", ".join(f"`{variable.name}`" for variable in variables)
+            message = f"more than {MOST_EVALUATIONS:,} values of {names} would have to be listed"
+            hint = "ask for a part of the value, and test that it exists, as in `i < #list && ...`"
+            raise InputError(message, hint=hint)
+        dead = Cause("the variable is not in use", NOWHERE)
+        for row in assignments(encoding.engine, states, slots):
+            self._tick()
+            codes = dict(zip(slots, row, strict=True))
+            environment = {}
+            for variable in variables:
+                agent, index = owner = self._places[variable]
+                counter = encoding.place((agent, 0)).root
+                is_dead = (
+                    index > 0
+                    and counter.slot in codes
+                    and index - 1 not in network.agents[agent].points[counter.decode(codes)].live
+                )
+                environment[variable] = (
+                    Residue(None, dead) if is_dead else encoding.place(owner).root.decode(codes)
+                )
+            try:
+                value = network.evaluator.value(term, environment)
+            except GaveUp as error:
+                raise EvaluationError(error.message, error.at, error.hint) from None
+            except Stuck:
+                value = None
+            cube = encoding.engine.true
+            for slot in reversed(slots):
+                cube &= slot.holds(codes[slot])
+            found[value] = found.get(value, self._false) | cube
+
+    def _tick(self) -> None:
+        self._encoding.engine.tidy()
+        self._space.monitor.check()
+
+
+def _is_connective(term: Term) -> bool:
+    return isinstance(term, Builtin) and term.operator in ("&&", "||", "=>")

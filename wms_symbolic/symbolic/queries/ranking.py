@@ -1,0 +1,114 @@
+"""Finds states by their rank in a set, in an order that the encoding has no influence on.
+
+How values are numbered, which variables are split into cells and how the BDD is ordered all depend
+on how a run went. So that a seed picks the same states in every run, states are compared by their
+values instead: place by place, and within a value first the head and then the parts.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cmp_to_key
+from typing import NamedTuple
+
+from wms_symbolic.data.values.representation import Value, ordered
+from wms_symbolic.language.trees.terms import Sort
+from wms_symbolic.network.parts import State
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.cells import Cell
+from wms_symbolic.symbolic.encoding.shapes import UNSET, Shapes
+from wms_symbolic.symbolic.encoding.slots import Slot
+from wms_symbolic.symbolic.space import Space
+
+
+class _Level(NamedTuple):
+    """A slot, its codes in order, `f, g -> exists slot. f & g`, and the bits from here on."""
+
+    slot: Slot
+    codes: list[int]
+    cofactor: Callable[[Bdd, Bdd], Bdd]
+    width: int
+
+
+class _Branches(NamedTuple):
+    """The codes of a level that were tried and have states; `ends` are the running totals."""
+
+    untried: Iterator[int]
+    ends: list[int]
+    children: list[tuple[int, Bdd]]
+
+
+class Ranking:
+    def __init__(self, space: Space) -> None:
+        """The space is complete."""
+        self._space = space
+        self._levels = list(_levels(space))
+
+    def states(self, states: Bdd, ranks: Iterable[int]) -> Iterator[State]:
+        """The state of each rank, which is below the number of `states`."""
+        space, levels = self._space, self._levels
+        encoding, engine = space.encoding, space.encoding.engine
+        known: list[dict[Bdd, _Branches]] = [{} for _ in levels]
+        for rank in ranks:
+            codes = dict.fromkeys(encoding.slots, 0)
+            rest = states
+            for (slot, order, cofactor, width), branches in zip(levels, known, strict=True):
+                if rest not in branches:
+                    branches[rest] = _Branches(iter(order), [0], [])
+                untried, ends, children = branches[rest]
+                while ends[-1] <= rank:
+                    space.monitor.check()
+                    engine.tidy()
+                    code = next(untried)
+                    child = cofactor(rest, slot.holds(code))
+                    if child != engine.false:
+                        ends.append(ends[-1] + engine.count(child, width - len(slot.bits)))
+                        children.append((code, child))
+                index = bisect_right(ends, rank) - 1
+                rank -= ends[index]
+                codes[slot], rest = children[index]
+            yield encoding.decode(codes)
+
+
+def _levels(space: Space) -> Iterator[_Level]:
+    """Agents that take part in many rules come first: fixing them leaves the least to count."""
+    encoding = space.encoding
+    uses = Counter(port.agent for rule in space.network.rules for port in rule.ports)
+    width = encoding.width
+    for agent in sorted(range(len(encoding.places)), key=lambda agent: -uses[agent]):
+        for cell in (cell for place in encoding.places[agent] for cell in _cells(place.root)):
+            slot = cell.slot
+            if slot.bits:
+                codes = [slot.codes[value] for value in _values(encoding.shapes, cell)]
+                yield _Level(slot, codes, encoding.engine.product(slot.bits), width)
+                width -= len(slot.bits)
+
+
+def _cells(cell: Cell) -> Iterator[Cell]:
+    yield cell
+    for key in ordered(cell.parts):
+        yield from _cells(cell.parts[key])
+
+
+def _values(shapes: Shapes, cell: Cell) -> list[Value]:
+    if cell.shape is not None or shapes.of(cell.sort) is None:
+        return _plainly_ordered(list(cell.slot.codes))
+    return sorted(cell.slot.codes, key=cmp_to_key(lambda a, b: _compare(shapes, cell.sort, a, b)))
+
+
+def _plainly_ordered(values: list[Value]) -> list[Value]:
+    return [UNSET] * (UNSET in values) + ordered(v for v in values if v is not UNSET)
+
+
+def _compare(shapes: Shapes, sort: Sort, a: Value, b: Value) -> int:
+    """Orders whole values as their cells would be, if they had any."""
+    if a == b:
+        return 0
+    shape = shapes.of(sort)
+    if shape is not None and a is not UNSET and b is not UNSET:
+        (a, left), (b, right) = shape.take_apart(a), shape.take_apart(b)
+        for key in ordered({*left, *right}) if a == b else ():
+            parts = [side[key] if key in side else shape.default(key) for side in (left, right)]
+            if order := _compare(shapes, shape.part_sort(key), *parts):
+                return order
+    return -1 if _plainly_ordered([a, b])[0] is a else 1

@@ -1,0 +1,1 @@
+"""Finds the reachable states, and adapts the encoding on the way."""

@@ -1,0 +1,151 @@
+"""A search with one choice of variables in cells, which adapts its order and its engine."""
+
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import inf
+from typing import NamedTuple
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.bdd.sizing import is_crowded, sized_engine
+from wms_symbolic.symbolic.encoding.checkpoints import Checkpoint
+from wms_symbolic.symbolic.encoding.layout import Encoding
+from wms_symbolic.symbolic.encoding.slots import Owner
+from wms_symbolic.symbolic.learning.learner import Paused
+from wms_symbolic.symbolic.search.exploration import Exploration
+from wms_symbolic.symbolic.search.labelled import Labelled
+from wms_symbolic.symbolic.search.sifting import Sifter
+from wms_symbolic.system.monitor import Monitor
+
+
+class Setting(NamedTuple):
+    """What all attempts on a network share."""
+
+    network: Network
+    engine: str
+    strategy: Callable[[Exploration], Iterator[None]]
+    hubs: frozenset[Owner]
+    monitor: Monitor
+
+
+class Attempt:
+    def __init__(
+        self,
+        setting: Setting,
+        order: Sequence[Owner],
+        split: Mapping[Owner, Sequence[Value]],
+        tier: int,
+    ) -> None:
+        self.split = split
+        self.tier = tier
+        self.work = self._next_look = 0
+        self.splittable = frozenset(order)
+        self._is_learning = True
+        self._setting = setting
+        self._sifter = Sifter()
+        self._schedule: Iterator[None] | None = None
+        engine = sized_engine(setting.engine, tier, setting.monitor)
+        encoding = Encoding(engine, setting.network, order, split)
+        self._begin(Exploration(encoding, setting.hubs, setting.monitor))
+
+    @property
+    def order(self) -> list[Owner]:
+        return list(dict.fromkeys(slot.owner for slot in self.run.encoding.slots))
+
+    def interrupt(self) -> None:
+        """Say that the reached set or the relations were changed from outside."""
+        self._schedule = None
+
+    def recover(self) -> None:
+        """Keep only the reached states: whatever else there is may have been left half done."""
+        self.run.encoding.frozen = False
+        if self.run.checkpoint is None:
+            self._begin_from(self.run.reached)
+        else:
+            self._move()
+
+    def follow(self, end: float, limit: float) -> bool:
+        """Search, and tell whether all is reached.
+
+        It pauses between images once the meter shows `end`, and also within a round of learning
+        once its own `work` reaches `limit`.
+        """
+        meter = self._setting.monitor.meter
+        start = meter.work - self.work
+        try:
+            while (done := self._follow(start, end, limit)) is None:
+                self.tier += 1
+                self._move()
+        except Paused:
+            done = False
+        finally:
+            self.work = meter.work - start
+            self.run.learner.deadline = inf
+        return done
+
+    def _follow(self, start: int, end: float, limit: float) -> bool | None:
+        """None if the engine has become too small."""
+        run, meter = self.run, self.run.meter
+        run.learner.deadline = start + limit
+        end = min(end, start + limit)
+        self._allow_splits()
+        schedule, self._schedule = self._schedule or self._setting.strategy(run), None
+        for _ in schedule:
+            run.tick()
+            self.work = meter.work - start
+            if self.work >= self._next_look and not self._look():
+                return None
+            if meter.work >= end:
+                self._schedule = schedule
+                return False
+        return True
+
+    def _look(self) -> bool:
+        """Adapt to how the search has gone, and tell whether the engine is still large enough."""
+        run, meter, tuning = self.run, self.run.meter, self.run.meter.tuning
+        size = run.engine.size(run.reached)
+        self._next_look = self.work + max(tuning.look_work, 3 * size)
+        images, learning = self.work - self._aside - run.learning_work, run.learning_work
+        before = meter.work
+        self._sifter.consider(run, size, images)
+        self._aside += meter.work - before
+        self._is_learning = tuning.split_learning * images <= learning
+        self._allow_splits()
+        if images > tuning.move_images * learning and is_crowded(tuning, self.tier, size):
+            meter.decide(
+                f"move to a larger engine: the states have {size:,} nodes, "
+                f"images took work {images:,} and learning {learning:,}"
+            )
+            return False
+        return True
+
+    def _allow_splits(self) -> None:
+        run = self.run
+        run.learner.splittable = (
+            self.splittable if self._is_learning else self.splittable & run.hubs
+        )
+
+    def _begin(self, run: Exploration) -> None:
+        self.run = run
+        self.labelled = Labelled(run)
+        self._schedule = None
+        self._sifter.sample = None
+        self._aside = 0
+        """The work that went into sifting."""
+
+    def _begin_from(self, reached: Bdd) -> None:
+        """The relations are learnt again, which costs far less than the states did."""
+        old = self.run
+        run = Exploration(old.encoding, old.hubs, old.monitor)
+        run.reached, run.round, run.ranked = reached, old.round, old.ranked
+        self._begin(run)
+
+    def _move(self) -> None:
+        """Take the states to a new engine."""
+        run = self.run
+        run.checkpoint = run.checkpoint or Checkpoint(run.encoding, run.reached)
+        engine = sized_engine(self._setting.engine, self.tier, run.monitor)
+        self._begin_from(run.checkpoint.restore(engine))
+        del run
+        gc.collect()

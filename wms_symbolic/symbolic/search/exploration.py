@@ -1,0 +1,141 @@
+"""One encoding of a network, with the relations learnt and the states reached in it."""
+
+import gc
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from wms_symbolic.network.parts import State
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.checkpoints import Checkpoint
+from wms_symbolic.symbolic.encoding.layout import Encoding
+from wms_symbolic.symbolic.encoding.relations import Part
+from wms_symbolic.symbolic.encoding.slots import Block, Owner, Slot
+from wms_symbolic.symbolic.images.moves import Group, GroupKey, Partitions, Written
+from wms_symbolic.symbolic.learning.joins import Join
+from wms_symbolic.symbolic.learning.learner import Learner
+from wms_symbolic.system.monitor import Monitor
+
+
+class Footprint(NamedTuple):
+    """The blocks that some steps touch; `reads` includes `writes`."""
+
+    reads: frozenset[Block]
+    writes: frozenset[Block]
+
+    def union(self, *others: "Footprint") -> "Footprint":
+        reads = self.reads.union(*(other.reads for other in others))
+        return Footprint(reads, self.writes.union(*(other.writes for other in others)))
+
+    def meets(self, other: "Footprint") -> bool:
+        """If not, the steps commute."""
+        return not (self.writes.isdisjoint(other.reads) and other.writes.isdisjoint(self.reads))
+
+
+class Exploration:
+    def __init__(self, encoding: Encoding, hubs: frozenset[Owner], monitor: Monitor) -> None:
+        self.encoding = encoding
+        self.hubs = hubs
+        self.monitor = monitor
+        self.meter = monitor.meter
+        self.engine = encoding.engine
+        network = encoding.network
+        self.learner = Learner(self.encoding, monitor)
+        self.partitions = Partitions(self.encoding, self.meter, self.tick)
+        self.initial = self.reached = self.encoding.singleton(network.initial)
+        self.checkpoint: Checkpoint | None = None
+        """From before a change of the encoding that has not come to its end."""
+        self.round = 0
+        self.learning_work = 0
+        self.version = object()
+        self.groups: dict[GroupKey, Group] = {}
+        """The partitions of the relation, in the order in which they got their first step."""
+        self.ranked: dict[GroupKey, None] = {}
+        """Keys of groups, in the order in which they first found a state."""
+        self.footprints: dict[GroupKey, Footprint] = {}
+        self.joins = {rule: self.learner.join(rule, False, {}) for rule in network.rules}
+        self._members: dict[Written, dict[Join, list[Part]]] = {}
+        self._keys: dict[Join, list[Written]] = {}
+        self._outdated: dict[Written, None] = {}
+
+    def tick(self) -> None:
+        self.engine.tidy()
+        self.monitor.check()
+
+    def count(self, states: Bdd) -> int:
+        return self.engine.count(states, self.encoding.width)
+
+    def learn(self, states: Bdd, ahead: Sequence[State] = (), is_reached: bool = True) -> Bdd:
+        """See `Learner.learn`; the states `ahead` join the reached ones unless told otherwise.
+
+        `groups` follow only with `regroup`.
+        """
+        learner, meter, slots = self.learner, self.meter, len(self.encoding.slots)
+        start = meter.work
+        meter.work += slots * (meter.tuning.round_price + len(ahead) * meter.tuning.guard_price)
+        self.checkpoint = Checkpoint(self.encoding, self.reached)
+        try:
+            learner.learn(states, ahead)
+        finally:
+            self.learning_work += meter.work - start
+            self.initial &= learner.mask
+            self.reached &= learner.mask
+            if ahead and is_reached:
+                self.reached |= learner.learnt
+        if learner.changed or learner.mask != self.engine.true:
+            self.version = object()
+        for join in learner.changed:
+            if self.joins.get(join.rule) is join:
+                self._file(join)
+        learner.changed.clear()
+        self.checkpoint = None
+        return learner.mask
+
+    def regroup(self) -> list[GroupKey]:
+        """Bring `groups` up to date, and give the keys of those that changed."""
+        changed: list[GroupKey] = []
+        for key in self._outdated:
+            joins = self._members[key]
+            groups = self.partitions.groups(part for parts in joins.values() for part in parts)
+            for number, group in enumerate(groups):
+                self.groups[key, number] = group
+                self.footprints[key, number] = self._footprint(group.part, joins)
+                changed.append((key, number))
+            number = len(groups)
+            while (key, number) in self.groups:
+                del self.groups[key, number], self.footprints[key, number]
+                changed.append((key, number))
+                number += 1
+        self._outdated.clear()
+        return changed
+
+    def reorder(self, slots: Sequence[Slot]) -> None:
+        self.checkpoint = Checkpoint(self.encoding, self.reached)
+        gc.collect()  # whether there is room must not depend on when Python last did this
+        self.encoding.reorder(slots)
+        self.learner.reordered()
+        self.checkpoint = None
+
+    def _footprint(self, part: Part, joins: Iterable[Join]) -> Footprint:
+        writes = frozenset([slot.block for slot in part.writes])
+        reads = set(writes)
+        for owner in frozenset[Owner]().union(*[join.reads for join in joins]):
+            for block, slots in self.encoding.place(owner).blocks.items():
+                if block not in reads and (not block[2] or self._depends(part.steps, slots)):
+                    reads.add(block)
+        return Footprint(frozenset(reads), writes)
+
+    def _depends(self, function: Bdd, slots: list[Slot]) -> bool:
+        return self.engine.exists(function, self.encoding.cube(slots)) != function
+
+    def _file(self, join: Join) -> None:
+        parts: dict[Written, list[Part]] = {}
+        for part in join.relations.get((), ()):
+            if part.writes:
+                parts.setdefault(self.partitions.key(part.writes), []).append(part)
+        for key in self._keys.get(join, ()):
+            del self._members[key][join]
+            self._outdated[key] = None
+        self._keys[join] = list(parts)
+        for key, members in parts.items():
+            self._members.setdefault(key, {})[join] = members
+            self._outdated[key] = None

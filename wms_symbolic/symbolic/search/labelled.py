@@ -1,0 +1,77 @@
+"""The exact transitions of each rule, by label, with the steps that may join them."""
+
+from collections.abc import Mapping, Sequence
+
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.network.parts import Label, Rule
+from wms_symbolic.symbolic.encoding.relations import Part, Relation, gathered, merged
+from wms_symbolic.symbolic.learning.joins import Join
+from wms_symbolic.symbolic.search.exploration import Exploration
+
+
+class Labelled:
+    """A join that is first asked for is complete only after the learner catches up."""
+
+    def __init__(self, run: Exploration) -> None:
+        self._run = run
+        self._joins: dict[tuple[Rule, bool, tuple[tuple[int, Value], ...]], Join] = {}
+        self._silent: dict[tuple[Rule, ...], Part] = {}
+        self._prepared: set[tuple[Rule, ...]] = set()
+        self._version = run.version
+        self.pending = False
+
+    def join(self, rule: Rule, labelled: bool, fixed: Mapping[int, Value] = {}) -> Join:
+        labelled = labelled and bool(rule.actions)
+        key = rule, labelled, tuple(fixed.items())
+        join = self._joins.get(key)
+        if join is None:
+            join = None if labelled else self._run.joins.get(rule)
+            if join is None:
+                join = self._run.learner.join(rule, labelled, fixed)
+                self.pending = True
+            self._joins[key] = join
+            for group in rule.companions:
+                if group not in self._prepared:
+                    self._prepared.add(group)
+                    for silent in group:
+                        self.join(silent, False)
+        return join
+
+    def accompanied(self, rule: Rule, relation: Relation) -> Relation:
+        """The steps of a rule, each with or without the steps of its companions."""
+        relation = self._with_companions(rule, relation)
+        if not any(other.actions for group in rule.companions for other in group):
+            return relation
+        # There are many such rules, and each involves most agents. Alike, they become one part.
+        writes = frozenset(self._run.encoding.slots)
+        return gathered(Part(part.over(writes), writes) for part in relation)
+
+    def _with_companions(self, rule: Rule, relation: Relation) -> Relation:
+        for group in rule.companions:
+            silent = self._moves_or_stays(group)
+            relation = gathered(part.beside(silent) for part in relation)
+        return relation
+
+    def _moves_or_stays(self, group: tuple[Rule, ...]) -> Part:
+        if self._version != self._run.version:
+            self._silent, self._version = {}, self._run.version
+        if group not in self._silent:
+            parts = [Part(self._run.engine.true, frozenset())]
+            for rule in group:
+                parts += self._with_companions(rule, self.join(rule, False).relations.get((), ()))
+            self._silent[group] = merged(parts)
+        return self._silent[group]
+
+
+def columns_for(rule: Rule, label: Label) -> dict[int, Value] | None:
+    """The values that a label gives to a rule's columns, if it leaves no doubt about them."""
+    arguments: dict[object, Sequence[Value]] = dict(label)
+    if len(arguments) != len(rule.actions) or len(arguments) != len(label):
+        return None
+    if arguments.keys() != {signature for signature, _ in rule.actions}:
+        return None
+    return {
+        column: value
+        for signature, columns in rule.actions
+        for column, value in zip(columns, arguments[signature], strict=True)
+    }

@@ -1,0 +1,123 @@
+"""Steps that stay within one agent, and at most look at a hub, closed transitively.
+
+Closures that share no block commute, so one image under their product closes a set under them all.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.relations import Part, merged
+from wms_symbolic.symbolic.encoding.slots import Block
+from wms_symbolic.symbolic.images.moves import Group, GroupKey
+from wms_symbolic.symbolic.search.exploration import Exploration, Footprint
+
+
+class Local(NamedTuple):
+    """Groups whose steps are closed together."""
+
+    keys: frozenset[GroupKey]
+    footprint: Footprint
+
+
+class Closures:
+    def __init__(self, run: Exploration) -> None:
+        self._run = run
+        self.of: dict[GroupKey, Local] = {}
+        """By the key of each group that is closed."""
+        self.locals: dict[Local, tuple[Part, bool] | None] = {}
+        """Each with what `Group.closure` gives, once that is computed."""
+        self._candidates: dict[int, dict[GroupKey, Footprint]] = {}
+        self._agent: dict[GroupKey, int] = {}
+        self._products: dict[frozenset[Local], tuple[Group, bool]] = {}
+
+    def update(self, changed: Iterable[GroupKey], widened: bool) -> set[GroupKey]:
+        """Follow the groups that changed; give all keys whose Local may be another now."""
+        agents = set()
+        for key in changed:
+            if key in self.of:
+                self.locals[self.of[key]] = None
+            agents |= self._file(key, widened)
+        touched = {key for agent in agents for key in self._divide(agent)}
+        self._products = {
+            factors: product
+            for factors, product in self._products.items()
+            if all(self.locals.get(local) for local in factors)
+        }
+        return touched
+
+    def close(self, factors: frozenset[Local], closed: Bdd) -> None:
+        """Add to the reached set what these steps reach from its states outside `closed`."""
+        if not factors:
+            return
+        run = self._run
+        product, is_exact = self._product(factors)
+        while closed != run.reached:
+            closed, new = run.reached, run.reached & ~closed
+            run.reached |= product.post(new)
+            if is_exact:
+                return
+            run.tick()
+
+    def _product(self, factors: frozenset[Local]) -> tuple[Group, bool]:
+        if factors not in self._products:
+            part = Part(self._run.engine.true, frozenset())
+            closures, exact = zip(*map(self._closure, factors), strict=True)
+            for closure in sorted(closures, key=lambda c: -min(slot.position for slot in c.writes)):
+                part = part.beside(closure)
+            self._products[factors] = self._run.partitions.group(part), all(exact)
+        return self._products[factors]
+
+    def _closure(self, local: Local) -> tuple[Part, bool]:
+        closure = self.locals[local]
+        if closure is None:
+            part = merged(self._run.groups[key].part for key in local.keys)
+            closure = self.locals[local] = self._run.partitions.group(part).closure()
+        return closure
+
+    def _own(self, footprint: Footprint) -> set[Block]:
+        return {block for block in footprint.reads if block[:2] not in self._run.hubs}
+
+    def _file(self, key: GroupKey, widened: bool) -> set[int]:
+        """Note whether the group is a candidate; give the agents that must be divided again."""
+        run = self._run
+        old = self._agent.pop(key, None)
+        before = None if old is None else self._candidates[old].pop(key)
+        agents = set() if old is None else {old}
+        if key not in run.groups:
+            return agents
+        footprint = run.footprints[key]
+        own = self._own(footprint)
+        is_local = footprint.writes <= own and len({block[0] for block in own}) == 1
+        is_alone = len(run.encoding.places) == 1 and not run.hubs
+        if not is_local or is_alone or not run.groups[key].is_small:
+            return agents
+        agent = self._agent[key] = min(own)[0]
+        self._candidates.setdefault(agent, {})[key] = footprint
+        return set() if footprint == before and not widened else agents | {agent}
+
+    def _divide(self, agent: int) -> set[GroupKey]:
+        """Gather the agent's candidates that share a block, the narrowest first, while they fit."""
+        place = self._run.encoding.place
+        holders: dict[Block, Local] = {}
+        for key, footprint in sorted(
+            self._candidates[agent].items(), key=lambda c: len(c[1].reads)
+        ):
+            others = {holders[block] for block in self._own(footprint) if block in holders}
+            whole = footprint.union(*(other.footprint for other in others))
+            own = self._own(whole)
+            slots = (slot for block in own for slot in place(block[:2]).blocks[block])
+            if sum(len(slot.bits) for slot in slots) <= self._run.meter.tuning.closure_bits:
+                keys = frozenset([key]).union(*(other.keys for other in others))
+                holders.update(dict.fromkeys(own, Local(keys, whole)))
+        new = set(holders.values())
+        old = {local for local in self.locals if min(local.footprint.writes)[0] == agent}
+        for local in old - new:
+            del self.locals[local]
+            for key in local.keys:
+                if self.of.get(key) == local:
+                    del self.of[key]
+        for local in new - old:
+            self.locals[local] = None
+            self.of.update(dict.fromkeys(local.keys, local))
+        return {key for local in old ^ new for key in local.keys}

@@ -1,0 +1,84 @@
+"""Finds out by trial whether variables are better held in cells.
+
+When a variable has many values, a second attempt starts with it in cells. That is mostly far
+faster, but it can be far slower. So the two take ever longer turns, until one finishes, or the
+whole values are not well ahead after the same work.
+"""
+
+from math import inf
+
+from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.slots import Owner
+from wms_symbolic.symbolic.learning.cell_advice import Split
+from wms_symbolic.symbolic.search.attempt import Attempt, Setting
+
+
+class Restart(Exception):
+    """The encoding was replaced: every Bdd and Relation of the space is void."""
+
+
+class Race:
+    def __init__(self, setting: Setting, order: list[Owner]) -> None:
+        self._setting = setting
+        self._meter = setting.monitor.meter
+        self.attempt = Attempt(setting, order, {}, 0)
+        self._rival: Attempt | None = None
+        self._limit = inf
+
+    def proceed(self, work: float) -> bool:
+        """Search for about so much work, and tell whether all is reached.
+
+        Where it pauses has no influence on how the search goes on.
+        """
+        end = self._meter.work + work
+        while True:
+            try:
+                if self.attempt.follow(end, self._limit):
+                    self._rival, self._limit = None, inf
+                    return True
+                if self.attempt.work >= self._limit:
+                    self._judge()
+            except Split as split:
+                self._divide(split)
+            if self._meter.work >= end:
+                return False
+
+    def learn(self, states: Bdd) -> Bdd:
+        self.attempt.interrupt()
+        run = self.attempt.run
+        run.reached |= states
+        try:
+            return run.learn(states)
+        except Split as split:
+            self._divide(split)
+            raise Restart from None
+
+    def _divide(self, split: Split) -> None:
+        old = self.attempt
+        order = old.order
+        for owner in split.large:
+            order.remove(owner)
+            last = max(level for level, other in enumerate(order) if other[0] == owner[0])
+            order.insert(last + 1, owner)
+        self.attempt = Attempt(
+            self._setting, order, {**old.split, **split.samples}, max(old.tier, 1)
+        )
+        if not old.split:
+            old.splittable = old.run.learner.splittable = frozenset()
+            self._rival, self._limit = old, self._meter.tuning.head_start + old.work
+
+    def _judge(self) -> None:
+        assert self._rival is not None
+        last, other = self.attempt, self._rival
+        self.attempt, self._rival = other, last
+        if last.split:
+            return
+        whole, cells = (attempt.run.count(attempt.run.reached) for attempt in (last, other))
+        if 2 * whole <= 3 * cells:
+            self._rival, self._limit = None, inf
+        else:
+            self._limit = 2 * max(self._limit, other.work)
+        self._meter.decide(
+            f"{'go on with both' if self._rival else 'keep the cells'}: cells have reached "
+            f"{cells:,} states for work {other.work:,}, whole values {whole:,} for {last.work:,}"
+        )

@@ -1,0 +1,142 @@
+"""Improves the variable order during a search, by a trial on the states reached so far.
+
+This is sifting (Rudell, ICCAD 1993) on blocks: agents, then variables, then the slots of each
+variable. It works on a copy of the reached set, in an engine of its own. It gets a share of the
+work that images have taken, and that share falls whenever it does not pay.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import groupby
+from math import inf
+
+from wms_symbolic.symbolic.bdd.engine import Bdd, copy
+from wms_symbolic.symbolic.bdd.reordering import reorder
+from wms_symbolic.symbolic.bdd.sizing import trial_engine
+from wms_symbolic.symbolic.encoding.slots import Slot
+from wms_symbolic.symbolic.search.exploration import Exploration
+
+
+class Sifter:
+    """A small set shows a bad order as well as a large one, and is far cheaper to sift. So one is
+    put aside early, and is sifted only once the search has turned out to be costly.
+    """
+
+    def __init__(self) -> None:
+        self.sample: Bdd | None = None
+        self._least = 0
+        self._share = 1.0
+        self._size = 0
+
+    def consider(self, run: Exploration, size: int, images: int) -> None:
+        """`size` is that of the reached set, and `images` the work that they have taken."""
+        tuning = run.meter.tuning
+        if self.sample is None and size >= max(self._least, tuning.sift_nodes):
+            self.sample, self._size = run.reached, size
+        budget = self._size * tuning.sift_work_per_node
+        if self.sample is None or self._share * images < budget:
+            return
+        trial = _Trial(run, self.sample, max(budget, tuning.sift_work))
+        slots = trial.sift()
+        pays = trial.size <= tuning.sift_gain * self._size
+        run.meter.decide(
+            f"{'change' if pays else 'keep'} the order: after work {images:,} on images, "
+            f"sifting takes a sample from {self._size:,} nodes to {trial.size:,}"
+        )
+        if pays:
+            run.reorder(slots)
+            size = run.engine.size(run.reached)
+        self._share /= 3 if pays else 5
+        self.sample, self._least = None, max(self._least, 3 * min(self._size, size))
+
+
+class _Trial:
+    def __init__(self, run: Exploration, states: Bdd, budget: float) -> None:
+        self._run = run
+        self._meter, self._tuning = run.meter, run.meter.tuning
+        self._start, self._budget = run.meter.work, budget
+        self._slots = run.encoding.slots
+        bits = [bit for slot in self._slots for bit in slot.bits]
+        self._numbers = {bit: number for number, bit in enumerate(bits)}
+        self.size: float = run.engine.size(states)
+        self._first_size = self.size
+        self._engine = trial_engine(run.engine, int(self.size))
+        self._order = list(range(len(bits)))
+        self._engine.arrange(self._order)
+        self._states = copy(states, run.engine, self._engine, self._numbers)
+
+    def sift(self) -> Sequence[Slot]:
+        swaps = self._tuning.sift_swaps
+        self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= swaps)
+        self._pass(lambda slot: slot.owner, self._may_cross)
+        self._pass(lambda slot: slot, lambda one, other: one[0].owner == other[0].owner)
+        return self._slots
+
+    @property
+    def _is_over(self) -> bool:
+        """What has been gained buys more work."""
+        self._run.monitor.check()
+        return self._meter.work - self._start > self._budget * min(2, self._first_size / self.size)
+
+    def _may_cross(self, one: Sequence[Slot], other: Sequence[Slot]) -> bool:
+        """A variable that selects one of many cells must stay above them: see `Split.large`."""
+        return (
+            one[0].owner[0] != other[0].owner[0]
+            or max(_width(one), _width(other)) < self._tuning.large_bits
+        )
+
+    def _pass(
+        self,
+        grain: Callable[[Slot], Hashable],
+        may_cross: Callable[[Sequence[Slot], Sequence[Slot]], bool],
+    ) -> None:
+        idle = [slot for slot in self._slots if not slot.bits]
+        blocks = [list(slots) for _, slots in groupby((s for s in self._slots if s.bits), grain)]
+        for block in sorted(blocks, key=_width, reverse=True):
+            home = best = blocks.index(block)
+            del blocks[home]
+            moved = False
+            for places in (range(home - 1, -1, -1), range(home + 1, len(blocks) + 1)):
+                for place in places:
+                    if not may_cross(block, blocks[place - (place > home)]) or self._is_over:
+                        break
+                    size, moved = self._try([*blocks[:place], block, *blocks[place:]]), True
+                    if size < 0.98 * self.size:
+                        self.size, best = size, place
+                    elif size > self._tuning.sift_growth * self.size:
+                        break
+            blocks.insert(best, block)
+            if moved and not self._is_over:
+                self._try(blocks)
+        self._slots = _with_idle([slot for block in blocks for slot in block], idle)
+
+    def _try(self, blocks: Sequence[Sequence[Slot]]) -> float:
+        order = [self._numbers[bit] for block in blocks for slot in block for bit in slot.bits]
+        if not reorder(self._engine, self._order, order, range(len(order))):
+            return inf
+        size = self._engine.size(self._states)
+        # A swap of two bits rebuilds about half of the nodes on one level.
+        self._meter.work += _swaps(self._order, order) * size // (2 * len(order)) + len(order)
+        self._order = order
+        return size
+
+
+def _swaps(old: Sequence[int], new: Sequence[int]) -> int:
+    """About how many swaps of neighbours lead from one order to the other."""
+    levels = {bit: level for level, bit in enumerate(old)}
+    return sum(abs(levels[bit] - level) for level, bit in enumerate(new)) // 2
+
+
+def _width(slots: Sequence[Slot]) -> int:
+    return sum(len(slot.bits) for slot in slots)
+
+
+def _with_idle(slots: Sequence[Slot], idle: Sequence[Slot]) -> list[Slot]:
+    """Put each slot that has no bits yet above the first of its variable, or else of its agent."""
+    first: dict[Hashable, Slot] = {}
+    for slot in reversed(slots):
+        first[slot.block] = first[slot.owner] = first[slot.owner[0]] = slot
+    above: dict[Slot | None, list[Slot]] = {}
+    for slot in idle:
+        anchor = first.get(slot.block) or first.get(slot.owner) or first.get(slot.owner[0])
+        above.setdefault(anchor, []).append(slot)
+    return [*(s for slot in slots for s in (*above.get(slot, ()), slot)), *above.get(None, ())]

@@ -1,0 +1,43 @@
+"""Schedules of images that all end with the same reached set.
+
+Each is a generator that yields between images, so that a search can be paused.
+"""
+
+from collections.abc import Callable, Iterator
+
+from wms_symbolic.symbolic.search.exploration import Exploration
+from wms_symbolic.symbolic.search.priority_chaining import PriorityChaining
+
+
+def breadth_first(run: Exploration, chained: bool = False) -> Iterator[None]:
+    """One image per group and round. If chained, a group also takes what earlier ones found."""
+    empty = run.engine.false
+    frontier = run.reached
+    while frontier != empty:
+        run.round += 1
+        frontier &= run.learn(frontier)
+        run.regroup()
+        found = empty
+        for group in run.groups.values():
+            image = group.post(frontier)
+            found |= image
+            if chained:
+                frontier |= image & ~run.reached
+            yield
+        frontier = found & ~run.reached
+        run.reached |= frontier
+
+
+def chaining(run: Exploration) -> Iterator[None]:
+    return breadth_first(run, chained=True)
+
+
+def saturation(run: Exploration) -> Iterator[None]:
+    return PriorityChaining(run).steps()
+
+
+STRATEGIES: dict[str, Callable[[Exploration], Iterator[None]]] = {
+    "saturation": saturation,
+    "chaining": chaining,
+    "bfs": breadth_first,
+}
