@@ -13,8 +13,8 @@ FILES = {
     "empty.mmd": "",
     "index.html": "<!DOCTYPE html>\n<p>mine",
     "mine.svg": "<?xml version='1.0'?>\n<svg>my wms-symbolic sweep</svg>",
-    "out/a.trc": "my notes",
-    "out/deadlock.trc": "my notes",
+    "out/a.trc": "TODO\n",
+    "out/deadlock.trc": "milk\neggs\n",
     "out/violation-12.trc": "my notes",
 }
 LINKS = {"m.aut": "m.mcrl2", "m.csv": "m.mcrl2", "same.dot": "new.html", "new.csv": "new.png"}

@@ -8,8 +8,10 @@ import pytest
 
 from tests.support.command import QUEUE
 from wms_symbolic import InputError, loads
-from wms_symbolic.reports.files.file_kinds import TRACE
+from wms_symbolic.reports.files.file_kinds import trace_kind
 from wms_symbolic.reports.files.outputs import Outputs
+
+TRACE = trace_kind(["old", "new"])
 
 
 @pytest.fixture(autouse=True)
@@ -104,6 +106,9 @@ def test_what_came_during_the_work_is_not_replaced(file):
     [
         ("tau\r\na|b'\r\n\r\n", True),
         ("put([1, 2], {a: 1})|get(lambda x: Nat. x)|c\nTerminate\n", True),
+        ("old\ntau\n\nnew\n", True),
+        ("TODO\n", False),
+        ("old\nTODO\n", False),
         ("true\n", False),
         ("a\n% here it goes wrong\nb\n", False),
         ("init(a);", False),
@@ -141,6 +146,16 @@ def test_each_python_call_replaces_its_own_kind_and_no_other(tmp_path):
             with pytest.raises(InputError, match="it exists, and is not"):
                 save(path)
             assert path.read_text() == text
+
+
+def test_a_list_of_words_is_a_trace_only_if_the_model_has_those_actions(file):
+    model = loads("act a, b; init a + b;")
+    file.write_text("b\nTerminate\n")
+    model.check("[a]false").evidence.save(file)
+    assert file.read_text() == "a\n"
+    file.write_text("TODO\n")
+    with pytest.raises(InputError, match="is not a plain trace of this model"):
+        model.check("[a]false").evidence.save(file)
 
 
 def test_a_lifecycle_does_not_replace_its_table(tmp_path):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.models import Model
     from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_spaces import StateSpace
+    from wms_symbolic.reports.files.file_kinds import Kind
 
 
 class Session:
@@ -58,6 +59,12 @@ class Session:
     def one_standard_input(self, *paths: str) -> None:
         if paths.count("-") > 1:
             raise InputError("only one file can be `-`, the standard input")
+
+    def trace_kind(self, model: Model) -> Kind:
+        from wms_symbolic.api.results.told_traces import action_names
+        from wms_symbolic.reports.files.file_kinds import trace_kind
+
+        return trace_kind(action_names(model.network))
 
     def save(self, trace: Trace, path: str) -> str:
         trace.save(path)

@@ -43,7 +43,7 @@ class Result(NamedTuple):
     @property
     def evidence(self) -> Trace:
         """The trace, and then once round the loop."""
-        return Trace(self.trace.steps + self.loop.steps)
+        return self.trace.then(self.loop)
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -22,6 +22,7 @@ class Trace(tuple[str, ...]):
 
     steps: tuple[Event, ...]
     _inputs: tuple[str, ...] = ()
+    _actions: tuple[str, ...] = ()
 
     def __new__(cls, steps: Iterable[Event] = ()) -> Trace:
         steps = tuple(steps)
@@ -33,7 +34,13 @@ class Trace(tuple[str, ...]):
     def of(cls, network: Network, steps: Iterable[Step], inputs: Iterable[str] = ()) -> Trace:
         """`inputs` are files that the trace comes from, and that `save` must not replace."""
         trace = cls(events(network, steps))
-        trace._inputs = tuple(inputs)
+        trace._inputs, trace._actions = tuple(inputs), action_names(network)
+        return trace
+
+    def then(self, other: Trace) -> Trace:
+        """This trace, followed by one that starts where it ends."""
+        trace = Trace(self.steps + other.steps)
+        trace._inputs, trace._actions = self._inputs, self._actions
         return trace
 
     def __getnewargs__(self) -> tuple[tuple[Event, ...]]:
@@ -63,7 +70,12 @@ class Trace(tuple[str, ...]):
 
         Raises InputError if the file exists and is not such a trace.
         """
-        from wms_symbolic.reports.files.file_kinds import TRACE
+        from wms_symbolic.reports.files.file_kinds import trace_kind
         from wms_symbolic.reports.files.outputs import Outputs
 
-        Outputs(self._inputs).claim(path, TRACE).write(f"{label}\n" for label in self)
+        kind = trace_kind(self._actions or self)
+        Outputs(self._inputs).claim(path, kind).write(f"{label}\n" for label in self)
+
+
+def action_names(network: Network) -> tuple[str, ...]:
+    return tuple(action.name for action in (*network.specification.actions, network.terminate))

@@ -12,6 +12,7 @@ from wms_symbolic.cli.options import Defines, Engine, FormulaFiles, ModelPath, T
 if TYPE_CHECKING:
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.cli.session import Session
+    from wms_symbolic.reports.files.file_kinds import Kind
     from wms_symbolic.reports.files.outputs import Output
 
 
@@ -54,9 +55,6 @@ def check(
     given = _in_order(session.arguments, files or [], texts or [])
     names = [text_title(text) if inline else file_title(text) for text, inline in given]
     trace_files = _trace_files(given, names)
-    page = _claim([model, *(files or ())], html, trace_dir, trace_files)
-    if not given:
-        raise InputError("there is no formula to check", hint="name an .mcf file, or use -f TEXT")
     session.one_standard_input(model, *(files or ()))
     entries = [Result(name, None).as_json() for name in names]
 
@@ -66,7 +64,12 @@ def check(
         session.draft({"results": entries.copy(), "states": None}, open_ones, lasting)
 
     draft(0)
-    space = session.space(session.load(model, defines), engine)
+    loaded = session.load(model, defines)
+    kind = session.trace_kind(loaded)
+    page = _claim([model, *(files or ())], html, trace_dir, trace_files, kind)
+    if not given:
+        raise InputError("there is no formula to check", hint="name an .mcf file, or use -f TEXT")
+    space = session.space(loaded, engine)
     title = " ".join([space.model.name, *(f"-D {define}" for define in defines or ())])
     formulas = (Formula.from_text(t) if inline else Formula.from_file(t) for t, inline in given)
     answers = space.check_all(formulas)
@@ -107,7 +110,7 @@ def check(
 
 
 def _claim(
-    inputs: list[str], html: str | None, trace_dir: str | None, trace_files: list[str]
+    inputs: list[str], html: str | None, trace_dir: str | None, trace_files: list[str], kind: "Kind"
 ) -> "Output | None":
     """Refuses now what could not be written later, and gives the page's file."""
     if html is None and trace_dir is None:
@@ -117,7 +120,7 @@ def _claim(
 
     outputs = Outputs(inputs, printing=True)
     if trace_dir is not None:
-        outputs.claim_traces(trace_dir, trace_files)
+        outputs.claim_traces(trace_dir, trace_files, kind)
     hint = "--html takes a name for the page, as in `--html verdicts.html *.mcf`"
     return None if html is None else outputs.claim(html, PAGE, hint)
 

@@ -71,19 +71,21 @@ def lifecycle(
     if shown == "svg":
         need_graphviz()
     files = Outputs([model] if allowed is None else [model, allowed], printing=True)
+    loaded = session.load(model, defines)
+    kind = session.trace_kind(loaded)
     earlier = [] if trace_dir is None else _earlier_traces(trace_dir)
     if trace_dir is not None:
-        files.claim_traces(trace_dir, earlier)
+        files.claim_traces(trace_dir, earlier, kind)
     pictures = [claim_picture(files, path) for path in outputs or ()]
     told = shown == "text" and not settings.quiet
     traced = told or settings.json or trace_dir is not None or "html" in dict(pictures)
-    space = session.space(session.load(model, defines), engine)
+    space = session.space(loaded, engine)
     for found in Items(space, lifecycles(space, expression, allowed, traced)):
         text = str(found) if told else _answer(found, shown)
         session.draft({**found.as_json(), "complete": True}, text)
     traces = {f"violation-{n}.trc": trace for n, trace in enumerate(found.traces.values(), 1)}
     if trace_dir is not None:
-        files.claim_traces(trace_dir, [name for name in traces if name not in earlier])
+        files.claim_traces(trace_dir, [name for name in traces if name not in earlier], kind)
     for form, picture in pictures:
         picture.write([getattr(found, form)()])
         session.warn(f"wrote {picture.name}")

@@ -53,12 +53,15 @@ def reach(
     fields: dict[str, object] = {"states": None, "complete": False}
     fields |= {key: None for key in asked if asked[key]}
     session.draft(fields)
+    loaded = session.load(model, defines)
     if trace_dir is not None:
         from wms_symbolic.reports.files.outputs import Outputs
 
-        Outputs([model], printing=True).claim_traces(trace_dir, [_TRACE_FILE])
+        Outputs([model], printing=True).claim_traces(
+            trace_dir, [_TRACE_FILE], session.trace_kind(loaded)
+        )
     strategy = strategy or ("chaining" if chaining and not saturation else "saturation")
-    space = session.space(session.load(model, defines), engine, strategy)
+    space = session.space(loaded, engine, strategy)
     space.explore()
     fields["states"] = states = space.count()
     session.draft(fields)

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import BinaryIO, NamedTuple
 
 from wms_symbolic.language.syntax.lexer import KEYWORDS
@@ -29,15 +29,25 @@ def starting(noun: str, pattern: bytes) -> Kind:
     return Kind(noun, recognises)
 
 
-def _is_trace(file: BinaryIO) -> bool:
-    """Labels and nothing else: a comment is a user's work, and `true` is a formula."""
-    while line := file.readline(_READ):
-        text = line.decode("utf-8-sig", errors="replace").strip()
-        for part in _without_arguments(text).split("|") if text else ():
-            action = re.fullmatch(_ACTION, part, re.ASCII)
-            if action is None or action[1] in _RESERVED or '"' in text:
-                return False
-    return True
+def trace_kind(actions: Collection[str]) -> Kind:
+    """Labels and nothing else: a comment is a user's work, and `true` is a formula.
+
+    A list of single words could be anything, so then each must be one of the model's `actions`.
+    """
+
+    def recognises(file: BinaryIO) -> bool:
+        only_words = only_actions = True
+        while line := file.readline(_READ):
+            text = line.decode("utf-8-sig", errors="replace").strip()
+            for part in _without_arguments(text).split("|") if text else ():
+                action = re.fullmatch(_ACTION, part, re.ASCII)
+                if action is None or action[1] in _RESERVED or '"' in text:
+                    return False
+                only_words &= text == action[1]
+                only_actions &= action[1] == "tau" or action[1] in actions
+        return only_actions or not only_words
+
+    return Kind("a plain trace of this model", recognises)
 
 
 def _without_arguments(label: str) -> str:
@@ -51,7 +61,6 @@ def _without_arguments(label: str) -> str:
     return "".join(kept)
 
 
-TRACE = Kind("a plain trace", _is_trace)
 PAGE = starting(
     "a page that wms-symbolic wrote",
     rb'<!DOCTYPE html>\n.*?\n<body style="margin:0">\n<div class="wms">\n',

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeAlias
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.reports.files.file_kinds import TRACE, Kind
+from wms_symbolic.reports.files.file_kinds import Kind
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -61,12 +61,12 @@ class Outputs:
         self._claimed[identity] = output.name
         return output
 
-    def claim_traces(self, folder: AnyPath, names: Iterable[str]) -> None:
+    def claim_traces(self, folder: AnyPath, names: Iterable[str], kind: Kind) -> None:
         """Makes the folder, and raises InputError unless traces may get these names in it."""
         make_folder(folder)
         hint = "it is left as it is; move it, or choose another folder"
         for name in names:
-            self.claim(os.path.join(folder, name), TRACE, hint)
+            self.claim(os.path.join(folder, name), kind, hint)
 
 
 class Output:
