@@ -31,7 +31,7 @@ def flag(variable: Variable) -> Variable:
     return Variable(f"@lacks {variable.name}: {variable.sort}", BOOL)
 
 
-class Gaps:
+class Undefined:
     """`variables` may be dead, and the model has equations for the builtins in `completed`."""
 
     def __init__(self, variables: Collection[Variable], completed: Collection[str]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from math import inf
 
+from wms_symbolic.caches import Cache
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.programs.stages import Program
 from wms_symbolic.symbolic.bdd.engine import Bdd, union
@@ -33,7 +34,7 @@ class View:
         self.waiting = 0
         """How many of its lessons are in the learner's queue."""
         self.rows_with_inputs = 0
-        self._rows: dict[Bdd, Rows] = {}
+        self._rows: Cache[Bdd, Rows] = Cache(64)
         self._project: Callable[[Bdd, Bdd], Bdd] | None = None
         self._slots: list[Slot] | None = None
 
@@ -65,13 +66,12 @@ class View:
             if len(rows) > limit:
                 rows = rows[:limit]
                 return rows, union(self.encoding.engine.false, (cube for _, cube in rows))
-            if len(self._rows) > 64:
-                self._rows.clear()
-            self._rows[seen] = rows
+            self._rows.keep(seen, rows)
         return rows, seen
 
     def recode(self) -> None:
-        self._rows, self._project, self._slots = {}, None, None
+        self._rows.clear()
+        self._project = self._slots = None
 
     def _row(self, row: tuple[int, ...]) -> tuple[Values, Bdd]:
         codes = dict(zip(self.slots, row, strict=True))

@@ -7,17 +7,19 @@ evaluator has the last word, once for each combination of the values that the ex
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
+from wms_symbolic.data.three_valued import joined, junction
+from wms_symbolic.data.values.building import is_operation
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue, Stuck
 from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
-from wms_symbolic.language.trees.terms import Builtin, Sort, Term, Variable
-from wms_symbolic.language.trees.traversal import free_variables, negation
+from wms_symbolic.language.trees.terms import Sort, Term, Variable
+from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.slots import Owner, Slot, assignments, bits_of, top_down
 from wms_symbolic.symbolic.guarded.alternatives import UNKNOWN, Algebra, Guarded
 from wms_symbolic.symbolic.guarded.cell_access import Reading
 from wms_symbolic.symbolic.guarded.evaluation import Interpreter
-from wms_symbolic.symbolic.guarded.undefined import Gaps, flag
+from wms_symbolic.symbolic.guarded.undefined import Undefined, flag
 from wms_symbolic.symbolic.space import Space
 
 Partition: TypeAlias = dict[Value | None, Bdd]
@@ -84,36 +86,33 @@ class _Observer:
         states = self._encoding.project(states, slots)
         if states == self._false:
             return {}
-        match term:
-            case Builtin("&&" | "||", (left, right)):
-                found = self._junction(term.operator == "||", left, right, states)
-            case Builtin("=>", (left, right)):
-                found = self._junction(True, negation(left), right, states)
-            case Builtin("!", (operand,)) if _is_connective(operand):
-                inner = self.parts(operand, states).items()
-                found = {None if value is None else not value: states & p for value, p in inner}
-            case _:
-                found = self._atom(term, variables, slots, states)
+        if truth := self._connective(term, states):
+            true, false = truth
+            found = {True: states & true, False: states & false, None: states & ~(true | false)}
+        else:
+            found = self._atom(term, variables, slots, states)
         return {value: part for value, part in found.items() if part != self._false}
 
-    def _junction(self, decisive: bool, left: Term, right: Term, states: Bdd) -> Partition:
+    def _connective(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd] | None:
         """Each side on its own, so that plain evaluation never multiplies what both read."""
-        first = self.parts(left, states)
-        rest = states & ~first.get(decisive, self._false)
-        second = self.parts(right, rest)
-        undecided = rest & ~second.get(decisive, self._false)
-        neutral = first.get(not decisive, self._false) & second.get(not decisive, self._false)
-        return {
-            decisive: states & ~undecided,
-            not decisive: undecided & neutral,
-            None: undecided & ~neutral,
-        }
+        if is_operation(term, "!"):
+            truth = self._connective(term.arguments[0], states)
+            return truth and truth[::-1]
+        if not (sides := junction(term)):
+            return None
+        decisive, left, right = sides
+        first = self._truth(left, states)
+        return joined(decisive, first, self._truth(right, states & ~first[not decisive]))
+
+    def _truth(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd]:
+        parts = self.parts(term, states)
+        return parts.get(True, self._false), parts.get(False, self._false)
 
     def _atom(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> Partition:
         completed = self._space.network.evaluator.equations.completed
-        missing = self._guarded(Gaps(variables, completed).of(term), variables, slots, states)
+        missing = self._guarded(Undefined(variables, completed).of(term), variables, slots, states)
         found: Partition = {None: states & missing.get(True, self._false)}
         todo = states & ~found[None]
         known = self._false
@@ -197,7 +196,3 @@ class _Observer:
     def _tick(self) -> None:
         self._encoding.engine.tidy()
         self._space.monitor.check()
-
-
-def _is_connective(term: Term) -> bool:
-    return isinstance(term, Builtin) and term.operator in ("&&", "||", "=>")
