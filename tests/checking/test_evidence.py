@@ -172,3 +172,17 @@ def test_costly_property_does_not_hold_up_an_early_answer(model, impatient, monk
     costly = "nu X(n: Nat = 0). (val(n >= 0) && X(n + 1) && <tick>true)"
     verdicts = endless.check_all(costly, "[ring]false")
     assert [verdict.holds for verdict in verdicts] == [None, False]
+
+
+@pytest.mark.parametrize(
+    ("formula", "explanation"),
+    [
+        ("forall l: List(Nat). val(#l < 3)", "`val(#l < 3)` fails for l = [0, 0, 0]."),
+        ("[up] forall m, n: Nat. val(m * n != 6)", "fails for m = 1, n = 6."),
+        ("forall n: Nat. exists m: Nat. val(m + 1 == n)", "fails for n = 0."),
+    ],
+)
+def test_quantifier_over_data_alone_names_its_counterexample(model, formula, explanation):
+    verdict = model(LIFT).check(formula)
+    assert verdict.holds is False
+    assert verdict.explanation.endswith(explanation)

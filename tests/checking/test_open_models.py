@@ -199,3 +199,11 @@ def test_label_that_one_formula_cannot_list_does_not_fail_the_next_formula(model
     """)
     verdicts = subject.check_all("forall n: Nat. [get(n)]val(n > 2)", "[up*]<true>true")
     assert [verdict.holds for verdict in verdicts] == [True, True]
+
+
+def test_time_limit_while_going_around_an_error_gives_no_answer(model, monkeypatch):
+    tune(monkeypatch, spare_layers=10**9, spare_local_states=10**9, spare_states=10**9)
+    text = "act a, b; proc P(n: Nat) = a . P(n + 1) + (n == 3 && head([])) -> b . P(n); init P(0);"
+    verdict = model(text, monitor=Monitor(timeout=0.5)).check("[true*]<true>true")
+    assert verdict.holds is None
+    assert "time limit" in verdict.explanation

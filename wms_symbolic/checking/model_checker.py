@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
@@ -141,8 +140,7 @@ class _Run:
         if network.repertoire.is_light:
             search = GuidedSearch(PartialSpace(network, self._space.engine, monitor), fault)
             monitor.observe = self._space.progress
-            with suppress(LimitReached):
-                obstacle = self._follow(index, search) or fault
+            obstacle = self._follow(index, search) or fault
         if index not in self._verdicts:
             raise obstacle
         self._open.pop(index, None)

@@ -116,11 +116,10 @@ class Actions:
         if isinstance(node, Junction):
             yield from (self._labels(part, environment) for part in node.parts)
             return
-        values, doubt = self.ranges.of(node, environment)
-        if doubt and (truth := self.ranges.logic.truth(node, environment)) is not None:
-            found = EVERYTHING if truth else NOTHING
+        values, doubt, decided = self.ranges.of(node, environment)
+        if decided:
+            found = NOTHING if node.conjunctive else EVERYTHING
             yield _Labels(found, found)
-            return
         for value in values:
             self.alphabet.arena.tick()
             yield self._labels(node.body, {**environment, node.number: value})

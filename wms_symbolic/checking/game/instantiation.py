@@ -178,7 +178,7 @@ class Game:
     def _build(self, node: Node, environment: Environment) -> Vertex:
         if isinstance(node, Test):
             truth = node.expression.value(environment) == node.expected
-            return self._fact(node, environment, truth)
+            return self._constant(node, environment, truth)
         if isinstance(node, Call):
             return self._instance(node, environment)
         if isinstance(node, Modal):
@@ -240,10 +240,7 @@ class Game:
 
     def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
         if not self._triggers.get(node):
-            ranges = self.actions.ranges
-            found = ranges.of(node, environment)
-            if found.doubt and (truth := ranges.logic.truth(node, environment)) is not None:
-                return self._fact(node, environment, truth)
+            found = self.actions.ranges.of(node, environment)
             if (
                 len(found.values) > self.arena.tuning.few_values
                 and node not in self._triggers
@@ -262,10 +259,12 @@ class Game:
         return vertex
 
     def _cases(self, node: Quantified, environment: Environment, found: Range) -> Iterable[Vertex]:
-        values, doubt = found
+        values, doubt, decided = found
         for value in values:
             self.arena.tick()
             yield self._vertex(node.body, {**environment, node.number: value})
+        if decided:  # last, since a case would name its value
+            yield self._constant(node, environment, not node.conjunctive)
         if doubt is not None:
             yield self._unknown(node, environment, doubt)
 
@@ -316,13 +315,9 @@ class Game:
     def _constant(self, node: Node, environment: Environment, truth: bool) -> Vertex:
         vertex = Vertex(node, environment, truth, self.arena.empty)
         vertex.constant, vertex.everywhere = True, not self._frugal
-        vertex.asked, vertex.done = self.arena.states, self.arena.inner
-        return vertex
-
-    def _fact(self, node: Node, environment: Environment, truth: bool) -> Vertex:
-        """A constant that does not rest on the steps, and so holds where those are unknown too."""
-        vertex = self._constant(node, environment, truth)
-        vertex.done = vertex.asked
+        # What does not rest on the steps holds where those are unknown too.
+        vertex.asked = self.arena.states
+        vertex.done = vertex.asked if node.logical else self.arena.inner
         return vertex
 
     def _unknown(self, node: Node, environment: Environment, error: InputError) -> Vertex:

@@ -21,10 +21,14 @@ if TYPE_CHECKING:
 
 
 class Range(NamedTuple):
-    """With a `doubt`, other values may matter too: these can only give a witness."""
+    """With a `doubt`, other values may matter too: these can only give a witness.
+
+    If it is `decided`, a witness or counterexample is known to exist, perhaps not among these.
+    """
 
     values: Sequence[Value]
     doubt: Undecided | None = None
+    decided: bool = False
 
 
 class Ranges:
@@ -34,10 +38,16 @@ class Ranges:
         self._tuning = alphabet.arena.tuning
         self._samples = self._tuning.samples
         self.bounds = Bounds(form, alphabet)
-        self.logic = Logic(form, self._tuning.few_values)
+        self._logic = Logic(form, self._tuning.few_values)
 
     def of(self, node: Quantified, environment: Environment) -> Range:
-        """Where that leaves a doubt, `logic` may know the answer; it does its own searching."""
+        found = self._values(node, environment)
+        truth = self._logic.truth(node, environment) if found.doubt else None
+        if truth is None:
+            return found
+        return Range([]) if truth == node.conjunctive else Range(found.values, decided=True)
+
+    def _values(self, node: Quantified, environment: Environment) -> Range:
         evaluator, sort = self._form.evaluator, node.variable.sort
         size = evaluator.size(sort)
         if size is not None and size <= self._tuning.few_values:
@@ -46,6 +56,7 @@ class Ranges:
         inputs = holes.open_patterns(node, node.number, environment) if holes else []
         # Labels do not narrow down the values of an open input, but guards may.
         efforts = [Effort.GUARDS] if inputs else [Effort.LABELS, Effort.GUARDS]
+        # For a quantifier over data alone, the solver does its own searching.
         special, rest = self._split(node, environment, efforts, not node.logical)
         values = members(special, sort)
         if values is None:
