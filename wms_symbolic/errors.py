@@ -1,13 +1,17 @@
 """Every exception that the package raises on purpose, and the source positions that they cite."""
 
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 
-class Source(NamedTuple):
+class Source(NamedTuple("Source", [("name", str), ("text", str)])):
     """A text, and the name by which messages call it."""
 
-    name: str
-    text: str
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     def __repr__(self) -> str:
         return f"Source({self.name!r})"
@@ -21,11 +25,11 @@ class Position(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.offset) + 1
+        return bisect_right(self.source.line_starts, self.offset)
 
     @property
     def column(self) -> int:
-        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+        return self.offset - self.source.line_starts[self.line - 1] + 1
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"

@@ -1,9 +1,10 @@
-"""Finds the cycles of a directed graph, such as that of the sorts that name each other."""
+"""Puts things in classes: by a key, or by the cycles of a directed graph on them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar
 
 Vertex = TypeVar("Vertex")
+Key = TypeVar("Key")
 
 
 def components(
@@ -40,3 +41,11 @@ def components(
                 else:
                     parent = path[-1][0]
                     low[parent] = min(low[parent], low[vertex])
+
+
+def grouped(items: Iterable[Vertex], key: Callable[[Vertex], Key]) -> dict[Key, list[Vertex]]:
+    """The items by their keys. Both keep the order in which they come."""
+    groups: dict[Key, list[Vertex]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

@@ -35,6 +35,23 @@ def test_info_cuts_the_tables_of_a_large_model_short():
     assert max(map(len, full.splitlines())) <= 100
 
 
+def test_info_prints_agents_and_rules():
+    found, text = answer("info", "-", model=PIPELINE), run("info", "-", model=PIPELINE).stdout
+    assert "\n    look(b) . Cell  % line 3" in found["agents"][0]["text"]
+    assert found["rules"][2]["text"] == "rule look(x1)\n  Cell: look(x1)  % line 3"
+    for part in (*found["agents"], *found["rules"]):
+        assert part["text"].replace("\n", "\n  ") in text
+
+
+def test_info_cuts_a_long_agent_short():
+    wide = f"b({list(range(100))}) . P"
+    body = " + ".join([wide, *[f"a({n}) . P" for n in range(50)]])
+    model = f"act a: Nat; b: List(Nat); proc P = {body}; init P;"
+    short, full = (run("info", "-", *flag, model=model).stdout for flag in ([], ["--full"]))
+    assert "and 14 more lines" in short
+    assert (wide in short, wide in full) == (False, True)
+
+
 def test_info_on_an_infinite_model_shows_what_was_found():
     found = answer("info", "-", "--timeout", 0.6, model=ENDLESS, code=3)
     assert not found["complete"]

@@ -12,7 +12,7 @@ from wms_symbolic.language.trees.traversal import free_variables, subterms
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Rule
 from wms_symbolic.network.ports import arguments_of
-from wms_symbolic.network.programs.stages import Program
+from wms_symbolic.network.programs.summand_programs import Program
 from wms_symbolic.network.rules.instances import Given
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.partial import PartialSpace

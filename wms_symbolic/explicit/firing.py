@@ -8,7 +8,7 @@ from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Local, Rule, State
-from wms_symbolic.network.programs.stages import Stage
+from wms_symbolic.network.programs.parties import Stage
 from wms_symbolic.network.programs.summand_programs import Program, Query, Row
 
 Columns: TypeAlias = dict[int, Value]

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from wms_symbolic.language.syntax.priorities import INFIX
-from wms_symbolic.language.trees.printing import term_text
+from wms_symbolic.language.trees.printing import called, term_text
 from wms_symbolic.language.trees.terms import (
     Apply,
     Binder,
@@ -67,10 +67,10 @@ def linear_text(printed: str) -> str:
         lines.append(f"eqn ({_text(condition)}) -> {_text(left)} = {_text(right)};")
     lines += [f"act {name}{': ' if on else ''}{_product(on)};" for _, name, on in actions]
     process = _unused("P", [action[1] for action in actions])
-    lines.append(f"proc {process}{_bracketed([_declared([p]) for p in parameters])} =")
+    lines.append(f"proc {called(process, [_declared([p]) for p in parameters])} =")
     lines += [f"    {_summand(summand, process, bool(parameters))} +" for summand in summands]
     _, arguments, distribution = initial
-    start = process + _bracketed([_text(argument) for argument in arguments])
+    start = called(process, [_text(argument) for argument in arguments])
     return "\n".join([*lines, "    delta;", f"init {_chance(distribution)}{start};", ""])
 
 
@@ -123,10 +123,6 @@ def _unused(name: str, taken: Sequence[str]) -> str:
     return name
 
 
-def _bracketed(parts: Sequence[str]) -> str:
-    return f"({', '.join(parts)})" if parts else ""
-
-
 def _declared(names: Iterable[Tree]) -> str:
     return ", ".join([f"{name}: {_sort(sort)}" for _, name, sort, *_ in names])
 
@@ -152,7 +148,7 @@ def _sort(sort: Tree) -> str:
 
 def _constructor(name: str, fields: list[Tree], recogniser: str) -> str:
     written = [f"{field}{': ' if field else ''}{_sort(sort)}" for _, field, sort in fields]
-    return name + _bracketed(written) + (f"?{recogniser}" if recogniser else "")
+    return called(name, written) + (f"?{recogniser}" if recogniser else "")
 
 
 def _summand(summand: Tree, process: str, has_parameters: bool) -> str:
@@ -160,7 +156,7 @@ def _summand(summand: Tree, process: str, has_parameters: bool) -> str:
     if step == "Delta":
         return "delta"
     head = f"sum {_declared(variables)}. " if variables else ""
-    actions = [label[1] + _bracketed([_text(a) for a in on]) for _, label, on in step[1]]
+    actions = [called(label[1], [_text(a) for a in on]) for _, label, on in step[1]]
     moment = "" if time[1] == "@undefined_real" else f" @ ({_text(time)})"
     updates = ", ".join([f"{variable[1]} = {_text(value)}" for _, variable, value in assignments])
     after = _chance(distribution) + process + (f"({updates})" if has_parameters else "")

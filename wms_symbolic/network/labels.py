@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Value, ordered
+from wms_symbolic.language.trees.printing import called
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Label
 
@@ -27,9 +28,7 @@ def label(actions: Iterable[tuple[Signature, tuple[Value, ...]]]) -> Label:
 
 
 def action_text(signature: Signature, values: tuple[Value, ...], evaluator: Evaluator) -> str:
-    if not values:
-        return signature.name
-    return f"{signature.name}({', '.join(map(evaluator.text, values, signature.sorts))})"
+    return called(signature.name, [*map(evaluator.text, values, signature.sorts)])
 
 
 def label_text(label: Label, evaluator: Evaluator) -> str:

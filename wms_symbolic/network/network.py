@@ -10,12 +10,14 @@ from wms_symbolic.language.trees.processes import Signature, Specification
 from wms_symbolic.network.agents.decomposition import derive
 from wms_symbolic.network.parts import TERMINATE, Rule, State
 from wms_symbolic.network.ports import find_ports
-from wms_symbolic.network.programs.stages import Stage, Staging
+from wms_symbolic.network.programs.parties import Stage
+from wms_symbolic.network.programs.stages import Staging
 from wms_symbolic.network.rules.rulebook import Rulebook
 from wms_symbolic.network.switches import switched_off
 from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:
+    from wms_symbolic.network.listing import Listing
     from wms_symbolic.network.rules.repertoire import Repertoire
 
 
@@ -36,7 +38,7 @@ class Network:
         self.agents, self.scope = derive(specification, self.evaluator)
         self.initial: State = tuple(agent.initial for agent in self.agents)
         self.terminate = _termination(specification)
-        profiles = find_ports(self.agents, self.scope, self.evaluator)
+        self._profiles = profiles = find_ports(self.agents, self.scope, self.evaluator)
         self.staging = Staging(self.agents, profiles, self.evaluator)
         self._rulebook = Rulebook(self.scope, len(self.agents), profiles, self.terminate)
         self.rules = self._rulebook.rules
@@ -55,6 +57,12 @@ class Network:
     @cached_property
     def repertoire(self) -> "Repertoire":
         return self._rulebook.repertoire()
+
+    @cached_property
+    def listing(self) -> "Listing":
+        from wms_symbolic.network.listing import Listing
+
+        return Listing(self.agents, self.rules, self._profiles, self.evaluator)
 
     def lenient(self) -> "Network":
         """The same network, but not `strict`."""

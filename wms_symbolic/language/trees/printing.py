@@ -1,6 +1,6 @@
 """Sorts and terms as mCRL2 text that reads back to the same tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from wms_symbolic.language.syntax.priorities import (
     BINDER,
@@ -43,6 +43,15 @@ def product_text(sorts: Iterable[Sort]) -> str:
     )
 
 
+def variables_text(variables: Iterable[Variable]) -> str:
+    return ", ".join([f"{variable.name}: {sort_text(variable.sort)}" for variable in variables])
+
+
+def called(name: str, arguments: Sequence[str]) -> str:
+    """`name(a, b)`, or just the name if there are no arguments."""
+    return f"{name}({', '.join(arguments)})" if arguments else name
+
+
 def term_text(term: Term) -> str:
     return _text(term)[0]
 
@@ -69,7 +78,7 @@ def _text(term: Term) -> tuple[str, int]:
         case Builtin(operator, arguments):
             return _builtin_text(operator, arguments)
         case Binder(kind, variables, body):
-            declared = ", ".join([f"{v.name}: {sort_text(v.sort)}" for v in variables])
+            declared = variables_text(variables)
             if kind in ("set", "bag"):
                 return f"{{ {declared} | {term_text(body)} }}", POSTFIX
             return f"{kind} {declared}. {_operand(body, BINDER)}", BINDER

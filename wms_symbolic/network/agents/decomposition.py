@@ -19,7 +19,7 @@ from wms_symbolic.network.agents.continuations import Continuations, Invocation,
 from wms_symbolic.network.agents.control import Control
 from wms_symbolic.network.agents.definitions import Definitions, entry_names, first_call
 from wms_symbolic.network.agents.flowcharts import Flowchart, flowchart
-from wms_symbolic.network.agents.naming import Lines, agent_names
+from wms_symbolic.network.agents.naming import agent_names
 from wms_symbolic.network.agents.propagation import instantiate
 from wms_symbolic.network.agents.routine_builder import Globals, Routines
 from wms_symbolic.network.parts import Agent, Scope
@@ -40,14 +40,13 @@ def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Ag
     parts = tree.parts(specification.initial, _Frame("Main", {}, frozenset(), False))
 
     control = Control(continuations)
-    lines = Lines()
     charts: dict[Routine, Flowchart] = {}
     names = agent_names([(leaf.name, leaf.written) for leaf in tree.leaves], evaluator)
     agents = []
     for name, leaf in zip(names, tree.leaves, strict=True):
         if leaf.start not in charts:
             charts[leaf.start] = flowchart(
-                control.graph(leaf.start), continuations.simplify, evaluator, lines
+                control.graph(leaf.start), continuations.simplify, evaluator
             )
         agents.append(instantiate(charts[leaf.start], leaf.arguments, name, evaluator))
     if len(parts) == 1 and isinstance(parts[0], Scope):

@@ -9,7 +9,7 @@ from wms_symbolic.language.trees.terms import Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, substitute
 from wms_symbolic.network.agents.continuations import Routine, spelling, substituted_actions
 from wms_symbolic.network.agents.control import Graph, Move
-from wms_symbolic.network.agents.naming import Lines, point_names
+from wms_symbolic.network.agents.naming import point_names
 from wms_symbolic.network.agents.sums import Tidier
 from wms_symbolic.network.parts import Point, Summand
 
@@ -33,9 +33,7 @@ class _Place(NamedTuple):
     renamed: dict[Variable, Variable]
 
 
-def flowchart(
-    graph: Graph, simplify: Callable[[Term], Term], evaluator: Evaluator, lines: Lines
-) -> Flowchart:
+def flowchart(graph: Graph, simplify: Callable[[Term], Term], evaluator: Evaluator) -> Flowchart:
     """Parameters of different points share a variable if the model spells them alike."""
     indices: dict[Variable, int] = {}
     places: dict[Routine, _Place] = {}
@@ -57,7 +55,7 @@ def flowchart(
                 summands[source.number].extend(tidier.tidied(summand, simplify))
     points = tuple(
         Point(name, frozenset(place.indices.values()), point.origin.at)
-        for name, (point, place) in zip(point_names(places, lines), places.items(), strict=True)
+        for name, (point, place) in zip(point_names(places), places.items(), strict=True)
     )
     return Flowchart(points, variables, summands)
 

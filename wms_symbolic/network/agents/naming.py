@@ -1,34 +1,18 @@
 """The names by which users know agents and control points."""
 
-import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Sequence
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.literals import constant_value
-from wms_symbolic.errors import NOWHERE, Position, Source
+from wms_symbolic.errors import NOWHERE
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.agents.continuations import Routine
 
 _LONGEST_SUFFIX = 24
 
 
-class Lines:
-    """Finds lines and columns without reading the text again for each."""
-
-    def __init__(self) -> None:
-        self._starts: dict[Source, list[int]] = {}
-
-    def locate(self, at: Position) -> tuple[int, int]:
-        if at.source not in self._starts:
-            self._starts[at.source] = [0, *[m.end() for m in re.finditer("\n", at.source.text)]]
-        starts = self._starts[at.source]
-        line = bisect_right(starts, at.offset)
-        return line, at.offset - starts[line - 1] + 1
-
-
-def point_names(points: Collection[Routine], lines: Lines) -> list[str]:
+def point_names(points: Collection[Routine]) -> list[str]:
     """`P` at the start of a process, and inside it `P:line`, or `P:line:column` if need be."""
     choices = []
     for point in points:
@@ -36,8 +20,7 @@ def point_names(points: Collection[Routine], lines: Lines) -> list[str]:
         if point.named or at == NOWHERE:
             choices.append((process, process))
         else:
-            line, column = lines.locate(at)
-            choices.append((f"{process}:{line}", f"{process}:{line}:{column}"))
+            choices.append((f"{process}:{at.line}", f"{process}:{at.line}:{at.column}"))
     uses = Counter(short for short, _ in choices)
     return _distinct([short if uses[short] == 1 else long for short, long in choices], "#")
 

@@ -15,7 +15,7 @@ from wms_symbolic.language.trees.terms import TRUE, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables, substitute
 from wms_symbolic.network.parts import Summand
 from wms_symbolic.network.ports import arguments_of
-from wms_symbolic.network.programs.stages import Party, Stage, cheapest
+from wms_symbolic.network.programs.parties import Party, Stage, cheapest
 from wms_symbolic.network.programs.summand_programs import Question, stand_in
 
 

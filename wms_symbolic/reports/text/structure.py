@@ -13,6 +13,7 @@ from wms_symbolic.symbolic.space import Space
 
 _ROWS = 200  # of each table, unless all are asked for
 _COLUMNS = 100
+_LINES, _WIDTH = 40, 200  # of the text of one agent or rule, unless all is asked for
 _NAMED = 4  # agents in the name of a rule
 _MARKS = {(False, False): ".", (True, False): "r", (False, True): "w", (True, True): "+"}
 
@@ -23,6 +24,7 @@ class AgentInfo(NamedTuple):
     summands: int
     bits: int
     variables: tuple[str, ...]
+    text: str
 
 
 class SlotInfo(NamedTuple):
@@ -41,6 +43,7 @@ class RuleInfo(NamedTuple):
     agents: tuple[str, ...]
     reads: tuple[int, ...]
     writes: tuple[int, ...]
+    text: str
 
 
 class Structure(NamedTuple):
@@ -62,17 +65,20 @@ class Structure(NamedTuple):
         return self.text()
 
     def text(self, full: bool = False) -> str:
-        """Unless `full`, long tables are cut short."""
+        """Unless `full`, long tables and texts are cut short."""
         rows = None if full else _ROWS
         agents = [(a.name, a.points, a.summands, len(a.variables), a.bits) for a in self.agents]
         slots = [(slot.column, slot.name, slot.values, slot.bits) for slot in self.slots]
-        rules = list(Counter(self.rules).items())
+        rules = list(Counter(rule._replace(text="") for rule in self.rules).items())
         return "\n".join(
             [
                 *self.summary(),
                 "\nAgents",
                 *table([("name", "points", "summands", "variables", "bits"), *agents[:rows]]),
                 *_left_out(agents, rows),
+                *_texts([agent.text for agent in self.agents], full),
+                "\nRules: the agents that step together; arguments with one name are equal",
+                *_texts([rule.text for rule in self.rules], full),
                 "\nSlots, in the variable order; an agent's name stands for its control point",
                 *table([("column", "name", "values", "bits"), *slots[:rows]]),
                 *_left_out(slots, rows),
@@ -124,13 +130,13 @@ def structure(space: Space) -> Structure:
     ports = {port for rule in network.rules for port in rule.ports}
     access = {port: _access(network.agents[port.agent], port) for port in ports}
 
-    def row(rule: Rule) -> RuleInfo:
+    def row(rule: Rule, text: str) -> RuleInfo:
         reads, writes = (
             tuple(sorted({columns[owner] for port in rule.ports for owner in access[port][side]}))
             for side in (0, 1)
         )
         agents = tuple(network.agents[port.agent].name for port in rule.ports)
-        return RuleInfo(_actions(rule), agents, reads, writes)
+        return RuleInfo(_actions(rule), agents, reads, writes, text)
 
     return Structure(
         space.count(space.reached),
@@ -144,6 +150,7 @@ def structure(space: Space) -> Structure:
                 len(agent.summands),
                 sum(len(slot.bits) for slot in encoding.slots_of(index)),
                 agent.names,
+                network.listing.agents[index],
             )
             for index, agent in enumerate(network.agents)
         ),
@@ -151,7 +158,7 @@ def structure(space: Space) -> Structure:
         tuple(
             SlotInfo(s.name, columns[s.owner], len(s.values), len(s.bits)) for s in encoding.slots
         ),
-        tuple(map(row, network.rules)),
+        tuple(map(row, network.rules, network.listing.rules)),
     )
 
 
@@ -180,6 +187,20 @@ def _actions(rule: Rule) -> str:
     return (shown or "tau") + (f" (hidden: {hidden})" if hidden else "")
 
 
+def _texts(texts: Sequence[str], full: bool) -> list[str]:
+    """Unless `full`, the first texts that fill about _ROWS lines, each of them cut short."""
+    lines: list[str] = []
+    for shown, text in enumerate(texts):
+        own = text.split("\n")
+        if not full:
+            if len(lines) >= _ROWS:
+                return [*lines, "", *_left_out(texts, shown)]
+            cut = [line if len(line) <= _WIDTH else f"{line[: _WIDTH - 3]}..." for line in own]
+            own = [*cut[:_LINES], *_left_out(own, _LINES, "more lines")]
+        lines += ["", *[f"  {line}" for line in own]]
+    return lines
+
+
 def _title(rule: RuleInfo, alike: int) -> str:
     who = ", ".join(rule.agents) if len(rule.agents) <= _NAMED else f"{len(rule.agents)} agents"
     return f"{rule.actions} by {who}" + (f" ({alike} rules)" if alike > 1 else "")
@@ -189,6 +210,6 @@ def _mark(rule: RuleInfo, column: int) -> str:
     return _MARKS[column in rule.reads, column in rule.writes]
 
 
-def _left_out(rows: Sequence[object], shown: int | None) -> list[str]:
+def _left_out(rows: Sequence[object], shown: int | None, what: str = "more") -> list[str]:
     more = 0 if shown is None else len(rows) - shown
-    return [f"  and {more:,} more, which --full and --json show"] if more > 0 else []
+    return [f"  and {more:,} {what}, which --full and --json show"] if more > 0 else []

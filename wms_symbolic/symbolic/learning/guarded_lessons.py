@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from wms_symbolic.network.programs.stages import Program
+from wms_symbolic.network.programs.summand_programs import Program
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.cells import Place
 from wms_symbolic.symbolic.encoding.layout import Encoding, Growth

@@ -12,7 +12,8 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.parts import Label, Rule
-from wms_symbolic.network.programs.stages import Query, Stage
+from wms_symbolic.network.programs.parties import Stage
+from wms_symbolic.network.programs.summand_programs import Query
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, Writes, gathered, merged
 from wms_symbolic.symbolic.encoding.slots import Owner, bits_of, cube_of

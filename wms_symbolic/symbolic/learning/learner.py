@@ -6,7 +6,7 @@ from math import inf
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.network.parts import Rule, State
-from wms_symbolic.network.programs.stages import Query
+from wms_symbolic.network.programs.summand_programs import Query
 from wms_symbolic.symbolic.bdd.engine import Bdd, union
 from wms_symbolic.symbolic.encoding.layout import Encoding, Growth
 from wms_symbolic.symbolic.learning.cell_advice import Splitter

@@ -6,7 +6,7 @@ from math import inf
 
 from wms_symbolic.caches import Cache
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.network.programs.stages import Program
+from wms_symbolic.network.programs.summand_programs import Program
 from wms_symbolic.symbolic.bdd.engine import Bdd, union
 from wms_symbolic.symbolic.encoding.layout import Encoding, Growth
 from wms_symbolic.symbolic.encoding.relations import Part

@@ -8,7 +8,7 @@ which is given up when it has cost as much as the rows would.
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from wms_symbolic.network.programs.stages import Program
+from wms_symbolic.network.programs.summand_programs import Program
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.layout import Encoding, Growth
 from wms_symbolic.symbolic.learning.lessons import Lesson

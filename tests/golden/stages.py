@@ -1,0 +1,60 @@
+"""The stages that a golden case can name. Each takes the text of a model, and gives a text."""
+
+from wms_symbolic import loads
+from wms_symbolic.errors import Source
+from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.language.reading import read_model, read_term
+from wms_symbolic.language.trees.printing import sort_text, term_text
+from wms_symbolic.language.trees.traversal import children
+from wms_symbolic.network.labels import label_text
+from wms_symbolic.network.network import Network
+
+
+def network_of(model):
+    return Network(read_model(Source("model", model)))
+
+
+def typed(model, text):
+    """The term `text`, and under each term its parts, all with their sorts."""
+
+    def lines(term, depth):
+        yield f"{'  ' * depth}{term_text(term)}  :: {sort_text(term.sort)}"
+        for part in children(term):
+            yield from lines(part, depth + 1)
+
+    term = read_term(Source("term", text), read_model(Source("model", model)), {})
+    return "\n".join(lines(term, 0))
+
+
+def agents(model):
+    return "\n".join(network_of(model).listing.agents)
+
+
+def rules(model):
+    return "\n".join(network_of(model).listing.rules)
+
+
+def stages(model):
+    """Of each rule, when its label is wanted."""
+    network = network_of(model)
+    return "\n".join(network.listing.stages(r, network.stages(r, True)) for r in network.rules)
+
+
+def steps(model):
+    """Every reachable state, breadth first, with its transitions."""
+    network = network_of(model)
+    stepper, states, lines = Stepper(network), [network.initial], []
+    for number, state in enumerate(states):  # the list grows while it is read
+        lines.append(f"{number}: {network.listing.state(state)}")
+        for step in stepper.steps(state):
+            if step.target not in states:
+                states.append(step.target)
+            label = label_text(step.label, network.evaluator)
+            lines.append(f"  {label} -> {states.index(step.target)}")
+    return "\n".join(lines)
+
+
+def encoding(model):
+    """The slots from the top of the BDD down, once all states are found."""
+    slots = loads(model).explore().info().slots
+    return "\n".join(f"{slot.name}: values {slot.values}, bits {slot.bits}" for slot in slots)
