@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from wms_symbolic.api.models import Model, load, loads
-    from wms_symbolic.api.results.check_results import Replay, Result
+    from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.api.results.lifecycles import Lifecycle
+    from wms_symbolic.api.results.replay_results import Replay
     from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.state_spaces import StateSpace
@@ -56,6 +57,7 @@ _HOMES = (
     "api.state_spaces",
     "api.results.told_traces",
     "api.results.check_results",
+    "api.results.replay_results",
     "api.states.python_values",
     "api.state_sets",
     "api.results.lifecycles",

@@ -60,7 +60,8 @@ def expressions(model):
 
 def values_of(known, text):
     """By the plain evaluator; None also if any variable that is mentioned is dead."""
-    expression, evaluator = read_expression(known.model, text), known.model.network.evaluator
+    network = known.model.network
+    expression, evaluator = read_expression(network, text), network.evaluator
 
     def at(state):
         values = {v: state[agent][index] for v, (agent, index) in expression.places.items()}

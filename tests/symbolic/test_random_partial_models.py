@@ -96,7 +96,7 @@ def test_where_finds_the_states_in_which_a_guard_is_true(mode):
     states = explicit(network).states
     fixed = ["if(head(l) == 0, n + 1, n + 1) == 1", "l . 2 == l . n", "head(n |> tail(l)) == 1"]
     for text in [*fixed, *(random_term(chance, "B", 3) for _ in range(60))]:
-        expression = read_expression(space.model, text)
+        expression = read_expression(space.model.network, text)
         guard = network.evaluator.compile(expression.term, list(expression.places))
         truths = Counter()
         for state in states:

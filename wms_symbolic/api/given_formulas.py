@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.errors import Source
@@ -10,14 +11,15 @@ from wms_symbolic.language.reading import read_source
 
 
 class Formula(NamedTuple):
-    """The text of a formula, and the name by which results call it."""
+    """The text of a formula, the name by which results call it, and its file if it has one."""
 
     name: str
     source: Source
+    file: str | None = None
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Formula:
-        return cls(file_title(path), read_source(path))
+        return cls(file_title(path), read_source(path), os.fspath(path))
 
     @classmethod
     def from_text(cls, text: str) -> Formula:
@@ -34,6 +36,16 @@ def as_formula(given: FormulaLike) -> Formula:
     if isinstance(given, str) and ("\n" in given or not given.endswith(".mcf")):
         return Formula.from_text(given)
     return Formula.from_file(given)
+
+
+def distinct(names: Iterable[str], key: Callable[[str], str] = str) -> list[str]:
+    """A name that is taken gets its number: `a, b, a` become `a, b, a-3`."""
+    taken: dict[str, str] = {}
+    for number, name in enumerate(names, 1):
+        while key(name) in taken:
+            name += f"-{number}"
+        taken[key(name)] = name
+    return list(taken.values())
 
 
 def file_title(path: str | os.PathLike[str]) -> str:

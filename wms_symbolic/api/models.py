@@ -1,25 +1,25 @@
-"""Loading a model, and what can be asked of it."""
+"""Where a user's program starts: `load` reads a model, which can then be explored and checked.
+
+loads("act a; init a . delta;").explore().count()  # 2
+"""
 
 from __future__ import annotations
 
 import os
-import threading
 import warnings
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
-from wms_symbolic.api.user_calls import Answer, guarded
-from wms_symbolic.errors import InputError, LimitReached, Source
-from wms_symbolic.language.reading import read_model, read_source
-from wms_symbolic.network.network import Network
-from wms_symbolic.recursion import deep_recursion
+from wms_symbolic.api.loaded_models import Constants, InputFile, LoadedModel
+from wms_symbolic.api.user_calls import guarded
+from wms_symbolic.errors import LimitReached, Source
+from wms_symbolic.language.reading import read_source
 
 if TYPE_CHECKING:
     from wms_symbolic.api.given_formulas import FormulaLike
-    from wms_symbolic.api.results.check_results import Replay, Result
+    from wms_symbolic.api.results.check_results import Result
+    from wms_symbolic.api.results.replay_results import Replay
     from wms_symbolic.api.state_spaces import StateSpace
-
-Constants: TypeAlias = Mapping[str, int | bool | str]
 
 
 def load(path: str | os.PathLike[str], constants: Constants | None = None) -> Model:
@@ -28,7 +28,7 @@ def load(path: str | os.PathLike[str], constants: Constants | None = None) -> Mo
     `constants` replace the equations of constant maps, by name. A value is an int, a bool or mCRL2
     text, as in `{"jobs": 2, "atomic": False, "queue": "[1, 2]"}`. Raises InputError.
     """
-    return Model(read_source(path), constants)
+    return Model(read_source(path), constants, [InputFile(path)])
 
 
 def loads(text: str, constants: Constants | None = None, *, name: str = "<model>") -> Model:
@@ -36,35 +36,8 @@ def loads(text: str, constants: Constants | None = None, *, name: str = "<model>
     return Model(Source(name, text), constants)
 
 
-class Model:
+class Model(LoadedModel):
     """A model that has been read, checked and taken apart into agents. `load` makes one."""
-
-    def __init__(self, source: Source, constants: Constants | None = None) -> None:
-        texts = {name: constant_text(name, value) for name, value in (constants or {}).items()}
-        self.name = source.name
-        self._lock = threading.RLock()
-        self._warnings: list[str] = []
-        self.network = Network(read_model(source, texts, self._warnings))
-
-    @deep_recursion
-    def call(self, work: Callable[[], Answer]) -> Answer:
-        """Do some work on `network`, while no other thread does."""
-        with self._lock:
-            return work()
-
-    def __repr__(self) -> str:
-        return f"<Model {self.name}: {', '.join(self.agents)}>"
-
-    @property
-    def agents(self) -> list[str]:
-        """The names of the sequential processes that run in parallel."""
-        return [agent.name for agent in self.network.agents]
-
-    @property
-    @guarded
-    def warnings(self) -> list[str]:
-        """What is legal but probably not meant, such as an allowed action that cannot occur."""
-        return [*self._warnings, *self.network.warnings]
 
     def explore(
         self,
@@ -73,6 +46,7 @@ class Model:
         strategy: str = "saturation",
         timeout: float | None = None,
         memory_limit: float | None = None,
+        log: Callable[[str], None] | None = None,
     ) -> StateSpace:
         """Find the reachable states.
 
@@ -80,12 +54,18 @@ class Model:
         the same states. `timeout` is in seconds, for this call and each later one on the space.
         `memory_limit` is in GiB for the whole process, by default three quarters of what is free.
         Both are tested between BDD operations. If one stops the search, there is a RuntimeWarning,
-        the space is not `complete`, and its count is a lower bound.
+        the space is not `complete`, and its count is a lower bound. `log`, such as `print`,
+        gets a line for each decision of the search.
         """
         from wms_symbolic.api.state_spaces import StateSpace
 
         space = StateSpace(
-            self, engine=engine, strategy=strategy, timeout=timeout, memory_limit=memory_limit
+            self,
+            engine=engine,
+            strategy=strategy,
+            timeout=timeout,
+            memory_limit=memory_limit,
+            log=log,
         )
         try:
             space.explore()
@@ -100,6 +80,7 @@ class Model:
         engine: str = "oxidd",
         timeout: float | None = None,
         memory_limit: float | None = None,
+        log: Callable[[str], None] | None = None,
     ) -> Result:
         """Decide a formula as `StateSpace.check` does, exploring only as far as it needs.
 
@@ -107,7 +88,7 @@ class Model:
         """
         from wms_symbolic.api.state_spaces import StateSpace
 
-        space = StateSpace(self, engine=engine, timeout=timeout, memory_limit=memory_limit)
+        space = StateSpace(self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log)
         return space.check(formula)
 
     @guarded
@@ -118,18 +99,4 @@ class Model:
         """
         from wms_symbolic.api.results.replay_results import replayed
 
-        return replayed(self, trace)
-
-
-def constant_text(name: str, value: object) -> str:
-    """The mCRL2 text of a Python value for the constant of this name."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str):
-        return value
-    if hasattr(value, "__index__"):
-        from wms_symbolic.reports.wording import digits
-
-        return digits(value.__index__())
-    hint = 'give an int, a bool, or mCRL2 text such as "[1, 2]"'
-    raise InputError(f"the constant `{name}` cannot be a {type(value).__name__}", hint=hint)
+        return replayed(self.network, trace)

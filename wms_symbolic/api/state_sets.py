@@ -6,8 +6,9 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from operator import index
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.states.columns import read_columns
 from wms_symbolic.api.states.python_values import PythonValue
 from wms_symbolic.api.states.single_states import State, States
@@ -21,9 +22,6 @@ from wms_symbolic.symbolic.queries.observations import conditions
 from wms_symbolic.symbolic.queries.ranking import Ranking
 from wms_symbolic.system.projections import projection
 
-if TYPE_CHECKING:
-    from wms_symbolic.api.state_spaces import StateSpace
-
 MOST_ROWS = 5_000_000  # of a projection or a sample
 _BATCH = 256  # states that an iteration finds in one call
 
@@ -35,42 +33,47 @@ class StateSet:
     spaces do not mix. Iteration is lazy, and in no particular order.
     """
 
-    def __init__(self, space: StateSpace, states: Bdd) -> None:
+    def __init__(self, space: HeldSpace, states: Bdd) -> None:
         # In this order, so that the BDD is gone when the space frees its engine.
         self._states = states
-        self.space = space
+        self._space = space
+
+    @property
+    def space(self) -> Any:
+        """The StateSpace that the set is of."""
+        return self._space
 
     def call(self, work: Callable[[], Answer]) -> Answer:
-        return self.space.call(work)
+        return self._space.call(work)
 
     def __repr__(self) -> str:
-        return f"<StateSet of {self.space.model.name}: {counted(self.count(), 'state')}>"
+        return f"<StateSet of {self._space.model.name}: {counted(self.count(), 'state')}>"
 
     def _repr_html_(self) -> str:
-        from wms_symbolic.api.display import set_html
+        from wms_symbolic.reports.html.notebooks import set_html
 
-        return set_html(self)
+        return set_html(self._space.model.name, self.count(), self)
 
     @guarded
     def count(self) -> int:
         """The exact number of states. `len` gives it too, as far as Python allows."""
-        return self.space.symbolic.count(self._states)
+        return self._space.symbolic.count(self._states)
 
     def __len__(self) -> int:
         return self.count()
 
     @guarded
     def __bool__(self) -> bool:
-        return self._states != self.space.symbolic.empty
+        return self._states != self._space.symbolic.empty
 
     def __iter__(self) -> Iterator[State]:
-        space = self.space.symbolic
+        space = self._space.symbolic
         return Items(self, map(States(space.network).shown, space.states(self._states)), _BATCH)
 
     @guarded
     def __contains__(self, state: State) -> bool:
-        plain = States(self.space.model.network).plain(state)
-        space = self.space.symbolic
+        plain = States(self._space.model.network).plain(state)
+        space = self._space.symbolic
         return space.singleton(plain) & self._states != space.empty
 
     def __and__(self, other: StateSet) -> StateSet:
@@ -85,8 +88,9 @@ class StateSet:
     def __xor__(self, other: StateSet) -> StateSet:
         return self._combined(other, lambda a, b: ~a.equiv(b))
 
+    @guarded
     def __invert__(self) -> StateSet:
-        return self.space.states - self
+        return StateSet(self._space, self._space.symbolic.reached) - self
 
     def __le__(self, other: StateSet) -> bool:
         return not self - other if isinstance(other, StateSet) else NotImplemented
@@ -98,10 +102,10 @@ class StateSet:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, StateSet):
             return NotImplemented
-        return self._states == bdd_of(self.space, other)
+        return self._states == bdd_of(self._space, other)
 
     def __hash__(self) -> int:
-        return hash((id(self.space), self._states))
+        return hash((id(self._space), self._states))
 
     def __copy__(self) -> StateSet:
         return self
@@ -116,15 +120,15 @@ class StateSet:
         `Agent.x` is a variable, and `Agent@Point` tests a control point. A state is left out if the
         expression has no value there, as when it needs a variable that is not in use.
         """
-        space = self.space.symbolic
+        space = self._space.symbolic
         if isinstance(condition, str):
-            expression = read_expression(self.space.model, condition, BOOL)
+            expression = read_expression(self._space.model.network, condition, BOOL)
             holds = conditions(space, expression, self._states).get(True, space.empty)
         else:
             from wms_symbolic.api.conversions.sympy_reading import satisfied
 
-            holds = satisfied(self.space.model, space, condition, self._states)
-        return StateSet(self.space, self._states & holds)
+            holds = satisfied(space, condition, self._states)
+        return StateSet(self._space, self._states & holds)
 
     @guarded
     def project(self, *variables: str | Iterable[str]) -> list[PythonValue]:
@@ -133,10 +137,10 @@ class StateSet:
         Any expression will do for a variable, and an agent's name stands for its control point.
         None stands for no value.
         """
-        columns = read_columns(self.space.model, variables)
+        columns = read_columns(self._space.model.network, variables)
         if not self:
             return []
-        space = self.space.symbolic
+        space = self._space.symbolic
         tuples = projection(space, [column.expression for column in columns], self._states)
         _refuse_many(tuples.count, "the projection has", "project on less, or use `where` first")
         shows = [cache(partial(column.shown, space.network.evaluator)) for column in columns]
@@ -167,8 +171,8 @@ class StateSet:
             position = chance.randrange(drawn, count)
             ranks.append(moved.get(position, position))
             moved[position] = moved.get(drawn, drawn)
-        space = self.space.symbolic
-        ranking = self.space.kept("ranking", partial(Ranking, space))
+        space = self._space.symbolic
+        ranking = self._space.kept("ranking", partial(Ranking, space))
         return list(map(States(space.network).shown, ranking.states(self._states, ranks)))
 
     @guarded
@@ -181,11 +185,11 @@ class StateSet:
         from wms_symbolic.api.conversions.dd_functions import new_manager, to_dd
 
         if manager is not None:
-            return to_dd(self.space.symbolic, self._states, manager)
+            return to_dd(self._space.symbolic, self._states, manager)
         try:
-            return self.to_dd(self.space.kept("dd manager", new_manager))
+            return self.to_dd(self._space.kept("dd manager", new_manager))
         except KeyboardInterrupt:  # `dd` may be left with half a node
-            self.space.forget("dd manager")
+            self._space.forget("dd manager")
             raise
 
     @guarded
@@ -193,18 +197,18 @@ class StateSet:
         """A SymPy formula that holds for just the values that `project` gives."""
         from wms_symbolic.api.conversions.sympy_writing import formula
 
-        columns = read_columns(self.space.model, variables)
-        return formula(self.space.symbolic, columns, self._states)
+        columns = read_columns(self._space.model.network, variables)
+        return formula(self._space.symbolic, columns, self._states)
 
     @guarded
     def _combined(self, other: object, operation: Callable[[Bdd, Bdd], Bdd]) -> StateSet:
         if not isinstance(other, StateSet):
             return NotImplemented  # type: ignore[no-any-return]
-        self.space.symbolic.encoding.engine.tidy()
-        return StateSet(self.space, operation(self._states, bdd_of(self.space, other)))
+        self._space.symbolic.encoding.engine.tidy()
+        return StateSet(self._space, operation(self._states, bdd_of(self._space, other)))
 
 
-def bdd_of(space: StateSpace, given: object) -> Bdd:
+def bdd_of(space: HeldSpace, given: object) -> Bdd:
     """Of a set of this space, or of one state of its model. The space is complete."""
     if isinstance(given, State):
         plain = States(space.model.network).plain(given)
@@ -212,8 +216,8 @@ def bdd_of(space: StateSpace, given: object) -> Bdd:
     if not isinstance(given, StateSet):
         hint = 'make one from `space.states`, as in `space.states.where("...")`'
         raise InputError(f"expected a set of states, not a {type(given).__name__}", hint=hint)
-    if given.space is not space:
-        names = f"{space.model.name} and {given.space.model.name}"
+    if given._space is not space:
+        names = f"{space.model.name} and {given._space.model.name}"
         hint = "each `explore` makes a new space; compare two by `project`, or through `to_sympy`"
         raise InputError(f"sets of two different state spaces do not mix ({names})", hint=hint)
     return given._states

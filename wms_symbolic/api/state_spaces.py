@@ -1,114 +1,47 @@
-"""The reachable states of a model, and the questions that are answered on them."""
+"""The reachable states of a model, and the questions that users ask about them.
+
+Each method imports what it needs, so that a mere count loads no checker.
+"""
 
 from __future__ import annotations
 
-import gc
-import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from math import inf
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
-from wms_symbolic.api.given_limits import exhaustion_as_limit, monitor_for
-from wms_symbolic.api.user_calls import Answer, Items, guarded
-from wms_symbolic.errors import EvaluationError, WmsError
+from wms_symbolic.api.held_spaces import HeldSpace
+from wms_symbolic.api.user_calls import Items, guarded
 from wms_symbolic.reports.wording import digits
-from wms_symbolic.symbolic.space import Space
 
 if TYPE_CHECKING:
     from wms_symbolic.api.conversions.dd_functions import Bits
     from wms_symbolic.api.given_formulas import FormulaLike
-    from wms_symbolic.api.models import Model
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.api.results.lifecycles import Lifecycle
     from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
+    from wms_symbolic.reports.files.outputs import AnyPath
     from wms_symbolic.reports.text.structure import Structure
-    from wms_symbolic.system.monitor import Monitor
-
-_Kept = TypeVar("_Kept")
 
 
-class StateSpace:
+class StateSpace(HeldSpace):
     """The states of a model as a BDD. `Model.explore` gives one that is explored.
 
     A method that needs all states goes on exploring if the space is not complete, and raises
     LimitReached if a limit stops it. After that or Ctrl-C, the space can be used as before.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        *,
-        engine: str = "oxidd",
-        strategy: str = "saturation",
-        timeout: float | None = None,
-        memory_limit: float | None = None,
-        monitor: Monitor | None = None,
-    ) -> None:
-        """An unexplored space. A `monitor` replaces the limits, and its clock is never reset."""
-        self.model = model
-        self.engine = engine
-        self._kept: dict[str, Any] = {}
-        self._timed_per_call = monitor is None
-        self._monitor = monitor or monitor_for(timeout, memory_limit)
-        self._is_torn = False
-        with exhaustion_as_limit(self._monitor):
-            self.symbolic = model.call(
-                partial(Space, model.network, engine, strategy, self._monitor)
-            )
-            """The BDDs behind this space, for use within a `call`."""
-
-    def __del__(self) -> None:
-        # The engine hangs in reference cycles, and Python's collector cannot see how large it is.
-        if self.__dict__.pop("symbolic", None) is not None and not sys.is_finalizing():
-            del self._monitor, self._kept
-            gc.collect()
-            if self.engine == "cudd":  # whose manager outlives its functions by one collection
-                gc.collect()
-
     def __repr__(self) -> str:
         bound = "" if self.complete else "at least "
         return f"<StateSpace of {self.model.name}: {bound}{digits(self.count())} states>"
 
     def _repr_html_(self) -> str:
-        from wms_symbolic.api.display import space_html
+        from wms_symbolic.reports.html.notebooks import space_html
 
-        return space_html(self)
-
-    def kept(self, name: str, make: Callable[[], _Kept]) -> _Kept:
-        """A helper that is made once and lives as long as this space. It must not refer to it."""
-        if name not in self._kept:
-            self._kept[name] = make()
-        kept: _Kept = self._kept[name]
-        return kept
-
-    def forget(self, name: str) -> None:
-        self._kept.pop(name, None)
-
-    def call(self, work: Callable[[], Answer]) -> Answer:
-        """Do some work on `symbolic` under the limits, after mending what an earlier call left."""
-        return self.model.call(partial(self._call, work))
-
-    def _call(self, work: Callable[[], Answer]) -> Answer:
-        if self._timed_per_call:
-            self._monitor.restart()
-        with exhaustion_as_limit(self._monitor):
-            try:
-                if self._is_torn:
-                    self.symbolic.recover()
-                    self._is_torn = False
-                return work()
-            except EvaluationError:
-                self._is_torn = True  # or a label without a value would fail calls that need none
-                raise
-            except WmsError:
-                raise
-            except BaseException:
-                self._is_torn = True
-                raise
+        model = self.model
+        return space_html(model.name, model.network, self.count(), self.complete, self.nodes())
 
     @property
     def complete(self) -> bool:
@@ -240,28 +173,43 @@ class StateSpace:
             raise result.refusal
         return result
 
-    def check_all(self, formulas: Iterable[FormulaLike]) -> Iterator[Result]:
+    def check_all(
+        self,
+        formulas: Iterable[FormulaLike],
+        *,
+        html: AnyPath | None = None,
+        trace_dir: AnyPath | None = None,
+    ) -> Iterator[Result]:
         """A result for each formula in turn, exploring once for all of them.
 
         All are read before this returns. One that cannot be decided has a result with a `refusal`.
+        As the results come, they are put on the page `html`, and their traces in `trace_dir`.
         """
-        from wms_symbolic.api.results.result_finding import results
+        from wms_symbolic.api.results.check_results import results
 
-        return Items(self, self.call(partial(results, self, list(formulas))))
+        return Items(self, self.call(partial(results, self, list(formulas), html, trace_dir)))
 
     @guarded
     def lifecycle(
-        self, of: str, allowed: str | os.PathLike[str] | None = None, *, traces: bool = True
+        self,
+        of: str,
+        allowed: AnyPath | None = None,
+        *,
+        traces: bool = True,
+        outputs: Iterable[AnyPath] = (),
+        trace_dir: AnyPath | None = None,
+        interim: Callable[[Lifecycle], None] = lambda _: None,
     ) -> Lifecycle:
         """The changes that an expression over agents' variables goes through, and their causes.
 
         `allowed` is the path of a table of permitted changes, with lines like `Old -> New, Other`.
         Each other change gets a shortest trace, which is most of the work, unless `traces` is off.
+        `outputs` are files as for `Lifecycle.save`, and `trace_dir` is a folder for the traces.
+        `interim` gets the lifecycle as soon as its changes are known, and again with the traces.
         """
-        from wms_symbolic.api.results.lifecycles import lifecycles
+        from wms_symbolic.api.results.lifecycles import lifecycle
 
-        *_, found = lifecycles(self, of, allowed, traces)
-        return found
+        return lifecycle(self, of, allowed, traces, outputs, trace_dir, interim)
 
     @guarded
     def info(self) -> Structure:
@@ -271,11 +219,11 @@ class StateSpace:
         return structure(self.symbolic)
 
     @guarded
-    def export(self, path: str | os.PathLike[str], *, force: bool = False) -> int:
+    def export(self, path: AnyPath, *, force: bool = False) -> int:
         """Write all states and transitions to an `.aut` or `.dot` file, and count the transitions.
 
         Unless forced, more than 10,000,000 transitions are refused, and for `.dot` 100,000.
         """
         from wms_symbolic.api.results.exporting import export
 
-        return export(self.symbolic, path, force)
+        return export(self.symbolic, self.model.outputs(), path, force)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
 from wms_symbolic.api.given_formulas import FormulaLike, as_formula
+from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.api.state_sets import StateSet, bdd_of
 from wms_symbolic.api.states.single_states import State
@@ -20,15 +20,10 @@ from wms_symbolic.language.trees.terms import TRUE
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.space import Space
 
-if TYPE_CHECKING:
-    from wms_symbolic.api.state_spaces import StateSpace
-
 _REMEMBERED = 64  # action formulas with their steps, for users' loops
 
 
-def image(
-    space: StateSpace, given: StateSet | State, action: str | None, forward: bool
-) -> StateSet:
+def image(space: HeldSpace, given: StateSet | State, action: str | None, forward: bool) -> StateSet:
     if action is not None and not isinstance(action, str):
         raise InputError(f"expected an action formula as a str, not a {type(action).__name__}")
     symbolic = space.symbolic
@@ -38,12 +33,12 @@ def image(
     return StateSet(space, images.of(bdd_of(space, given), path, forward))
 
 
-def satisfying(space: StateSpace, formula: FormulaLike) -> StateSet:
+def satisfying(space: HeldSpace, formula: FormulaLike) -> StateSet:
     read = read_property(as_formula(formula).source, space.model.network.specification)
     return StateSet(space, checker.satisfying(space.symbolic, read))
 
 
-def trace_to(space: StateSpace, given: StateSet | State) -> Trace | None:
+def trace_to(space: HeldSpace, given: StateSet | State) -> Trace | None:
     symbolic = space.symbolic
     symbolic.explore()
     target = bdd_of(space, given)

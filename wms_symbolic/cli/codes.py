@@ -1,5 +1,7 @@
 """The exit codes."""
 
+from collections.abc import Iterable
+
 DONE = 0
 FAILS = 1
 BAD_INPUT = 2
@@ -8,5 +10,7 @@ INTERNAL_ERROR = 70
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
-# Of the codes of several answers, the one that comes last here is the run's.
-PRECEDENCE = DONE, FAILS, LIMIT, BAD_INPUT
+
+def worst(codes: Iterable[int]) -> int:
+    """The code of a run that has several answers."""
+    return max(codes, key=(DONE, FAILS, LIMIT, BAD_INPUT).index)

@@ -16,9 +16,7 @@ from wms_symbolic.system.monitor import Monitor
 
 if TYPE_CHECKING:
     from wms_symbolic.api.models import Model
-    from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_spaces import StateSpace
-    from wms_symbolic.reports.files.file_kinds import Kind
 
 
 class Session:
@@ -51,7 +49,6 @@ class Session:
         """Unexplored, and under the run's limits."""
         from wms_symbolic.api.state_spaces import StateSpace
 
-        self.log(f"exploring with {engine} by {strategy}")
         space = StateSpace(model, engine=engine, strategy=strategy, monitor=self.monitor)
         self._spaces.append(space)
         return space
@@ -59,18 +56,6 @@ class Session:
     def one_standard_input(self, *paths: str) -> None:
         if paths.count("-") > 1:
             raise InputError("only one file can be `-`, the standard input")
-
-    def trace_kind(self, model: Model) -> Kind:
-        from wms_symbolic.api.results.told_traces import action_names
-        from wms_symbolic.reports.files.file_kinds import trace_kind
-
-        return trace_kind(action_names(model.network))
-
-    def save(self, trace: Trace, path: str) -> str:
-        trace.save(path)
-        if not self.settings.quiet:
-            self.say(f"  The trace is saved in {path}")
-        return path
 
     def draft(
         self, fields: dict[str, object], text: str = "", lasting: tuple[str, ...] = ()
@@ -82,6 +67,11 @@ class Session:
         """Show part of the answer now, unless that is wanted as JSON."""
         if not self.settings.json:
             self.send(Text(text, False))
+
+    def tell(self, text: str) -> None:
+        """Show more than the bare answer."""
+        if not self.settings.quiet:
+            self.say(text)
 
     def complain(self, text: str) -> None:
         self.send(Text(text, True))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 from operator import and_, or_
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy  # type: ignore[import-untyped]
 
@@ -22,22 +22,18 @@ from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.queries.observations import conditions
 from wms_symbolic.symbolic.space import Space
 
-if TYPE_CHECKING:
-    from wms_symbolic.api.models import Model
 
-
-def satisfied(model: Model, space: Space, formula: object, states: Bdd) -> Bdd:
+def satisfied(space: Space, formula: object, states: Bdd) -> Bdd:
     """A condition that is right within `states`."""
     if not isinstance(formula, sympy.Basic):
         message = f"expected mCRL2 text or a SymPy formula, not a {type(formula).__name__}"
         hint = "in SymPy, write `Eq(x, 1)` for `x == 1`" if isinstance(formula, bool) else None
         raise InputError(message, hint=hint)
-    return _Reader(model, space, states).holds(formula)
+    return _Reader(space, states).holds(formula)
 
 
 class _Reader:
-    def __init__(self, model: Model, space: Space, states: Bdd) -> None:
-        self._model = model
+    def __init__(self, space: Space, states: Bdd) -> None:
         self._space = space
         self._states = states
         self._true, self._false = ~space.empty, space.empty
@@ -56,7 +52,7 @@ class _Reader:
             case sympy.logic.boolalg.BooleanAtom():
                 return self._true if formula else self._false
             case sympy.Symbol():
-                expression = read_expression(self._model, formula.name, BOOL)
+                expression = read_expression(self._space.network, formula.name, BOOL)
                 return conditions(self._space, expression, self._states).get(True, self._false)
             case sympy.Not():
                 return ~next(parts)
@@ -119,7 +115,7 @@ class _Reader:
         if isinstance(term, ValueName) or term == ValueName(NO_VALUE):
             yield ValueName(term.name), self._true
         elif isinstance(term, sympy.Symbol):
-            expression = read_expression(self._model, term.name)
+            expression = read_expression(self._space.network, term.name)
             for value, where in conditions(self._space, expression, self._states).items():
                 yield constant(evaluator, value, expression.sort), where
         elif isinstance(term, sympy.logic.boolalg.Boolean):

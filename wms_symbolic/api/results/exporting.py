@@ -1,10 +1,8 @@
 """Writing a state space to a file, if it is small enough."""
 
-import os
-
 from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files import file_kinds as kinds
-from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs
+from wms_symbolic.reports.files.outputs import AnyPath, Outputs, ending
 from wms_symbolic.reports.graphs import graph_formats as formats
 from wms_symbolic.reports.graphs.numbered_graph import Graph
 from wms_symbolic.reports.wording import counted
@@ -13,19 +11,10 @@ from wms_symbolic.symbolic.space import Space
 MOST_TRANSITIONS = {".aut": 10_000_000, ".dot": 100_000}
 
 
-def claim_export(outputs: Outputs, path: AnyPath) -> Output:
-    """Raises InputError unless a state space can be written there."""
-    suffix = os.path.splitext(path)[1].lower()
-    if suffix not in MOST_TRANSITIONS:
-        hint = f"end the name in {' or '.join(MOST_TRANSITIONS)}"
-        raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
-    return outputs.claim(path, kinds.AUT if suffix == ".aut" else kinds.STATES_DOT)
-
-
-def export(space: Space, path: AnyPath, force: bool) -> int:
+def export(space: Space, outputs: Outputs, path: AnyPath, force: bool) -> int:
     """Gives the number of transitions. A bad path is refused before any exploring."""
-    output = claim_export(Outputs(), path)
-    suffix = os.path.splitext(path)[1].lower()
+    suffix = ending(path, MOST_TRANSITIONS)
+    output = outputs.claim(path, kinds.AUT if suffix == ".aut" else kinds.STATES_DOT)
     transitions = _measure(space, suffix, force)
     graph = Graph(space)
     output.write(

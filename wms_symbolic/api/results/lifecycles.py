@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from glob import glob
 from html import escape
-from typing import TYPE_CHECKING
 
+from wms_symbolic.api.held_spaces import HeldSpace
+from wms_symbolic.api.loaded_models import InputFile
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.api.states.state_expressions import read_expression
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.errors import InputError
 from wms_symbolic.language.reading import read_source
 from wms_symbolic.lifecycle.changes import Changes
 from wms_symbolic.lifecycle.permissions import read_permissions
 from wms_symbolic.lifecycle.witnesses import witnesses
 from wms_symbolic.reports.files import file_kinds as kinds
-from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, located
+from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, ending
 from wms_symbolic.reports.graphs import drawings
 from wms_symbolic.reports.html import pages
 from wms_symbolic.reports.html.chart_pages import chart_html
 from wms_symbolic.reports.text.charts import Chart, Edge, Ends, Stories, chart_text, summary
 
-if TYPE_CHECKING:
-    from wms_symbolic.api.state_spaces import StateSpace
-
+_TRACE_FILE = re.compile(r"violation-[1-9][0-9]*\.trc")
 _FORMATS = {
     ".mmd": ("mermaid", kinds.LIFECYCLE_MERMAID),
     ".dot": ("dot", kinds.LIFECYCLE_DOT),
@@ -45,13 +45,16 @@ class Lifecycle(Chart):
     """
 
     traces: Mapping[Ends, Trace]
-    _inputs: tuple[str, ...] = field(default=(), compare=False)
+    _inputs: tuple[InputFile, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"<Lifecycle of {summary(self)}>"
 
     def __str__(self) -> str:
-        return chart_text(self, self._stories)
+        return self.text()
+
+    def text(self, traces: bool = True) -> str:
+        return chart_text(self, self._stories if traces else {})
 
     def _repr_html_(self) -> str:
         return pages.fragment(f"<h2>{escape(summary(self))}</h2>", chart_html(self, self._stories))
@@ -75,7 +78,7 @@ class Lifecycle(Chart):
 
         Raises InputError if the file exists and is not of that kind, or is the table of changes.
         """
-        form, output = claim_picture(Outputs(self._inputs), path)
+        form, output = _claim(Outputs(self._inputs), path)
         output.write([getattr(self, form)()])
 
     def as_json(self) -> dict[str, object]:
@@ -96,7 +99,7 @@ class Lifecycle(Chart):
         if edge.permitted is not None:
             fields["permitted"] = edge.permitted
         if trace := self.traces.get(edge.ends):
-            fields |= {"trace": list(trace), "steps": [step.as_json() for step in trace.steps]}
+            fields |= trace.as_json()
         return fields
 
     @property
@@ -104,29 +107,55 @@ class Lifecycle(Chart):
         return {ends: trace.steps for ends, trace in self.traces.items()}
 
 
-def claim_picture(outputs: Outputs, path: AnyPath) -> tuple[str, Output]:
+def _claim(outputs: Outputs, path: AnyPath) -> tuple[str, Output]:
     """The name of the format, and the file. Raises InputError unless a lifecycle can go there."""
-    ending = os.path.splitext(path)[1].lower()
-    if ending not in _FORMATS:
-        hint = f"end the name in one of {', '.join(_FORMATS)}"
-        raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
-    name, kind = _FORMATS[ending]
-    if name == "svg":
+    form, kind = _FORMATS[ending(path, _FORMATS)]
+    if form == "svg":
         drawings.need_graphviz()
-    return name, outputs.claim(path, kind)
+    return form, outputs.claim(path, kind)
 
 
-def lifecycles(
-    space: StateSpace, text: str, allowed: str | os.PathLike[str] | None, traced: bool
+def lifecycle(
+    space: HeldSpace,
+    text: str,
+    allowed: AnyPath | None,
+    traced: bool,
+    paths: Iterable[AnyPath],
+    trace_dir: AnyPath | None,
+    interim: Callable[[Lifecycle], None],
+) -> Lifecycle:
+    """The files are claimed, and the expression and the table read, before any exploring."""
+    inputs = () if allowed is None else (InputFile(allowed),)
+    outputs, folder = space.model.outputs(*inputs), None
+    if trace_dir is not None:  # any earlier trace may be replaced, since their number is not known
+        earlier = filter(_TRACE_FILE.fullmatch, sorted(glob("*.trc", root_dir=trace_dir)))
+        folder = space.model.trace_folder(trace_dir, outputs, earlier)
+    paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+    pictures = [_claim(outputs, path) for path in paths]
+    traced = traced or folder is not None or "html" in dict(pictures)
+    for found in _stages(space, text, allowed, inputs, traced):
+        interim(found)
+    traces = {f"violation-{n}.trc": trace for n, trace in enumerate(found.traces.values(), 1)}
+    if folder is not None:
+        folder.claim(*traces)
+        for name, trace in traces.items():
+            folder.save(name, trace)
+    for form, picture in pictures:
+        picture.write([getattr(found, form)()])
+    return found
+
+
+def _stages(
+    space: HeldSpace,
+    text: str,
+    allowed: AnyPath | None,
+    inputs: tuple[InputFile, ...],
+    traced: bool,
 ) -> Iterator[Lifecycle]:
-    """First the lifecycle without traces; then, if wanted and if it has violations, with them.
-
-    The expression and the table are read before any exploring.
-    """
+    """First the lifecycle without traces; then, if wanted and if it has violations, with them."""
     network = space.model.network
-    inputs = () if allowed is None else (located(allowed),)
     symbolic = space.symbolic
-    expression = read_expression(space.model, text)
+    expression = read_expression(network, text)
     table = None
     if allowed is not None:
         table = read_permissions(read_source(allowed), network, expression.sort)

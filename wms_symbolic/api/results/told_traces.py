@@ -1,16 +1,14 @@
-"""A trace as users see it."""
+"""A trace as users get it: a tuple of labels, which also tells who moves and what changes."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from wms_symbolic.api.loaded_models import InputFile, action_names
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Step
 from wms_symbolic.reports.text.story import Event, events, story
-
-if TYPE_CHECKING:
-    from wms_symbolic.network.network import Network
-    from wms_symbolic.network.parts import Step
 
 
 class Trace(tuple[str, ...]):
@@ -21,7 +19,7 @@ class Trace(tuple[str, ...]):
     """
 
     steps: tuple[Event, ...]
-    _inputs: tuple[str, ...] = ()
+    _inputs: tuple[InputFile, ...] = ()
     _actions: tuple[str, ...] = ()
 
     def __new__(cls, steps: Iterable[Event] = ()) -> Trace:
@@ -31,7 +29,7 @@ class Trace(tuple[str, ...]):
         return trace
 
     @classmethod
-    def of(cls, network: Network, steps: Iterable[Step], inputs: Iterable[str] = ()) -> Trace:
+    def of(cls, network: Network, steps: Iterable[Step], inputs: Iterable[InputFile] = ()) -> Trace:
         """`inputs` are files that the trace comes from, and that `save` must not replace."""
         trace = cls(events(network, steps))
         trace._inputs, trace._actions = tuple(inputs), action_names(network)
@@ -65,6 +63,9 @@ class Trace(tuple[str, ...]):
 
         return pages.fragment(pages.trace(self.steps))
 
+    def as_json(self) -> dict[str, object]:
+        return {"trace": list(self), "steps": [step.as_json() for step in self.steps]}
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the labels in mCRL2's plain text form, which `tracepp` and `replay` read.
 
@@ -75,7 +76,3 @@ class Trace(tuple[str, ...]):
 
         kind = trace_kind(self._actions or self)
         Outputs(self._inputs).claim(path, kind).write(f"{label}\n" for label in self)
-
-
-def action_names(network: Network) -> tuple[str, ...]:
-    return tuple(action.name for action in (*network.specification.actions, network.terminate))

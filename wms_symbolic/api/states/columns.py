@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wms_symbolic.api.states.python_values import PythonValue, to_python
 from wms_symbolic.api.states.state_expressions import Expression, read_expression
@@ -11,9 +11,7 @@ from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.trees.terms import NAT, Variable
-
-if TYPE_CHECKING:
-    from wms_symbolic.api.models import Model
+from wms_symbolic.network.network import Network
 
 
 class Column(NamedTuple):
@@ -28,25 +26,25 @@ class Column(NamedTuple):
         return to_python(evaluator, value, self.expression.sort)
 
 
-def read_columns(model: Model, given: Iterable[str | Iterable[str]]) -> list[Column]:
+def read_columns(network: Network, given: Iterable[str | Iterable[str]]) -> list[Column]:
     """Each item is one text or several."""
     columns = []
     for item in given:
         several = isinstance(item, Iterable) and not isinstance(item, str)
-        columns += [_read(model, text) for text in (item if several else [item])]
+        columns += [_read(network, text) for text in (item if several else [item])]
     if not columns:
         hint = 'name a variable, an expression or an agent, as in "Store.table"'
         raise InputError("there is nothing to project on", hint=hint)
     return columns
 
 
-def _read(model: Model, text: object) -> Column:
+def _read(network: Network, text: object) -> Column:
     if not isinstance(text, str):
         raise InputError(f"expected a variable's name as a str, not a {type(text).__name__}")
     name = text.strip()
-    for number, agent in enumerate(model.network.agents):
+    for number, agent in enumerate(network.agents):
         if agent.name == name:
             counter = Variable(name, NAT)
             expression = Expression(name, counter, NAT, {counter: (number, 0)})
             return Column(expression, tuple(point.name for point in agent.points))
-    return Column(read_expression(model, name))
+    return Column(read_expression(network, name))

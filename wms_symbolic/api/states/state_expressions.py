@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.language.reading import read_term
@@ -19,9 +18,6 @@ from wms_symbolic.recursion import deep_recursion
 from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.symbolic.queries.observations import Expression
 
-if TYPE_CHECKING:
-    from wms_symbolic.api.models import Model
-
 __all__ = ["Expression", "read_expression", "variable_names"]
 
 _POINT_TEST = re.compile(r"%.*|([\w']+)\s*@\s*([\w']*(?::\d+)*(?:#\d+)?)")
@@ -29,14 +25,14 @@ _LISTED = 12  # names in a hint
 
 
 @deep_recursion
-def read_expression(model: Model, text: str, expected_sort: Sort | None = None) -> Expression:
+def read_expression(network: Network, text: str, expected_sort: Sort | None = None) -> Expression:
     """Read an mCRL2 data expression, in which these names stand for parts of the state.
 
     `Store.table` is an agent's variable or constant parameter, and `table` will do if nothing else
     has that name. `Store@Point` is true while the agent is at that control point.
     Raises InputError.
     """
-    network, source = model.network, Source("<expression>", text)
+    source = Source("<expression>", text)
     names = _Names(network, set(split(text)[0]))
     names.add_point_tests(source)
     try:

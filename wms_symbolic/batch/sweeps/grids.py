@@ -6,7 +6,7 @@ from itertools import islice, product
 from math import prod
 from typing import TypeAlias
 
-from wms_symbolic.api.models import constant_text
+from wms_symbolic.api.loaded_models import constant_text
 from wms_symbolic.errors import InputError
 
 Value: TypeAlias = int | bool | str

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator, Mapping, Set
 from decimal import Decimal
 from typing import Any, BinaryIO
 
-from wms_symbolic.api.models import constant_text
+from wms_symbolic.api.loaded_models import constant_text
 from wms_symbolic.batch.running.pipelines import Limits
 from wms_symbolic.batch.sweeps.sweep_rows import (
     CONSTANT,

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from math import inf
-from typing import cast
 
 from wms_symbolic.api.given_formulas import Formula, FormulaLike, as_formula
 from wms_symbolic.batch.running.own_runs import Job
@@ -44,7 +43,7 @@ def sweep(
     """
     if isinstance(formulas, str | os.PathLike | Formula):
         formulas = [formulas]
-    given = [as_formula(formula) for formula in cast(Iterable[FormulaLike], formulas)]
+    given = [as_formula(formula) for formula in formulas]
     limits = Limits(timeout, memory_limit)
     plan = Plan(read_source(model), grid, given, engine, limits, workers, scheduler)
     with plan.kept_in(output, Outputs([model])):

@@ -1,8 +1,7 @@
 """The `check` command."""
 
-import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -12,13 +11,6 @@ from wms_symbolic.cli.options import Defines, Engine, FormulaFiles, ModelPath, T
 if TYPE_CHECKING:
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.cli.session import Session
-    from wms_symbolic.reports.files.file_kinds import Kind
-    from wms_symbolic.reports.files.outputs import Output
-
-
-class _Given(NamedTuple):
-    argument: str
-    inline: bool
 
 
 def check(
@@ -52,52 +44,33 @@ def check(
     from wms_symbolic.errors import InputError
     from wms_symbolic.reports.text.answers import headline
 
-    given = _in_order(session.arguments, files or [], texts or [])
-    names = [text_title(text) if inline else file_title(text) for text, inline in given]
-    trace_files = _trace_files(given, names)
     session.one_standard_input(model, *(files or ()))
-    entries = [Result(name, None).as_json() for name in names]
+    given = _in_order(session.arguments, files or [], texts or [])
+    results = [Result(text_title(t) if inline else file_title(t), None) for t, inline in given]
+    entries = [result.as_json() for result in results]
 
     def draft(done: int) -> None:
-        open_ones = "\n".join(headline(name, None) for name in names[done:])
-        lasting = ("results",) if done else ()
-        session.draft({"results": entries.copy(), "states": None}, open_ones, lasting)
+        open_ones = "\n".join(headline(result.name, None) for result in results[done:])
+        session.draft({"results": entries.copy(), "states": None}, open_ones)
 
     draft(0)
-    loaded = session.load(model, defines)
-    kind = session.trace_kind(loaded)
-    page = _claim([model, *(files or ())], html, trace_dir, trace_files, kind)
-    if not given:
-        raise InputError("there is no formula to check", hint="name an .mcf file, or use -f TEXT")
-    space = session.space(loaded, engine)
-    title = " ".join([space.model.name, *(f"-D {define}" for define in defines or ())])
+    space = session.space(session.load(model, defines), engine)
     formulas = (Formula.from_text(t) if inline else Formula.from_file(t) for t, inline in given)
-    answers = space.check_all(formulas)
-    results = [Result(name, None) for name in names]
-
-    def keep_page() -> None:
-        """So that a run that is stopped leaves what it has found, and no earlier run's verdicts."""
-        if page is not None:
-            from wms_symbolic.api.results.result_pages import save_page
-
-            save_page(page, title, results)
-
-    keep_page()
-    for index, (result, file) in enumerate(zip(answers, trace_files, strict=True)):
-        results[index] = result
-        keep_page()
-        entries[index] = entry = result.as_json()
+    answers = space.check_all(formulas, html=html, trace_dir=trace_dir)
+    if not given:  # only now, since --html may have taken the one formula for its page
+        raise InputError("there is no formula to check", hint="name an .mcf file, or use -f TEXT")
+    for index, result in enumerate(answers):
+        results[index], entries[index] = result, result.as_json()
         session.log(headline(result.name, result.holds))
         brief = session.settings.quiet or result.refusal is not None
         session.say(headline(result.name, result.holds) if brief else str(result))
         if result.refusal is not None:
             session.complain(result.refusal.text(traces=not session.settings.quiet))
-        if trace_dir is not None and result.has_trace:
-            entry["trace_file"] = session.save(result.evidence, os.path.join(trace_dir, file))
+        if result.trace_file is not None:
+            session.tell(f"  The trace is saved in {result.trace_file}")
         draft(index + 1)
-    if html is not None and not session.settings.quiet:
-        session.say(f"The page is saved in {html}")
-    code = max(map(_code, results), key=codes.PRECEDENCE.index)
+    if html is not None:
+        session.tell(f"The page is saved in {html}")
     if any(_code(result) == codes.LIMIT for result in results):
         session.monitor.enforce()
     fields = {"results": entries, "complete": all(r.holds is not None for r in results)}
@@ -106,23 +79,7 @@ def check(
         fields["states"] = count = space.count()
         session.say(f"number of states = {count}")
     session.draft(fields)
-    return code
-
-
-def _claim(
-    inputs: list[str], html: str | None, trace_dir: str | None, trace_files: list[str], kind: "Kind"
-) -> "Output | None":
-    """Refuses now what could not be written later, and gives the page's file."""
-    if html is None and trace_dir is None:
-        return None
-    from wms_symbolic.reports.files.file_kinds import PAGE
-    from wms_symbolic.reports.files.outputs import Outputs
-
-    outputs = Outputs(inputs, printing=True)
-    if trace_dir is not None:
-        outputs.claim_traces(trace_dir, trace_files, kind)
-    hint = "--html takes a name for the page, as in `--html verdicts.html *.mcf`"
-    return None if html is None else outputs.claim(html, PAGE, hint)
+    return codes.worst(map(_code, results))
 
 
 def _code(result: "Result") -> int:
@@ -131,27 +88,14 @@ def _code(result: "Result") -> int:
     return codes.DONE if result.holds else codes.FAILS
 
 
-def _in_order(arguments: Sequence[str], files: list[str], texts: list[str]) -> list[_Given]:
-    """Typer keeps the order among files and among texts, but not between them."""
-    files, texts, given = files[::-1], texts[::-1], []
+def _in_order(
+    arguments: Sequence[str], files: list[str], texts: list[str]
+) -> list[tuple[str, bool]]:
+    """Each with whether it is a text. Typer keeps the order within both lists, but not between."""
+    files, texts, given = files[:], texts[:], []
     for argument in arguments:
-        if files and argument == files[-1]:
-            given.append(_Given(files.pop(), False))
-        elif texts and argument in (texts[-1], f"-f{texts[-1]}", f"--formula={texts[-1]}"):
-            given.append(_Given(texts.pop(), True))
-    return [
-        *given,
-        *(_Given(f, False) for f in files[::-1]),
-        *(_Given(t, True) for t in texts[::-1]),
-    ]
-
-
-def _trace_files(given: Sequence[_Given], names: Sequence[str]) -> list[str]:
-    """A file name for each formula; no two are the same, even where case does not count."""
-    files: dict[str, str] = {}
-    for number, (formula, name) in enumerate(zip(given, names, strict=True), 1):
-        stem = f"formula-{number}" if formula.inline or formula.argument == "-" else name
-        while stem.casefold() in files:
-            stem += f"-{number}"
-        files[stem.casefold()] = f"{stem}.trc"
-    return list(files.values())
+        if files and argument == files[0]:
+            given.append((files.pop(0), False))
+        elif texts and argument in (texts[0], f"-f{texts[0]}", f"--formula={texts[0]}"):
+            given.append((texts.pop(0), True))
+    return [*given, *((file, False) for file in files), *((text, True) for text in texts)]

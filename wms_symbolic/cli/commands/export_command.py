@@ -25,12 +25,9 @@ def export(
     the initial one. More than 10,000,000 transitions are refused, and for .dot more than 100,000.
     The file appears whole or not at all, and replaces only an earlier export.
     """
-    from wms_symbolic.api.results.exporting import claim_export
-    from wms_symbolic.reports.files.outputs import Outputs
     from wms_symbolic.reports.wording import counted
 
     session.draft({"states": None, "transitions": None, "file": None})
-    claim_export(Outputs([model], printing=True), output)
     space = session.space(session.load(model, defines), engine)
     transitions = space.export(output, force=force)
     states = space.count()

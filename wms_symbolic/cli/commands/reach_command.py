@@ -1,6 +1,5 @@
 """The `reach` command."""
 
-import os
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -9,7 +8,6 @@ from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, ModelPath, TraceFolder
 
 if TYPE_CHECKING:
-    from wms_symbolic.api.state_spaces import StateSpace
     from wms_symbolic.cli.session import Session
 
 _TRACE_FILE = "deadlock.trc"
@@ -52,47 +50,35 @@ def reach(
     asked = {"transitions": transitions, "deadlocks": deadlock}
     fields: dict[str, object] = {"states": None, "complete": False}
     fields |= {key: None for key in asked if asked[key]}
-    session.draft(fields)
-    loaded = session.load(model, defines)
-    if trace_dir is not None:
-        from wms_symbolic.reports.files.outputs import Outputs
 
-        Outputs([model], printing=True).claim_traces(
-            trace_dir, [_TRACE_FILE], session.trace_kind(loaded)
-        )
+    def show(name: str, number: int) -> None:
+        fields[name] = number
+        session.draft(fields)
+        session.say(f"number of {name} = {number}")
+
+    session.draft(fields)
+    loaded, folder = session.load(model, defines), None
+    if trace_dir is not None:
+        folder = loaded.trace_folder(trace_dir, loaded.outputs(), [_TRACE_FILE])
     strategy = strategy or ("chaining" if chaining and not saturation else "saturation")
     space = session.space(loaded, engine, strategy)
     space.explore()
-    fields["states"] = states = space.count()
-    session.draft(fields)
-    session.say(f"number of states = {states}")
+    show("states", space.count())
     session.log(f"the states take {counted(space.nodes(), 'BDD node')}")
     if transitions:
-        _count(session, fields, "transitions", space.transitions())
+        show("transitions", space.transitions())
     if deadlock:
-        _count(session, fields, "deadlocks", space.deadlocks())
-        only_counts = session.settings.quiet and not session.settings.json and trace_dir is None
-        if fields["deadlocks"] and not only_counts:
-            _tell_deadlock(session, fields, space, trace_dir)
+        show("deadlocks", space.deadlocks())
+    only_counts = session.settings.quiet and not session.settings.json and folder is None
+    if fields.get("deadlocks") and not only_counts:
+        from wms_symbolic.reports.text.answers import deadlock_text
+
+        trace = space.deadlock_trace()
+        assert trace is not None
+        fields |= trace.as_json()
+        session.tell(deadlock_text(trace.steps))
+        if folder is not None:
+            fields["trace_file"] = folder.save(_TRACE_FILE, trace)
+            session.tell(f"  The trace is saved in {fields['trace_file']}")
     session.draft({**fields, "complete": True})
     return codes.DONE
-
-
-def _count(session: "Session", fields: dict[str, object], name: str, number: int) -> None:
-    fields[name] = number
-    session.draft(fields)
-    session.say(f"number of {name} = {number}")
-
-
-def _tell_deadlock(
-    session: "Session", fields: dict[str, object], space: "StateSpace", folder: str | None
-) -> None:
-    from wms_symbolic.reports.text.answers import deadlock_text
-
-    trace = space.deadlock_trace()
-    assert trace is not None
-    fields |= {"trace": list(trace), "steps": [step.as_json() for step in trace.steps]}
-    if not session.settings.quiet:
-        session.say(deadlock_text(trace.steps))
-    if folder is not None:
-        fields["trace_file"] = session.save(trace, os.path.join(folder, _TRACE_FILE))

@@ -25,11 +25,8 @@ def replay(
     with the explicit semantics, without BDDs, and the model may have been edited since. If a step
     is not possible, the output says which and what is possible instead, and the exit code is 1.
     """
-    from wms_symbolic.reports.text.answers import replay_headline
-
     session.one_standard_input(model, trace)
     session.draft({"replayed": None})
     found = session.load(model, defines).replay(trace)
-    headline = replay_headline(len(found.trace), found.length, found.stuck)
-    session.draft(found.as_json(), headline if session.settings.quiet else str(found))
+    session.draft(found.as_json(), found.headline if session.settings.quiet else str(found))
     return codes.DONE if found.complete else codes.FAILS

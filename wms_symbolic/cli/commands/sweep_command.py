@@ -70,7 +70,7 @@ def sweep(
 
     if csv and session.settings.json:
         raise InputError("--csv and --json cannot both be printed", hint="save one with -o FILE")
-    outputs = Outputs([model, *(files or ())], printing=True)
+    outputs = Outputs([model, *(files or ())])
     picture = None if plot is None else claim_plot(outputs, plot)
     session.one_standard_input(model, *(files or ()))
     limits = Limits(session.settings.timeout, session.settings.memory_limit)
@@ -86,7 +86,7 @@ def sweep(
         result = _run(session, plan, file, csv)
         if picture is not None:
             save_plot(result, picture)
-    return max(map(_code, result.rows), key=codes.PRECEDENCE.index)
+    return codes.worst(map(_code, result.rows))
 
 
 def _run(session: "Session", plan: "Plan", file: str | None, csv: bool) -> "Sweep":

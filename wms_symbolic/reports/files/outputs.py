@@ -9,37 +9,43 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TypeAlias
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.reports.files.file_kinds import Kind
+from wms_symbolic.reports.files.file_kinds import Kind, trace_kind
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 ELSEWHERE = "it is left as it is; choose another file"
+_MOVE_IT = "it is left as it is; move it, or choose another folder"
 _SOURCE_ENDINGS = ".mcrl2", ".mcf"
 
 
-def located(path: AnyPath) -> str:
-    """A name for an input that stays right if the working folder changes."""
-    return "-" if os.fspath(path) == "-" else os.path.realpath(path)
+def ending(path: AnyPath, endings: Collection[str]) -> str:
+    """The one of these that the name has, and that chooses the file's format. Raises InputError."""
+    for known in endings:
+        if os.fspath(path).lower().endswith(known):
+            return known
+    *others, last = endings
+    hint = f"end the name in {', '.join(others)} or {last}"
+    raise InputError(f"cannot tell in which format to write {os.fspath(path)}", hint=hint)
 
 
 class Outputs:
     """The files of one run, of which none may be another, or one of the `inputs`.
 
-    An input `-` is the standard input. `printing` is for a run that writes to standard output.
+    Nor may one be where the standard output goes. An input `-` is the standard input.
     """
 
-    def __init__(self, inputs: Iterable[AnyPath] = (), printing: bool = False) -> None:
+    def __init__(self, inputs: Iterable[AnyPath] = ()) -> None:
         self._uses: list[tuple[AnyPath | int, str]] = [
             (0, "the standard input") if os.fspath(path) == "-" else (path, f"the input {path}")
             for path in inputs
         ]
-        if printing:
-            self._uses += (1, "the standard output"), (2, "the standard error")
+        self._uses += (1, "the standard output"), (2, "the standard error")
         self._claimed: dict[object, str] = {}
 
     def claim(self, path: AnyPath, kind: Kind, hint: str | None = None) -> "Output":
@@ -61,12 +67,25 @@ class Outputs:
         self._claimed[identity] = output.name
         return output
 
-    def claim_traces(self, folder: AnyPath, names: Iterable[str], kind: Kind) -> None:
-        """Makes the folder, and raises InputError unless traces may get these names in it."""
-        make_folder(folder)
-        hint = "it is left as it is; move it, or choose another folder"
+
+class TraceFolder:
+    """Made at once, for traces of a model with these actions. Each step raises InputError."""
+
+    def __init__(self, outputs: Outputs, path: AnyPath, actions: Collection[str]) -> None:
+        make_folder(path)
+        self._claim = partial(outputs.claim, kind=trace_kind(actions), hint=_MOVE_IT)
+        self._path = path
+        self._files: dict[str, Output] = {}
+
+    def claim(self, *names: str) -> None:
         for name in names:
-            self.claim(os.path.join(folder, name), kind, hint)
+            if name not in self._files:
+                self._files[name] = self._claim(os.path.join(self._path, name))
+
+    def save(self, name: str, labels: Iterable[str]) -> str:
+        """Gives the path of the file, which has been claimed."""
+        self._files[name].write(f"{label}\n" for label in labels)
+        return self._files[name].name
 
 
 class Output:

@@ -31,8 +31,8 @@ def chart_html(chart: Chart, stories: Stories) -> str:
         title = escape(f"{charts.arrow(ends)}, {counted(len(steps), 'step')}")
         parts.append(f"<details><summary>{title}</summary>\n{diagram(steps)}\n</details>")
     if chart.unused:
-        lines = escape("\n".join(charts.table_lines(chart.unused)))
-        parts += ["<h2>Permitted, but never happening</h2>", f"<pre>{lines}</pre>"]
+        lines = charts.table_lines(chart.unused)
+        parts += ["<h2>Permitted, but never happening</h2>", pages.verbatim(lines)]
     return "\n".join(parts)
 
 

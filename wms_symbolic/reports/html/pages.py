@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
-from typing import NamedTuple
 
 from wms_symbolic.reports.html.sequence_diagrams import diagram
-from wms_symbolic.reports.text.answers import VERDICTS, evidence_name
+from wms_symbolic.reports.text.answers import VERDICTS, Finding, evidence_name
 from wms_symbolic.reports.text.story import Event
 from wms_symbolic.reports.wording import counted
 
@@ -14,17 +13,6 @@ _LEGEND = (
     '<p class="legend">A line joins the agents that take a step together. A filled dot is an agent'
     " whose variables change. Agents that never move have no lane.</p>"
 )
-
-
-class Finding(NamedTuple):
-    """A verdict and its evidence."""
-
-    name: str
-    holds: bool | None
-    steps: Sequence[Event]
-    loop: Sequence[Event]
-    explanation: str
-    notes: Sequence[str]
 
 
 def fragment(*parts: str) -> str:
@@ -50,6 +38,10 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     head = "".join(f"<th>{text}</th>" for text in heads)
     body = ("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
     return "\n".join([f"<table>\n<tr>{head}</tr>", *body, "</table>"])
+
+
+def verbatim(lines: Iterable[str]) -> str:
+    return "<pre>" + escape("\n".join(lines)) + "</pre>"
 
 
 def badge(text: str, good: bool | None) -> str:

@@ -1,42 +1,36 @@
 """How state spaces and sets of states show themselves in a notebook."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from wms_symbolic.language.trees.printing import sort_text
+from wms_symbolic.network.network import Network
 from wms_symbolic.reports.wording import counted
-
-if TYPE_CHECKING:
-    from wms_symbolic.api.state_sets import StateSet
-    from wms_symbolic.api.state_spaces import StateSpace
 
 _STATES = 4
 _ROWS = 60
 _CHARACTERS = 200  # of a cell
 
 
-def space_html(space: StateSpace) -> str:
-    bound = "" if space.complete else "at least "
-    size = f"{bound}{counted(space.count(), 'state')} in {counted(space.nodes(), 'BDD node')}"
+def space_html(name: str, network: Network, states: int, complete: bool, nodes: int) -> str:
+    bound = "" if complete else "at least "
+    size = f"{bound}{counted(states, 'state')} in {counted(nodes, 'BDD node')}"
     rows = [
         (
             agent.name,
             ", ".join(point.name for point in agent.points),
             ", ".join(f"{v.name}: {sort_text(v.sort)}" for v in agent.variables),
         )
-        for agent in space.model.network.agents
+        for agent in network.agents
     ]
-    return _table(f"{space.model.name}: {size}", ("agent", "control points", "variables"), rows)
+    return _table(f"{name}: {size}", ("agent", "control points", "variables"), rows)
 
 
-def set_html(states: StateSet) -> str:
+def set_html(model: str, count: int, states: Iterable[Mapping[str, object]]) -> str:
     """A column for each of a few states. A variable that none of them uses has no row."""
-    count, shown = states.count(), list(islice(states, _STATES))
-    caption = f"{counted(count, 'state')} of {states.space.model.name}"
+    shown = list(islice(states, _STATES))
+    caption = f"{counted(count, 'state')} of {model}"
     if count > len(shown):
         caption += f", of which {len(shown)} are shown"
     rows = [

@@ -1,0 +1,86 @@
+"""Owns the BDDs of one state space: puts each call on them under the limits, and frees them.
+
+This is all that a set of states needs of its space. `state_spaces.StateSpace` adds the questions.
+"""
+
+import gc
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from wms_symbolic.api.given_limits import exhaustion_as_limit, monitor_for
+from wms_symbolic.api.loaded_models import LoadedModel
+from wms_symbolic.api.user_calls import Answer
+from wms_symbolic.errors import EvaluationError, WmsError
+from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.monitor import Monitor
+
+
+class HeldSpace:
+    def __init__(
+        self,
+        model: LoadedModel,
+        *,
+        engine: str = "oxidd",
+        strategy: str = "saturation",
+        timeout: float | None = None,
+        memory_limit: float | None = None,
+        log: Callable[[str], None] | None = None,
+        monitor: Monitor | None = None,
+    ) -> None:
+        """An unexplored space. A `monitor` replaces the limits, and its clock is never reset."""
+        self.model = model
+        self.engine = engine
+        self._kept: dict[str, Any] = {}
+        self._timed_per_call = monitor is None
+        self._monitor = monitor or monitor_for(timeout, memory_limit)
+        self._is_torn = False
+        if log is not None:
+            self._monitor.meter.log = log
+        self._monitor.meter.log(f"exploring with {engine} by {strategy}")
+        with exhaustion_as_limit(self._monitor):
+            self.symbolic = model.call(
+                partial(Space, model.network, engine, strategy, self._monitor)
+            )
+            """The BDDs behind this space, for use within a `call`."""
+
+    def __del__(self) -> None:
+        # The engine hangs in reference cycles, and Python's collector cannot see how large it is.
+        if self.__dict__.pop("symbolic", None) is not None and not sys.is_finalizing():
+            del self._monitor, self._kept
+            gc.collect()
+            if self.engine == "cudd":  # whose manager outlives its functions by one collection
+                gc.collect()
+
+    def kept(self, name: str, make: Callable[[], Answer]) -> Answer:
+        """A helper that is made once and lives as long as this space. It must not refer to it."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        kept: Answer = self._kept[name]
+        return kept
+
+    def forget(self, name: str) -> None:
+        self._kept.pop(name, None)
+
+    def call(self, work: Callable[[], Answer]) -> Answer:
+        """Do some work on `symbolic` under the limits, after mending what an earlier call left."""
+        return self.model.call(partial(self._call, work))
+
+    def _call(self, work: Callable[[], Answer]) -> Answer:
+        if self._timed_per_call:
+            self._monitor.restart()
+        with exhaustion_as_limit(self._monitor):
+            try:
+                if self._is_torn:
+                    self.symbolic.recover()
+                    self._is_torn = False
+                return work()
+            except EvaluationError:
+                self._is_torn = True  # or a label without a value would fail calls that need none
+                raise
+            except WmsError:
+                raise
+            except BaseException:
+                self._is_torn = True
+                raise

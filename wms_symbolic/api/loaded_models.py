@@ -1,0 +1,100 @@
+"""A model as it was read: its network, its file and constants, and the lock that guards it.
+
+This is all that state spaces and results need of a model. `models.Model` adds the questions.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, TypeAlias
+
+from wms_symbolic.api.user_calls import Answer, guarded
+from wms_symbolic.errors import InputError, Source
+from wms_symbolic.language.reading import read_model
+from wms_symbolic.network.network import Network
+from wms_symbolic.recursion import deep_recursion
+from wms_symbolic.reports.wording import digits
+
+if TYPE_CHECKING:
+    from wms_symbolic.reports.files.outputs import AnyPath, Outputs, TraceFolder
+
+Constants: TypeAlias = Mapping[str, int | bool | str]
+
+
+class InputFile:
+    """A path that stays right if the working folder changes, and that prints as it was given."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._given = os.fspath(path)
+        self._real = "-" if self._given == "-" else os.path.realpath(path)
+
+    def __fspath__(self) -> str:
+        return self._real
+
+    def __str__(self) -> str:
+        return self._given
+
+
+class LoadedModel:
+    def __init__(
+        self, source: Source, constants: Constants | None = None, files: Iterable[InputFile] = ()
+    ) -> None:
+        texts = {name: constant_text(name, value) for name, value in (constants or {}).items()}
+        self.name = source.name
+        self.title = " ".join([self.name, *(f"-D {name}={text}" for name, text in texts.items())])
+        self.files = tuple(files)
+        self._lock = threading.RLock()
+        self._warnings: list[str] = []
+        self.network = Network(read_model(source, texts, self._warnings))
+
+    @deep_recursion
+    def call(self, work: Callable[[], Answer]) -> Answer:
+        """Do some work on `network`, while no other thread does."""
+        with self._lock:
+            return work()
+
+    def outputs(self, *inputs: AnyPath) -> Outputs:
+        """For the files of one call, which must replace neither the model's nor these others."""
+        from wms_symbolic.reports.files.outputs import Outputs
+
+        return Outputs([*self.files, *inputs])
+
+    def trace_folder(self, path: AnyPath, outputs: Outputs, names: Iterable[str]) -> TraceFolder:
+        """One in which traces of these names have been claimed."""
+        from wms_symbolic.reports.files.outputs import TraceFolder
+
+        folder = TraceFolder(outputs, path, action_names(self.network))
+        folder.claim(*names)
+        return folder
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name}: {', '.join(self.agents)}>"
+
+    @property
+    def agents(self) -> list[str]:
+        """The names of the sequential processes that run in parallel."""
+        return [agent.name for agent in self.network.agents]
+
+    @property
+    @guarded
+    def warnings(self) -> list[str]:
+        """What is legal but probably not meant, such as an allowed action that cannot occur."""
+        return [*self._warnings, *self.network.warnings]
+
+
+def action_names(network: Network) -> tuple[str, ...]:
+    return tuple(action.name for action in (*network.specification.actions, network.terminate))
+
+
+def constant_text(name: str, value: object) -> str:
+    """The mCRL2 text of a Python value for the constant of this name."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return value
+    if hasattr(value, "__index__"):
+        return digits(value.__index__())
+    hint = 'give an int, a bool, or mCRL2 text such as "[1, 2]"'
+    raise InputError(f"the constant `{name}` cannot be a {type(value).__name__}", hint=hint)
