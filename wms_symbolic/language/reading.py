@@ -26,7 +26,7 @@ from wms_symbolic.language.trees.terms import Sort, Term, Variable
 from wms_symbolic.language.trees.upcasts import ANY, closed
 from wms_symbolic.language.typing.dead_equations import applicable, with_applicable
 from wms_symbolic.language.typing.equation_checker import check_equations, with_constants
-from wms_symbolic.language.typing.term_checker import Checker
+from wms_symbolic.language.typing.term_checker import TermChecker
 from wms_symbolic.language.typing.vocabulary import NO_DATA, Vocabulary
 from wms_symbolic.recursion import deep_recursion
 
@@ -61,7 +61,7 @@ def read_model(
         raise InputError("the model has no `init` section", at, hint)
     vocabulary = Vocabulary(source, errors, NO_DATA)
     vocabulary.declare(declarations)
-    checker = Checker(source, vocabulary)
+    checker = TermChecker(source, vocabulary)
     actions = declare_actions(checker, declarations.actions, errors)
     errors.check()
     global_variables = checker.variables(declarations.globals, repeatable=True)
@@ -94,7 +94,7 @@ def read_property(
         raise InputError("the file has no formula", at, "after declarations, write `form ...;`")
     vocabulary = Vocabulary(source, errors, specification.data)
     vocabulary.declare(declarations)
-    checker = Checker(source, vocabulary)
+    checker = TermChecker(source, vocabulary)
     actions = [*specification.actions, *declare_actions(checker, declarations.actions, errors)]
     equations = check_equations(checker, declarations, errors)
     parser.index = declarations.main or 0
@@ -118,7 +118,7 @@ def read_path(source: Source, specification: Specification) -> Regular | Formula
     from wms_symbolic.language.behaviour.formula_reader import FormulaReader
 
     parser, errors = Parser(source), Errors()
-    checker = Checker(source, Vocabulary(source, errors, specification.data))
+    checker = TermChecker(source, Vocabulary(source, errors, specification.data))
     path = FormulaReader(parser, checker, observable(specification.actions), errors).read_path()
     parser.expect(END)
     errors.check()
@@ -141,7 +141,7 @@ def read_term(
     _join_names(parser, variables)
     node = parser.term()
     parser.expect(END)
-    checker = Checker(source, Vocabulary(source, errors, specification.data), printed)
+    checker = TermChecker(source, Vocabulary(source, errors, specification.data), printed)
     checker.scope = dict(variables)
     term = checker.whole(node, expected or ANY)
     errors.check()
@@ -156,7 +156,7 @@ def read_multi_action(
     parser = Parser(source, start, end)
     written = parse_actions(parser)
     parser.expect(END)
-    checker = Checker(source, Vocabulary(source, Errors(), specification.data), printed=True)
+    checker = TermChecker(source, Vocabulary(source, Errors(), specification.data), printed=True)
     actions = observable(specification.actions)
     return tuple([check_action(checker, actions, *action, widest=True) for action in written])
 

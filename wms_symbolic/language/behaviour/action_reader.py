@@ -8,13 +8,13 @@ from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.untyped import Syntax
 from wms_symbolic.language.trees.processes import Action, Signature
 from wms_symbolic.language.typing.overloads import choose_signature
-from wms_symbolic.language.typing.term_checker import Checker
+from wms_symbolic.language.typing.term_checker import TermChecker
 
 Signatures = dict[str, list[Signature]]  # by name
 
 
 def declare_actions(
-    checker: Checker, declared: Iterable[Syntax], errors: Errors
+    checker: TermChecker, declared: Iterable[Syntax], errors: Errors
 ) -> list[Signature]:
     found: dict[Signature, None] = {}
     for node in declared:
@@ -50,7 +50,11 @@ def parse_actions(parser: Parser) -> list[tuple[Syntax, list[Syntax]]]:
 
 
 def check_action(
-    checker: Checker, actions: Signatures, name: Syntax, nodes: list[Syntax], widest: bool = False
+    checker: TermChecker,
+    actions: Signatures,
+    name: Syntax,
+    nodes: list[Syntax],
+    widest: bool = False,
 ) -> Action:
     at = checker.at(name)
     if name[2] not in actions:

@@ -25,7 +25,7 @@ from wms_symbolic.language.trees.processes import Action, Signature
 from wms_symbolic.language.trees.terms import BOOL, FALSE, TRUE, Term, Variable
 from wms_symbolic.language.typing.builtin_sorts import FUNCTIONS
 from wms_symbolic.language.typing.overloads import choose_signature
-from wms_symbolic.language.typing.term_checker import BRACKET_HINT, Checker
+from wms_symbolic.language.typing.term_checker import BRACKET_HINT, TermChecker
 
 # One scale serves state, action and regular formulas; the last two share their brackets.
 _REPETITION, _BINDER, _PREFIX = 3, 4, 8
@@ -39,7 +39,7 @@ Path = Regular | Formula
 
 class FormulaReader:
     def __init__(
-        self, parser: Parser, checker: Checker, actions: Signatures, errors: Errors
+        self, parser: Parser, checker: TermChecker, actions: Signatures, errors: Errors
     ) -> None:
         self._parser = parser
         self._checker = checker

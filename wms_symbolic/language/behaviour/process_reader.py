@@ -31,7 +31,7 @@ from wms_symbolic.language.trees.processes import (
 from wms_symbolic.language.trees.terms import BOOL, REAL, TRUE, Term, Variable
 from wms_symbolic.language.trees.upcasts import fits
 from wms_symbolic.language.typing.overloads import choose_signature
-from wms_symbolic.language.typing.term_checker import Checker
+from wms_symbolic.language.typing.term_checker import TermChecker
 
 _SUM, _CONDITION = 2, 5
 _PRIORITIES = {"+": 1, "||": 3, "||_": 4, "<<": 6, ".": 7, "@": 8, "|": 9}
@@ -44,7 +44,7 @@ _WRONG = MultiAction(())  # in place of a part whose error has been noted
 
 class ProcessReader:
     def __init__(
-        self, parser: Parser, checker: Checker, actions: Signatures, errors: Errors
+        self, parser: Parser, checker: TermChecker, actions: Signatures, errors: Errors
     ) -> None:
         self._parser = parser
         self._checker = checker

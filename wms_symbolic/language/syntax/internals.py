@@ -6,13 +6,11 @@ also has one of our own: `@declared(f: Nat -> Bool)` is the `f` of just that sor
 
 from collections.abc import Mapping
 
-from wms_symbolic.errors import Source
-from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.untyped import Syntax
 
 # The parameters, of one or more argument lists, and the meaning. Where calls nest, as in the last
 # argument of `fset_cons`, the meaning mentions that argument only once.
-_MEANINGS = {
+MEANINGS = {
     "equals_zero": ("n", "n == 0"),
     "not_equals_zero": ("n", "n != 0"),
     "equals_one": ("n", "n == 1"),
@@ -51,42 +49,13 @@ _MEANINGS = {
     "Bool2Nat_": ("f x", "if(f(x), 1, 0)"),
 }
 
-# The only function under the bag with which `fbag2fset` has that meaning.
-_OF_A_FINITE_BAG = ["(", "@", "zero_", ","]
 
-
-def internal_call(parser: Parser, start: int) -> Syntax:
-    """Reads the call whose `@` is the token at index `start`."""
-    name = parser.tokens[start + 1]
-    parser.index = start + 2
-    if name == "declared":
-        parser.expect("(")
-        (symbol, *_) = parser.typed_names()
-        parser.close(start + 2)
-        return symbol
-    arguments: list[Syntax] = []
-    if name == "fbag2fset" and parser.tokens[start + 2 : start + 6] == _OF_A_FINITE_BAG:
-        parser.index = start + 6
-        arguments = parser.terms()
-        parser.close(start + 2)
-    elif name not in _MEANINGS or name == "fbag2fset":
-        hint = "if this is the text of a linear process, give the model that it was made from"
-        raise parser.fault(f"mCRL2's internal function `@{name}` is not supported", hint, start)
-    spelling, meaning = _MEANINGS[name]
-    parameters = spelling.split()
-    while len(arguments) < len(parameters) and (more := parser.arguments()):
-        arguments += more
-    if len(arguments) != len(parameters):
-        raise parser.fault(f"`@{name}` has the wrong number of arguments", None, start)
-    template = Parser(Source(name, meaning)).term()
-    return _filled(template, dict(zip(parameters, arguments, strict=True)), parser.offsets[start])
-
-
-def _filled(template: Syntax, arguments: Mapping[str, Syntax], offset: int) -> Syntax:
+def filled(template: Syntax, arguments: Mapping[str, Syntax], offset: int) -> Syntax:
+    """The parsed meaning of a function, for one call of it."""
     kind, _, text, parts = template
     if kind == "name":
         return arguments[text]
     if kind == "apply" and parts[0][2] not in arguments:
         # As an operation, a predefined function cannot be hidden by a variable of its name.
         kind, text, parts = "operation", parts[0][2], parts[1:]
-    return kind, offset, text, tuple([_filled(part, arguments, offset) for part in parts])
+    return kind, offset, text, tuple([filled(part, arguments, offset) for part in parts])

@@ -10,6 +10,7 @@ from itertools import groupby
 
 from wms_symbolic.errors import Source
 from wms_symbolic.language.syntax.input_limits import NUMBER_DIGITS
+from wms_symbolic.language.syntax.internals import MEANINGS, filled
 from wms_symbolic.language.syntax.lexer import BASIC_SORTS, CONTAINERS, END, Cursor
 from wms_symbolic.language.syntax.priorities import (
     BINDER,
@@ -26,6 +27,9 @@ _IN_SORTS = BASIC_SORTS | CONTAINERS | {"(", ")", "->", "#"}
 _ASSOCIATIVE = frozenset({"&&", "||", "++", "+", "*"})
 _LONG_RUN = 64  # more operators in a row are regrouped, to keep the tree shallow
 _TIGHT = ((" (", "("), ("( ", "("), (" )", ")"), (" ,", ","), (" :", ":"), (" ? ", "?"))
+
+# The only function under the bag with which `fbag2fset` has that meaning.
+_OF_A_FINITE_BAG = ["(", "@", "zero_", ","]
 
 _Link = tuple[str, int, Syntax]  # an operator, its offset, and the operand after it
 
@@ -256,11 +260,35 @@ class Parser(Cursor):
             reach = max(reach, BINDER)
             return "binder", offset, token, (*variables, self.term(reach, reach))
         if token == "@" and self.tokens[self.index] in self.names:
-            from wms_symbolic.language.syntax.internals import internal_call
-
-            return internal_call(self, start)
+            return self._internal_call(start)
         self.index = start
         raise self.unexpected("a term")
+
+    def _internal_call(self, start: int) -> Syntax:
+        """Reads the call whose `@` is the token at index `start`."""
+        name = self.tokens[start + 1]
+        self.index = start + 2
+        if name == "declared":
+            self.expect("(")
+            (symbol, *_) = self.typed_names()
+            self.close(start + 2)
+            return symbol
+        arguments: list[Syntax] = []
+        if name == "fbag2fset" and self.tokens[start + 2 : start + 6] == _OF_A_FINITE_BAG:
+            self.index = start + 6
+            arguments = self.terms()
+            self.close(start + 2)
+        elif name not in MEANINGS or name == "fbag2fset":
+            hint = "if this is the text of a linear process, give the model that it was made from"
+            raise self.fault(f"mCRL2's internal function `@{name}` is not supported", hint, start)
+        spelling, meaning = MEANINGS[name]
+        parameters = spelling.split()
+        while len(arguments) < len(parameters) and (more := self.arguments()):
+            arguments += more
+        if len(arguments) != len(parameters):
+            raise self.fault(f"`@{name}` has the wrong number of arguments", None, start)
+        template = Parser(Source(name, meaning)).term()
+        return filled(template, dict(zip(parameters, arguments, strict=True)), self.offsets[start])
 
     def _braced(self, offset: int) -> Syntax:
         if self.tokens[self.index] == "}":

@@ -4,10 +4,8 @@ A rule takes the checker, the operator, its operands and the sort that the conte
 gives the typed operands and the sort of the result.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from wms_symbolic.language.syntax.diagnostics import Mismatch
 from wms_symbolic.language.syntax.untyped import Syntax
@@ -24,12 +22,11 @@ from wms_symbolic.language.trees.terms import (
     Term,
 )
 from wms_symbolic.language.trees.upcasts import ANY, NUMBERS, closed, element_of, fits, join, rank
-
-if TYPE_CHECKING:
-    from wms_symbolic.language.typing.term_checker import Checker
+from wms_symbolic.language.typing.overloads import shows_overload
+from wms_symbolic.language.typing.readings import Readings
 
 Typed: TypeAlias = tuple[Sequence[Term], Sort]
-Rule: TypeAlias = Callable[["Checker", str, Sequence[Syntax], Sort], Typed]
+Rule: TypeAlias = Callable[[Readings, str, Sequence[Syntax], Sort], Typed]
 
 _POS, _NAT, _INT, _REAL = range(4)
 
@@ -53,7 +50,7 @@ _FINITE = ("FSet", "FBag")
 _SETS_AND_BAGS = ("Set", "FSet", "Bag", "FBag")
 
 
-def _refusal(checker: Checker, operator: str, node: Syntax, sort: Sort, needs: str) -> Mismatch:
+def _refusal(checker: Readings, operator: str, node: Syntax, sort: Sort, needs: str) -> Mismatch:
     hint = None
     if isinstance(sort, Container) and sort.kind == "List" and operator == "+":
         hint = "`++` joins lists"
@@ -62,7 +59,7 @@ def _refusal(checker: Checker, operator: str, node: Syntax, sort: Sort, needs: s
     return Mismatch(f"`{operator}` needs {needs}, not {sort_text(sort)}", checker.at(node), hint)
 
 
-def _number(checker: Checker, operator: str, node: Syntax) -> tuple[Term, int]:
+def _number(checker: Readings, operator: str, node: Syntax) -> tuple[Term, int]:
     term = checker.tentative(node, ANY)
     if term is None or term.sort is ANY:
         term = checker.again(node, REAL if term is None else POS)
@@ -73,7 +70,7 @@ def _number(checker: Checker, operator: str, node: Syntax) -> tuple[Term, int]:
 
 
 def _container(
-    checker: Checker, operator: str, node: Syntax, hint: Sort, kinds: Sequence[str], needs: str
+    checker: Readings, operator: str, node: Syntax, hint: Sort, kinds: Sequence[str], needs: str
 ) -> tuple[Term, Container]:
     term = checker.again(node, hint)
     if not isinstance(term.sort, Container) or term.sort.kind not in kinds:
@@ -81,16 +78,16 @@ def _container(
     return term, term.sort
 
 
-def _list(checker: Checker, operator: str, node: Syntax, element: Sort) -> tuple[Term, Container]:
+def _list(checker: Readings, operator: str, node: Syntax, element: Sort) -> tuple[Term, Container]:
     hint = _ANY_LIST if element is ANY else Container("List", element)
     return _container(checker, operator, node, hint, ("List",), "a list")
 
 
-def _logical(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _logical(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     return (checker.check(nodes[0], BOOL), checker.check(nodes[1], BOOL)), BOOL
 
 
-def _not(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _not(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     term = checker.infer(nodes[0], hint if isinstance(hint, Container) else BOOL)
     if isinstance(term.sort, Container) and term.sort.kind in ("Set", "FSet"):
         return (term,), Container("Set", term.sort.element)
@@ -99,30 +96,30 @@ def _not(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -
     return (term,), BOOL
 
 
-def _comparison(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _comparison(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     terms, sort = checker.alike(nodes, ANY, f"the two sides of `{operator}`")
     if (complete := closed(sort)) is not sort:
         terms = [checker.again(node, complete) for node in nodes]
     return terms, BOOL
 
 
-def _if(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _if(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     condition = checker.check(nodes[0], BOOL, "the condition of `if`")
     branches, sort = checker.alike(nodes[1:], hint, "the branches of `if`")
     return (condition, *branches), sort
 
 
-def _fixed(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _fixed(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     argument, result = FIXED[operator]
     return (checker.check(nodes[0], argument, f"the argument of `{operator}`"),), result
 
 
-def _unary(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _unary(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     term, found = _number(checker, operator, nodes[0])
     return (term,), _UNARY[operator][found]
 
 
-def _arithmetic(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _arithmetic(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     """`+`, `-` and `*`, on numbers, sets or bags."""
     if len(nodes) == 1:
         return _unary(checker, operator, nodes, hint)
@@ -149,7 +146,7 @@ def _arithmetic(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: 
     return terms, sort
 
 
-def _numeric(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _numeric(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     """`/`, `min` and `max`."""
     (left, first), (right, second) = [_number(checker, operator, node) for node in nodes]
     if operator == "/" or _REAL in (first, second):
@@ -157,23 +154,23 @@ def _numeric(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sor
     return (left, right), NUMBERS[min(first, second) if operator == "max" else max(first, second)]
 
 
-def _division(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _division(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     dividend = checker.check(nodes[0], INT, f"the dividend of `{operator}`")
     divisor = checker.check(nodes[1], POS, f"the divisor of `{operator}`")
     return (dividend, divisor), NAT if operator == "mod" or fits(dividend.sort, NAT) else INT
 
 
-def _power(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _power(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     base, found = _number(checker, operator, nodes[0])
     exponent = checker.check(nodes[1], INT, "the exponent of `exp`")
     return (base, exponent), NUMBERS[found] if fits(exponent.sort, NAT) else REAL
 
 
-def _enumeration(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _enumeration(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     wanted = element_of(hint)
     listed = nodes[::2] if operator == "bag" else nodes
     common = wanted
-    if any(map(checker.shows_overload, listed)):
+    if checker.overloaded and any(shows_overload(checker, node) for node in listed):
         # A first pass finds the sort that chooses overloads; in a list, earlier elements do too.
         for node in listed:
             known = common if operator == "list" else wanted
@@ -194,7 +191,7 @@ def _enumeration(checker: Checker, operator: str, nodes: Sequence[Syntax], hint:
     return terms, Container("List" if operator == "list" else "FSet", element)
 
 
-def _with_element(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _with_element(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     """`|>`, `<|`, `in` and `count`: an element and a container that could hold it."""
     single, many = reversed(nodes) if operator == "<|" else nodes
     grows = operator in ("|>", "<|")
@@ -227,14 +224,14 @@ def _shapes(operator: str, element: Sort) -> list[Sort]:
     return [_ANY_LIST if element is ANY else Container("List", element)]
 
 
-def _concatenation(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _concatenation(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     terms, sort = checker.alike(nodes, _ANY_LIST if hint is ANY else hint, "the operands of `++`")
     if not fits(sort, _ANY_LIST):
         raise _refusal(checker, operator, nodes[0], sort, "lists")
     return terms, sort
 
 
-def _size(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _size(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     needs = "a list, an FSet or an FBag"
     term = checker.tentative(nodes[0], ANY)
     if term is None or term.sort is ANY:
@@ -245,7 +242,7 @@ def _size(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) 
     return (checker.settle(nodes[0], term, closed(term.sort)),), NAT
 
 
-def _list_element(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _list_element(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     """`head`, `rhead` and `.`. A wanted number sort must not widen the list, and so the result."""
     term, sort = _list(checker, operator, nodes[0], hint if rank(hint) is None else ANY)
     if sort.element is ANY and hint is not ANY:
@@ -254,12 +251,12 @@ def _list_element(checker: Checker, operator: str, nodes: Sequence[Syntax], hint
     return (term, *indices), sort.element
 
 
-def _list_rest(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _list_rest(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     term, sort = _list(checker, operator, nodes[0], element_of(hint))
     return (term,), sort
 
 
-def _pick(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _pick(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     unknown = checker.again(nodes[0], ANY).sort is ANY
     wanted = Container("FSet", hint) if unknown else ANY
     term, sort = _container(checker, operator, nodes[0], wanted, _FINITE, "an FSet or an FBag")
@@ -268,7 +265,7 @@ def _pick(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) 
     return (checker.settle(nodes[0], term, sort),), sort.element
 
 
-def _conversion(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _conversion(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     from_set = operator == "Set2Bag"
     wanted = Container("Set" if from_set else "Bag", element_of(hint))
     kinds = (wanted.kind, f"F{wanted.kind}")
@@ -276,7 +273,7 @@ def _conversion(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: 
     return (term,), Container("Bag" if from_set else "Set", sort.element)
 
 
-def _update(checker: Checker, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
+def _update(checker: Readings, operator: str, nodes: Sequence[Syntax], hint: Sort) -> Typed:
     function = checker.infer(nodes[0], hint if isinstance(hint, Arrow) else Arrow((ANY,), ANY))
     sort = function.sort
     if not isinstance(sort, Arrow) or len(sort.domain) != 1:

@@ -20,11 +20,13 @@ from wms_symbolic.language.trees.terms import (
 )
 from wms_symbolic.language.trees.traversal import children
 from wms_symbolic.language.trees.upcasts import ANY, closed, is_open, join
-from wms_symbolic.language.typing.term_checker import Checker
+from wms_symbolic.language.typing.term_checker import TermChecker
 from wms_symbolic.language.typing.vocabulary import Vocabulary
 
 
-def check_equations(checker: Checker, declarations: Declarations, errors: Errors) -> list[Equation]:
+def check_equations(
+    checker: TermChecker, declarations: Declarations, errors: Errors
+) -> list[Equation]:
     """As in mCRL2, an equation that cannot be read from left to right is left out."""
     equations = []
     for declared, written in declarations.equations:
@@ -51,7 +53,7 @@ class _Unusable(InputError):
 
 
 def _equation(
-    checker: Checker,
+    checker: TermChecker,
     variables: Mapping[int, Variable],
     condition: Syntax | None,
     left: Syntax,
@@ -116,7 +118,7 @@ def with_constants(
         if name in parser.names:
             at = parser.position(parser.tokens.index(name))
             raise InputError(f"the value of {quoted(name)} cannot use {quoted(name)} itself", at)
-        checker = Checker(parser.source, vocabulary)
+        checker = TermChecker(parser.source, vocabulary)
         value = checker.whole(node, symbol.sort, f"the value of {quoted(name)}")
         equations = [equation for equation in equations if _head(equation.left) is not symbol]
         equations.append(Equation(TRUE, symbol, value))

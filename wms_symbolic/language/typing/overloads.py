@@ -6,10 +6,7 @@ needed reaches only the *surface* of a term: the term, and from there on the ele
 enumeration, the body of a lambda or a `whr`, and the function of a call.
 """
 
-from __future__ import annotations
-
-from collections.abc import Container, Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 from wms_symbolic.errors import InputError, Position
 from wms_symbolic.language.syntax.diagnostics import (
@@ -33,9 +30,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.upcasts import ANY, agrees, element_of, fits, rank, widens
-
-if TYPE_CHECKING:
-    from wms_symbolic.language.typing.term_checker import Checker
+from wms_symbolic.language.typing.readings import Readings
 
 _LISTED = 6
 _ENUMERATIONS = ("list", "set", "bag")
@@ -63,13 +58,13 @@ def undoes_an_upcast(call: Term, earlier: Term) -> bool:
     return False
 
 
-def shows_overloaded_call(node: Syntax, overloaded: Container[str]) -> bool:
-    """Whether the surface of `node` has a call of one of the `overloaded` names."""
-    pending = [node]
+def shows_overload(checker: Readings, node: Syntax) -> bool:
+    """Whether the surface of `node` has a call of an overloaded name."""
+    pending = [node] if checker.overloaded else []
     while pending:
         kind, _, text, parts = pending.pop()
         if kind == "apply" and parts[0][0] == "name":
-            if parts[0][2] in overloaded:
+            if parts[0][2] in checker.overloaded:
                 return True
         elif kind in ("apply", "where"):
             pending.append(parts[0])
@@ -80,7 +75,7 @@ def shows_overloaded_call(node: Syntax, overloaded: Container[str]) -> bool:
     return False
 
 
-def choose_value(checker: Checker, node: Syntax, symbols: Sequence[Symbol], hint: Sort) -> Symbol:
+def choose_value(checker: Readings, node: Syntax, symbols: Sequence[Symbol], hint: Sort) -> Symbol:
     """For a name without arguments; a constant goes before a function."""
     suitable = [symbol for symbol in symbols if fits(symbol.sort, hint)] or symbols
     for symbol in suitable:
@@ -92,16 +87,19 @@ def choose_value(checker: Checker, node: Syntax, symbols: Sequence[Symbol], hint
     raise Ambiguity(f"nothing tells which {quoted(node[2])} is meant", checker.at(node), declared)
 
 
-def declared_value(checker: Checker, node: Syntax, symbols: Sequence[Symbol]) -> Symbol:
+def declared_value(
+    checker: Readings, node: Syntax, symbols: Sequence[Symbol], sort: Sort
+) -> Symbol:
     """For a name with its sort."""
-    sort = checker.vocabulary.sort(node[3][0])
     for symbol in symbols:
         if symbol.sort == sort:
             return symbol
     raise Mismatch(f"no {quoted(node[2])} is {sort_text(sort)}", checker.at(node))
 
 
-def choose_function(checker: Checker, node: Syntax, symbols: Sequence[Symbol], hint: Sort) -> Apply:
+def choose_function(
+    checker: Readings, node: Syntax, symbols: Sequence[Symbol], hint: Sort
+) -> Apply:
     """The function that takes the arguments and gives `hint`, if need be with upcasts."""
     head, *nodes = node[3]
     name, at = head[2], checker.at(node)
@@ -110,7 +108,7 @@ def choose_function(checker: Checker, node: Syntax, symbols: Sequence[Symbol], h
     if len(arrows) == 1:
         symbol, arrow = arrows[0]
         return Apply(symbol, checker.arguments(nodes, arrow.domain, name), arrow.codomain, at)
-    first = first_readings(checker, nodes)
+    first = checker.first_readings(nodes)
     calls: list[tuple[Arrow, Apply]] = []
     for symbol, arrow in arrows:
         if (arguments := _matching(checker, nodes, first, arrow.domain)) is not None:
@@ -149,7 +147,7 @@ def _best(arrows: list[Arrow], given: Sequence[Sort], needed: Sort) -> list[Arro
 
 
 def choose_signature(
-    checker: Checker,
+    checker: Readings,
     signatures: Sequence[Signature],
     nodes: Sequence[Syntax],
     at: Position,
@@ -171,7 +169,7 @@ def choose_signature(
         hint = declared if counts != [0] else None
         raise InputError(f"{quoted(name)} takes {takes}, not {len(nodes)}", at, hint)
     checker.start()
-    first = first_readings(checker, nodes)
+    first = checker.first_readings(nodes)
     matches = []
     leaves = [None if node[3] else term for node, term in zip(nodes, first, strict=True)]
     for signature in suitable:
@@ -182,7 +180,7 @@ def choose_signature(
     if len(matches) > 1:
         matches = [match for match in matches if _as_mcrl2_upcasts(*match)] or matches
     if widest:
-        tops = [m for m in matches if all(_below(other, m[0]) for other, _ in matches)]
+        tops = [m for m in matches if all(all(map(fits, s.sorts, m[0].sorts)) for s, _ in matches)]
         matches = tops or matches
     if len(matches) > 1:
         declared = _declared(product_text(signature.sorts) for signature, _ in matches)
@@ -191,18 +189,8 @@ def choose_signature(
     return matches[0]
 
 
-def first_readings(checker: Checker, nodes: Sequence[Syntax]) -> list[Term | None]:
-    readings: list[Term | None] = []
-    for node in nodes:
-        try:
-            readings.append(checker.again(node, ANY) if node[3] else checker.infer(node, ANY))
-        except Ambiguity:
-            readings.append(None)
-    return readings
-
-
 def _matching(
-    checker: Checker, nodes: Sequence[Syntax], first: Sequence[Term | None], sorts: Sequence[Sort]
+    checker: Readings, nodes: Sequence[Syntax], first: Sequence[Term | None], sorts: Sequence[Sort]
 ) -> tuple[Term, ...] | None:
     arguments = []
     for node, reading, sort in zip(nodes, first, sorts, strict=True):
@@ -227,10 +215,6 @@ def _as_mcrl2_upcasts(signature: Signature, arguments: Sequence[Term]) -> bool:
         if not agrees(element_of(term.sort), element_of(sort)):
             return False
     return True
-
-
-def _below(first: Signature, second: Signature) -> bool:
-    return all(map(fits, first.sorts, second.sorts))
 
 
 def _given(readings: Sequence[Term | None]) -> str:

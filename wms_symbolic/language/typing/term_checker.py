@@ -1,8 +1,6 @@
-"""Gives data terms their sorts.
+"""Gives data terms their sorts, and resolves their names.
 
-Sorts flow up from the leaves, and a hint of what the context wants flows down: it settles empty
-containers, lambdas and overloads. Where a sibling tells more, a subterm is read again with a better
-hint. Those readings are remembered per subterm and hint, so nesting never multiplies them.
+n + 1, where n: Nat      becomes      Builtin("+", (Variable("n", NAT), Literal(1, POS)), POS)
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,7 +24,6 @@ from wms_symbolic.language.trees.terms import (
     FALSE,
     NAT,
     POS,
-    REAL,
     TRUE,
     Apply,
     Arrow,
@@ -39,26 +36,18 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.upcasts import (
-    ANY,
-    element_of,
-    fits,
-    is_open,
-    is_settled,
-    join,
-    rank,
-)
+from wms_symbolic.language.trees.upcasts import ANY, fits, is_open, is_settled, join, rank
 from wms_symbolic.language.typing.builtin_sorts import FIXED, FUNCTIONS, RULES
 from wms_symbolic.language.typing.overloads import (
     choose_function,
     choose_value,
     declared_value,
-    first_readings,
     insists,
     is_operand,
-    shows_overloaded_call,
+    shows_overload,
     undoes_an_upcast,
 )
+from wms_symbolic.language.typing.readings import Readings, conversion_hint
 from wms_symbolic.language.typing.vocabulary import Vocabulary
 from wms_symbolic.language.typing.widening import widened
 
@@ -67,7 +56,7 @@ BRACKET_HINT = "put brackets round the binder and all that it should cover"
 _TRANSPARENT: Syntax = ("operation", 0, "list", ())  # an outer term whose parts are no operands
 
 
-class Checker:
+class TermChecker(Readings):
     """`scope` has the visible variables by name; a binder replaces it and puts it back.
 
     A use of a variable or a symbol is the declared object itself. `uses` has the offset at which
@@ -78,20 +67,14 @@ class Checker:
     """
 
     def __init__(self, source: Source, vocabulary: Vocabulary, printed: bool = False) -> None:
-        self.source = source
+        super().__init__(source, set() if printed else vocabulary.overloaded())
         self.vocabulary = vocabulary
         self.scope: dict[str, Variable] = {}
         self.uses: dict[int, int] = {}
         self.bound: dict[str, Variable] = {}  # by any binder of the present declaration
         self._outer: Syntax | None = None  # the term whose part is being read
-        self._overloaded = set() if printed else vocabulary.overloaded()
         self._symbols = vocabulary.symbols
         self._depth = 0
-        self._readings: dict[tuple[int, Sort], Term | Mismatch] = {}
-        self._unhinted: dict[int, Term] = {}  # operands that show an overloaded call
-
-    def at(self, node: Syntax) -> Position:
-        return Position(self.source, node[1])
 
     def variables(
         self, declared: Iterable[Syntax], repeatable: bool = False
@@ -116,105 +99,7 @@ class Checker:
         self.bound |= variables
         return outer
 
-    def start(self) -> None:
-        """Comes before each outermost term, since readings are remembered by identity."""
-        if self._readings or self._unhinted:
-            self._readings, self._unhinted = {}, {}
-
-    def whole(self, node: Syntax, sort: Sort, role: str = "") -> Term:
-        """Checks an outermost term."""
-        self.start()
-        return self.check(node, sort, role)
-
-    def check(self, node: Syntax, sort: Sort, role: str = "") -> Term:
-        term = self.infer(node, sort)
-        if term.sort is sort or fits(term.sort, sort):
-            return term
-        raise self.mismatch(node, term.sort, sort, role)
-
-    def tentative(self, node: Syntax, hint: Sort) -> Term | None:
-        try:
-            return self.again(node, hint) if self._readings else self.infer(node, hint)
-        except Ambiguity:
-            return None
-
-    def again(self, node: Syntax, hint: Sort) -> Term:
-        """`infer`, remembered."""
-        key = id(node), hint
-        reading = self._readings.get(key)
-        if reading is None:
-            try:
-                reading = self.infer(node, hint)
-            except Mismatch as mismatch:
-                reading = mismatch
-            self._readings[key] = reading
-        if isinstance(reading, Mismatch):
-            raise reading.with_traceback(None)
-        return reading
-
-    def settle(self, node: Syntax, term: Term | None, sort: Sort, role: str = "") -> Term:
-        """`term`, an earlier reading of `node`, if it is right for `sort`; otherwise a new one."""
-        if term is not None and is_settled(term.sort, sort):
-            return term
-        try:
-            reading = self.again(node, sort)
-        except Mismatch:
-            if term is None or is_open(term.sort) or not fits(term.sort, sort):
-                raise
-            return term
-        if not fits(reading.sort, sort):
-            raise self.mismatch(node, reading.sort, sort, role)
-        return reading
-
-    def fitting(self, node: Syntax, term: Term | None, sort: Sort) -> Term | None:
-        try:
-            return self.settle(node, term, sort)
-        except Mismatch:
-            return None
-
-    def one_of(self, node: Syntax, sorts: Sequence[Sort]) -> Term:
-        """The reading of an ambiguous `node` at the first of `sorts` for which it has one."""
-        for sort in sorts:
-            if term := self.fitting(node, None, sort):
-                return term
-        return self.again(node, ANY)
-
-    def alike(self, nodes: Sequence[Syntax], hint: Sort, role: str) -> tuple[list[Term], Sort]:
-        """Reads terms that must have one sort, and gives the least such sort."""
-        readings = [self.tentative(node, hint) for node in nodes]
-        sort: Sort = ANY
-        uniform = True
-        for node, term in zip(nodes, readings, strict=True):
-            if term is None:
-                uniform = False
-            elif term.sort is not sort:
-                uniform = uniform and term is readings[0] and term.sort is not ANY
-                common = join(sort, term.sort)
-                if common is None and not self.fitting(node, None, sort):
-                    sorts = f"{sort_text(sort)} and {sort_text(term.sort)}"
-                    message = f"{role} have different sorts: {sorts}"
-                    raise Mismatch(message, self.at(node), _advice(node, term.sort, sort))
-                sort = common or sort
-        if uniform and sort is not ANY:
-            return cast(list[Term], readings), sort
-        terms = []
-        for node, term in zip(nodes, readings, strict=True):
-            if term is None and rank(sort) is not None:
-                term = self.one_of(node, (sort, REAL))
-                sort = join(sort, term.sort) or sort
-            terms.append(self.settle(node, term, sort))
-        return terms, sort
-
-    def mismatch(self, node: Syntax, found: Sort, needed: Sort, role: str = "") -> Mismatch:
-        if role:
-            message = f"{role} must be {sort_text(needed)}, not {sort_text(found)}"
-        else:
-            subject = quoted(node[2]) if node[0] in ("name", "literal") else "this"
-            message = f"expected {sort_text(needed)}, but {subject} is {sort_text(found)}"
-        return Mismatch(message, self.at(node), _advice(node, found, needed))
-
     def infer(self, node: Syntax, hint: Sort) -> Term:
-        """The term; its sort need not fit `hint`."""
         kind, offset, text, parts = node
         if kind == "name":
             variable = self.scope.get(text)
@@ -231,11 +116,13 @@ class Checker:
                 return Literal(int(text), NAT if text == "0" else POS, at)
             return TRUE if text == "true" else FALSE
         if kind == "typed":
-            return declared_value(self, node, self._symbols.get(text, ()))
+            return declared_value(
+                self, node, self._symbols.get(text, ()), self.vocabulary.sort(parts[0])
+            )
         if self._depth >= NESTING:
             raise InputError(TOO_DEEP, at)
         outer = self._outer
-        if outer and self._overloaded and is_operand(node, outer) and self.shows_overload(node):
+        if outer and self.overloaded and is_operand(node, outer) and shows_overload(self, node):
             return self._operand(node, outer, hint)
         self._depth += 1
         self._outer = node
@@ -252,9 +139,6 @@ class Checker:
         finally:
             self._depth -= 1
             self._outer = outer
-
-    def shows_overload(self, node: Syntax) -> bool:
-        return bool(self._overloaded) and shows_overloaded_call(node, self._overloaded)
 
     def _operand(self, node: Syntax, outer: Syntax, hint: Sort) -> Term:
         """Chooses overloads without `hint`, which counts only to widen a container or function."""
@@ -306,12 +190,12 @@ class Checker:
 
     def _function(self, head: Syntax, nodes: Sequence[Syntax], hint: Sort) -> Term:
         """What is called. The arguments tell a call's overload, or widen an updated lambda."""
-        chooses = self.shows_overload(head)
+        chooses = shows_overload(self, head)
         result = hint if chooses or rank(hint) is None else ANY
         unknown = Arrow((ANY,) * len(nodes), result)
         if head[0] != ("apply" if chooses else "operation"):
             return self.infer(head, unknown)
-        given = [term.sort if term else ANY for term in first_readings(self, nodes)]
+        given = [term.sort if term else ANY for term in self.first_readings(nodes)]
         if chooses:
             return self.infer(head, Arrow(tuple(given), result))
         function = self.again(head, unknown)
@@ -320,20 +204,6 @@ class Checker:
             return function
         domain = [join(own, other) or own for own, other in zip(sort.domain, given, strict=True)]
         return self.fitting(head, function, Arrow(tuple(domain), sort.codomain)) or function
-
-    def arguments(
-        self, nodes: Sequence[Syntax], sorts: Sequence[Sort], name: str, outermost: bool = False
-    ) -> tuple[Term, ...]:
-        terms: list[Term] = []
-        for node, sort in zip(nodes, sorts, strict=True):
-            if outermost:
-                self.start()
-            term = self.again(node, sort) if self._readings else self.infer(node, sort)
-            if term.sort is not sort and not fits(term.sort, sort):
-                role = f"argument {len(terms) + 1}" + (f" of {quoted(name)}" if name else "")
-                raise self.mismatch(node, term.sort, sort, role)
-            terms.append(term)
-        return tuple(terms)
 
     def _binder(
         self, keyword: str, declared: dict[str, Variable], node: Syntax, hint: Sort, at: Position
@@ -359,7 +229,7 @@ class Checker:
         if fits(body.sort, NAT):
             return Binder("bag", variables, body, Container("Bag", variables[0].sort), at)
         message = f"a comprehension needs Bool (a set) or Nat (a bag), not {sort_text(body.sort)}"
-        raise Mismatch(message, self.at(node), _advice(node, body.sort, NAT))
+        raise Mismatch(message, self.at(node), conversion_hint(node, body.sort, NAT))
 
     def _where(self, node: Syntax, assignments: Sequence[Syntax], hint: Sort, at: Position) -> Term:
         declared: dict[str, Variable] = {}
@@ -410,16 +280,3 @@ class Checker:
 
 def _arity(sort: Sort) -> int:
     return len(sort.domain) if isinstance(sort, Arrow) else 0
-
-
-def _advice(node: Syntax, found: Sort, needed: Sort) -> str | None:
-    if rank(found) is not None and rank(needed) is not None and node[0] != "literal":
-        conversion = f"{sort_text(found)}2{sort_text(needed)}"
-        return f"use {conversion}(...) if the value is always a {sort_text(needed)}"
-    if isinstance(needed, Container) and "Bag" in needed.kind and node[2:] == ("set", ()):
-        return "the empty bag is written `{:}`"
-    if isinstance(needed, Container) and needed.kind == "List" and fits(found, element_of(needed)):
-        return "a list of one element is written `[x]`"
-    if isinstance(found, Arrow) and not isinstance(needed, Arrow):
-        return f"it is a function: give it {counted(len(found.domain), 'argument')}"
-    return None
