@@ -13,13 +13,13 @@ from wms_symbolic.data.plans import Each, Plan
 from wms_symbolic.data.rewriting.carrying import carries
 from wms_symbolic.data.rewriting.routines import Routine
 from wms_symbolic.data.rewriting.termination import Endless
-from wms_symbolic.data.values.building import is_operation, operands, sort_name, spine
+from wms_symbolic.data.values.building import is_operation, sort_name
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import CARRIED
 from wms_symbolic.data.values.stuck import RETRIED
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.language.trees.terms import Apply, Binder, Builtin, Symbol, Term, Variable, Where
-from wms_symbolic.language.trees.traversal import children
+from wms_symbolic.language.trees.traversal import children, operands, spine
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

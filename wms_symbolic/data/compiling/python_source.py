@@ -10,13 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from wms_symbolic.data.plans import Bind, Each, Step, Test
-from wms_symbolic.data.values.building import (
-    free_in_order,
-    is_empty_list,
-    is_operation,
-    operands,
-    spine,
-)
+from wms_symbolic.data.values.building import free_in_order, is_empty_list, is_operation
 from wms_symbolic.data.values.literals import constant_value
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import MOST_VALUES
@@ -31,7 +25,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import negation
+from wms_symbolic.language.trees.traversal import negation, operands, spine
 
 if TYPE_CHECKING:
     from wms_symbolic.data.compiling.compiler import Program

@@ -11,7 +11,6 @@ from wms_symbolic.data.values.building import (
     choice,
     element_sort,
     is_operation,
-    operands,
     possibly,
     predicate,
     sort_name,
@@ -30,7 +29,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.trees.traversal import conjunction, negation
+from wms_symbolic.language.trees.traversal import conjunction, negation, operands
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

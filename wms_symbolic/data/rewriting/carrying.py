@@ -15,12 +15,12 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.rewriting.residues import assembled
-from wms_symbolic.data.values.building import is_operation, sort_name, spine
+from wms_symbolic.data.values.building import is_operation, sort_name
 from wms_symbolic.data.values.representation import Function, Opaque, Value
 from wms_symbolic.data.values.sort_values import CARRIED
 from wms_symbolic.data.values.stuck import Residue, Stuck, error_for
 from wms_symbolic.language.trees.terms import Builtin, Literal, Named, Symbol, Term
-from wms_symbolic.language.trees.traversal import children, subterms
+from wms_symbolic.language.trees.traversal import children, spine, subterms
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

@@ -13,7 +13,6 @@ from wms_symbolic.data.values.building import (
     is_bool,
     number,
     predicate,
-    spine,
 )
 from wms_symbolic.data.values.literals import constant
 from wms_symbolic.language.trees.deep_equality import every
@@ -27,7 +26,13 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.trees.traversal import children, free_variables, negation, substitute
+from wms_symbolic.language.trees.traversal import (
+    children,
+    free_variables,
+    negation,
+    spine,
+    substitute,
+)
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

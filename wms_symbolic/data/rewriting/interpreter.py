@@ -14,7 +14,7 @@ from wms_symbolic.data.operations.closures import Site
 from wms_symbolic.data.plans import Bind, Plan, Step, Test
 from wms_symbolic.data.rewriting.residues import assembled, identical, placed
 from wms_symbolic.data.rewriting.routines import Routine
-from wms_symbolic.data.values.building import applied, is_operation, sort_name, spine
+from wms_symbolic.data.values.building import applied, is_operation, sort_name
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import FAULTS, Cause, Residue, Stuck, demand
 from wms_symbolic.errors import EvaluationError
@@ -28,7 +28,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import negation
+from wms_symbolic.language.trees.traversal import negation, spine
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

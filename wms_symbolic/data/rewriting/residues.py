@@ -22,7 +22,6 @@ from wms_symbolic.data.values.building import (
     is_operation,
     number,
     sort_name,
-    spine,
 )
 from wms_symbolic.data.values.literals import constant
 from wms_symbolic.data.values.representation import Function, Opaque, Value, first_opaque, ordered
@@ -43,6 +42,7 @@ from wms_symbolic.language.trees.terms import (
 from wms_symbolic.language.trees.traversal import (
     children,
     free_variables,
+    spine,
     substitute,
     with_children,
 )

@@ -10,14 +10,7 @@ from typing import TYPE_CHECKING
 from wms_symbolic.data.operations.closures import Site
 from wms_symbolic.data.rewriting.clauses import Clause, Match, clauses
 from wms_symbolic.data.rewriting.decision_trees import decision_tree
-from wms_symbolic.data.values.building import (
-    applied,
-    domain_of,
-    number,
-    parameters,
-    predicate,
-    spine,
-)
+from wms_symbolic.data.values.building import applied, domain_of, number, parameters, predicate
 from wms_symbolic.data.values.literals import constant
 from wms_symbolic.data.values.representation import Opaque, Value
 from wms_symbolic.data.values.sort_values import OPAQUE
@@ -34,7 +27,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.trees.traversal import children
+from wms_symbolic.language.trees.traversal import children, spine
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

@@ -7,15 +7,7 @@ from typing import TypeAlias
 
 from wms_symbolic.data.rewriting.reductions import Reductions, connect
 from wms_symbolic.data.rewriting.routines import Routine
-from wms_symbolic.data.values.building import (
-    applied,
-    choice,
-    is_bool,
-    number,
-    predicate,
-    sort_name,
-    spine,
-)
+from wms_symbolic.data.values.building import applied, choice, is_bool, number, predicate, sort_name
 from wms_symbolic.data.values.literals import constant
 from wms_symbolic.data.values.representation import Comprehension, Function, Value, ordered
 from wms_symbolic.errors import EvaluationError, Position
@@ -33,7 +25,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation
+from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation, spine
 
 # Variables that are to be replaced, by terms that are already simplified.
 Known: TypeAlias = Mapping[Variable, Term]

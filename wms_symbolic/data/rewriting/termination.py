@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from wms_symbolic.data.values.building import OPPOSITE, is_number, spine
+from wms_symbolic.data.values.building import OPPOSITE, is_number
 from wms_symbolic.data.values.literals import constant
 from wms_symbolic.data.values.representation import Bag, Comprehension, Function, Value
 from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
@@ -28,7 +28,13 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import children, free_variables, subterms, with_children
+from wms_symbolic.language.trees.traversal import (
+    children,
+    free_variables,
+    spine,
+    subterms,
+    with_children,
+)
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

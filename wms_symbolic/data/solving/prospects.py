@@ -13,9 +13,9 @@ from wms_symbolic.data.planning.facts import Fact, is_known
 from wms_symbolic.data.plans import SEARCH, Plan, Problem
 from wms_symbolic.data.solving.solution_search import Search, planned
 from wms_symbolic.data.solving.splitting import Part, Splitting
-from wms_symbolic.data.values.building import is_operation, operands, sort_name, spine
+from wms_symbolic.data.values.building import is_operation, sort_name
 from wms_symbolic.language.trees.terms import Builtin, Literal, Symbol, Term, Variable
-from wms_symbolic.language.trees.traversal import conjuncts, free_variables
+from wms_symbolic.language.trees.traversal import conjuncts, free_variables, operands, spine
 
 if TYPE_CHECKING:
     from wms_symbolic.data.evaluator import Evaluator

@@ -95,19 +95,6 @@ def disjunction(terms: Sequence[Term]) -> Term:
     return predicate("||", disjunction(terms[:middle]), disjunction(terms[middle:]))
 
 
-def operands(term: Term, operator: str) -> list[Term]:
-    """The leaves of a tree of one associative operator, from left to right."""
-    found = []
-    pending = [term]
-    while pending:
-        term = pending.pop()
-        if type(term) is Builtin and term.operator == operator:
-            pending += reversed(term.arguments)
-        else:
-            found.append(term)
-    return found
-
-
 def possibly(term: Term) -> Term:
     """`term`, or true where it is stuck."""
     return predicate("!", predicate("@holds", negation(term)))
@@ -142,15 +129,6 @@ def applied(head: Term, arguments: Sequence[Term]) -> Term:
         head = Apply(head, tuple(arguments[:count]), head.sort.codomain, head.at)
         arguments = arguments[count:]
     return head
-
-
-def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
-    """The innermost head of a curried application, and all its arguments in one list."""
-    arguments: tuple[Term, ...] = ()
-    while type(term) is Apply:
-        arguments = term.arguments + arguments
-        term = term.head
-    return term, arguments
 
 
 def parameters(sorts: Iterable[Sort], start: int = 0) -> tuple[Variable, ...]:

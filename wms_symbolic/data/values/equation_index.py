@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from wms_symbolic.data.values.building import NUMBERS, domain_of, is_number, spine
+from wms_symbolic.data.values.building import NUMBERS, domain_of, is_number
 from wms_symbolic.data.values.representation import Opaque, Value
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -20,7 +20,7 @@ from wms_symbolic.language.trees.terms import (
     Symbol,
     Term,
 )
-from wms_symbolic.language.trees.traversal import children
+from wms_symbolic.language.trees.traversal import children, spine
 
 
 class Equations:

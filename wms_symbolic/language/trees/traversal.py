@@ -129,17 +129,31 @@ def _substitute_under(
     return tuple(variables), substitute(body, inner)
 
 
-def conjuncts(term: Term) -> list[Term]:
-    """The operands of nested `&&`s from left to right, without `true`."""
+def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:
+    """The innermost head of a curried application, and all its arguments in one list."""
+    arguments: tuple[Term, ...] = ()
+    while type(term) is Apply:
+        arguments = term.arguments + arguments
+        term = term.head
+    return term, arguments
+
+
+def operands(term: Term, operator: str) -> list[Term]:
+    """The leaves of a tree of one associative operator, from left to right."""
     found = []
     pending = [term]
     while pending:
         term = pending.pop()
-        if isinstance(term, Builtin) and term.operator == "&&":
+        if type(term) is Builtin and term.operator == operator:
             pending += reversed(term.arguments)
-        elif not (isinstance(term, Literal) and term.value is True):
+        else:
             found.append(term)
     return found
+
+
+def conjuncts(term: Term) -> list[Term]:
+    """The operands of nested `&&`s, without `true`."""
+    return [t for t in operands(term, "&&") if not (type(t) is Literal and t.value is True)]
 
 
 def conjunction(terms: Iterable[Term]) -> Term:

@@ -30,7 +30,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.language.trees.traversal import free_variables, spine
 
 
 def with_applicable(specification: Specification, warnings: list[str] | None) -> Specification:
@@ -83,26 +83,18 @@ def _warning(at: Position, pattern: Term, sort: Sort) -> str:
     return diagnostic("warning", message, at, hint)
 
 
-def _spine(term: Term) -> tuple[Term, int]:
-    """The innermost head, and the number of argument lists that it has."""
-    lists = 0
-    while isinstance(term, Apply):
-        term, lists = term.head, lists + 1
-    return term, lists
-
-
 class _Patterns:
     def __init__(self, data: DataSpecification) -> None:
         self._data = data
         self._constructors = {c.symbol for listed in data.constructors.values() for c in listed}
-        # With how few argument lists each map has an equation, and those that always reduce.
-        self._defined: dict[Term, int] = {}
+        # With how few arguments each map has an equation, and those that always reduce.
+        self._defined: dict[Term, float] = {}
         self._constants: set[Term] = set()
         for condition, left, _ in data.equations:
-            head, lists = _spine(left)
+            head, arguments = spine(left)
             if isinstance(head, Symbol):
-                self._defined[head] = min(lists, self._defined.get(head, lists))
-                if not lists and condition == TRUE:
+                self._defined[head] = min(len(arguments), self._defined.get(head, math.inf))
+                if not arguments and condition == TRUE:
                     self._constants.add(head)
 
     def flawed_arguments(self, call: Term) -> Iterator[tuple[Term, Sort]]:
@@ -139,10 +131,10 @@ class _Patterns:
 
     def _may_remain(self, call: Term) -> bool:
         """Whether a value can be this call: a constructor's, or one that no equation reduces."""
-        head, lists = _spine(call)
+        head, arguments = spine(call)
         if not isinstance(head, Symbol) or head in self._constants:
             return False
-        if head in self._constructors or self._defined.get(head, math.inf) > lists:
+        if head in self._constructors or self._defined.get(head, math.inf) > len(arguments):
             return True
         sort = call.sort
         is_abstract = isinstance(sort, Named) and self._data.constructors.get(sort.name) == ()

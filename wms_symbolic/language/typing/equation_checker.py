@@ -18,7 +18,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.trees.traversal import children
+from wms_symbolic.language.trees.traversal import children, spine
 from wms_symbolic.language.trees.upcasts import ANY, closed, is_open, join
 from wms_symbolic.language.typing.term_checker import TermChecker
 from wms_symbolic.language.typing.vocabulary import Vocabulary
@@ -73,7 +73,7 @@ def _equation(
         checker.uses = {}
     guard = checker.whole(condition, BOOL, "a condition") if condition else TRUE
     value = checker.whole(right, pattern.sort, "the right side")
-    if not isinstance(_head(pattern), Symbol | Builtin):
+    if not isinstance(spine(pattern)[0], Symbol | Builtin):
         raise _Unusable("its left side is neither a map nor a call of one", checker.at(left))
     for identity, offset in checker.uses.items():
         if identity in variables and identity not in in_pattern:
@@ -90,12 +90,6 @@ def _refuse_applied_variables(pattern: Term) -> None:
     if isinstance(pattern, Apply | Builtin):
         for part in children(pattern):
             _refuse_applied_variables(part)
-
-
-def _head(term: Term) -> Term:
-    while isinstance(term, Apply):
-        term = term.head
-    return term
 
 
 def with_constants(
@@ -120,6 +114,6 @@ def with_constants(
             raise InputError(f"the value of {quoted(name)} cannot use {quoted(name)} itself", at)
         checker = TermChecker(parser.source, vocabulary)
         value = checker.whole(node, symbol.sort, f"the value of {quoted(name)}")
-        equations = [equation for equation in equations if _head(equation.left) is not symbol]
+        equations = [each for each in equations if spine(each.left)[0] is not symbol]
         equations.append(Equation(TRUE, symbol, value))
     return equations

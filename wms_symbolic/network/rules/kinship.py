@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from wms_symbolic.data.values.building import is_operation, operands
+from wms_symbolic.data.values.building import is_operation
 from wms_symbolic.data.values.literals import constant_value
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import Builtin, Term, Variable
-from wms_symbolic.language.trees.traversal import substitute
+from wms_symbolic.language.trees.traversal import operands, substitute
 from wms_symbolic.network.parts import Summand
 from wms_symbolic.network.ports import arguments_of, ignored_positions
 from wms_symbolic.network.rules.joints import Joint, Occurrence
