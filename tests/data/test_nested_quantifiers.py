@@ -76,7 +76,7 @@ def test_nesting_does_not_multiply_the_effort_of_a_refusal(monkeypatch, text):
     with pytest.raises(GaveUp, match="cannot decide") as caught:
         bench.evaluator.value(bench.term(text))
     assert caught.value.at.source.text[caught.value.at.offset] in "xa"
-    assert bench.evaluator.effort.spent < 4 * 8000
+    assert bench.evaluator.interpreter.effort.spent < 4 * 8000
 
 
 def random_body(chance, depth, has_remainders):
@@ -115,7 +115,7 @@ def check_random_elimination(seed):
     bench = Workbench()
     (x,) = bench.variables("x: Int")
     term = bench.term(f"exists y: {sort}. {text}", [x])
-    condition = Unfolder(bench.evaluator, {x}, 2000).simplify(term, {})
+    condition = Unfolder(bench.evaluator.simplifier, {x}, 2000).simplify(term, {})
     holds = eval(f"lambda x, y: {python}")
     for value in range(-5, 6):
         expected = any(holds(value, y) for y in VALUES[sort])

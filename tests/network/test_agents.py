@@ -5,7 +5,7 @@ import cProfile
 import pytest
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.building import constant_value
 from wms_symbolic.errors import EvaluationError, InputError, Source
 from wms_symbolic.language.reading import read_model
 from wms_symbolic.language.trees.printing import term_text

@@ -1,44 +1,38 @@
-"""The door to the data language: evaluating, compiling, simplifying, planning and printing."""
+"""The door to the data language: evaluating, compiling, simplifying, planning and printing.
+
+Evaluating a quantifier takes a plan, planning simplifies, and simplifying evaluates. Each folder
+says in a protocol what it needs from those above it, and `Evaluator` ties them together.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Sequence
+from functools import partial
 
-from wms_symbolic.data.compiling.compiler import Program
-from wms_symbolic.data.effort import Effort
-from wms_symbolic.data.operations.catalogue import Operation, Operations
-from wms_symbolic.data.operations.closures import Closures
-from wms_symbolic.data.operations.equality import Comparison
-from wms_symbolic.data.planning.planner import make_plan
-from wms_symbolic.data.plans import Plan
-from wms_symbolic.data.rewriting.carrying import Carrier, carries
+from wms_symbolic.data.compiling.compiler import Compiler
+from wms_symbolic.data.operations.catalogue import Operations
+from wms_symbolic.data.operations.term_evaluator import Operation
+from wms_symbolic.data.planning.planner import Planner
+from wms_symbolic.data.plans import Plan, Problem, Test, plan_text
 from wms_symbolic.data.rewriting.interpreter import Interpreter
-from wms_symbolic.data.rewriting.residues import Residues
-from wms_symbolic.data.rewriting.routines import Routine
 from wms_symbolic.data.rewriting.simplification import Simplifier
-from wms_symbolic.data.rewriting.termination import Termination
-from wms_symbolic.data.values import value_text as printing
-from wms_symbolic.data.values.building import domain_of, parameters
+from wms_symbolic.data.values.building import constant_value, domain_of, is_operation, parameters
+from wms_symbolic.data.values.carrying import Carrier, carries
 from wms_symbolic.data.values.equation_index import Equations
-from wms_symbolic.data.values.representation import Function, Value, first_opaque, levelled
-from wms_symbolic.data.values.sort_values import COMPLEMENT, USER_EQUALITY, Sorts
-from wms_symbolic.data.values.stuck import FAULTS, demand, error_for, fail
+from wms_symbolic.data.values.representation import Environment, Value
+from wms_symbolic.data.values.sort_values import USER_EQUALITY, Sorts
+from wms_symbolic.data.values.stuck import FAULTS, demand
+from wms_symbolic.data.values.value_text import term_text, value_text
 from wms_symbolic.errors import Position
 from wms_symbolic.language.trees.terms import (
     BOOL,
     Builtin,
     DataSpecification,
-    Literal,
     Sort,
     Symbol,
     Term,
     Variable,
 )
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.operations.containers import Containers
 
 
 class Evaluator:
@@ -52,27 +46,30 @@ class Evaluator:
         self.data = data
         # The kinds of value that have arisen for which `sorts.doubts` matter.
         self.doubts = {USER_EQUALITY} if doubts is None else doubts
-        self._routines: dict[tuple[Symbol, int], Routine] = {}
-        self.effort = Effort()
         self.equations = Equations(data)
-        self.termination = Termination(self)
-        self.sorts = Sorts(self)
-        self.carrier = Carrier(self)
-        self.comparison = Comparison(self)
-        self.operations = Operations(self)
-        self.closures = Closures(self)
-        self.residues = Residues(self)
-        self.interpreter = Interpreter(self)
-        self.simplifier = Simplifier(self)
-        self.program = Program(self)
+        self.sorts: Sorts = Sorts(self.equations, self.doubts, self)
+        self.carrier: Carrier = Carrier(self.sorts)
+        self.operations: Operations = Operations(self)
+        self.interpreter: Interpreter = Interpreter(self.operations, self)
+        self.simplifier: Simplifier = Simplifier(self.interpreter)
+        self.compiler: Compiler = Compiler(self.simplifier, self.carrier)
 
-    @cached_property
-    def containers(self) -> Containers:
-        from wms_symbolic.data.operations.containers import Containers
+        self.size, self.values, self.default = (
+            self.sorts.size,
+            self.sorts.values,
+            self.sorts.default,
+        )
+        self.text = partial(value_text, self.sorts)
+        self.term_text = partial(term_text, self.sorts)
+        self.plan_text = partial(plan_text, self.sorts)
+        self.comparison = self.operations.comparison
+        self.tabulated = self.operations.closures.tabulated
+        self.termination = self.interpreter.termination
+        self.simplify = self.simplifier.simplify
+        self.compile, self.solver = self.compiler.term, self.compiler.solver
+        self.compiled = self.compiler.map
 
-        return Containers(self)
-
-    def value(self, term: Term, environment: Mapping[Variable, Value] | None = None) -> Value:
+    def value(self, term: Term, environment: Environment | None = None) -> Value:
         return self.carrier.passed(self._run(term, environment or {}))
 
     def stored(self, term: Term) -> Value:
@@ -89,70 +86,19 @@ class Evaluator:
         environment = dict(zip(sides, (one, other), strict=True))
         return bool(demand(self._run(Builtin("==", sides, BOOL, at), environment)))
 
-    def _run(self, term: Term, environment: Mapping[Variable, Value]) -> Value:
+    def _run(self, term: Term, environment: Environment) -> Value:
         if self.carrier.is_active:
             environment = {v: self.carrier.unpack(value) for v, value in environment.items()}
         return self.interpreter.run(term, environment)
 
-    def compile(
-        self, term: Term, parameters: Sequence[Variable], pack: Operation | None = None
-    ) -> Callable[..., Value]:
-        """The term as a function of the values of `parameters`. `pack` is one of the carrier's."""
-        if type(term) is Literal:
-            return lambda *_: term.value
-        simplified, variables = self.simplify(term), tuple(parameters)
-
-        def interpret(*values: Value) -> Value:
-            result = self._run(simplified, dict(zip(variables, values, strict=True)))
-            return (pack or self.carrier.passed)(result)
-
-        return self.program.term(simplified, variables, interpret)
-
-    def simplify(self, term: Term, known: Mapping[Variable, Term] | None = None) -> Term:
-        """Folds, prunes and inlines, after putting in the (simplified) terms of `known`.
-
-        A stuck subterm stays as it is.
-        """
-        return self.simplifier.simplify(term, known or {})
-
-    def default(self, sort: Sort) -> Value:
-        """The fixed value of a `glob` of this sort."""
-        return self.sorts.default(sort)
-
-    def size(self, sort: Sort) -> int | None:
-        """How many values the sort has; None if that is infinite or unknown."""
-        return self.sorts.size(sort)
-
-    def values(self, sort: Sort) -> Sequence[Value]:
-        return self.sorts.values(sort)
-
-    def text(self, value: Value, sort: Sort) -> str:
-        """The value as mCRL2 prints it in a label."""
-        return printing.value_text(self.sorts, value, sort)
-
-    def term_text(self, term: Term) -> str:
-        """Prints a term that may have been simplified."""
-        return printing.term_text(self.sorts, term)
-
-    def routine(self, symbol: Symbol, count: int) -> Routine:
-        routine = self._routines.get((symbol, count))
-        if routine is None:
-            routine = self._routines[symbol, count] = Routine(self, symbol, count)
-        return routine
-
     def definition(self, symbol: Symbol) -> tuple[tuple[Variable, ...], Term] | None:
-        """A map's parameters, and its equations as one body; None if it has none.
-
-        Patterns become `if`, `@is(x, constructor)` and `@field(x, constructor, n)`, with `n`
-        counted from 0. `@holds(c)` is false where `c` is stuck, and `@stuck` stands where no
-        equation applies. `operation` gives the meaning of every builtin.
-        """
-        routine = self.routine(symbol, len(domain_of(symbol.sort)))
+        """A map's parameters, and its equations as a decision tree; None if it has none."""
+        routine = self.interpreter.routines[symbol, len(domain_of(symbol.sort))]
         if not routine.clauses and not self.equations.of(symbol):
             return None
         return routine.parameters, routine.body
 
-    def operation(self, term: Builtin) -> Callable[..., Value]:
+    def operation(self, term: Builtin) -> Operation:
         """The strict builtin on the plain values of all its arguments."""
         function, carrier = self.operations.function(term), self.carrier
 
@@ -162,35 +108,9 @@ class Evaluator:
             try:
                 return function(*values)
             except FAULTS as fault:
-                return demand(self.residues.failed(term, values, fault))
+                return demand(self.interpreter.residues.failed(term, values, fault))
 
         return checked
-
-    def application(self, sort: Sort) -> Operation:
-        """Applies a function of this sort, whose keys may be hard to compare."""
-        domain = domain_of(sort)
-        if not any(map(self.sorts.doubts, domain)):
-            return Function.__call__
-
-        def apply(function: Function, *arguments: Value) -> Value:
-            if COMPLEMENT in self.doubts:
-                arguments = levelled(arguments)
-            key = arguments if len(arguments) > 1 else arguments[0]
-            if all(map(self.comparison.is_exact, domain)):
-                return function.table[key]
-            if not self.closures.is_tabulated(function):
-                if len(arguments) == 1:
-                    key = self.comparison.representative(key, function.table, domain[0])
-            elif first_opaque(arguments) is not None:
-                only = self.closures.only_value(function, sort)
-                return fail() if only is None else only
-            return function.table[key]
-
-        return apply
-
-    def constructor_index(self, symbol: Symbol) -> int | None:
-        """None for a map, and for a constructor that equations rewrite: that has a definition."""
-        return self.equations.free_constructor(symbol)
 
     def plan(
         self,
@@ -205,29 +125,25 @@ class Evaluator:
         `uses`, only these terms will be evaluated: where an unbounded variable makes no difference
         to them, it gets just one value, which may not satisfy the guard.
         """
-        return make_plan(self, variables, guard, needed, uses)
+        if not variables and not is_operation(guard, "&&"):
+            return Plan(() if constant_value(guard) else (Test(guard),), 0)
+        self.interpreter.effort.read(guard)
+        problem = Problem(tuple(variables), guard, tuple([v for v in variables if v in needed]))
+        planner = Planner(self.simplifier, problem)
+        if planner.unknown:
+            from wms_symbolic.data.solving.prospects import choose_search
 
-    def solver(
-        self,
-        parameters: Sequence[Variable],
-        plan: Plan,
-        results: Sequence[Term],
-        packs: Sequence[Operation] = (),
-    ) -> Callable[..., list[tuple[Value, ...]]]:
-        """A function of the parameters' values that gives `results` for each solution.
+            planner.search_for_the_rest(partial(choose_search, self), uses)
+        return Plan((*planner.steps, *planner.assembly), planner.cost, problem)
 
-        `packs` has for each result the method of the carrier that deals with a stuck term there.
-        """
-        variables, terms = tuple(parameters), tuple(results)
-        packed = list(zip(terms, packs or [demand] * len(terms), strict=True))
+    def search(self, problem: Problem, environment: Environment) -> Sequence[Sequence[Value]]:
+        """The values of the needed variables in each solution. Raises Stuck if it finds no end."""
+        from wms_symbolic.data.solving.solution_search import Search
 
-        def interpret(*values: Value) -> list[tuple[Value, ...]]:
-            rows = []
-            known = dict(zip(variables, map(self.carrier.unpack, values), strict=True))
-            for solution, obstacle in self.interpreter.solutions(plan, known):
-                if obstacle:
-                    raise error_for(obstacle)
-                rows.append(tuple([pack(self.interpreter.run(t, solution)) for t, pack in packed]))
-            return list(dict.fromkeys(rows))
+        return Search(self, problem).perform(*[environment[v] for v in problem.known])
 
-        return self.program.solver(variables, plan, terms, interpret)
+    def glance(self, variable: Variable, guard: Term) -> list[Value] | None:
+        """The values that satisfy a guard without other variables, if they are quick to list."""
+        from wms_symbolic.data.solving.solution_search import glance
+
+        return glance(self, variable, guard)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
 
+from wms_symbolic.data.values.building import free_in_order
+from wms_symbolic.data.values.sort_values import Sorts
+from wms_symbolic.data.values.value_text import term_text
 from wms_symbolic.language.trees.terms import Term, Variable
 
 # The cost of a search that is expected to succeed. No finite cost is higher.
@@ -40,6 +43,10 @@ class Problem(NamedTuple):
     guard: Term
     needed: tuple[Variable, ...]
 
+    @property
+    def known(self) -> tuple[Variable, ...]:
+        return free_in_order(self.guard, bound=self.variables)
+
 
 class Plan(NamedTuple):
     """The steps give a value to every needed variable, and may use further variables of their own.
@@ -52,3 +59,18 @@ class Plan(NamedTuple):
     steps: tuple[Step, ...]
     cost: float
     problem: Problem | None = None
+
+
+def plan_text(sorts: Sorts, plan: Plan) -> str:
+    """One step to a line, indented by the loops around it."""
+    lines, indent = [], ""
+    for step in plan.steps:
+        term = term_text(sorts, step.term)
+        if isinstance(step, Test):
+            lines.append(f"{indent}test {term}")
+        elif isinstance(step, Bind):
+            lines.append(f"{indent}let {step.variable.name} = {term}")
+        else:
+            lines.append(f"{indent}for {step.variable.name} in {term}")
+            indent += "  "
+    return "\n".join(lines)

@@ -9,8 +9,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.building import number
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.building import constant_value, number
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import USER_EQUALITY
 from wms_symbolic.errors import EvaluationError

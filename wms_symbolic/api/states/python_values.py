@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.operations.closures import SMALL_DOMAIN
 from wms_symbolic.data.values import representation as values
-from wms_symbolic.data.values.building import is_number
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.building import constant_value, is_number
+from wms_symbolic.data.values.sort_values import SMALL_DOMAIN
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import BOOL, Arrow, Container, Sort
 from wms_symbolic.recursion import deep_recursion

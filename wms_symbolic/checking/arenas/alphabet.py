@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.arenas.label_sets import EVERYTHING, NOTHING, LabelSet
-from wms_symbolic.data.rewriting.carrying import carries
+from wms_symbolic.data.values.carrying import carries
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language.trees.processes import Signature

@@ -24,7 +24,7 @@ from wms_symbolic.checking.formulas.normal_form import (
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.quantifiers.quantifier_ranges import Ranges
-from wms_symbolic.data.rewriting.carrying import carries
+from wms_symbolic.data.values.carrying import carries
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Stuck
 from wms_symbolic.errors import EvaluationError, InputError, Position

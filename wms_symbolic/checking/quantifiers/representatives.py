@@ -6,7 +6,6 @@ from itertools import count, islice, pairwise
 from math import ceil, floor
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.literals import constant
 from wms_symbolic.data.values.representation import Comprehension, Opaque, Value
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -67,17 +66,17 @@ def others(taken: Collection[Value], sort: Sort, evaluator: Evaluator, most: int
 def equal(one: Value, other: Value, sort: Sort, evaluator: Evaluator) -> bool:
     if one == other or evaluator.comparison.is_exact(sort):
         return bool(one == other)
-    return bool(evaluator.value(Builtin("==", (constant(one, sort), constant(other, sort)), BOOL)))
+    return bool(evaluator.value(Builtin("==", (Literal(one, sort), Literal(other, sort)), BOOL)))
 
 
 def _stream(sort: Sort, evaluator: Evaluator) -> Iterator[Value]:
     """Values of the sort, small ones first; a recursive sort yields one before it recurs."""
 
     def some(of: Sort) -> Term:
-        return constant(evaluator.default(of), of)
+        return Literal(evaluator.default(of), of)
 
     def each(of: Sort) -> Iterator[Term]:
-        return (constant(value, of) for value in _stream(of, evaluator))
+        return (Literal(value, of) for value in _stream(of, evaluator))
 
     if sort in (POS, NAT):
         yield from count(_LEAST[sort])

@@ -3,117 +3,72 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from types import CodeType
-from typing import TYPE_CHECKING
 
-from wms_symbolic.data.compiling.python_source import Scope, Switch, View, Writer, indented, tails
-from wms_symbolic.data.operations.catalogue import RUNTIME, Operation, refuse_many
+from wms_symbolic.data.compiling.map_source import MapWriter
+from wms_symbolic.data.compiling.python_source import Namespace, Scope, Writer, attempted, indented
+from wms_symbolic.data.operations.catalogue import RUNTIME, refuse_many
+from wms_symbolic.data.operations.term_evaluator import Operation
 from wms_symbolic.data.plans import Each, Plan
-from wms_symbolic.data.rewriting.carrying import carries
 from wms_symbolic.data.rewriting.routines import Routine
+from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.rewriting.termination import Endless
-from wms_symbolic.data.values.building import is_operation, sort_name
-from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.carrying import Carrier, carries
+from wms_symbolic.data.values.representation import Environment, Value
 from wms_symbolic.data.values.sort_values import CARRIED
-from wms_symbolic.data.values.stuck import RETRIED
-from wms_symbolic.language.trees.deep_equality import every
-from wms_symbolic.language.trees.terms import Apply, Binder, Builtin, Symbol, Term, Variable, Where
-from wms_symbolic.language.trees.traversal import children, operands, spine
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values.stuck import RETRIED, demand, error_for
+from wms_symbolic.language.trees.terms import Literal, Term, Variable
 
 # A map that calls itself last is a loop, which is taken not to end after this many rounds.
 MOST_ROUNDS = 20_000_000
 _HEAVY = 20  # a round that does more than arithmetic, and shrinks nothing, counts for so many
 
-# A map remembers this many results, and none with a list that is longer than `_LONG`.
-_REMEMBERED = 1 << 14
-_LONG = 128
 
-_DEEPEST_BLOCK = 40
-
-_LIGHT = ("Bool", "Pos", "Nat", "Int")
-
-
-class _Memo:
-    """A map's results. It gives up on a map that is cheap to repeat, if they are seldom reused."""
-
-    __slots__ = ("_give_up", "hits", "results")
-
-    def __init__(self, give_up: Callable[[], None] | None) -> None:
-        self.results: dict[Value, Value] = {}
-        self.hits = 0
-        self._give_up = give_up
-
-    def make_room(self) -> None:
-        if self._give_up and self.hits < len(self.results) // 8:
-            self._give_up()
-        self.results.clear()
-        self.hits = 0
-
-
-class Program:
-    """All compiled code of one evaluator, which shares a namespace."""
-
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self._namespace: dict[str, Value] = {
+class Compiler:
+    def __init__(self, simplifier: Simplifier, carrier: Carrier) -> None:
+        self._simplifier = simplifier
+        self._interpreter = interpreter = simplifier.interpreter
+        self._carrier = carrier
+        self._names: dict[str, Value] = {
             **RUNTIME,
             "RETRIED": RETRIED,
             "ROUNDS": range(MOST_ROUNDS),
             "HEAVY_ROUNDS": range(MOST_ROUNDS // _HEAVY),
             "Endless": Endless,
-            "termination": evaluator.termination,
-            "recover": evaluator.interpreter.recover,
-            "value": evaluator.interpreter.value,
-            "doubts": evaluator.doubts,
+            "termination": interpreter.termination,
+            "recover": interpreter.recover,
+            "value": interpreter.value,
+            "doubts": interpreter.sorts.arisen,
             "carries": carries,
             "refuse_many": refuse_many,
         }
-        self.switches: dict[Routine, Switch | None] = {}
-        self._count = 0
-        self._constants: dict[int, str] = {}
-        self._names: dict[Routine, str] = {}
+        self._namespace = Namespace(interpreter, self._names, self._first_call)
         self._code: dict[str, CodeType] = {}
 
-    def fresh(self, prefix: str) -> str:
-        self._count += 1
-        return f"{prefix}{self._count}"
-
-    def constant(self, value: Value) -> str:
-        if type(value) is bool or (type(value) is int and value.bit_length() < 64):
-            return f"({value})"
-        if id(value) not in self._constants:
-            name = self.fresh("k")
-            self._namespace[name] = value
-            self._constants[id(value)] = name
-        return self._constants[id(value)]
-
-    def name(self, routine: Routine) -> str:
-        if routine not in self._names:
-            name = self.fresh("f")
-            self._namespace[name] = partial(self._first_call, routine)
-            self._names[routine] = name
-        return self._names[routine]
-
-    def function(self, routine: Routine) -> Operation:
-        function: Operation = self._namespace[self.name(routine)]
+    def map(self, routine: Routine) -> Operation:
+        function: Operation = self._names[self._namespace.name(routine)]
         return function
 
-    def redirect(self, name: str, target: str) -> None:
-        self._namespace[name] = self._namespace[target]
+    def source(self, routine: Routine) -> str:
+        return MapWriter(self._namespace, routine).source()
 
     def _first_call(self, routine: Routine, *arguments: Value) -> Value:
         if routine.is_lowering:
-            return self.evaluator.interpreter.recover(routine, arguments)
-        exec(_compiled(_RoutineWriter(self, routine).source()), self._namespace)
-        return self.function(routine)(*arguments)
+            return self._interpreter.recover(routine, arguments)
+        exec(_compiled(self.source(routine)), self._names)
+        return self.map(routine)(*arguments)
 
-    def term(self, term: Term, parameters: Sequence[Variable], interpret: Operation) -> Operation:
+    def term(
+        self, term: Term, parameters: Sequence[Variable], pack: Operation | None = None
+    ) -> Operation:
+        """The term as a function of the values of `parameters`. `pack` is one of the carrier's."""
+        if type(term) is Literal:
+            return lambda *_: term.value
+        body, packed = self._simplifier.simplify(term), pack or self._carrier.passed
         return self._entry(
-            parameters, lambda writer, scope: writer.returning(term, scope), interpret
+            tuple(parameters),
+            lambda writer, scope: writer.returning(body, scope),
+            lambda known: packed(self._interpreter.run(body, known)),
         )
 
     def solver(
@@ -121,29 +76,43 @@ class Program:
         parameters: Sequence[Variable],
         plan: Plan,
         results: Sequence[Term],
-        interpret: Operation,
-    ) -> Operation:
+        packs: Sequence[Operation] = (),
+    ) -> Callable[..., list[tuple[Value, ...]]]:
+        """A function of the parameters' values that gives `results` for each solution.
+
+        `packs` has for each result the method of the carrier that deals with a stuck term there.
+        """
+        packed = list(zip(results, packs or [demand] * len(results), strict=True))
+
         def write(writer: Writer, scope: Scope) -> list[str]:
             end = "return list(dict.fromkeys(out))" if _may_repeat(plan) else "return out"
             return ["out = []", *writer.loops(plan.steps, scope, results), end]
 
-        return self._entry(parameters, write, interpret)
+        def interpret(known: Environment) -> list[tuple[Value, ...]]:
+            rows = []
+            for solution, obstacle in self._interpreter.solutions(plan, known):
+                if obstacle:
+                    raise error_for(obstacle)
+                rows.append(tuple([pack(self._interpreter.run(t, solution)) for t, pack in packed]))
+            return list(dict.fromkeys(rows))
+
+        return self._entry(tuple(parameters), write, interpret)
 
     def _entry(
         self,
-        parameters: Sequence[Variable],
+        parameters: tuple[Variable, ...],
         write: Callable[[Writer, Scope], list[str]],
-        interpret: Operation,
+        interpret: Callable[[Environment], Value],
     ) -> Operation:
         """A function with the written body, which leaves a stuck term to `interpret`."""
-        writer = Writer(self)
+        writer = Writer(self._namespace)
         names = [writer.local() for _ in parameters]
         lines = write(writer, dict(zip(parameters, names, strict=True)))
         listed = ", ".join(names)
         detour = f"if {CARRIED!r} in doubts and carries([{listed}]): raise LookupError"
-        body = [*_attempt([detour, *lines]), f"return interpret({listed})"]
+        body = [*attempted([detour, *lines]), f"return retry({listed})"]
         maker = [
-            "def make(interpret):",
+            "def make(retry):",
             f" def run({listed}):",
             *indented(indented(body)),
             " return run",
@@ -152,8 +121,12 @@ class Program:
         # Agents that are copies of one process have the same source.
         if source not in self._code:
             self._code[source] = _compiled(source)
-        exec(self._code[source], self._namespace)
-        function: Operation = self._namespace["make"](interpret)
+        exec(self._code[source], self._names)
+
+        def retry(*values: Value) -> Value:
+            return interpret(dict(zip(parameters, map(self._carrier.unpack, values), strict=True)))
+
+        function: Operation = self._names["make"](retry)
         return function
 
 
@@ -161,228 +134,7 @@ def _compiled(source: str) -> CodeType:
     return compile(source, "<mCRL2 data>", "exec")
 
 
-def _attempt(lines: Sequence[str]) -> list[str]:
-    return ["try:", *indented(lines), "except RETRIED: pass"]
-
-
 def _may_repeat(plan: Plan) -> bool:
     """Whether the plan loops over a variable that nobody needs."""
     needed = plan.problem.needed if plan.problem else ()
     return any(type(step) is Each and step.variable not in needed for step in plan.steps)
-
-
-class _RoutineWriter(Writer):
-    """Writes a map as a worker, and as an entry that remembers results if that is likely to pay.
-
-    A call to itself that comes last, or only behind a list's first elements, is a round of a loop.
-    """
-
-    def __init__(self, program: Program, routine: Routine) -> None:
-        super().__init__(program)
-        self._routine = routine
-        self.tests_come_first = True
-        self._entry = program.name(routine)
-        self._worker = self._entry + "_"
-        self._loops = False
-        self._collects = False
-        walked = self._walked_parameters()
-        self._scope: dict[Variable, str | View] = {
-            parameter: View(self.local(), self.local()) if parameter in walked else self.local()
-            for parameter in routine.parameters
-        }
-        self._slots = [
-            name
-            for slot in self._scope.values()
-            for name in ([slot] if isinstance(slot, str) else slot)
-        ]
-        self._has_lists = any(sort_name(p.sort) == "List" for p in routine.parameters)
-
-    def _own_arguments(self, term: Term) -> tuple[Term, ...] | None:
-        """The arguments of a call of the routine itself."""
-        if type(term) is not Apply:
-            return None
-        head, arguments = spine(term)
-        routine = self._routine
-        return (
-            arguments
-            if len(arguments) == len(routine.parameters) and head == routine.symbol
-            else None
-        )
-
-    def _walked_parameters(self) -> set[Variable]:
-        """The lists of which a recursive call gets a tail."""
-        found = set()
-        pending = [self._routine.body] if self._routine.is_recursive else []
-        while pending:
-            term = pending.pop()
-            pending += children(term)
-            for parameter, argument in zip(
-                self._routine.parameters, self._own_arguments(term) or (), strict=False
-            ):
-                if is_operation(argument, "tail") and tails(argument)[0] == parameter:
-                    found.add(parameter)
-        return found
-
-    def source(self) -> str:
-        routine = self._routine
-        body_term, termination = routine.body, self._evaluator.termination
-        if routine.is_recursive:
-            body_term = termination.bounded(routine.symbol, body_term)
-        lines = self._statements(body_term, self._scope, 0)
-        constant = self.program.constant(routine)
-        endless = f"termination.exceeded({constant}.symbol)"
-        if self._loops:
-            is_light = termination.cycle(routine.symbol).ends or self._is_light(routine.body)
-            lines = [f"for _ in {'' if is_light else 'HEAVY_'}ROUNDS:", *indented(lines), endless]
-        if self._collects:
-            lines = [_behind_front(line) for line in lines]
-        arguments = "".join([f"{self.expression(p, self._scope)}, " for p in routine.parameters])
-        body = [
-            *(["front = []"] if self._collects else []),
-            *_attempt(lines),
-            f"except RecursionError: {endless}",
-            f"return recover({constant}, ({arguments}){', front' if self._collects else ''})",
-        ]
-        worker = [f"def {self._worker}({', '.join(self._slots)}):", *indented(body)]
-        return "\n".join([*self.helpers, *worker, *self._entry_lines()])
-
-    def _is_light(self, term: Term) -> bool:
-        parts = self._own_arguments(term)
-        if parts is None and (type(term) in (Apply, Binder) or sort_name(term.sort) not in _LIGHT):
-            return False
-        return every(self._is_light, parts or children(term))
-
-    def _entry_lines(self) -> list[str]:
-        routine = self._routine
-        cycle = routine.is_recursive and self._evaluator.termination.cycle(routine.symbol)
-        # Hashing a value that is wrapped anew in every call would take quadratic time.
-        is_nesting = cycle and cycle.nests and not cycle.ends
-        if not (routine.is_recursive or routine.has_binder or routine.is_large):
-            return [f"{self._entry} = {self._worker}"]
-        names = [slot if isinstance(slot, str) else slot.items for slot in self._scope.values()]
-        passed = [
-            slot if isinstance(slot, str) else f"{slot.items}, 0" for slot in self._scope.values()
-        ]
-        call = f"{self._worker}({', '.join(passed)})"
-        if is_nesting:
-            return [f"def {self._entry}({', '.join(names)}): return {call}"]
-        short = [
-            f"len({name}) <= {_LONG}"
-            for name, part in [
-                *zip(names, routine.parameters, strict=True),
-                ("result", routine.body),
-            ]
-            if sort_name(part.sort) == "List"
-        ]
-        may_be_costly = routine.is_recursive or routine.has_binder
-        memo = _Memo(
-            None if may_be_costly else partial(self.program.redirect, self._entry, self._worker)
-        )
-        keeper, results = self.program.constant(memo), self.program.constant(memo.results)
-        return [
-            f"def {self._entry}({', '.join(names)}):",
-            f" key = {', '.join(names)}",
-            f" result = {results}.get(key)",
-            " if result is None:",
-            *indented(indented(self._unless_endless(f"result = {call}"))),
-            f"  if len({results}) > {_REMEMBERED}: {keeper}.make_room()",
-            f"  if {' and '.join(short) or True}: {results}[key] = result",
-            *([] if may_be_costly else [f" else: {keeper}.hits += 1"]),
-            " return result",
-        ]
-
-    def _unless_endless(self, statement: str) -> list[str]:
-        """Remembers the last call that did not end: finding a trace to an error repeats it."""
-        if not self._routine.is_recursive:
-            return [statement]
-        last, symbol = self.program.constant([]), self.program.constant(self._routine.symbol)
-        return [
-            f"if key in {last}: raise termination.error({symbol})",
-            f"try: {statement}",
-            "except Endless as error:",
-            f" {last}[:] = [key]",
-            " raise error.with_traceback(None)",
-        ]
-
-    def call(self, head: Symbol, arguments: Sequence[Term], scope: Scope, depth: int) -> str:
-        routine = self._routine
-        if self._has_lists and head == routine.symbol and len(arguments) == len(routine.parameters):
-            # Hashing a list at every level would make a walk over it quadratic.
-            return f"{self._worker}({', '.join(self._slot_values(arguments, scope, depth))})"
-        return super().call(head, arguments, scope, depth)
-
-    def _slot_values(self, arguments: Sequence[Term], scope: Scope, depth: int) -> list[str]:
-        values: list[str] = []
-        for argument, slot in zip(arguments, self._scope.values(), strict=True):
-            if isinstance(slot, str):
-                values.append(self.expression(argument, scope, depth))
-            else:
-                values += self.view(argument, scope) or (
-                    self.expression(argument, scope, depth),
-                    "0",
-                )
-        return values
-
-    def _statements(self, term: Term, scope: Scope, level: int) -> list[str]:
-        """Statements that return the value of `term`, or start the loop's next round."""
-        lines: list[str] = []
-        while level < _DEEPEST_BLOCK:
-            if type(term) is Where:
-                names = [self.local() for _ in term.values]
-                lines += [
-                    f"{n} = {self.expression(v, scope)}"
-                    for n, v in zip(names, term.values, strict=True)
-                ]
-                scope = {**scope, **dict(zip(term.variables, names, strict=True))}
-                term = term.body
-            elif is_operation(term, "if") and not self.table(term):
-                condition, then, term = term.arguments
-                lines.append(f"if {self.expression(condition, scope)}:")
-                lines += indented(self._statements(then, scope, level + 1))
-            elif (
-                type(term) is Builtin
-                and term.operator in ("&&", "||")
-                and self._routine.is_recursive
-            ):
-                decisive = term.operator == "||"
-                *tests, term = operands(term, term.operator)
-                for test in tests:
-                    source = self.expression(test, scope)
-                    lines.append(f"if {'' if decisive else 'not '}{source}: return {decisive}")
-            else:
-                return lines + (
-                    self._round(term, scope) or [f"return {self.expression(term, scope)}"]
-                )
-        return [*lines, f"return {self.expression(term, scope)}"]
-
-    def _round(self, term: Term, scope: Scope) -> list[str] | None:
-        front = []
-        while type(term) is Builtin and term.operator in ("|>", "++"):
-            front.append(term)
-            term = term.arguments[1]
-        arguments = self._own_arguments(term)
-        if arguments is None:
-            return None
-        self._loops = True
-        self._collects |= bool(front)
-        # Nothing changes before everything is computed, so that a fault leaves a consistent state.
-        names = [self.local() for _ in front]
-        lines = [
-            f"{n} = {self.expression(t.arguments[0], scope)}"
-            for n, t in zip(names, front, strict=True)
-        ]
-        values = self._slot_values(arguments, scope, 0)
-        changes = [
-            (slot, value) for slot, value in zip(self._slots, values, strict=True) if slot != value
-        ]
-        if changes:
-            lines.append(" = ".join([", ".join(side) for side in zip(*changes, strict=True)]))
-        for name, joined in zip(names, front, strict=True):
-            lines.append(f"front.{'append' if joined.operator == '|>' else 'extend'}({name})")
-        return [*lines, "continue"]
-
-
-def _behind_front(line: str) -> str:
-    """Makes a `return` statement put the collected elements before its list."""
-    pad, keyword, value = line.partition("return ")
-    return f"{pad}return (*front, *{value})" if keyword else line

@@ -7,11 +7,19 @@ limits the nesting of brackets and of loops, so what is deeper moves into a func
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
+from wms_symbolic.data.operations.term_evaluator import Operation
 from wms_symbolic.data.plans import Bind, Each, Step, Test
-from wms_symbolic.data.values.building import free_in_order, is_empty_list, is_operation
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.rewriting.interpreter import Interpreter
+from wms_symbolic.data.rewriting.routines import Routine
+from wms_symbolic.data.values.building import (
+    constant_value,
+    free_in_order,
+    is_empty_list,
+    is_operation,
+)
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import MOST_VALUES
 from wms_symbolic.language.trees.terms import (
@@ -26,10 +34,6 @@ from wms_symbolic.language.trees.terms import (
     Where,
 )
 from wms_symbolic.language.trees.traversal import negation, operands, spine
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.compiling.compiler import Program
-    from wms_symbolic.data.rewriting.routines import Routine
 
 _DEEPEST_EXPRESSION = 25
 _DEEPEST_LOOP = 12
@@ -66,12 +70,53 @@ def tails(term: Term) -> tuple[Term, int]:
     return term, count
 
 
+class Namespace:
+    """The global names that all compiled code of one evaluator shares."""
+
+    def __init__(
+        self, interpreter: Interpreter, names: dict[str, Value], first_call: Operation
+    ) -> None:
+        """Until a map is compiled, its name stands for `first_call(routine, *arguments)`."""
+        self.interpreter = interpreter
+        self.names = names
+        self.switches: dict[Routine, Switch | None] = {}
+        self._first_call = first_call
+        self._count = 0
+        self._constants: dict[int, str] = {}
+        self._routines: dict[Routine, str] = {}
+
+    def fresh(self, prefix: str) -> str:
+        self._count += 1
+        return f"{prefix}{self._count}"
+
+    def constant(self, value: Value) -> str:
+        if type(value) is bool or (type(value) is int and value.bit_length() < 64):
+            return f"({value})"
+        if id(value) not in self._constants:
+            name = self.fresh("k")
+            self.names[name] = value
+            self._constants[id(value)] = name
+        return self._constants[id(value)]
+
+    def name(self, routine: Routine) -> str:
+        if routine not in self._routines:
+            name = self.fresh("f")
+            self.names[name] = partial(self._first_call, routine)
+            self._routines[routine] = name
+        return self._routines[routine]
+
+    def alias(self, name: str, target: str) -> None:
+        self.names[name] = self.names[target]
+
+
 class Writer:
     """Writes the expressions of one unit of source, and collects the functions that they need."""
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self._evaluator = program.evaluator
+    def __init__(self, namespace: Namespace) -> None:
+        self.namespace = namespace
+        self.interpreter = namespace.interpreter
+        self._operations = self.interpreter.operations
+        self._sorts = self.interpreter.sorts
         self.helpers: list[str] = []
         self._locals = 0
         # Whether a field is read only behind the test for its constructor. A plan may reorder them.
@@ -87,7 +132,7 @@ class Writer:
             name = scope[term]
             return name if isinstance(name, str) else f"{name.items}[{name.offset}:]"
         if type(term) is Literal:
-            return self.program.constant(term.value)
+            return self.namespace.constant(term.value)
         if depth > _DEEPEST_EXPRESSION:
             return self._outline(term, scope, lambda inner: self.returning(term, inner))
         depth += 1
@@ -106,7 +151,7 @@ class Writer:
             return f"({body} if {' and '.join(bindings)} else None)"
         if type(term) is Binder:
             return self._binder(term, scope)
-        return f"value({self.program.constant(term)})"
+        return f"value({self.namespace.constant(term)})"
 
     def _all(self, terms: Sequence[Term], scope: Scope, depth: int) -> list[str]:
         return [self.expression(term, scope, depth) for term in terms]
@@ -127,7 +172,7 @@ class Writer:
         return f"{name}({', '.join(self._all(variables, scope, 0))})"
 
     def _helper(self, parameters: Sequence[str], lines: Sequence[str]) -> str:
-        name = self.program.fresh("h")
+        name = self.namespace.fresh("h")
         self.helpers += [f"def {name}({', '.join(parameters)}):", *indented(lines)]
         return name
 
@@ -146,15 +191,14 @@ class Writer:
             return f"({name} if ({name} := {record})[0] == {index} else fail())[{place} + 1]"
         if arguments and (viewed := self._on_view(term, scope, depth)):
             return viewed
-        definition = self._evaluator.operations.definition(term)
+        definition = self._operations.definition(term)
         parts = self._all(arguments, scope, depth)
         if isinstance(definition, str):
             return definition.format(*parts)
-        return f"{self.program.constant(definition)}({', '.join(parts)})"
+        return f"{self.namespace.constant(definition)}({', '.join(parts)})"
 
     def _may_lack_fields(self, record: Term) -> bool:
-        sorts = self._evaluator.sorts
-        return not self.tests_come_first and len(sorts.constructors(record.sort)) > 1
+        return not self.tests_come_first and len(self._sorts.constructors(record.sort)) > 1
 
     def table(self, term: Term) -> Switch | None:
         """The term as one look-up, if it starts with a long chain of like cases."""
@@ -176,14 +220,14 @@ class Writer:
             return None
         if record and self._may_lack_fields(record):
             return None
-        sorts, last = self._evaluator.sorts, _picked(term)
+        sorts, last = self._sorts, _picked(term)
         if last and last[0] == record and sorts.is_enumeration(subject.sort):
             entries = dict.fromkeys(sorts.values(subject.sort), last[1]) | entries
             return Switch(subject, record, entries, None)
         return Switch(subject, record, entries, None if is_operation(term, "@stuck") else term)
 
     def _look_up(self, switch: Switch, scope: Scope, depth: int) -> str:
-        name = self.program.constant(switch.entries)
+        name = self.namespace.constant(switch.entries)
         key = self.expression(switch.subject, scope, depth)
         found = f"{name}[{key}]" if switch.otherwise is None else self.local()
         record = switch.record and self.expression(switch.record, scope, depth)
@@ -198,7 +242,7 @@ class Writer:
             type(test) is Builtin
             and test.operator in ("==", "@is")
             and type(test.arguments[1]) is Literal
-            and self._evaluator.operations.definition(test) == "({} == {})"
+            and self._operations.definition(test) == "({} == {})"
         )
 
     def view(self, term: Term, scope: Scope) -> View | None:
@@ -235,27 +279,29 @@ class Writer:
         if type(head) is not Symbol:
             function, *parts = self._all((term.head, *term.arguments), scope, depth)
             assert isinstance(term.head.sort, Arrow)
-            if any(map(self._evaluator.sorts.doubts, term.head.sort.domain)):
-                apply = self.program.constant(self._evaluator.application(term.head.sort))
+            if any(map(self._sorts.doubts, term.head.sort.domain)):
+                apply = self.namespace.constant(
+                    self._operations.comparison.application(term.head.sort)
+                )
                 return f"{apply}({function}, {', '.join(parts)})"
             return f"{function}.table[{', '.join(parts)}]"
-        index = self._evaluator.equations.free_constructor(head)
+        index = self._sorts.equations.free_constructor(head)
         if index is not None:
             return f"({index}, {', '.join(self._all(arguments, scope, depth))})"
         return self.call(head, arguments, scope, depth)
 
     def call(self, head: Symbol, arguments: Sequence[Term], scope: Scope, depth: int) -> str:
-        routine = self._evaluator.routine(head, len(arguments))
+        routine = self.interpreter.routines[head, len(arguments)]
         values = self._all(arguments, scope, depth)
         if switch := self._switch_of(routine):
             return self._look_up(switch, dict(zip(routine.parameters, values, strict=True)), depth)
-        return f"{self.program.name(routine)}({', '.join(values)})"
+        return f"{self.namespace.name(routine)}({', '.join(values)})"
 
     def _switch_of(self, routine: Routine) -> Switch | None:
         """The body of a map that is a mere look-up, which takes less time than calling it."""
         if routine.is_lowering or routine.is_recursive:
             return None
-        switches = self.program.switches
+        switches = self.namespace.switches
         if routine not in switches:
             switch = self.table(routine.body)
             is_plain = switch and switch.otherwise is None and type(switch.subject) is Variable
@@ -264,10 +310,10 @@ class Writer:
 
     def _binder(self, term: Binder, scope: Scope) -> str:
         if term.kind not in ("forall", "exists"):
-            site = self._evaluator.closures.site(term)
+            site = self._operations.site(term)
             captured = ", ".join(self._all(site.captured, scope, 0))
-            return f"{self.program.constant(site)}.value({captured})"
-        steps = self._evaluator.interpreter.witnesses(term).steps
+            return f"{self.namespace.constant(site)}.value({captured})"
+        steps = self.interpreter.witnesses(term).steps
         outer, self.tests_come_first = self.tests_come_first, False
         found = self._outline(
             term, scope, lambda inner: [*self.loops(steps, inner, None), "return False"]
@@ -310,7 +356,7 @@ class Writer:
         row = "".join([f"{part}, " for part in self._all(results, scope, 0)])
         lines.append(f"{' ' * level}out.append(({row}))")
         if looped := [step.variable for step in steps if isinstance(step, Each)]:
-            refuse = f"refuse_many({self.program.constant(looped[0].at)}, len(out))"
+            refuse = f"refuse_many({self.namespace.constant(looped[0].at)}, len(out))"
             lines.append(f"{' ' * level}if len(out) > {MOST_VALUES}: {refuse}")
         return lines
 
@@ -340,3 +386,7 @@ def _strict(steps: Sequence[Step]) -> list[Step]:
 
 def indented(lines: Sequence[str]) -> list[str]:
     return [" " + line for line in lines]
+
+
+def attempted(lines: Sequence[str]) -> list[str]:
+    return ["try:", *indented(lines), "except RETRIED: pass"]

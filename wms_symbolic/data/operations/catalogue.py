@@ -7,13 +7,22 @@ function. Where it has no value, it raises one of `stuck.FAULTS`.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from functools import cached_property, partial
 from itertools import product
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from wms_symbolic.data.values.building import domain_of, element_sort, is_empty_list, sort_name
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.caches import Cache
+from wms_symbolic.data.operations.closures import Closures, Site
+from wms_symbolic.data.operations.equality import Comparison
+from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
+from wms_symbolic.data.values.building import (
+    constant_value,
+    domain_of,
+    element_sort,
+    is_empty_list,
+    sort_name,
+)
 from wms_symbolic.data.values.representation import (
     Bag,
     Comprehension,
@@ -27,12 +36,10 @@ from wms_symbolic.data.values.representation import (
 from wms_symbolic.data.values.sort_values import COMPLEMENT, MOST_VALUES, OPAQUE
 from wms_symbolic.data.values.stuck import fail
 from wms_symbolic.errors import EvaluationError, Position
-from wms_symbolic.language.trees.terms import Builtin, Sort
+from wms_symbolic.language.trees.terms import Binder, Builtin, Sort
 
 if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
-Operation: TypeAlias = Callable[..., Value]
+    from wms_symbolic.data.operations.containers import Containers
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 WIDENINGS = ("Pos2Nat", "Pos2Int", "Pos2Real", "Nat2Int", "Nat2Real", "Int2Real")
@@ -114,16 +121,8 @@ def _origin(value: Value) -> Value:
     return value if type(value) is Opaque else None
 
 
-def _collect_levelled(*elements: Value) -> Value:
-    return frozenset(levelled(elements))
-
-
-def _collect_levelled_bag(*flat: Value) -> Value:
-    return _collect_bag(*levelled(flat))
-
-
-def _same(value: Value) -> Value:
-    return value
+def _bag(flat: Value) -> Value:
+    return Bag(zip(flat[::2], flat[1::2], strict=True))
 
 
 # What the source below may mention.
@@ -157,7 +156,7 @@ _GENERAL: dict[tuple[str, int], str | Operation] = {
     ("floor", 1): "floor({})",
     ("ceil", 1): "ceil({})",
     ("round", 1): "((2 * {} + 1) // 2)",
-    **{(operator, 1): _same for operator in WIDENINGS},
+    **{(operator, 1): "{}" for operator in WIDENINGS},
     **{(f"{wide}2Pos", 1): partial(_at_least, 1) for wide in ("Nat", "Int", "Real")},
     **{(f"{wide}2Nat", 1): partial(_at_least, 0) for wide in ("Int", "Real")},
     ("Real2Int", 1): partial(_at_least, -math.inf),
@@ -204,10 +203,21 @@ _LIMITED: dict[str, Operation] = {
 
 _ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
 
+# Those that take any number of arguments.
+_VARIADIC: dict[str, Operation] = {
+    "list": lambda *elements: elements,
+    "set": lambda *elements: frozenset(elements),
+    "bag": lambda *flat: _bag(flat),
+    "@ranked": _ranked,
+    **dict.fromkeys(
+        ("@stuck", "@opaque", "@search", "@bounded"), lambda action, *rest: action.perform(*rest)
+    ),
+}
+
 # Those that make elements, for arguments that may hold a complement.
 _LEVELLING: dict[str, Operation] = {
-    "set": _collect_levelled,
-    "bag": _collect_levelled_bag,
+    "set": lambda *elements: frozenset(levelled(elements)),
+    "bag": lambda *flat: _bag(levelled(flat)),
 }
 
 # Those whose meaning depends on the sorts of their arguments.
@@ -215,17 +225,31 @@ _OVERLOADED = frozenset([*COMPARISONS, "+", "-", "*", "!", "#", "in", "count"])
 
 
 class Operations:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
+    def __init__(self, evaluator: TermEvaluator) -> None:
+        self.evaluator = evaluator
+        self.comparison = Comparison(evaluator)
+        self.closures = Closures(evaluator)
         self._sorts = evaluator.sorts
         self._functions: dict[str, Operation] = {}
+        self._sites: Cache[int, Site] = Cache()
+
+    @cached_property
+    def _containers(self) -> Containers:
+        from wms_symbolic.data.operations.containers import Containers
+
+        return Containers(self.evaluator, self.comparison)
+
+    def site(self, term: Binder) -> Site:
+        """What makes the values of a lambda or a comprehension."""
+        # A site keeps its term alive, so no other term can have the same id.
+        return self._sites.get(id(term)) or self._sites.keep(
+            id(term), (self.closures if term.kind == "lambda" else self._containers).site(term)
+        )
 
     def function(self, term: Builtin) -> Operation:
         """The operation of `term`, which takes the values of all its arguments."""
-        if term.operator == "list":
-            return _collect
-        if term.operator == "set":
-            return _collect_levelled if self._needs_levelling(term) else _collect_set
+        if term.operator in _VARIADIC and not self._needs_levelling(term):
+            return _VARIADIC[term.operator]
         if term.operator in _TESTED:
             return _TESTED[term.operator]
         definition = self.definition(term)
@@ -242,10 +266,10 @@ class Operations:
         operator, arguments = term.operator, term.arguments
         if operator in _OVERLOADED and (special := self._overload(term)):
             return special
-        if operator in _LEVELLING and self._needs_levelling(term):
+        if self._needs_levelling(term):
             return _LEVELLING[operator]
         if operator == "update" and self._sorts.doubts(domain_of(term.sort)[0]):
-            return partial(self._evaluator.comparison.updated, domain_of(term.sort)[0])
+            return partial(self.comparison.updated, domain_of(term.sort)[0])
         general = _GENERAL.get((operator, len(arguments)))
         if general:
             return general
@@ -261,27 +285,23 @@ class Operations:
                 return f"({holes})"
             case "set":
                 return f"frozenset(({holes}))"
-            case "bag":
-                return _collect_bag
             case "pick":
                 return partial(self._pick, term.sort)
             case "Set2Bag" | "Bag2Set":
-                return partial(self._evaluator.containers.convert, term.sort)
-            case "@ranked":
-                return _ranked
+                return partial(self._containers.convert, term.sort)
             case "@values":
                 return partial(self._values, term)
-            case "@stuck" | "@opaque" | "@search" | "@bounded":
-                return lambda action, *values: action.perform(*values)
-        return partial(_LIMITED[operator], term.at)
+        return _VARIADIC.get(operator) or partial(_LIMITED[operator], term.at)
 
     def _needs_levelling(self, term: Builtin) -> bool:
-        return COMPLEMENT in self._sorts.doubts(element_sort(term.sort))
+        return term.operator in _LEVELLING and COMPLEMENT in self._sorts.doubts(
+            element_sort(term.sort)
+        )
 
     def _pick(self, sort: Sort, container: Value) -> Value:
         elements = _elements(container) or fail()
-        if OPAQUE in self._evaluator.doubts:
-            self._evaluator.comparison.check_distinct(elements, sort)
+        if OPAQUE in self._sorts.arisen:
+            self.comparison.check_distinct(elements, sort)
         return elements[0]
 
     def _overload(self, term: Builtin) -> str | Operation | None:
@@ -291,10 +311,10 @@ class Operations:
         if operator in COMPARISONS:
             sort = first if self._sorts.doubts(first) else last
             if self._sorts.doubts(sort) and not any(map(is_empty_list, arguments)):
-                return self._evaluator.comparison.operation(operator, sort)
+                return self.comparison.operation(operator, sort)
         elif operator in ("in", "count"):
             if self._sorts.doubts(element_sort(last)):
-                return self._evaluator.comparison.lookup(operator, last)
+                return self.comparison.lookup(operator, last)
         elif kind in ("Set", "FSet", "Bag", "FBag"):
             return self._on_containers(operator, first, last)
         elif operator != "#" and len(arguments) == 2 and sort_name(term.sort) == "Real":
@@ -307,12 +327,12 @@ class Operations:
                 return _GENERAL["#", 1]
             if operator in _ON_FINITE_SETS:
                 return _ON_FINITE_SETS[operator]
-        return self._evaluator.containers.operation(operator, first, last)
+        return self._containers.operation(operator, first, last)
 
     def _recogniser(self, sort: Sort) -> str | Operation:
         if not self._sorts.is_enumeration(sort):
             return "({}[0] == {})"
-        if self._evaluator.equations.may_be_opaque(sort):
+        if self._sorts.equations.may_be_opaque(sort):
             return lambda value, index: value == index if type(value) is int else fail()
         return "({} == {})"
 
@@ -320,15 +340,3 @@ class Operations:
         sort = element_sort(term.sort)
         refuse_many(term.at, self._sorts.size(sort) or 0)
         return self._sorts.values(sort)
-
-
-def _collect(*elements: Value) -> Value:
-    return elements
-
-
-def _collect_set(*elements: Value) -> Value:
-    return frozenset(elements)
-
-
-def _collect_bag(*flat: Value) -> Value:
-    return Bag(zip(flat[::2], flat[1::2], strict=True))

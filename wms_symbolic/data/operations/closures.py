@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from wms_symbolic.data.values.building import domain_of, free_in_order, is_number, parameters
-from wms_symbolic.data.values.literals import constant
+from wms_symbolic.caches import Cache
+from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
+from wms_symbolic.data.values.building import free_in_order, is_number, literals, parameters
 from wms_symbolic.data.values.representation import Comprehension, Function, Opaque, Value
 from wms_symbolic.data.values.sort_values import LAMBDA
 from wms_symbolic.data.values.stuck import demand
@@ -24,60 +25,39 @@ from wms_symbolic.language.trees.terms import (
     Where,
 )
 
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
-# A function with no more arguments than this is held as a table, which makes it canonical.
-SMALL_DOMAIN = 256
-
-_REMEMBERED = 1 << 12
-
 # Compiling a body costs about as much as interpreting it this often.
 _CALLS_BEFORE_COMPILING = 16
 
 
 class Site:
-    """A lambda or a comprehension, as a function of the values of its free variables."""
+    """A lambda or a comprehension, as a function of the values of its free variables.
 
-    def __init__(self, evaluator: Evaluator, term: Binder, name: str | None = None) -> None:
+    `make` gives the value that a closure of it stands for.
+    """
+
+    def __init__(
+        self, evaluator: TermEvaluator, term: Binder, make: Operation, name: str | None = None
+    ) -> None:
         self.evaluator = evaluator
         self.term = term
         self.name = name
         self.captured = free_in_order(term)
-        self.body: Callable[..., Value] = self._interpret
+        self.body: Operation = self._interpret
+        self._make = make
         self._calls = 0
-        self._made: dict[tuple[Value, ...], Value] = {}
-
-    @cached_property
-    def lister(self) -> Callable[..., list[tuple[Value, ...]]] | None:
-        """From the captured values, a comprehension's elements, if one plan serves for all."""
-        self.__dict__["lister"] = None  # planning may evaluate this very comprehension
-        return self.evaluator.containers.lister(self) if self.captured else None
+        self._made: Cache[tuple[Value, ...], Value] = Cache()
 
     def _interpret(self, *values: Value) -> Value:
         variables = self.captured + self.term.variables
         self._calls += 1
         if self._calls == _CALLS_BEFORE_COMPILING:
-            self.body = self.evaluator.program.term(self.term.body, variables, self._evaluate)
-        return self._evaluate(*values)
-
-    def _evaluate(self, *values: Value) -> Value:
-        variables = self.captured + self.term.variables
-        return self.evaluator.interpreter.value(
-            self.term.body, dict(zip(variables, values, strict=True))
-        )
+            self.body = self.evaluator.compile(self.term.body, variables)
+        return self.evaluator.value(self.term.body, dict(zip(variables, values, strict=True)))
 
     def value(self, *captured: Value) -> Value:
         value = self._made.get(captured)
         if value is None:
-            if len(self._made) > _REMEMBERED:
-                self._made.clear()
-            closure = Closure(self, captured)
-            if self.term.kind == "lambda":
-                value = self.evaluator.closures.function(closure)
-            else:
-                value = self.evaluator.containers.comprehension(closure)
-            self._made[captured] = value
+            value = self._made.keep(captured, self._make(Closure(self, captured)))
         return value
 
 
@@ -89,16 +69,15 @@ class Closure:
         self.captured = captured
         self.made: Opaque | None = None
         self.name = site.name
-        self._results: dict[Value, Value] = {}
+        self.is_default = False
+        self._results: Cache[Value, Value] = Cache()
 
     def at(self, key: Value) -> Value:
         result = self._results.get(key)
         if result is None:
             demand(self.site.evaluator.carrier.unpack(key))
-            if len(self._results) > _REMEMBERED:
-                self._results.clear()
             arguments = (key,) if len(self.site.term.variables) == 1 else key
-            result = self._results[key] = self.site.body(*self.captured, *arguments)
+            result = self._results.keep(key, self.site.body(*self.captured, *arguments))
         return result
 
     @cached_property
@@ -108,12 +87,8 @@ class Closure:
     @cached_property
     def term(self) -> Binder:
         site = self.site
-        known: dict[Variable, Term] = {
-            v: constant(value, v.sort)
-            for v, value in zip(site.captured, self.captured, strict=True)
-        }
         variables, sort = site.term.variables, site.term.sort
-        body = site.evaluator.simplifier.simplify(site.term.body, known)
+        body = site.evaluator.simplify(site.term.body, literals(site.captured, self.captured))
         if not isinstance(sort, Arrow):
             sort = Arrow((variables[0].sort,), body.sort)
         return Binder("lambda", variables, body, sort, site.term.at)
@@ -148,66 +123,42 @@ def _shape(term: Term, bound: tuple[Variable, ...]) -> Hashable:
 
 
 class Closures:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: TermEvaluator) -> None:
         self._evaluator = evaluator
-        self._sites: dict[int, Site] = {}
-        self._named: dict[Opaque, Function] = {}
-        self._bases: dict[Sort, tuple[Closure, Value]] = {}
+        self._sorts = evaluator.sorts
+        self._named: Cache[Opaque, Function] = Cache()
+        self._defaults: dict[Sort, tuple[Closure, Value]] = {}
 
-    def site(self, term: Binder) -> Site:
-        # A site keeps its term alive, so no other term can have the same id.
-        site = self._sites.get(id(term))
-        if site is None:
-            if len(self._sites) > _REMEMBERED:
-                self._sites.clear()
-            site = self._sites[id(term)] = Site(self._evaluator, term)
-        return site
+    def site(self, term: Binder, name: str | None = None) -> Site:
+        return Site(self._evaluator, term, self._function, name)
 
-    def function(self, closure: Closure) -> Function:
+    def _function(self, closure: Closure) -> Function:
         sort = closure.site.term.sort
         assert isinstance(sort, Arrow)
-        sorts = self._evaluator.sorts
-        size = sorts.product_size(sort.domain)
-        if size is not None and size <= SMALL_DOMAIN:
-            try:
-                return self.tabulated(sort, [(k, closure.at(k)) for k in sorts.keys(sort.domain)])
-            except EvaluationError:
-                pass  # a partial function stays code
-        self._evaluator.doubts.add(LAMBDA)
+        if self._sorts.is_small_domain(sort.domain):
+            with suppress(EvaluationError):  # a partial function stays code
+                keys = self._sorts.keys(sort.domain)
+                return self.tabulated(sort, [(key, closure.at(key)) for key in keys])
+        self._sorts.arisen.add(LAMBDA)
         return closure.function
 
     def named(self, site: Site, made: Opaque, captured: tuple[Value, ...]) -> Function:
         """A function that is known by how it was made, so that patterns can take it apart."""
         if made not in self._named:
-            if len(self._named) > _REMEMBERED:
-                self._named.clear()
             closure = Closure(site, captured)
             closure.made = made
-            self._evaluator.doubts.add(LAMBDA)
-            self._named[made] = closure.function
+            self._sorts.arisen.add(LAMBDA)
+            self._named.keep(made, closure.function)
         return self._named[made]
-
-    def is_tabulated(self, function: Function) -> bool:
-        return any(function.code is base for base, _ in self._bases.values())
-
-    def only_value(self, function: Function, sort: Sort) -> Value:
-        """The value of a tabulated function that is constant; otherwise None."""
-        if not self.is_tabulated(function):
-            return None
-        values = {function.table[key] for key in self._evaluator.sorts.keys(domain_of(sort))}
-        return values.pop() if len(values) == 1 else None
 
     def tabulated(self, sort: Arrow, entries: Iterable[tuple[Value, Value]]) -> Function:
         """The function that has the default value of its codomain except at these keys."""
-        if sort not in self._bases:
-            default = _shared_default(self._evaluator, sort.codomain)
-            body = constant(default, sort.codomain)
-            site = Site(self._evaluator, Binder("lambda", parameters(sort.domain), body, sort))
-            self._bases[sort] = Closure(site, ()), default
-        base, default = self._bases[sort]
+        if sort not in self._defaults:
+            # It must not depend on which number sort a lambda's body happens to have.
+            default = 1 if is_number(sort.codomain) else self._sorts.default(sort.codomain)
+            term = Binder("lambda", parameters(sort.domain), Literal(default, sort.codomain), sort)
+            base = Closure(self.site(term), ())
+            base.is_default = True
+            self._defaults[sort] = base, default
+        base, default = self._defaults[sort]
         return Function(base, {key: value for key, value in entries if value != default})
-
-
-def _shared_default(evaluator: Evaluator, sort: Sort) -> Value:
-    """A default that does not depend on which number sort a lambda's body happens to have."""
-    return 1 if is_number(sort) else evaluator.sorts.default(sort)

@@ -10,18 +10,19 @@ import operator as python
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
-from wms_symbolic.data.operations.catalogue import Operation
+from wms_symbolic.caches import Cache
 from wms_symbolic.data.operations.closures import Closure, Site
+from wms_symbolic.data.operations.equality import Comparison
+from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
 from wms_symbolic.data.plans import Each
 from wms_symbolic.data.values.building import (
     element_sort,
+    is_bag,
     is_bool,
     is_operation,
     number,
     predicate,
-    sort_name,
 )
 from wms_symbolic.data.values.representation import (
     Bag,
@@ -46,9 +47,6 @@ from wms_symbolic.language.trees.terms import (
 )
 from wms_symbolic.language.trees.traversal import negation
 
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
 _ON_SETS: dict[str, Operation] = {"+": python.or_, "*": python.and_, "-": python.sub}
 _ON_BAGS: dict[str, Operation] = {"+": python.add, "*": python.and_, "-": python.sub}
 
@@ -59,15 +57,8 @@ _ON_COUNTS: dict[str, Callable[[int, int], int]] = {
     "-": lambda a, b: max(a - b, 0),
 }
 
-# A comprehension is listed only if that takes no more candidates than this.
-_MOST_CANDIDATES = 1 << 20
-
-# With no more than this, planning anew for the values in hand would cost more than it could save.
+# With no more candidates, planning anew for the values in hand would cost more than it could save.
 _FEW_CANDIDATES = 1 << 10
-
-
-def _is_bag(sort: Sort) -> bool:
-    return sort_name(sort) in ("Bag", "FBag")
 
 
 def _membership(body: Term) -> Term:
@@ -90,27 +81,28 @@ def _at_level(container: Value, height: int) -> Value:
 
 
 class Containers:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: TermEvaluator, comparison: Comparison) -> None:
         self._evaluator = evaluator
+        self._sorts = evaluator.sorts
+        self._check_distinct = comparison.check_distinct
+        self._listers: Cache[Site, Operation | None] = Cache()
         self._combined: dict[tuple[str, Sort], Site] = {}
 
     def operation(self, operator: str, first: Sort, last: Sort) -> Operation:
         """`+`, `*`, `-`, `!` or `#`."""
-        sort = Container("Bag" if _is_bag(last) else "Set", element_sort(first))
+        sort = Container("Bag" if is_bag(last) else "Set", element_sort(first))
         if operator == "!":
             return partial(self._complement, sort)
-        doubtful = operator != "+" and self._evaluator.sorts.doubts(sort.element)
-        check = self._evaluator.comparison.check_distinct
+        doubtful = operator != "+" and self._sorts.doubts(sort.element)
 
         def size(a: Value) -> int:
             if doubtful:
-                check(a, sort.element)
+                self._check_distinct(a, sort.element)
             return sum(a.counts.values()) if type(a) is Bag else len(a)
 
         if operator == "#":
             return size
-        finite = (_ON_BAGS if _is_bag(sort) else _ON_SETS)[operator]
-
+        finite = (_ON_BAGS if is_bag(sort) else _ON_SETS)[operator]
         on_levels = _ON_COUNTS[operator]
 
         def combine(a: Value, b: Value) -> Value:
@@ -119,7 +111,7 @@ class Containers:
             if type(a) is Comprehension or type(b) is Comprehension:
                 return self._combine(operator, sort, a, b)
             if doubtful and a and b:
-                check({*a, *b}, sort.element)
+                self._check_distinct({*a, *b}, sort.element)
             return _at_level(finite(a, b), on_levels(level(a), level(b)))
 
         return combine
@@ -128,30 +120,30 @@ class Containers:
         """`Set2Bag` or `Bag2Set`, whichever gives `sort`."""
         if type(value) is Comprehension:
             function = value.function
-            base = self._site("convert", sort).value(Comprehension(function.base))
+            base = self._defining("convert", sort).value(Comprehension(function.base))
             return self._with(base, sort, {e: min(int(n), 1) for e, n in function.table.items()})
-        if _is_bag(sort):
-            self._evaluator.comparison.check_distinct(value, element_sort(sort))
-        converted = Bag([(e, 1) for e in value]) if _is_bag(sort) else frozenset(value)
+        if is_bag(sort):
+            self._check_distinct(value, element_sort(sort))
+        converted = Bag([(e, 1) for e in value]) if is_bag(sort) else frozenset(value)
         return _at_level(converted, level(value))
 
-    def comprehension(self, closure: Closure) -> Value:
+    def site(self, term: Binder) -> Site:
+        return Site(self._evaluator, term, self._comprehension)
+
+    def _comprehension(self, closure: Closure) -> Value:
         sort = closure.site.term.sort
         elements = self._elements(closure)
         if elements is not None:
             return (
-                Bag([(e, closure.at(e)) for e in elements])
-                if _is_bag(sort)
-                else frozenset(elements)
+                Bag([(e, closure.at(e)) for e in elements]) if is_bag(sort) else frozenset(elements)
             )
-        self._evaluator.doubts.add(COMPREHENSION)
+        self._sorts.arisen.add(COMPREHENSION)
         (variable,), body = closure.term.variables, closure.term.body
-        others = None if _is_bag(sort) else self._list(variable, negation(body))
-        if others is None:
-            return Comprehension(Function(closure))
-        return self._all_but(sort, others)
+        others = None if is_bag(sort) else self._evaluator.glance(variable, negation(body))
+        return Comprehension(Function(closure)) if others is None else self._all_but(sort, others)
 
-    def lister(self, site: Site) -> Operation | None:
+    def _lister(self, site: Site) -> Operation | None:
+        """From the captured values, a comprehension's elements, if one plan serves for all."""
         variables, member = site.term.variables, _membership(site.term.body)
         plan = self._evaluator.plan(variables, self._evaluator.simplify(member), variables)
         if plan.cost > _FEW_CANDIDATES:
@@ -166,59 +158,56 @@ class Containers:
         return self._evaluator.solver(site.captured, plan._replace(steps=tuple(steps)), variables)
 
     def _elements(self, closure: Closure) -> list[Value] | None:
-        if lister := closure.site.lister:
+        site = closure.site
+        if site.captured and site not in self._listers:
+            self._listers.keep(site, None)  # planning may evaluate this very comprehension
+            self._listers.keep(site, self._lister(site))
+        if lister := self._listers.get(site):
             with suppress(EvaluationError):
                 return [element for (element,) in lister(*closure.captured)]
-        return self._list(closure.term.variables[0], _membership(closure.term.body))
-
-    def _list(self, variable: Variable, member: Term) -> list[Value] | None:
-        from wms_symbolic.data.solving.solution_search import glance
-
-        try:
-            return glance(self._evaluator, variable, member, _MOST_CANDIDATES)
-        except EvaluationError:
-            return None
+        (variable,), body = closure.term.variables, closure.term.body
+        return self._evaluator.glance(variable, _membership(body))
 
     def _all_but(self, sort: Sort, elements: Iterable[Value]) -> Comprehension:
-        self._evaluator.doubts.add(COMPREHENSION)
-        everything = Closure(self._site("all", sort), ())
+        self._sorts.arisen.add(COMPREHENSION)
+        everything = Closure(self._defining("all", sort), ())
         return Comprehension(Function(everything, dict.fromkeys(elements, False)))
 
     def _complement(self, sort: Container, value: Value) -> Value:
-        sorts = self._evaluator.sorts
+        is_listable = self._sorts.has_at_most(sort.element, LISTABLE)
         if type(value) is Comprehension:
             function = value.function
             if function.code.term.body == TRUE:
                 return frozenset(function.table)
-            if sorts.has_at_most(sort.element, LISTABLE):
-                return self._site("!", sort).value(value)
-            base = self._site("!", sort).value(Comprehension(function.base))
+            if is_listable:
+                return self._defining("!", sort).value(value)
+            base = self._defining("!", sort).value(Comprehension(function.base))
             return self._with(base, sort, {e: int(not held) for e, held in function.table.items()})
-        if sorts.has_at_most(sort.element, LISTABLE):
-            universe = sorts.values(sort.element)
-            self._evaluator.comparison.check_distinct({*universe, *value}, sort.element)
-            self._evaluator.doubts.add(COMPLEMENT)
+        if is_listable:
+            universe = self._sorts.values(sort.element)
+            self._check_distinct({*universe, *value}, sort.element)
+            self._sorts.arisen.add(COMPLEMENT)
             return _at_level(frozenset(universe) - value, 1 - level(value))
         return self._all_but(sort, value)
 
     def _combine(self, operator: str, sort: Sort, a: Value, b: Value) -> Value:
         """Works on the code of both and on their exceptions apart, so that code does not grow."""
-        empty: Value = Bag() if _is_bag(sort) else frozenset()
+        empty: Value = Bag() if is_bag(sort) else frozenset()
         bases, exceptions = [], set()
         for value in (a, b):
             infinite = type(value) is Comprehension
             bases.append(Comprehension(value.function.base) if infinite else empty)
             exceptions.update(value.function.table if infinite else value)
-        self._evaluator.comparison.check_distinct(exceptions, element_sort(sort))
+        self._check_distinct(exceptions, element_sort(sort))
         left, right = bases
         if right is empty:
             base = empty if operator == "*" else left
         elif left is empty:
             base = right if operator == "+" else empty
-        elif left == right and not (operator == "+" and _is_bag(sort)):
+        elif left == right and not (operator == "+" and is_bag(sort)):
             base = empty if operator == "-" else left
         else:
-            base = self._site(operator, sort).value(left, right)
+            base = self._defining(operator, sort).value(left, right)
         count = _ON_COUNTS[operator]
         return self._with(base, sort, {e: count(_count(a, e), _count(b, e)) for e in exceptions})
 
@@ -230,16 +219,16 @@ class Containers:
             return base.difference(counts).union([e for e in counts if counts[e]])
         function = base.function
         for element, count in counts.items():
-            function = function.updated(element, count if _is_bag(sort) else count > 0)
+            function = function.updated(element, count if is_bag(sort) else count > 0)
         return Comprehension(function)
 
-    def _site(self, operator: str, sort: Sort) -> Site:
+    def _defining(self, operator: str, sort: Sort) -> Site:
         """The comprehension that defines an operation on the containers `a` and `b`."""
         if (operator, sort) not in self._combined:
             x = Variable("x", element_sort(sort))
-            body = _on_bags(operator, x, sort) if _is_bag(sort) else _on_sets(operator, x, sort)
-            term = Binder("bag" if _is_bag(sort) else "set", (x,), body, sort)
-            self._combined[operator, sort] = Site(self._evaluator, term)
+            body = _on_bags(operator, x, sort) if is_bag(sort) else _on_sets(operator, x, sort)
+            term = Binder("bag" if is_bag(sort) else "set", (x,), body, sort)
+            self._combined[operator, sort] = self.site(term)
         return self._combined[operator, sort]
 
 

@@ -9,12 +9,16 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING
 
-from wms_symbolic.data.operations.catalogue import Operation
-from wms_symbolic.data.operations.closures import SMALL_DOMAIN
-from wms_symbolic.data.values.building import applied, element_sort, parameters, predicate
-from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
+from wms_symbolic.data.values.building import (
+    applied,
+    domain_of,
+    element_sort,
+    is_bag,
+    parameters,
+    predicate,
+)
 from wms_symbolic.data.values.representation import (
     Bag,
     Comprehension,
@@ -33,7 +37,7 @@ from wms_symbolic.data.values.sort_values import (
     LISTABLE,
     OPAQUE,
 )
-from wms_symbolic.data.values.stuck import FAULTS, Residue, demand, fail
+from wms_symbolic.data.values.stuck import FAULTS, Stuck, fail
 from wms_symbolic.language.trees.terms import (
     BOOL,
     NAT,
@@ -42,6 +46,7 @@ from wms_symbolic.language.trees.terms import (
     Binder,
     Builtin,
     Container,
+    Literal,
     Sort,
     Symbol,
     Term,
@@ -49,20 +54,18 @@ from wms_symbolic.language.trees.terms import (
 )
 from wms_symbolic.language.trees.traversal import children
 
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
 _NOT_CANONICAL = (CARRIED, OPAQUE, LAMBDA, COMPREHENSION)
 
 
 class Comparison:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: TermEvaluator) -> None:
         self._evaluator = evaluator
         self._sorts = evaluator.sorts
+        self._arisen = evaluator.sorts.arisen
 
     def operation(self, operator: str, sort: Sort) -> Operation:
         settled = self._sorts.doubts(sort).isdisjoint
-        arisen = self._evaluator.doubts
+        arisen = self._arisen
         equal, less = self.equal, self._less
         match operator:
             case "==":
@@ -78,7 +81,7 @@ class Comparison:
         """`in` or `count` for a container of this sort."""
         element = element_sort(sort)
         settled = self._sorts.doubts(element).isdisjoint
-        arisen = self._evaluator.doubts
+        arisen = self._arisen
 
         def find(value: Value, container: Value) -> Value:
             if not settled(arisen):
@@ -95,38 +98,63 @@ class Comparison:
         """`function[key -> value]`, for keys of this sort. A table's keys are known to differ."""
         if not self.is_exact(sort):
             key = levelled(key)
-            if not self._evaluator.closures.is_tabulated(function):
+            if not function.is_tabulated:
                 key = self.representative(key, function.table, sort)
             elif first_opaque([key]) is not None:
                 fail()
         return function.updated(key, value)
 
+    def application(self, sort: Sort) -> Operation:
+        """Applies a function of this sort, whose keys may be hard to compare."""
+        domain = domain_of(sort)
+        if not any(map(self._sorts.doubts, domain)):
+            return Function.__call__
+
+        def apply(function: Function, *arguments: Value) -> Value:
+            if COMPLEMENT in self._arisen:
+                arguments = levelled(arguments)
+            key = arguments if len(arguments) > 1 else arguments[0]
+            if all(map(self.is_exact, domain)):
+                return function.table[key]
+            if not function.is_tabulated:
+                if len(arguments) == 1:
+                    key = self.representative(key, function.table, domain[0])
+            elif first_opaque(arguments) is not None:
+                only = self.only_value(function, sort)
+                return fail() if only is None else only
+            return function.table[key]
+
+        return apply
+
+    def only_value(self, function: Function, sort: Sort) -> Value:
+        """The value of a tabulated function that is constant; otherwise None."""
+        keys = self._sorts.keys(domain_of(sort)) if function.is_tabulated else ()
+        values = {function.table[key] for key in keys}
+        return values.pop() if len(values) == 1 else None
+
     def is_exact(self, sort: Sort) -> bool:
         """Whether Python's comparisons are right for all values that have arisen so far."""
-        return self._sorts.doubts(sort).isdisjoint(self._evaluator.doubts)
+        return self._sorts.doubts(sort).isdisjoint(self._arisen)
 
     def are_canonical(self, values: Iterable[Value]) -> bool:
         """Whether they hold no term without a value, and no function or set given by code."""
-        is_tabulated = self._evaluator.closures.is_tabulated
-        return self._evaluator.doubts.isdisjoint(_NOT_CANONICAL) or not any(
-            type(part) is Opaque or (type(part) is Function and not is_tabulated(part))
+        return self._arisen.isdisjoint(_NOT_CANONICAL) or not any(
+            type(part) is Opaque or (type(part) is Function and not part.is_tabulated)
             for part in walk(values)
         )
 
     def foreseen(self, terms: Iterable[Term]) -> set[str]:
         """The doubts that have arisen, or that these terms and the equations may give rise to."""
-        evaluator, sorts = self._evaluator, self._sorts
-        found = set(evaluator.doubts)
-        pending = [*terms, *[part for equation in evaluator.data.equations for part in equation]]
+        sorts, equations = self._sorts, self._sorts.equations
+        found = set(self._arisen)
+        pending = [*terms, *[part for equation in equations.data.equations for part in equation]]
         while pending:
             term = pending.pop()
-            parts = children(term)
+            head, parts = term, children(term)
             if type(term) is Apply and type(term.head) is Symbol:
-                if evaluator.equations.is_opaque(term.head):
-                    found.add(OPAQUE)
-                parts = term.arguments
+                head, parts = term.head, term.arguments
             pending += parts
-            if type(term) is Symbol and evaluator.equations.is_opaque(term):
+            if type(head) is Symbol and equations.is_opaque(head):
                 found.add(OPAQUE)
             if type(term) is Builtin and term.operator == "!" and type(term.sort) is Container:
                 found.add(COMPLEMENT)
@@ -134,9 +162,7 @@ class Comparison:
                 if not sorts.has_at_most(term.sort.element, LISTABLE):
                     found.add(COMPREHENSION)
             elif type(term.sort) is Arrow and type(term) in (Apply, Binder, Symbol):
-                size = sorts.product_size(term.sort.domain)
-                if size is None or size > SMALL_DOMAIN:
-                    found.add(LAMBDA)
+                found.update(() if sorts.is_small_domain(term.sort.domain) else [LAMBDA])
         return found
 
     def representative(self, value: Value, keys: Collection[Value], sort: Sort) -> Value:
@@ -147,7 +173,7 @@ class Comparison:
 
     def check_distinct(self, values: Collection[Value], sort: Sort) -> None:
         """Fails unless values that Python tells apart are known to differ."""
-        doubts = self._sorts.doubts(sort) & self._evaluator.doubts
+        doubts = self._sorts.doubts(sort) & self._arisen
         # Elements and keys are levelled when they are put in.
         if doubts - {COMPLEMENT} and any(self.equal(*two, sort) for two in combinations(values, 2)):
             fail()
@@ -179,7 +205,7 @@ class Comparison:
                 return self._by_equations("==", a, b, sort)
             except FAULTS:
                 return self._by_equations("==", b, a, sort)
-        if self._is_users(sort):
+        if self._sorts.equations.is_users(sort):
             return self._by_equations("==", a, b, sort)
         return type(a) is tuple and a[0] == b[0] and self._all_equal(self._pairs(a, b, sort))
 
@@ -205,7 +231,7 @@ class Comparison:
         if a == b:
             return operator == "<="
         if not self.is_exact(sort):
-            if self._is_users(sort) or Opaque in (type(a), type(b)):
+            if self._sorts.equations.is_users(sort) or Opaque in (type(a), type(b)):
                 return self._by_equations(operator, a, b, sort)
             if isinstance(sort, Container) and sort.kind != "List":
                 if Comprehension in (type(a), type(b)):
@@ -221,19 +247,16 @@ class Comparison:
             fail()
         return bool(a < b if operator == "<" else a <= b)
 
-    def _is_users(self, sort: Sort) -> bool:
-        has_constructors = bool(self._sorts.constructors(sort))
-        return (has_constructors and not self._sorts.is_struct(sort)) or self._sorts.is_abstract(
-            sort
-        )
-
     def _by_equations(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
-        symbol = self._evaluator.equations.comparison(operator, sort)
-        routine = self._evaluator.routine(symbol, 2)
-        result = self._evaluator.interpreter.call(routine, (a, b))
-        if type(result) is Residue and not self._is_users(sort):
+        symbol = self._sorts.equations.comparison(operator, sort)
+        try:
+            return bool(
+                self._evaluator.value(applied(symbol, [Literal(a, sort), Literal(b, sort)]))
+            )
+        except Stuck:
+            if self._sorts.equations.is_users(sort):
+                raise
             fail()
-        return bool(demand(result))
 
     def _everywhere(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         """Compares two functions, sets or bags at every argument or element."""
@@ -241,14 +264,14 @@ class Comparison:
         sides = [_image(value, sort, variables) for value in (a, b)]
         body = self._evaluator.simplify(predicate(operator, *sides))
         try:
-            return bool(self._evaluator.interpreter.value(Binder("forall", variables, body, BOOL)))
+            return bool(self._evaluator.value(Binder("forall", variables, body, BOOL)))
         except FAULTS:
             fail()
 
 
 def _image(value: Value, sort: Sort, variables: tuple[Variable, ...]) -> Term:
     if not isinstance(sort, Container):
-        return applied(constant(value, sort), variables)
-    if type(value) is Bag or sort.kind in ("Bag", "FBag"):
-        return Builtin("count", (variables[0], constant(value, sort)), NAT)
-    return predicate("in", variables[0], constant(value, sort))
+        return applied(Literal(value, sort), variables)
+    if type(value) is Bag or is_bag(sort):
+        return Builtin("count", (variables[0], Literal(value, sort)), NAT)
+    return predicate("in", variables[0], Literal(value, sort))

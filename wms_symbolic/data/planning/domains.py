@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wms_symbolic.data.planning.facts import Fact, Splitter, is_known
 from wms_symbolic.data.planning.number_bounds import Bounds
+from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
     choice,
+    constant_value,
     element_sort,
     is_operation,
     possibly,
@@ -16,9 +18,8 @@ from wms_symbolic.data.values.building import (
     sort_name,
     widest,
 )
-from wms_symbolic.data.values.literals import constant, constant_value
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.data.values.sort_values import MOST_VALUES
+from wms_symbolic.data.values.sort_values import MOST_VALUES, Sorts
 from wms_symbolic.language.trees.terms import (
     FALSE,
     NAT,
@@ -30,9 +31,6 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import conjunction, negation, operands
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 # Guesses at the size of a container. One that may be infinite is a last resort.
 _TYPICAL = 8
@@ -57,13 +55,13 @@ class Domain(NamedTuple):
     used: tuple[Fact, ...] = ()
 
 
-def whole_sort(evaluator: Evaluator, variable: Variable) -> Domain | None:
-    size = evaluator.size(variable.sort)
+def whole_sort(sorts: Sorts, variable: Variable) -> Domain | None:
+    size = sorts.size(variable.sort)
     if size is None or size > MOST_VALUES:
         return None
     sort = Container("List", variable.sort)
     if size <= _SHORT:
-        return Domain(constant(evaluator.values(variable.sort), sort), size)
+        return Domain(Literal(sorts.values(variable.sort), sort), size)
     return Domain(Builtin("@values", (), sort, variable.at), size)
 
 
@@ -71,12 +69,12 @@ class Domains:
     """`selectors` are known variables of small sorts, whose values may be told apart one by one."""
 
     def __init__(
-        self, evaluator: Evaluator, unknown: Set[Variable], selectors: Sequence[Variable] = ()
+        self, simplifier: Simplifier, unknown: Set[Variable], selectors: Sequence[Variable] = ()
     ) -> None:
-        self._evaluator = evaluator
+        self._simplifier = simplifier
         self._unknown = unknown
         self._selectors = selectors
-        self._splitter = Splitter(evaluator, unknown)
+        self._splitter = Splitter(simplifier, unknown)
         self._branches = 0
 
     def direct(self, variable: Variable, facts: Sequence[Fact], bounds: Bounds) -> Domain | None:
@@ -96,7 +94,7 @@ class Domains:
         match fact.term:
             case Builtin("in", (element, container)) if element == variable:
                 return self._elements(variable, container, (fact,))
-            case Builtin("||") if not self._evaluator.sorts.doubts(variable.sort):
+            case Builtin("||") if not self._simplifier.sorts.doubts(variable.sort):
                 return self._named(variable, fact)
         for form, _ in fact.constraints:
             if len(form.factors) == 1 and form.constant > 0:
@@ -115,7 +113,7 @@ class Domains:
             values.append(definition[1])
         sort = Container("List", widest([variable.sort, *[value.sort for value in values]]))
         listed = tuple(dict.fromkeys([value.value for value in values]))
-        return Domain(constant(listed, sort), len(listed), (fact,))
+        return Domain(Literal(listed, sort), len(listed), (fact,))
 
     def _elements(
         self, variable: Variable, container: Term, used: tuple[Fact, ...]
@@ -138,11 +136,11 @@ class Domains:
                 return None
             term = Builtin("@range", (span.start, span.stop), Container("List", sort), variable.at)
             return Domain(
-                self._evaluator.simplify(term) if span.size <= _TYPICAL else term, *span[2:]
+                self._simplifier.simplify(term) if span.size <= _TYPICAL else term, *span[2:]
             )
         span = bounds.range(Builtin("#", (variable,), NAT))
         elements = span and whole_sort(
-            self._evaluator, Variable("", element_sort(sort), variable.at)
+            self._simplifier.sorts, Variable("", element_sort(sort), variable.at)
         )
         if not span or not elements:
             return None
@@ -158,7 +156,7 @@ class Domains:
         from wms_symbolic.data.planning.inclusion import Inclusion
         from wms_symbolic.data.values.subsets import Subsets
 
-        inclusion = Inclusion(self._evaluator, variable, facts, bounds, self._unknown)
+        inclusion = Inclusion(self._simplifier, variable, facts, bounds, self._unknown)
         arguments = inclusion.arguments()
         if arguments is None:
             return None
@@ -170,7 +168,7 @@ class Domains:
 
     def _build(self, operator: str, element: Sort, variable: Variable, *arguments: Term) -> Term:
         term = Builtin(operator, arguments, Container("List", element), variable.at)
-        return self._evaluator.simplifier.operation(term, arguments)
+        return self._simplifier.operation(term, arguments)
 
     def by_cases(self, variable: Variable, facts: Sequence[Fact]) -> Domain | None:
         """A domain from a choice, such as `x < 3 || x == n`, each case of which has one."""
@@ -249,7 +247,7 @@ class Domains:
         if domain is None or not tests or type(domain.term) is Literal:
             return domain
         guard = conjunction(tests)
-        guard = guard if self._evaluator.simplifier.is_total(guard) else possibly(guard)
+        guard = guard if self._simplifier.is_total(guard) else possibly(guard)
         return self._either(variable, guard, domain, self._nothing(variable))
 
     def _selected(
@@ -262,10 +260,10 @@ class Domains:
         """Tries each value of a variable that picks a case in several facts at once."""
         guard = conjunction([f.term for f in facts if not self._unknown.isdisjoint(f.free)])
         result = None
-        for value in self._evaluator.values(selector.sort):
+        for value in self._simplifier.sorts.values(selector.sort):
             self._branches += _TYPICAL
-            chosen = constant(value, selector.sort)
-            case = self._evaluator.simplify(guard, {selector: chosen})
+            chosen = Literal(value, selector.sort)
+            case = self._simplifier.simplify(guard, {selector: chosen})
             domain = self._case(variable, case, (), others)
             if domain is None:
                 return None
@@ -274,7 +272,7 @@ class Domains:
         return result
 
     def _nothing(self, variable: Variable) -> Domain:
-        return Domain(constant((), Container("List", variable.sort)), 0)
+        return Domain(Literal((), Container("List", variable.sort)), 0)
 
     def _either(
         self, variable: Variable, condition: Term, then: Domain, otherwise: Domain
@@ -293,7 +291,7 @@ class Domains:
         element = _widest(variable, domains)
         sort = Container("List", element)
         values = [v for d in domains for v in constant_value(d.term) or ()]
-        fixed = constant(tuple(dict.fromkeys(values)), sort)
+        fixed = Literal(tuple(dict.fromkeys(values)), sort)
         others = [domain for domain in domains if type(domain.term) is not Literal]
         if not others:
             return _constant(fixed)

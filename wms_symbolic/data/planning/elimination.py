@@ -11,15 +11,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import permutations
-from typing import TYPE_CHECKING
 
-from wms_symbolic.data.planning.facts import EQUALITIES, Fact, Splitter, is_known, part_of
+from wms_symbolic.data.planning.facts import Fact, Splitter, is_known
 from wms_symbolic.data.planning.linear_forms import Constraint, Linear, constraints, linear
 from wms_symbolic.data.planning.number_bounds import whole_bound
+from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
     LEAST,
-    applied,
     disjunction,
     fits,
     is_number,
@@ -47,21 +45,16 @@ from wms_symbolic.language.trees.traversal import (
     substitute,
 )
 
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
 # No step writes out more cases than this.
 _MOST_CASES = 64
 
 
 def solved_for(variable: Variable, fact: Fact) -> tuple[Term, Term] | None:
     """The value that an equation gives a variable, and the condition on which there is one."""
-    if type(fact.term) is not Builtin or fact.term.operator not in EQUALITIES:
-        return None
-    for side, value in permutations(fact.term.arguments):
-        if side == variable and variable not in free_variables(value):
+    for side, value in fact.equated:
+        if side == variable:
             return value, fits(value, variable.sort)
-    if not fact.constraints or not _is_linear(variable, form := fact.constraints[0].form):
+    if len(fact.constraints) != 2 or not _is_linear(variable, form := fact.constraints[0].form):
         return None
     factor = form.factors[variable]
     rest = form.without(variable).scaled(-1 if factor > 0 else 1)
@@ -77,12 +70,12 @@ def solved_for(variable: Variable, fact: Fact) -> tuple[Term, Term] | None:
 class Elimination:
     """Of `exists variables. body`."""
 
-    def __init__(self, evaluator: Evaluator, variables: Sequence[Variable], body: Term) -> None:
-        self._evaluator = evaluator
-        self._is_total = evaluator.simplifier.is_total
+    def __init__(self, simplifier: Simplifier, variables: Sequence[Variable], body: Term) -> None:
+        self._sorts = simplifier.sorts
+        self._is_total = simplifier.is_total
         self._variables = tuple(variables)
         self._bound = set(variables)
-        self._splitter = Splitter(evaluator, self._bound)
+        self._splitter = Splitter(simplifier, self._bound)
         self._facts = self._splitter.facts([body])
 
     def step(self) -> Term | None:
@@ -162,7 +155,7 @@ class Elimination:
     def _by_difference(self, variable: Variable) -> Term | None:
         """An infinite sort has a value that differs from any few."""
         own, others = self._mentioning(variable)
-        sorts = self._evaluator.sorts
+        sorts = self._sorts
         if not own or sorts.size(variable.sort) is not None or sorts.doubts(variable.sort):
             return None
         for term in own:
@@ -174,15 +167,12 @@ class Elimination:
 
     def _by_constructor(self, variable: Variable) -> Term | None:
         """For a struct of which the body asks the constructor or a field."""
-        evaluator, sort = self._evaluator, variable.sort
         terms = [fact.term for fact in self._facts]
-        constructors = evaluator.sorts.constructors(sort)
-        if len(constructors) > _MOST_CASES or not any(_opens(variable, term) for term in terms):
+        count = len(self._sorts.constructors(variable.sort))
+        if count > _MOST_CASES or not any(_opens(variable, term) for term in terms):
             return None
         cases = []
-        for index, constructor in enumerate(constructors):
-            fields = [part_of(evaluator, variable, s) for s in evaluator.sorts.fields(sort, index)]
-            value = applied(constructor.symbol, fields)
+        for fields, value in [self._sorts.instance(variable, index) for index in range(count)]:
             cases.append(self._exists([substitute(t, {variable: value}) for t in terms], *fields))
         return disjunction(cases)
 

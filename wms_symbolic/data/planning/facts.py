@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import permutations
+from typing import TypeGuard
 
 from wms_symbolic.data.operations.catalogue import NARROWINGS, WIDENINGS
 from wms_symbolic.data.planning.linear_forms import Constraint, constraints
+from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
     OPPOSITE,
     choice,
+    constant_value,
     disjunction,
     element_sort,
     fits,
@@ -20,7 +23,6 @@ from wms_symbolic.data.values.building import (
     number,
     predicate,
 )
-from wms_symbolic.data.values.literals import constant, constant_value
 from wms_symbolic.data.values.representation import ordered
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -32,7 +34,7 @@ from wms_symbolic.language.trees.terms import (
     Apply,
     Binder,
     Builtin,
-    Sort,
+    Literal,
     Term,
     Variable,
 )
@@ -43,9 +45,6 @@ from wms_symbolic.language.trees.traversal import (
     free_variables,
     negation,
 )
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 EQUALITIES = ("==", "@same")
 
@@ -81,14 +80,26 @@ class Fact:
                 pending += children(term)
         return found
 
+    @cached_property
+    def equated(self) -> list[tuple[Variable, Term]]:
+        """Each side of an equation that is a variable, with the other side if that lacks it."""
+        sides = self.term.arguments if is_equation(self.term) else ()
+        return [
+            (side, other)
+            for side, other in permutations(sides, 2)
+            if type(side) is Variable and is_known(other, {side})
+        ]
+
     def definition(self, unknown: Set[Variable]) -> tuple[Variable, Term] | None:
         """An unknown variable that the fact equates with a term without unknowns."""
-        if type(self.term) is Builtin and self.term.operator in EQUALITIES:
-            left, right = self.term.arguments
-            for variable, other in ((left, right), (right, left)):
-                if type(variable) is Variable and variable in unknown and is_known(other, unknown):
-                    return variable, other
+        for variable, other in self.equated:
+            if variable in unknown and is_known(other, unknown):
+                return variable, other
         return None
+
+
+def is_equation(term: Term) -> TypeGuard[Builtin]:
+    return type(term) is Builtin and term.operator in EQUALITIES
 
 
 def is_known(term: Term, unknown: Set[Variable]) -> bool:
@@ -97,19 +108,16 @@ def is_known(term: Term, unknown: Set[Variable]) -> bool:
     return unknown.isdisjoint(free_variables(term))
 
 
-def part_of(evaluator: Evaluator, origin: Variable, sort: Sort) -> Variable:
-    """A new variable, which messages call by the name of `origin`."""
-    return Variable(evaluator.program.fresh(origin.name.partition("@")[0] + "@"), sort, origin.at)
-
-
 class Splitter:
     """Takes conjunctions apart, moves negations inwards, and inverts patterns in equations.
 
     A part may rely on the parts before it, as a field does on the test for its constructor.
     """
 
-    def __init__(self, evaluator: Evaluator, unknown: Set[Variable]) -> None:
-        self._evaluator = evaluator
+    def __init__(self, simplifier: Simplifier, unknown: Set[Variable]) -> None:
+        self._sorts = simplifier.sorts
+        self._on = simplifier.on
+        self._is_total = simplifier.is_total
         self._unknown = unknown
 
     def facts(self, terms: Iterable[Term], rank: int = 0) -> list[Fact]:
@@ -140,10 +148,10 @@ class Splitter:
                 return self._cross_multiplied(operator, left, right)
             case "@is", (subject, case):
                 index = constant_value(case)
-                sorts = self._evaluator.sorts
-                is_plain = not self._evaluator.equations.may_be_opaque(subject.sort)
+                sorts = self._sorts
+                is_plain = not sorts.equations.may_be_opaque(subject.sort)
                 if is_plain and index is not None and not sorts.fields(subject.sort, index):
-                    value = constant(sorts.make(subject.sort, index), subject.sort)
+                    value = Literal(sorts.make(subject.sort, index), subject.sort)
                     return [predicate("@same", subject, value)]
         return None
 
@@ -210,14 +218,14 @@ class Splitter:
             element, rest = arguments if operator == "|>" else arguments[::-1]
             end, others = ("head", "tail") if operator == "|>" else ("rhead", "rtail")
             return [
-                self._on("!=", BOOL, known, constant((), known.sort)),
+                self._on("!=", BOOL, known, Literal((), known.sort)),
                 predicate(equals, element, self._on(end, element_sort(known.sort), known)),
                 predicate(equals, rest, self._on(others, known.sort, known)),
             ]
         return None
 
     def _inverse_constructor(self, equals: str, pattern: Apply, known: Term) -> list[Term] | None:
-        equations, sorts = self._evaluator.equations, self._evaluator.sorts
+        equations, sorts = self._sorts.equations, self._sorts
         index = equations.free_constructor(pattern.head)
         if index is None or equations.of(equations.comparison("==", pattern.sort)):
             return None
@@ -227,17 +235,15 @@ class Splitter:
             parts.append(predicate(equals, pattern.arguments[n], field))
         return parts
 
-    def _on(self, operator: str, sort: Sort, *arguments: Term) -> Term:
-        term = Builtin(operator, arguments, sort, arguments[0].at)
-        return self._evaluator.simplifier.operation(term, arguments)
-
     def cases(self, term: Term) -> list[Term]:
         """Terms whose disjunction is this one; none if it holds no choice."""
         match self.alternatives(term) or self._hoisted(term) or term:
             case Builtin("||", (left, right)):
                 # The right operand may only have a value where the left one is false.
-                is_total = self._evaluator.simplifier.is_total(right)
-                return [left, right if is_total else conjunction([negation(left), right])]
+                return [
+                    left,
+                    right if self._is_total(right) else conjunction([negation(left), right]),
+                ]
             case Builtin("if", (condition, then, otherwise)):
                 return [
                     conjunction([condition, then]),
@@ -297,5 +303,5 @@ def _enumerated(container: Term) -> Sequence[Term]:
         return container.arguments
     value = constant_value(container)
     if type(value) in (tuple, frozenset) and len(value or ()) <= _SHORT:
-        return [constant(element, element_sort(container.sort)) for element in ordered(value or ())]
+        return [Literal(element, element_sort(container.sort)) for element in ordered(value or ())]
     return ()

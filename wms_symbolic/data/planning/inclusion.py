@@ -8,28 +8,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from wms_symbolic.data.planning.facts import EQUALITIES, Fact, Splitter, is_known
 from wms_symbolic.data.planning.linear_forms import linear
 from wms_symbolic.data.planning.number_bounds import LOWER, UPPER, Bounds
+from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
+    constant_value,
     element_sort,
+    is_bag,
     is_operation,
     number,
     predicate,
     sort_name,
     widest,
 )
-from wms_symbolic.data.values.literals import constant, constant_value
 from wms_symbolic.data.values.representation import Comprehension
-from wms_symbolic.language.trees.terms import NAT, Binder, Builtin, Container, Sort, Term, Variable
+from wms_symbolic.language.trees.terms import (
+    NAT,
+    Binder,
+    Builtin,
+    Container,
+    Literal,
+    Sort,
+    Term,
+    Variable,
+)
 from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
-_BAGS = ("Bag", "FBag")
 
 # The values of a sort up to this size serve as the elements, if nothing else says which they are.
 _MOST_ELEMENTS = 512
@@ -40,18 +45,18 @@ class Inclusion:
 
     def __init__(
         self,
-        evaluator: Evaluator,
+        simplifier: Simplifier,
         variable: Variable,
         facts: Sequence[Fact],
         bounds: Bounds,
         unknown: Set[Variable],
     ) -> None:
-        self._evaluator = evaluator
+        self._simplifier = simplifier
         self._variable = variable
         self._bounds = bounds
         self._unknown = unknown
         self._element = element_sort(variable.sort)
-        self._is_bag = sort_name(variable.sort) in _BAGS
+        self._is_bag = is_bag(variable.sort)
         self._pairs = [
             pair for fact in facts if variable in fact.free for pair in self._inclusions(fact)
         ]
@@ -63,7 +68,7 @@ class Inclusion:
         ceilings = list(self._ceilings(self._variable))
         upper = self._joined("*", ceilings) if ceilings else self._by_counts(most)
         if upper and not free_variables(upper):
-            upper = self._evaluator.simplify(upper)
+            upper = self._simplifier.simplify(upper)
         if upper is None or type(constant_value(upper)) is Comprehension:
             return None
         lower = next(self._floors(), self._empty(self._variable.sort))
@@ -94,7 +99,7 @@ class Inclusion:
         variable = self._variable
         if element.sort != self._element or element == variable:
             return []
-        facts = Splitter(self._evaluator, {element}).facts([denied])
+        facts = Splitter(self._simplifier, {element}).facts([denied])
         unknown = self._unknown - {element}
         open_facts = [fact for fact in facts if not unknown.isdisjoint(fact.free)]
         if len(open_facts) != 1:
@@ -166,7 +171,7 @@ class Inclusion:
 
     def _by_counts(self, most: Term | None) -> Term | None:
         """The largest value, from bounds on the size or on the count of each possible element."""
-        variable, sorts = self._variable, self._evaluator.sorts
+        variable, sorts = self._variable, self._simplifier.sorts
         support = Builtin("Bag2Set", (variable,), Container("Set", self._element))
         members = next(self._ceilings(support), None) if self._is_bag else None
         if members and most:
@@ -178,9 +183,9 @@ class Inclusion:
             return None
         values = sorts.values(self._element)
         if not self._is_bag:
-            return most and constant(frozenset(values), variable.sort)
+            return most and Literal(frozenset(values), variable.sort)
         entries: list[Term] = []
-        for value in (constant(value, self._element) for value in values):
+        for value in (Literal(value, self._element) for value in values):
             count = self._bounds.limit(Builtin("count", (value, variable), NAT), UPPER) or most
             if count is None:
                 return None
@@ -188,14 +193,11 @@ class Inclusion:
         return Builtin("bag", tuple(entries), variable.sort, variable.at)
 
     def _joined(self, operator: str, terms: Sequence[Term]) -> Term:
-        def join(left: Term, right: Term) -> Term:
-            joined = Builtin(operator, (left, right), widest([left.sort, right.sort]), left.at)
-            return self._evaluator.simplifier.operation(joined, (left, right))
-
-        return reduce(join, terms)
+        on = self._simplifier.on
+        return reduce(lambda a, b: on(operator, widest([a.sort, b.sort]), a, b), terms)
 
     def _empty(self, sort: Sort) -> Term:
-        return constant(self._evaluator.default(sort), sort)
+        return Literal(self._simplifier.sorts.default(sort), sort)
 
 
 def _is_collection(sort: Sort) -> bool:

@@ -8,28 +8,28 @@ What then remains is left to a search that has the actual values in hand.
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from itertools import permutations, product
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import product
+from typing import TypeAlias
 
 from wms_symbolic.data.planning.domains import Domain, Domains, whole_sort
-from wms_symbolic.data.planning.facts import EQUALITIES, Fact, Splitter, is_known, part_of
+from wms_symbolic.data.planning.facts import Fact, Splitter, is_equation, is_known
 from wms_symbolic.data.planning.number_bounds import Bounds
-from wms_symbolic.data.plans import SEARCH, Bind, Each, Plan, Problem, Step, Test
+from wms_symbolic.data.plans import SEARCH, Bind, Each, Problem, Step, Test
+from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
-    applied,
+    constant_value,
     element_sort,
     fits,
     is_number,
     is_operation,
     number,
+    performed,
     possibly,
     predicate,
 )
-from wms_symbolic.data.values.literals import constant, constant_value
 from wms_symbolic.data.values.sort_values import OPAQUE
 from wms_symbolic.language.trees.terms import (
-    BOOL,
     FALSE,
     REAL,
     TRUE,
@@ -38,7 +38,6 @@ from wms_symbolic.language.trees.terms import (
     Builtin,
     Container,
     Literal,
-    Sort,
     Term,
     Variable,
     Where,
@@ -51,9 +50,6 @@ from wms_symbolic.language.trees.traversal import (
     subterms,
 )
 
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
 # A domain up to this size is taken without looking for a better one.
 _SMALL = 64
 
@@ -61,22 +57,8 @@ _SMALL = 64
 _FUEL = 300
 _OPENINGS = 40
 
-
-def make_plan(
-    evaluator: Evaluator,
-    variables: Sequence[Variable],
-    guard: Term,
-    needed: Collection[Variable],
-    uses: Sequence[Term] = (),
-) -> Plan:
-    if not variables and (type(guard) is not Builtin or guard.operator != "&&"):
-        return Plan(() if type(guard) is Literal and guard.value else (Test(guard),), 0)
-    evaluator.effort.read(guard)
-    problem = Problem(tuple(variables), guard, tuple([v for v in variables if v in needed]))
-    planner = Planner(evaluator, problem)
-    if planner.unknown:
-        planner.search_for_the_rest(uses)
-    return Plan((*planner.steps, *planner.assembly), planner.cost, problem)
+# From a problem and the terms that use its variables: a search, its arguments, and its cost.
+Chooser: TypeAlias = Callable[[Problem, Sequence[Term]], tuple[object, Sequence[Variable], float]]
 
 
 class Planner:
@@ -85,8 +67,9 @@ class Planner:
     `assembly` builds the variables that were replaced by terms, once those have values.
     """
 
-    def __init__(self, evaluator: Evaluator, problem: Problem, fuel: int = _FUEL) -> None:
-        self._evaluator = evaluator
+    def __init__(self, simplifier: Simplifier, problem: Problem, fuel: int = _FUEL) -> None:
+        self._simplifier = simplifier
+        self._sorts = simplifier.sorts
         self.fuel = fuel
         self.steps: list[Step] = []
         self.assembly: list[Bind] = []
@@ -94,7 +77,7 @@ class Planner:
         self.needed = set(problem.needed)
         self._order = list(problem.variables)
         self._unknown = set(problem.variables)
-        self._splitter = Splitter(evaluator, self._unknown)
+        self._splitter = Splitter(simplifier, self._unknown)
         self._selectors: list[Variable] = []
         self._tentative: list[Fact] = []
         self._is_unfolded = False
@@ -159,7 +142,7 @@ class Planner:
         self._tentative = [fact for fact in self._tentative if fact.rank > first]
         early = []
         for fact in ready:
-            if self._evaluator.simplifier.is_total(fact.term):
+            if self._simplifier.is_total(fact.term):
                 self.steps.append(Test(fact.term))
             elif fact.rank <= first:
                 partial.append(fact.term)
@@ -174,7 +157,7 @@ class Planner:
         self.steps.append(Test(FALSE))
         for variable in self.unknown:
             self.steps.append(
-                Bind(variable, constant(self._evaluator.default(variable.sort), variable.sort))
+                Bind(variable, Literal(self._sorts.default(variable.sort), variable.sort))
             )
         self._unknown.clear()
         self.facts, self._tentative = [], []
@@ -194,7 +177,7 @@ class Planner:
             if definition:
                 variable, value = definition
                 before = [f for f in self.facts if f.rank < fact.rank]
-                if before and not self._evaluator.simplifier.is_total(value):
+                if before and not self._simplifier.is_total(value):
                     guarded = self._unknown.intersection([v for f in before for v in f.free])
                     if variable not in guarded and self._enumerate(
                         [v for v in self._order if v in guarded], _SMALL
@@ -216,12 +199,12 @@ class Planner:
         value = form.without(atoms[0]).scaled(-1 if factor > 0 else 1).term()
         if abs(factor) > 1:
             value = Builtin("/", (value, number(abs(factor))), REAL, fact.term.at)
-        return atoms[0], self._evaluator.simplify(value)
+        return atoms[0], self._simplifier.simplify(value)
 
     def _define(self, fact: Fact, variable: Variable, value: Term) -> None:
         in_range = fits(value, variable.sort)
         if in_range is not TRUE:
-            in_range = self._evaluator.simplify(in_range)
+            in_range = self._simplifier.simplify(in_range)
             self.steps += [] if in_range == TRUE else [Test(in_range)]
         self.steps.append(Bind(variable, value))
         self._settle(variable, (fact,))
@@ -230,15 +213,7 @@ class Planner:
         """Notes that the variable has a value, which may let an equation be inverted."""
         self._unknown.remove(variable)
         self.facts = [fact for fact in self.facts if fact not in used]
-        self._replace(
-            {
-                fact: fact.term
-                for fact in self.facts
-                if type(fact.term) is Builtin
-                and fact.term.operator in EQUALITIES
-                and variable in fact.free
-            }
-        )
+        self._replace({f: f.term for f in self.facts if is_equation(f.term) and variable in f.free})
 
     def _replace(self, terms: dict[Fact, Term]) -> None:
         if terms:
@@ -249,7 +224,7 @@ class Planner:
             ]
 
     def _simplify(self) -> None:
-        self._replace({fact: self._evaluator.simplify(fact.term) for fact in self.facts})
+        self._replace({fact: self._simplifier.simplify(fact.term) for fact in self.facts})
         # A call over many unknowns, such as `all_differ([a, b, c])`, may hold tests on fewer.
         self._unfold(
             [
@@ -261,13 +236,13 @@ class Planner:
 
     def _enumerate(self, variables: Sequence[Variable], limit: float) -> bool:
         """Loops over the best of these variables' domains, if that is no larger than `limit`."""
-        domains = Domains(self._evaluator, self._unknown, self._selectors)
+        domains = Domains(self._simplifier, self._unknown, self._selectors)
         bounds = Bounds(self.facts, self._unknown)
         options: list[tuple[Variable, Domain]] = []
         for variable in variables:
             found = (
                 domains.direct(variable, self.facts, bounds),
-                whole_sort(self._evaluator, variable),
+                whole_sort(self._sorts, variable),
             )
             options += [(variable, domain) for domain in found if domain]
         if all(domain.size > _SMALL for _, domain in options):
@@ -287,8 +262,8 @@ class Planner:
         in_range = fits(variable, variable.sort, element_sort(domain.term.sort))
         self.steps += [] if in_range is TRUE else [Test(in_range)]
         self.cost = min(max(self.cost, 1) * max(domain.size, 1), SEARCH)
-        is_plain = OPAQUE not in self._evaluator.sorts.doubts(variable.sort)
-        if is_plain and self._evaluator.sorts.has_at_most(variable.sort, _SMALL):
+        is_plain = OPAQUE not in self._sorts.doubts(variable.sort)
+        if is_plain and self._sorts.has_at_most(variable.sort, _SMALL):
             self._selectors.append(variable)
         self._settle(variable, domain.used)
         return True
@@ -296,12 +271,7 @@ class Planner:
     def _derivations(self) -> Iterator[tuple[Fact, Variable, Term]]:
         """The equations that will fix a variable once others have their values."""
         for fact in self.facts:
-            if type(fact.term) is Builtin and fact.term.operator in EQUALITIES:
-                for variable, value in permutations(fact.term.arguments):
-                    is_unknown = type(variable) is Variable and variable in self._unknown
-                    if is_unknown and variable not in free_variables(value):
-                        assert isinstance(variable, Variable)
-                        yield fact, variable, value
+            yield from [(fact, v, value) for v, value in fact.equated if v in self._unknown]
 
     def _open(self) -> bool:
         if not self._is_unfolded:
@@ -318,8 +288,8 @@ class Planner:
             return False
         from wms_symbolic.data.planning.unfolding import Unfolder
 
-        unfolder = Unfolder(self._evaluator, self._unknown, self.fuel)
-        terms = {fact: unfolder.simplify(fact.term, {}) for fact in facts}
+        unfolder = Unfolder(self._simplifier, self._unknown, self.fuel)
+        terms = {fact: unfolder.simplify(fact.term) for fact in facts}
         self.fuel = unfolder.fuel
         before = [fact.term for fact in self.facts]
         self._replace(terms)
@@ -330,14 +300,16 @@ class Planner:
         for fact in self.facts:
             match fact.term:
                 case Binder("exists", variables, body):
-                    fresh = {v: self._introduce(v, v.sort) for v in variables}
+                    fresh = {v: self._sorts.fresh(v, v.sort) for v in variables}
+                    self._introduce(*fresh.values())
                     self._replace({fact: substitute(body, fresh)})
                     return True
                 case Builtin("in", (pattern, container)) if type(
                     pattern
                 ) is not Variable and is_known(container, self._unknown):
                     owner = next(v for v in self.unknown if v in fact.free)
-                    element = self._introduce(owner, element_sort(container.sort))
+                    element = self._sorts.fresh(owner, element_sort(container.sort))
+                    self._introduce(element)
                     parts = [predicate("in", element, container), predicate("==", pattern, element)]
                     self._replace({fact: conjunction(parts)})
                     return True
@@ -347,16 +319,15 @@ class Planner:
         """Replaces a variable whose constructor is certain by variables for its fields."""
         for variable in self.unknown:
             mentions = [fact for fact in self.facts if variable in fact.free]
-            constructors = self._evaluator.sorts.constructors(variable.sort)
+            constructors = self._sorts.constructors(variable.sort)
             indices = [0] if len(constructors) == 1 else []
             for fact in mentions:
                 if is_operation(fact.term, "@is") and fact.term.arguments[0] == variable:
                     indices.append(constant_value(fact.term.arguments[1]) or 0)
             if mentions and indices:
-                sorts = self._evaluator.sorts.fields(variable.sort, indices[0])
-                fields = [self._introduce(variable, sort) for sort in sorts]
-                value = self._evaluator.simplify(applied(constructors[indices[0]].symbol, fields))
-                self._eliminate(variable, value)
+                fields, value = self._sorts.instance(variable, indices[0])
+                self._introduce(*fields)
+                self._eliminate(variable, self._simplifier.simplify(value))
                 return True
         return False
 
@@ -368,7 +339,7 @@ class Planner:
 
             if solution := solved_for(variable, fact):
                 self.facts = [other for other in self.facts if other is not fact]
-                self._eliminate(variable, self._evaluator.simplify(solution[0]))
+                self._eliminate(variable, self._simplifier.simplify(solution[0]))
                 return True
         for fact, variable, value in self._derivations():
             self._replace({fact: fits(value, variable.sort)})
@@ -384,7 +355,7 @@ class Planner:
             own = [fact for fact in self.facts if variable in fact.free]
             if not all(map(_is_arithmetic, own)):
                 continue
-            unfolder = Unfolder(self._evaluator, self._unknown, self.fuel)
+            unfolder = Unfolder(self._simplifier, self._unknown, self.fuel)
             condition = unfolder.eliminated((variable,), conjunction([fact.term for fact in own]))
             self.fuel = unfolder.fuel
             if condition and not _has_binder(condition):
@@ -398,39 +369,31 @@ class Planner:
         if variable in self.needed:
             self.needed |= free_variables(value)
             self.assembly.insert(0, Bind(variable, value))
-        simplify = self._evaluator.simplify
+        simplify = self._simplifier.simplify
         self._replace(
             {f: simplify(f.term, {variable: value}) for f in self.facts if variable in f.free}
         )
 
-    def _introduce(self, origin: Variable, sort: Sort) -> Variable:
-        variable = part_of(self._evaluator, origin, sort)
-        self._order.append(variable)
-        self._unknown.add(variable)
-        return variable
+    def _introduce(self, *variables: Variable) -> None:
+        self._order += variables
+        self._unknown.update(variables)
 
-    def search_for_the_rest(self, uses: Sequence[Term]) -> None:
-        from wms_symbolic.data.solving.prospects import choose_search
-
+    def search_for_the_rest(self, choose: Chooser, uses: Sequence[Term]) -> None:
+        """Ends the plan with a step that searches for the variables that are still unknown."""
         if self._folded and self._folded[1] == (len(self.steps), self.unknown):
             self.facts = self._folded[0]  # unfolding led nowhere, and calls are quicker
         needed = tuple([variable for variable in self.unknown if variable in self.needed])
         guard = conjunction([fact.term for fact in self.facts])
         for variable, value in reversed(self.assembly):
             uses = [substitute(use, {variable: value}) for use in uses]
-        problem = Problem(tuple(self.unknown), guard, needed)
-        search, self.cost = choose_search(self._evaluator, problem, uses)
-        arguments: tuple[Term, ...] = (constant(search, BOOL), *search.known)
+        search, known, self.cost = choose(Problem(tuple(self.unknown), guard, needed), uses)
         # Rows are tuples, which are indexed like lists whatever the sorts of their parts.
-        row = part_of(self._evaluator, self.unknown[0], Container("List", self.unknown[0].sort))
-        single = needed[0] if len(needed) == 1 else row
-        self.steps.append(
-            Each(single, Builtin("@search", arguments, Container("List", single.sort), row.at))
-        )
-        if single is row:
-            self.steps += [
-                Bind(v, Builtin(".", (row, number(n)), v.sort)) for n, v in enumerate(needed)
-            ]
+        row = self._sorts.fresh(self.unknown[0], Container("List", self.unknown[0].sort))
+        rows = performed("@search", search, *known, sort=Container("List", row.sort), at=row.at)
+        self.steps.append(Each(row, rows))
+        self.steps += [
+            Bind(v, Builtin(".", (row, number(n)), v.sort)) for n, v in enumerate(needed)
+        ]
         self.facts = []
         self._test()
 

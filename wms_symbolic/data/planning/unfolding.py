@@ -3,30 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from typing import TYPE_CHECKING
 
 from wms_symbolic.data.planning.domains import Domains, whole_sort
 from wms_symbolic.data.planning.elimination import Elimination
 from wms_symbolic.data.planning.facts import Splitter, is_known
 from wms_symbolic.data.planning.number_bounds import Bounds
 from wms_symbolic.data.rewriting.routines import Routine
-from wms_symbolic.data.rewriting.simplification import Known, Simplifier, function_body
+from wms_symbolic.data.rewriting.simplification import Known, Simplifier
 from wms_symbolic.data.values.building import (
+    constant_value,
     disjunction,
     element_sort,
     fits,
+    function_body,
     is_bool,
     is_operation,
     predicate,
 )
-from wms_symbolic.data.values.literals import constant, constant_value
 from wms_symbolic.data.values.representation import Function
 from wms_symbolic.language.trees.deep_equality import some
 from wms_symbolic.language.trees.terms import BOOL, Arrow, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import children, free_variables, negation, subterms
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 _MOST_INSTANCES = 64
 
@@ -37,8 +34,9 @@ _ELIMINATION = 8
 class Unfolder(Simplifier):
     """Simplifies, and also inlines up to `fuel` calls that have an unknown in their arguments."""
 
-    def __init__(self, evaluator: Evaluator, unknown: Set[Variable], fuel: int) -> None:
-        super().__init__(evaluator)
+    def __init__(self, simplifier: Simplifier, unknown: Set[Variable], fuel: int) -> None:
+        super().__init__(simplifier.interpreter)
+        self._plain = simplifier
         self._unknown = unknown
         self.fuel = fuel
         self._conditions: dict[Routine, list[frozenset[Variable]]] = {}
@@ -51,12 +49,12 @@ class Unfolder(Simplifier):
         result = super().operation(term, arguments)
         if type(result) is not Builtin or result.operator not in ("==", "<", "<="):
             return result
-        equations, sides = self.evaluator.equations, result.arguments
+        equations, sides = self.sorts.equations, result.arguments
         symbol = equations.comparison(result.operator, sides[0].sort)
         if not equations.of(symbol) or not all(map(self.constructed, sides)) or self.fuel <= 0:
             return result
         self.fuel -= 1
-        routine = self.evaluator.routine(symbol, len(sides))
+        routine = self.interpreter.routines[symbol, len(sides)]
         unfolded = self.bind(routine.parameters, sides, routine.tree, {})
         # Identical terms are compared without any equation.
         return result if _may_lack_an_equation(unfolded) else unfolded
@@ -118,22 +116,22 @@ class Unfolder(Simplifier):
         found = found or self.eliminated(result.variables, witness)
         if found is None:
             return result
-        return found if result.kind == "exists" else self.simplify(negation(found), {})
+        return found if result.kind == "exists" else self.simplify(negation(found))
 
     def eliminated(self, variables: tuple[Variable, ...], witness: Term) -> Term | None:
         """`exists variables. witness` with less under the quantifier."""
         if self.fuel < _ELIMINATION:
             return None
         self.fuel -= _ELIMINATION
-        self.evaluator.effort.read(witness)
+        self.interpreter.effort.read(witness)
         outer = self._unknown
         try:
             # What remains of this quantifier, and those inside it, are then dealt with too.
             self._unknown = outer | set(variables) | free_variables(witness)
-            found = Elimination(self.evaluator, variables, witness).step()
-            if found is None and (opened := self.simplify(witness, {})) != witness:
-                found = Elimination(self.evaluator, variables, opened).step()
-            return found and self.simplify(found, {})
+            found = Elimination(self._plain, variables, witness).step()
+            if found is None and (opened := self.simplify(witness)) != witness:
+                found = Elimination(self._plain, variables, opened).step()
+            return found and self.simplify(found)
         finally:
             self._unknown = outer
 
@@ -141,19 +139,19 @@ class Unfolder(Simplifier):
         """`exists variables. witness` as a disjunction, if the first has a few fixed values."""
         first, *others = variables
         hidden = free_variables(witness)
-        facts = Splitter(self.evaluator, hidden).facts([witness])
-        domain = Domains(self.evaluator, hidden).direct(first, facts, Bounds(facts, hidden))
-        domain = domain or whole_sort(self.evaluator, first)
+        facts = Splitter(self._plain, hidden).facts([witness])
+        domain = Domains(self._plain, hidden).direct(first, facts, Bounds(facts, hidden))
+        domain = domain or whole_sort(self.sorts, first)
         if not domain or domain.size > min(self.fuel, _MOST_INSTANCES):
             return None
-        values = constant_value(self.simplify(domain.term, {}))
+        values = constant_value(self.simplify(domain.term))
         if values is None or len(values) > _MOST_INSTANCES:
             return None
         self.fuel -= len(values)
         witness = Binder("exists", tuple(others), witness, BOOL) if others else witness
         witness = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), witness)
-        cases = [self.simplify(witness, {first: constant(v, first.sort)}) for v in values]
-        return self.simplify(disjunction(cases), {})
+        cases = [self.simplify(witness, {first: Literal(v, first.sort)}) for v in values]
+        return self.simplify(disjunction(cases))
 
 
 def _may_lack_an_equation(term: Term) -> bool:
@@ -162,11 +160,5 @@ def _may_lack_an_equation(term: Term) -> bool:
 
 def _conditions(body: Term) -> list[frozenset[Variable]]:
     """The variables of each test in a body."""
-    found = []
-    pending = [body]
-    while pending:
-        term = pending.pop()
-        pending += children(term)
-        if type(term) is Builtin and term.operator in ("if", "&&", "||"):
-            found.append(free_variables(term.arguments[0]))
-    return [variables for variables in found if variables]
+    lazy = [t for t in subterms(body) if type(t) is Builtin and t.operator in ("if", "&&", "||")]
+    return [variables for term in lazy if (variables := free_variables(term.arguments[0]))]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from wms_symbolic.data.operations.term_evaluator import TermEvaluator
 from wms_symbolic.data.values.building import (
     applied,
     element_sort,
@@ -14,7 +15,6 @@ from wms_symbolic.data.values.building import (
     number,
     predicate,
 )
-from wms_symbolic.data.values.literals import constant
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.language.trees.terms import (
     TRUE,
@@ -27,15 +27,12 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import (
-    children,
     free_variables,
     negation,
     spine,
     substitute,
+    subterms,
 )
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 # A parameter's position, and the steps from there to a part of its value.
 Path: TypeAlias = tuple[Hashable, ...]
@@ -59,7 +56,7 @@ class Clause(NamedTuple):
 
 
 def clauses(
-    evaluator: Evaluator, equations: Sequence[Equation], parameters: tuple[Variable, ...]
+    evaluator: TermEvaluator, equations: Sequence[Equation], parameters: tuple[Variable, ...]
 ) -> list[Clause]:
     """The equations that can apply to these parameters, in the order in which to try them."""
     ranked = []
@@ -110,22 +107,15 @@ def _needed_arguments(equation: Equation, parameters: Sequence[Variable]) -> lis
 
 def occurrences(term: Term) -> Counter[str]:
     """How often a variable of each name occurs."""
-    names = []
-    pending = [term]
-    while pending:
-        term = pending.pop()
-        if type(term) is Variable:
-            names.append(term.name)
-        else:
-            pending += children(term)
-    return Counter(names)
+    return Counter([part.name for part in subterms(term) if type(part) is Variable])
 
 
 class _Matcher:
     """Collects what one left-hand side asks of the parameters."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: TermEvaluator) -> None:
         self._evaluator = evaluator
+        self._sorts = evaluator.sorts
         self.matches: dict[Path, Match] = {}
         self.checks: list[Term] = []
         self.bindings: dict[Variable, Term] = {}
@@ -153,19 +143,19 @@ class _Matcher:
         return True
 
     def _symbol(self, head: Symbol, arguments: Sequence[Term], subject: Term, path: Path) -> bool:
-        index = self._evaluator.equations.constructor(head)
+        index = self._sorts.equations.constructor(head)
         if index is not None and type(subject.sort) is not Arrow:
-            cases = len(self._evaluator.sorts.constructors(subject.sort))
+            cases = len(self._sorts.constructors(subject.sort))
             if not cases:
                 return False
             self.matches[path] = Match(predicate("@is", subject, number(index)), index, cases)
-            sorts = self._evaluator.sorts.fields(subject.sort, index)
+            sorts = self._sorts.fields(subject.sort, index)
             parts = [
                 Builtin("@field", (subject, number(index), number(n)), sort)
                 for n, sort in enumerate(sorts)
             ]
         else:
-            test = predicate("@named", subject, constant(head, head.sort))
+            test = predicate("@named", subject, Literal(head, head.sort))
             path = (*path, "opaque")
             self.matches[path] = Match(test, head, None)
             parts = [
@@ -182,7 +172,7 @@ class _Matcher:
                 if not self._head(element, subject, path):
                     return False
                 subject, path = Builtin("tail", (subject,), subject.sort), (*path, "tail")
-            self.matches[path] = Match(predicate("==", subject, constant((), subject.sort)), 0, 2)
+            self.matches[path] = Match(predicate("==", subject, Literal((), subject.sort)), 0, 2)
             return True
         if operator == "|>":
             first, rest = arguments
@@ -193,6 +183,6 @@ class _Matcher:
         return True
 
     def _head(self, element: Term, subject: Term, path: Path) -> bool:
-        self.matches[path] = Match(predicate("!=", subject, constant((), subject.sort)), 1, 2)
+        self.matches[path] = Match(predicate("!=", subject, Literal((), subject.sort)), 1, 2)
         head = Builtin("head", (subject,), element_sort(subject.sort))
         return self.match(element, head, (*path, "head"))

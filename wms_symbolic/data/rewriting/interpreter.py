@@ -6,17 +6,21 @@ code meets a stuck term. A result is a value or a Residue.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Protocol
 
-from wms_symbolic.data.effort import MOST_DEFEATS
-from wms_symbolic.data.operations.closures import Site
-from wms_symbolic.data.plans import Bind, Plan, Step, Test
-from wms_symbolic.data.rewriting.residues import assembled, identical, placed
-from wms_symbolic.data.rewriting.routines import Routine
-from wms_symbolic.data.values.building import applied, is_operation, sort_name
-from wms_symbolic.data.values.representation import Value
-from wms_symbolic.data.values.stuck import FAULTS, Cause, Residue, Stuck, demand
+from wms_symbolic.caches import Cache
+from wms_symbolic.data.effort import MOST_DEFEATS, Effort
+from wms_symbolic.data.operations.catalogue import Operations
+from wms_symbolic.data.operations.term_evaluator import Operation
+from wms_symbolic.data.plans import Bind, Plan, Problem, Step, Test
+from wms_symbolic.data.rewriting.residues import Residues, identical, placed
+from wms_symbolic.data.rewriting.routines import Routine, Routines
+from wms_symbolic.data.rewriting.termination import Termination
+from wms_symbolic.data.three_valued import DECISIVE
+from wms_symbolic.data.values.building import is_operation, sort_name
+from wms_symbolic.data.values.representation import Environment, Value
+from wms_symbolic.data.values.stuck import FAULTS, Residue, Stuck, assembled, demand
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import (
     Apply,
@@ -30,12 +34,7 @@ from wms_symbolic.language.trees.terms import (
 )
 from wms_symbolic.language.trees.traversal import negation, spine
 
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
-Environment: TypeAlias = Mapping[Variable, Value]
-
-_REMEMBERED = 1 << 10
+_LAZY = frozenset(("if", *DECISIVE))
 
 # Behind a stuck condition, a recursion that the condition guards never ends. So the search for
 # an operand that makes the condition irrelevant stops after this many calls.
@@ -45,20 +44,32 @@ _SPECULATIVE_CALLS = 2000
 _DEEPEST = 10_000
 
 
+class _Delegate(Protocol):
+    """What the interpreter leaves to compiled code and to searches."""
+
+    def compiled(self, routine: Routine) -> Operation: ...
+    def search(self, problem: Problem, environment: Environment) -> Sequence[Sequence[Value]]: ...
+
+
 class Interpreter:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._residues = evaluator.residues
+    def __init__(self, operations: Operations, delegate: _Delegate) -> None:
+        self.operations = operations
+        self.sorts = operations.evaluator.sorts
+        self.residues = Residues(operations, self.run)
+        self.routines = Routines(operations, self.residues)
+        self.termination = Termination(self.sorts.equations)
+        self.effort = Effort()
+        self._delegate = delegate
         self._constants: dict[Symbol, Value] = {}
-        self._recovered: dict[tuple[Routine, tuple[Value, ...]], Value] = {}
-        self._plans: dict[int, tuple[Binder, Plan]] = {}
+        self._recovered: Cache[tuple[Routine, tuple[Value, ...]], Value] = Cache(1 << 10)
+        self._plans: Cache[int, tuple[Binder, Plan]] = Cache(1 << 10)
         self._defining: frozenset[Symbol] = frozenset()
         self._depth = 0
         self._speculative_calls: int | None = None
 
-    def value(self, term: Term, environment: Environment | None = None) -> Value:
-        """Raises Stuck rather than give a residue."""
-        return demand(self.run(term, environment or {}))
+    def value(self, term: Term) -> Value:
+        """Of a closed term. Raises Stuck rather than give a residue."""
+        return demand(self.run(term, {}))
 
     def run(self, term: Term, environment: Environment) -> Value:
         if type(term) is Literal:
@@ -66,7 +77,7 @@ class Interpreter:
         if type(term) is Variable:
             return environment[term]
         if type(term) is Builtin:
-            if term.operator in ("&&", "||", "=>", "if"):
+            if term.operator in _LAZY:
                 return self._lazy(term, environment)
             return self.apply(term, [self.run(a, environment) for a in term.arguments])
         if type(term) is Apply:
@@ -88,7 +99,7 @@ class Interpreter:
             if operator == "if":
                 return self.run(arguments[1 if first else 2], environment)
             if first == (operator == "||"):
-                return operator != "&&"
+                return DECISIVE[operator]
             return self.run(arguments[1], environment)
         others = self._speculate(arguments[1:], environment)
         if not others:
@@ -97,11 +108,11 @@ class Interpreter:
             if identical(*others):
                 return others[0]
         elif type(others[0]) is bool:
-            if others[0] is (operator != "&&"):
+            if others[0] is DECISIVE[operator]:
                 return others[0]
             if operator != "=>":
                 return first
-        return self._residues.blocked(term, [first, *others])
+        return self.residues.blocked(term, [first, *others])
 
     def _speculate(self, terms: Sequence[Term], environment: Environment) -> list[Value]:
         outermost = self._speculative_calls is None
@@ -118,11 +129,11 @@ class Interpreter:
     def apply(self, term: Builtin, values: Sequence[Value]) -> Value:
         """A strict builtin."""
         if Residue in map(type, values):
-            return self._residues.builtin(term, values)
+            return self.residues.builtin(term, values)
         try:
-            return self._evaluator.operations.function(term)(*values)
+            return self.operations.function(term)(*values)
         except FAULTS as fault:
-            return self._residues.failed(term, values, fault)
+            return self.residues.failed(term, values, fault)
 
     def _application(self, term: Apply, environment: Environment) -> Value:
         head, arguments = spine(term)
@@ -139,29 +150,23 @@ class Interpreter:
                 return self.run(body, inner)
         if type(head) is not Symbol:
             values = [self.run(part, environment) for part in (term.head, *term.arguments)]
-            return self._residues.application(term, values)
+            return self.residues.application(term, values)
         values = [self.run(argument, environment) for argument in arguments]
-        index = self._evaluator.equations.free_constructor(head)
+        index = self.sorts.equations.free_constructor(head)
         if index is not None:
             return assembled((index, *values))
-        result = self.call(self._evaluator.routine(head, len(values)), tuple(values))
+        result = self._call(self.routines[head, len(values)], tuple(values))
         return placed(result, term.at) if type(result) is Residue else result
 
-    def call(self, routine: Routine, arguments: tuple[Value, ...]) -> Value:
+    def _call(self, routine: Routine, arguments: tuple[Value, ...]) -> Value:
         if Residue in map(type, arguments):
-            return self.rewrite(routine, arguments)
+            return self._rewrite(routine, arguments)
         result = self._recovered.get((routine, arguments)) if self._recovered else None
         if result is None:
             try:
-                return self._evaluator.program.function(routine)(*arguments)
+                return self._delegate.compiled(routine)(*arguments)
             except Stuck as stuck:
-                result = self._remember(routine, arguments, stuck.residue)
-        return result
-
-    def _remember(self, routine: Routine, arguments: tuple[Value, ...], result: Value) -> Value:
-        if len(self._recovered) > _REMEMBERED:
-            self._recovered.clear()
-        self._recovered[routine, arguments] = result
+                result = self._recovered.keep((routine, arguments), stuck.residue)
         return result
 
     def recover(
@@ -170,7 +175,7 @@ class Interpreter:
         """Finishes a call for compiled code, whose list result already starts with `prefix`."""
         result = self._recovered.get((routine, arguments))
         if result is None:
-            result = self._remember(routine, arguments, self.rewrite(routine, arguments))
+            result = self._recovered.keep((routine, arguments), self._rewrite(routine, arguments))
         if prefix and type(result) is Residue:
             parts = None if result.parts is None else (*prefix, *result.parts)
             result = Residue(None, result.cause, parts)
@@ -178,14 +183,14 @@ class Interpreter:
             result = (*prefix, *result)
         return demand(result)
 
-    def rewrite(self, routine: Routine, arguments: Sequence[Value]) -> Value:
+    def _rewrite(self, routine: Routine, arguments: Sequence[Value]) -> Value:
         """Applies the first equation that matches, and whose condition is not false or stuck."""
         if self._speculative_calls is not None:
             self._speculative_calls -= 1
             if self._speculative_calls < 0:
                 raise EvaluationError("too many calls behind a stuck condition")
         if self._depth > _DEEPEST:
-            self._evaluator.termination.exceeded(routine.symbol)
+            self.termination.exceeded(routine.symbol)
         depth = self._depth
         try:
             self._depth += 1
@@ -206,45 +211,25 @@ class Interpreter:
                 return self.run(result, environment)
         otherwise = routine.otherwise
         if type(otherwise) is Binder and not arguments:
-            return Site(self._evaluator, otherwise, routine.symbol.name).value()
+            return self.operations.closures.site(otherwise, routine.symbol.name).value()
         if type(otherwise) is Builtin and otherwise.operator == "@stuck":
-            residue = self.unmatched(routine, arguments)
+            residue = routine.unmatched(arguments)
             return Residue(residue.term, obstacle.cause, None, arguments) if obstacle else residue
         return self.run(otherwise, environment)
-
-    def unmatched(self, routine: Routine, arguments: Sequence[Value]) -> Residue:
-        symbol = routine.symbol
-        terms = self._residues.terms(arguments, routine.parameters)
-        call = None if terms is None else applied(symbol, terms)
-        for argument in arguments:
-            if type(argument) is Residue:
-                return Residue(call, argument.cause, None, arguments)
-        assert call is not None
-        hint = None
-        is_meant = False
-        if not symbol.name[0].isalpha() and symbol.name[0] != "_":
-            call = Builtin(symbol.name, spine(call)[1], routine.sort)
-            hint = "only the values of a struct can be compared without equations"
-        elif not routine.clauses:
-            hint, is_meant = f"{symbol.name} has no equation that can apply", True
-        message = f"no equation reduces {self._residues.text(call)}"
-        return Residue(
-            call, Cause(message, symbol.at, hint, True, is_meant=is_meant), None, arguments
-        )
 
     def _constant(self, symbol: Symbol) -> Value:
         value = self._constants.get(symbol)
         if value is None:
-            index = self._evaluator.equations.free_constructor(symbol)
+            index = self.sorts.equations.free_constructor(symbol)
             if index is not None and sort_name(symbol.sort) != "->":
-                value = self._evaluator.sorts.make(symbol.sort, index)
+                value = self.sorts.make(symbol.sort, index)
             else:
                 outer = self._defining
                 if symbol in outer:
                     raise EvaluationError(f"{symbol.name} is defined in terms of itself", symbol.at)
                 try:
                     self._defining = outer | {symbol}
-                    value = self.rewrite(self._evaluator.routine(symbol, 0), ())
+                    value = self._rewrite(self.routines[symbol, 0], ())
                 finally:
                     self._defining = outer
             self._constants[symbol] = value
@@ -259,21 +244,20 @@ class Interpreter:
                 cause = obstacle.cause
             if cause is None:
                 return term.kind == "forall"
-            return self._residues.binder(term, environment, cause)
-        site = self._evaluator.closures.site(term)
+            return self.residues.binder(term, environment, cause)
+        site = self.operations.site(term)
         captured = [environment[variable] for variable in site.captured]
         for value in captured:
             if type(value) is Residue:
-                return self._residues.binder(term, environment, value.cause)
+                return self.residues.binder(term, environment, value.cause)
         return site.value(*captured)
 
     def witnesses(self, term: Binder) -> Plan:
         """The plan that finds the examples of an `exists`, or the counterexamples of a `forall`."""
         if id(term) not in self._plans:
-            if len(self._plans) > _REMEMBERED:
-                self._plans.clear()
             guard = term.body if term.kind == "exists" else negation(term.body)
-            self._plans[id(term)] = term, self._evaluator.plan(term.variables, guard, ())
+            plan = self.operations.evaluator.plan(term.variables, guard, ())
+            self._plans.keep(id(term), (term, plan))
         return self._plans[id(term)][1]
 
     def solutions(
@@ -284,28 +268,24 @@ class Interpreter:
         The environment that is yielded is only valid until the next one is asked for.
         """
         scope = dict(environment)
-        effort = self._evaluator.effort
+        effort, problem = self.effort, plan.problem
         defeats = effort.defeats
         for obstacle in self._follow(plan.steps, 0, scope, None):
-            if obstacle and plan.problem and _lost_a_variable(plan, scope):
-                from wms_symbolic.data.solving.solution_search import Search
-
+            if obstacle and problem and _lost_a_variable(plan, scope):
                 # With the actual values in hand, another bound may do without the stuck one.
-                search = Search(self._evaluator, plan.problem)
-                known = [environment[variable] for variable in search.known]
-                if Residue not in map(type, known):
+                if all(type(environment[variable]) is not Residue for variable in problem.known):
                     try:
-                        rows = search.rows(*known)
+                        rows = self._delegate.search(problem, environment)
                     except Stuck as stuck:
                         obstacle = stuck.residue
                     else:
                         for row in rows:
                             yield (
-                                {**environment, **dict(zip(plan.problem.needed, row, strict=True))},
+                                {**environment, **dict(zip(problem.needed, row, strict=True))},
                                 None,
                             )
                         return
-                plan = plan._replace(problem=None)
+                problem = None
             yield scope, obstacle
             if obstacle and effort.defeats - defeats >= MOST_DEFEATS:
                 return
@@ -330,7 +310,7 @@ class Interpreter:
                 if not value:
                     return
             else:
-                for scope[step.variable] in self._evaluator.effort.counted(value):
+                for scope[step.variable] in self.effort.counted(value):
                     yield from self._follow(steps, position + 1, scope, obstacle)
                 return
         yield obstacle

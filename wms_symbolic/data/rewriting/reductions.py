@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from wms_symbolic.data.operations.catalogue import PARTIAL, WIDENINGS
+from wms_symbolic.data.rewriting.interpreter import Interpreter
+from wms_symbolic.data.three_valued import DECISIVE
 from wms_symbolic.data.values.building import (
     OPPOSITE,
+    constant_value,
     element_sort,
     is_bool,
     is_empty_list,
@@ -16,37 +18,32 @@ from wms_symbolic.data.values.building import (
     predicate,
     sort_name,
 )
-from wms_symbolic.data.values.literals import constant, constant_value
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import COMPLEMENT, COMPREHENSION, LAMBDA
-from wms_symbolic.data.values.stuck import FAULTS
 from wms_symbolic.errors import NOWHERE, EvaluationError
 from wms_symbolic.language.trees.terms import (
+    BOOL,
     FALSE,
     NAT,
     TRUE,
     Apply,
     Builtin,
     Literal,
+    Sort,
     Term,
     Variable,
     Where,
 )
 from wms_symbolic.language.trees.traversal import children, negation
 
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-
-_NO_VALUE = (*FAULTS, EvaluationError)
-
 _SHORT = 32
 
 
 class Reductions:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self._sorts = evaluator.sorts
-        self._free_constructor = evaluator.equations.free_constructor
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.interpreter = interpreter
+        self.sorts = interpreter.sorts
+        self._free_constructor = self.sorts.equations.free_constructor
         self._call_site = NOWHERE
         self._rules: dict[str, Callable[[Builtin], Term | None]] = {
             "!": self._not,
@@ -67,13 +64,17 @@ class Reductions:
         values = [a.value for a in arguments if type(a) is Literal]
         if len(values) == len(arguments) and term.operator != "@stuck":
             try:
-                value = self.evaluator.operations.function(term)(*values)
+                value = self.interpreter.operations.function(term)(*values)
                 return Literal(value, term.sort, term.at)
-            except _NO_VALUE:
+            except EvaluationError:
                 pass
         term = Builtin(term.operator, tuple(arguments), term.sort, term.at)
         rule = self._rules.get(term.operator)
         return (rule and rule(term)) or term
+
+    def on(self, operator: str, sort: Sort, *arguments: Term) -> Term:
+        """As `operation`, for a builtin that is made here."""
+        return self.operation(Builtin(operator, arguments, sort, arguments[0].at), arguments)
 
     def _not(self, term: Builtin) -> Term | None:
         return negation(term.arguments[0]) if is_bool(term.sort) else None
@@ -87,8 +88,8 @@ class Reductions:
         return Builtin("@stuck", term.arguments, term.sort, self._call_site)
 
     def _same(self, term: Builtin) -> Term | None:
-        exact = not self._sorts.doubts(term.arguments[0].sort)
-        return self.operation(predicate("==", *term.arguments), term.arguments) if exact else None
+        exact = not self.sorts.doubts(term.arguments[0].sort)
+        return self.on("==", BOOL, *term.arguments) if exact else None
 
     def _equal(self, term: Builtin) -> Term | None:
         result = self._equality(term.arguments[0], term.arguments[1])
@@ -103,7 +104,7 @@ class Reductions:
             return TRUE if left == right else None
         if sort_name(left.sort) == "List":
             return FALSE if is_empty_list(right) and _first_and_rest(left) else None
-        if not self._sorts.is_struct(left.sort):
+        if not self.sorts.is_struct(left.sort):
             return None
         mine, theirs = self.constructed(left), self.constructed(right)
         if mine is None or theirs is None:
@@ -112,7 +113,7 @@ class Reductions:
             return FALSE
         result: Term = TRUE
         for pair in reversed(list(zip(mine[1], theirs[1], strict=True))):
-            result = connect("&&", self.operation(predicate("==", *pair), pair), result)
+            result = connect("&&", self.on("==", BOOL, *pair), result)
         return result
 
     def constructed(self, term: Term) -> tuple[int, Sequence[Term]] | None:
@@ -120,9 +121,9 @@ class Reductions:
         if type(term) is Apply:
             index = self._free_constructor(term.head)
             return None if index is None else (index, term.arguments)
-        value: Value = term.value if type(term) is Literal else None
-        if type(value) is tuple and self._sorts.constructors(term.sort):
-            return value[0], list(map(constant, value[1:], self._sorts.fields(term.sort, value[0])))
+        value = constant_value(term)
+        if type(value) is tuple and self.sorts.constructors(term.sort):
+            return value[0], list(map(Literal, value[1:], self.sorts.fields(term.sort, value[0])))
         return None
 
     def _constructed(self, term: Builtin) -> Term | None:
@@ -130,8 +131,8 @@ class Reductions:
         index, *field = [n.value for n in numbers if type(n) is Literal]
         shown = self.constructed(subject)
         if shown is None:
-            sole = not field and len(self._sorts.constructors(subject.sort)) == 1
-            return TRUE if sole and not self._sorts.doubts(subject.sort) else None
+            sole = not field and len(self.sorts.constructors(subject.sort)) == 1
+            return TRUE if sole and not self.sorts.doubts(subject.sort) else None
         if not field:
             return TRUE if shown[0] == index else FALSE
         return shown[1][field[0]] if shown[0] == index else None
@@ -145,7 +146,7 @@ class Reductions:
             if operator == "#":
                 return number(len(subject.arguments))
             if others and type(others[0]) is Literal and others[0].value < len(subject.arguments):
-                return subject.arguments[others[0].value]
+                return subject.arguments[int(others[0].value)]
         shown = _first_and_rest(subject)
         if shown is None:
             return None
@@ -174,7 +175,7 @@ class Reductions:
             elif type(term) is Where:
                 pending += children(term)
             elif type(term) is Variable:
-                if self._sorts.doubts(term.sort) - {COMPLEMENT, COMPREHENSION, LAMBDA}:
+                if self.sorts.doubts(term.sort) - {COMPLEMENT, COMPREHENSION, LAMBDA}:
                     return False
             elif type(term) is not Literal:
                 return False
@@ -186,13 +187,13 @@ class Reductions:
             divisor = term.arguments[1]
             return sort_name(divisor.sort) == "Pos" or bool(constant_value(divisor))
         return (
-            term.operator == "@field" and len(self._sorts.constructors(term.arguments[0].sort)) == 1
+            term.operator == "@field" and len(self.sorts.constructors(term.arguments[0].sort)) == 1
         )
 
 
 def connect(operator: str, left: Term, right: Term) -> Term:
     """`&&` or `||` of simplified terms."""
-    decisive = operator == "||"
+    decisive = DECISIVE[operator]
     if type(left) is Literal:
         return left if left.value == decisive else right
     if type(right) is Literal:
@@ -213,7 +214,7 @@ def _first_and_rest(term: Term) -> tuple[Term, Term] | None:
     if is_operation(term, "list") and term.arguments:
         first, *rest = term.arguments
         if all(type(element) is Literal for element in rest):
-            return first, constant(tuple([constant_value(element) for element in rest]), term.sort)
+            return first, Literal(tuple([constant_value(element) for element in rest]), term.sort)
         return first, Builtin("list", tuple(rest), term.sort, term.at)
     return None
 
@@ -240,4 +241,4 @@ def _shown_elements(term: Term) -> Sequence[Term] | None:
     value: Value = constant_value(term)
     if value is None or len(value) > _SHORT:
         return None
-    return [constant(element, element_sort(term.sort)) for element in value]
+    return [Literal(element, element_sort(term.sort)) for element in value]

@@ -9,23 +9,31 @@ All else becomes a larger stuck term with the same cause.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
 
-from wms_symbolic.data.operations.catalogue import COMPARISONS
+from wms_symbolic.data.operations.catalogue import COMPARISONS, Operations
 from wms_symbolic.data.values.building import (
     LEAST,
     OPPOSITE,
     applied,
     domain_of,
     element_sort,
+    free_in_order,
     is_operation,
     number,
+    parameters,
     sort_name,
 )
-from wms_symbolic.data.values.literals import constant
-from wms_symbolic.data.values.representation import Function, Opaque, Value, first_opaque, ordered
-from wms_symbolic.data.values.stuck import FAULTS, Cause, Residue, Stuck
+from wms_symbolic.data.values.representation import (
+    Environment,
+    Function,
+    Opaque,
+    Value,
+    first_opaque,
+    ordered,
+)
+from wms_symbolic.data.values.stuck import FAULTS, Cause, Residue, Stuck, assembled
+from wms_symbolic.data.values.value_text import term_text
 from wms_symbolic.errors import NOWHERE, Position
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.language.trees.terms import (
@@ -39,16 +47,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.trees.traversal import (
-    children,
-    free_variables,
-    spine,
-    substitute,
-    with_children,
-)
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.language.trees.traversal import children, spine, substitute, with_children
 
 _LONGEST_TERM = 240
 
@@ -61,14 +60,6 @@ _HINTS = {
     ".": "indices run from 0 to one less than the list's length",
     "/": "the divisor must not be 0",
 }
-
-
-def assembled(parts: tuple[Value, ...] | Function) -> Value:
-    """The list, constructor value or function with these parts, of which some may be stuck."""
-    for part in parts.table.values() if isinstance(parts, Function) else parts:
-        if type(part) is Residue:
-            return Residue(None, part.cause, parts)
-    return parts
 
 
 def placed(residue: Residue, at: Position) -> Residue:
@@ -97,7 +88,7 @@ def _written_alike(a: Term, b: Term | None) -> bool:
     elif type(a) is Apply:
         is_alike = type(b) is Apply
     elif type(a) is type(b) is Literal:
-        return a.value == b.value
+        return bool(a.value == b.value)
     else:
         return a == b
     mine, theirs = children(a), children(b or a)
@@ -129,22 +120,25 @@ def _is_stuck_on(value: Value, operator: str) -> bool:
 
 
 class Residues:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._sorts = evaluator.sorts
+    def __init__(self, operations: Operations, run: Callable[[Term, Environment], Value]) -> None:
+        """`run` is the interpreter's."""
+        self._operations = operations
+        self._comparison = operations.comparison
+        self._sorts = operations.evaluator.sorts
+        self._run = run
 
     def term(self, value: Value, sort: Sort) -> Term | None:
         """None for a stuck term that was not kept."""
         if type(value) is not Residue:
-            return constant(value, sort)
+            return Literal(value, sort)
         parts = value.parts
         if parts is None:
             return value.term
         if isinstance(sort, Arrow):
-            term: Term | None = constant(parts.base, sort)
+            term: Term | None = Literal(parts.base, sort)
             for key in reversed(ordered(parts.table)):
                 entry = self.term(parts.table[key], sort.codomain)
-                update = _all([term, constant(key, sort.domain[0]), entry])
+                update = _all([term, Literal(key, sort.domain[0]), entry])
                 term = Builtin("update", update, sort) if update else None
             return term
         if isinstance(sort, Container):
@@ -158,7 +152,7 @@ class Residues:
         return _all(map(self.term, values, [place.sort for place in places]))
 
     def text(self, term: Term) -> str:
-        text = self._evaluator.term_text(term)
+        text = term_text(self._sorts, term)
         half = _LONGEST_TERM // 2
         return text if len(text) <= _LONGEST_TERM else f"{text[:half]} ... {text[-half:]}"
 
@@ -168,8 +162,8 @@ class Residues:
         terms = self.terms(values, children(term))
         return Residue(with_children(term, terms) if terms else None, cause, None, values)
 
-    def binder(self, term: Binder, environment: Mapping[Variable, Value], cause: Cause) -> Residue:
-        variables = tuple(free_variables(term))
+    def binder(self, term: Binder, environment: Environment, cause: Cause) -> Residue:
+        variables = free_in_order(term)
         terms = self.terms([environment[variable] for variable in variables], variables)
         if terms is None or (cause.gave_up and not cause.is_meant):
             return Residue(None, cause)
@@ -185,7 +179,7 @@ class Residues:
         if operator == "." and type(values[1]) is int:
             # mCRL2 gets stuck only at the end of the list, so its elements tell no states apart.
             values = (), values[1] - len(values[0])
-            stuck = with_children(term, (constant((), children(term)[0].sort), number(values[1])))
+            stuck = with_children(term, (Literal((), children(term)[0].sort), number(values[1])))
         for attempt in (_by_sort, self._by_equations):
             if isinstance(term, Builtin) and (result := attempt(term, values)) is not None:
                 return result
@@ -200,11 +194,11 @@ class Residues:
 
     def _by_equations(self, term: Builtin, values: Sequence[Value]) -> Value:
         """What the model's own equations say, such as `head([]) = 0`; otherwise None."""
-        symbol = self._evaluator.equations.completion(term)
+        symbol = self._sorts.equations.completion(term)
         if symbol is None:
             return None
-        routine = self._evaluator.routine(symbol, len(values))
-        result = self._evaluator.interpreter.rewrite(routine, values)
+        given = parameters(domain_of(symbol.sort))
+        result = self._run(applied(symbol, given), dict(zip(given, values, strict=True)))
         return None if type(result) is Residue else result
 
     def builtin(self, term: Builtin, values: Sequence[Value]) -> Value:
@@ -242,7 +236,7 @@ class Residues:
             return True
         if type(a) is not Residue and type(b) is not Residue:
             try:
-                return self._evaluator.comparison.equal(a, b, sort)
+                return self._comparison.equal(a, b, sort)
             except FAULTS:
                 return None
         if isinstance(sort, Container) and sort.kind == "List":
@@ -274,7 +268,7 @@ class Residues:
         if function is None or type(key) is Residue:
             return None
         try:
-            result = self._evaluator.operations.function(term)(function, key, value)
+            result = self._operations.function(term)(function, key, value)
         except FAULTS:
             return None
         for entry in [k for k, held in result.table.items() if held is value]:
@@ -295,7 +289,7 @@ class Residues:
         if None in opened:
             return None
         try:
-            result = self._evaluator.operations.function(term)(*opened)
+            result = self._operations.function(term)(*opened)
         except FAULTS:
             return None
         return assembled(result) if operator in _BUILDING else result
@@ -336,25 +330,25 @@ class Residues:
         function = _opened(function)
         if Residue not in map(type, arguments):
             try:
-                return self._evaluator.application(sort)(function, *arguments)
+                return self._comparison.application(sort)(function, *arguments)
             except FAULTS as fault:
                 if isinstance(fault, Stuck) or function is values[0]:
                     return self.failed(term, values, fault)
                 return self.blocked(term, values)
-        if (only := self._evaluator.closures.only_value(function, sort)) is not None:
+        if (only := self._comparison.only_value(function, sort)) is not None:
             return only
-        if function.table or self._evaluator.closures.is_tabulated(function):
+        if function.table or function.is_tabulated:
             return self.blocked(term, values)
-        code = function.code.term
-        scope = dict(zip(code.variables, arguments, strict=True))
-        return self._evaluator.interpreter.run(code.body, scope)
+        return self._applied(function.code.term, arguments)
+
+    def _applied(self, code: Binder, arguments: Sequence[Value]) -> Value:
+        return self._run(code.body, dict(zip(code.variables, arguments, strict=True)))
 
     def _stuck_function(self, term: Apply, values: Sequence[Value]) -> Value:
         function, *arguments = values
         made = function.term
         if type(made) is Binder:
-            scope = dict(zip(made.variables, arguments, strict=True))
-            return self._evaluator.interpreter.run(made.body, scope)
+            return self._applied(made, arguments)
         if _is_stuck_on(function, "update"):
             inner, key, value = function.operands
             equal = self.equal(key, arguments[0], domain_of(made.sort)[0])

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from wms_symbolic.data.operations.catalogue import Operations
 from wms_symbolic.data.operations.closures import Site
-from wms_symbolic.data.rewriting.clauses import Clause, Match, clauses
+from wms_symbolic.data.rewriting.clauses import Clause, Match, clauses, occurrences
 from wms_symbolic.data.rewriting.decision_trees import decision_tree
-from wms_symbolic.data.values.building import applied, domain_of, number, parameters, predicate
-from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.rewriting.residues import Residues
+from wms_symbolic.data.values.building import (
+    applied,
+    domain_of,
+    number,
+    parameters,
+    performed,
+    predicate,
+)
 from wms_symbolic.data.values.representation import Opaque, Value
 from wms_symbolic.data.values.sort_values import OPAQUE
-from wms_symbolic.data.values.stuck import error_for
+from wms_symbolic.data.values.stuck import Cause, Residue, error_for
 from wms_symbolic.language.trees.terms import (
-    BOOL,
     FALSE,
     TRUE,
     Arrow,
@@ -27,10 +32,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
-from wms_symbolic.language.trees.traversal import children, spine
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.language.trees.traversal import spine, subterms
 
 # A body with no more nodes than this is inlined.
 _SMALL = 24
@@ -39,9 +41,23 @@ _SMALL = 24
 _LARGE = 80
 
 
+class Routines(dict[tuple[Symbol, int], "Routine"]):
+    """By symbol and number of arguments, each made when it is first looked up."""
+
+    def __init__(self, operations: Operations, residues: Residues) -> None:
+        self.operations = operations
+        self.residues = residues
+
+    def __missing__(self, key: tuple[Symbol, int]) -> Routine:
+        return self.setdefault(key, Routine(self, *key))
+
+
 class Routine:
-    def __init__(self, evaluator: Evaluator, symbol: Symbol, count: int) -> None:
-        self._evaluator = evaluator
+    def __init__(self, routines: Routines, symbol: Symbol, count: int) -> None:
+        self._routines = routines
+        self._closures = routines.operations.closures
+        self._evaluator = routines.operations.evaluator
+        self._equations = self._evaluator.sorts.equations
         self.symbol = symbol
         sorts: list[Sort] = []
         self.sort = symbol.sort
@@ -55,8 +71,8 @@ class Routine:
 
     @cached_property
     def clauses(self) -> list[Clause]:
-        accessors = self._evaluator.equations.accessors(self.symbol) if self.parameters else []
-        own = clauses(self._evaluator, self._evaluator.equations.of(self.symbol), self.parameters)
+        accessors = self._equations.accessors(self.symbol) if self.parameters else []
+        own = clauses(self._evaluator, self._equations.of(self.symbol), self.parameters)
         if not accessors:
             return own
         subject, *others = self.parameters
@@ -77,47 +93,64 @@ class Routine:
     @cached_property
     def otherwise(self) -> Term:
         """The result where no clause applies."""
-        equations = self._evaluator.equations
         count = len(self.parameters)
         domain = domain_of(self.sort)
-        deeper = any(len(spine(e.left)[1]) > count for e in equations.of(self.symbol))
+        deeper = any(len(spine(e.left)[1]) > count for e in self._equations.of(self.symbol))
         if domain and (deeper or not self.clauses) and not self._is_opaque:
-            inner = self._evaluator.routine(self.symbol, count + len(domain))
+            inner = self._routines[self.symbol, count + len(domain)]
             body = inner.tree if count else applied(self.symbol, inner.parameters)
             return Binder("lambda", inner.parameters[count:], body, self.sort, self.symbol.at)
-        index = equations.constructor(self.symbol)
+        index = self._equations.constructor(self.symbol)
         if index is not None:
             return Builtin("@make", (number(index), *self.parameters), self.sort)
         operator = "@opaque" if self._is_opaque else "@stuck"
-        return Builtin(
-            operator, (constant(self, BOOL), *self.parameters), self.sort, self.symbol.at
-        )
+        return performed(operator, self, *self.parameters, sort=self.sort, at=self.symbol.at)
 
     @cached_property
     def _is_opaque(self) -> bool:
         if isinstance(self.sort, Arrow):
-            return self._evaluator.equations.is_function_pattern(self.symbol, len(self.parameters))
+            return self._equations.is_function_pattern(self.symbol, len(self.parameters))
         is_first_level = len(self.parameters) == len(domain_of(self.symbol.sort))
-        return is_first_level and self._evaluator.equations.is_opaque(self.symbol)
+        return is_first_level and self._equations.is_opaque(self.symbol)
 
     def perform(self, *arguments: Value) -> Value:
         """The operation of `@opaque` and of `@stuck`."""
         if not self._is_opaque:
-            raise error_for(self._evaluator.interpreter.unmatched(self, arguments))
+            raise error_for(self.unmatched(arguments))
         made = Opaque(self.symbol, arguments)
         if isinstance(self.sort, Arrow):
             given = dict(zip(self.parameters, arguments, strict=True))
             captured = tuple([given[variable] for variable in self._site.captured])
-            return self._evaluator.closures.named(self._site, made, captured)
-        self._evaluator.doubts.add(OPAQUE)
+            return self._closures.named(self._site, made, captured)
+        self._evaluator.sorts.arisen.add(OPAQUE)
         return made
+
+    def unmatched(self, arguments: Sequence[Value]) -> Residue:
+        symbol = self.symbol
+        terms = self._routines.residues.terms(arguments, self.parameters)
+        call = None if terms is None else applied(symbol, terms)
+        for argument in arguments:
+            if type(argument) is Residue:
+                return Residue(call, argument.cause, None, arguments)
+        assert call is not None
+        hint = None
+        is_meant = False
+        if not symbol.name[0].isalpha() and symbol.name[0] != "_":
+            call = Builtin(symbol.name, spine(call)[1], self.sort)
+            hint = "only the values of a struct can be compared without equations"
+        elif not self.clauses:
+            hint, is_meant = f"{symbol.name} has no equation that can apply", True
+        message = f"no equation reduces {self._routines.residues.text(call)}"
+        return Residue(
+            call, Cause(message, symbol.at, hint, True, is_meant=is_meant), None, arguments
+        )
 
     @cached_property
     def _site(self) -> Site:
         """The lambda that passes further arguments on to the map."""
         further = parameters(domain_of(self.sort), len(self.parameters))
         call = applied(self.symbol, self.parameters + further)
-        return Site(self._evaluator, Binder("lambda", further, call, self.sort, self.symbol.at))
+        return self._closures.site(Binder("lambda", further, call, self.sort, self.symbol.at))
 
     @cached_property
     def tree(self) -> Term:
@@ -133,34 +166,25 @@ class Routine:
 
     @cached_property
     def is_recursive(self) -> bool:
-        return self._evaluator.equations.is_recursive(self.symbol)
+        return self._equations.is_recursive(self.symbol)
 
     @cached_property
-    def _census(self) -> tuple[Counter[str], int, bool]:
-        uses: Counter[str] = Counter()
-        size, binds = 0, False
-        pending = [self.body]
-        while pending:
-            term = pending.pop()
-            size += 1
-            if type(term) is Variable:
-                uses[term.name] += 1
-            elif type(term) is Binder:
-                binds = True
-            pending += children(term)
-        return uses, size, binds
+    def _parts(self) -> list[Term]:
+        return list(subterms(self.body))
 
-    def is_used_once(self, parameter: Variable) -> bool:
-        """Whether an argument can take the parameter's place without being evaluated twice."""
-        return self._census[0][parameter.name] <= 1 and not self.has_binder
+    @cached_property
+    def used_once(self) -> list[Variable]:
+        """The parameters whose place an argument can take without being evaluated twice."""
+        uses = occurrences(self.body)
+        return [] if self.has_binder else [p for p in self.parameters if uses[p.name] <= 1]
 
     @property
     def has_binder(self) -> bool:
-        return self._census[2]
+        return Binder in map(type, self._parts)
 
     @property
     def is_large(self) -> bool:
-        return self._census[1] > _LARGE
+        return len(self._parts) > _LARGE
 
     @cached_property
     def is_small(self) -> bool:
@@ -169,11 +193,11 @@ class Routine:
             return False
         if all(type(c.result) is Variable and c.condition == TRUE for c in self.clauses):
             return True
-        return len(self.clauses) <= _SMALL and self._census[1] <= _SMALL
+        return len(self.clauses) <= _SMALL and len(self._parts) <= _SMALL
 
     def is_inlined(self, arguments: Sequence[Term]) -> bool:
         """A call that patterns cannot match keeps its name, which a label may show."""
-        is_unknown = self._evaluator.equations.shows_unknown
+        is_unknown = self._equations.shows_unknown
         return self.is_small and not (
             any(map(is_unknown, arguments)) and any(clause.matches for clause in self.clauses)
         )

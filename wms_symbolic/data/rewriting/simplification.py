@@ -7,16 +7,24 @@ from typing import TypeAlias
 
 from wms_symbolic.data.rewriting.reductions import Reductions, connect
 from wms_symbolic.data.rewriting.routines import Routine
-from wms_symbolic.data.values.building import applied, choice, is_bool, number, predicate, sort_name
-from wms_symbolic.data.values.literals import constant
-from wms_symbolic.data.values.representation import Comprehension, Function, Value, ordered
+from wms_symbolic.data.three_valued import DECISIVE
+from wms_symbolic.data.values.building import (
+    applied,
+    choice,
+    constant_value,
+    function_body,
+    is_bool,
+    number,
+    predicate,
+    sort_name,
+)
+from wms_symbolic.data.values.representation import Comprehension
 from wms_symbolic.errors import EvaluationError, Position
 from wms_symbolic.language.trees.deep_equality import some
 from wms_symbolic.language.trees.terms import (
     BOOL,
     FALSE,
     Apply,
-    Arrow,
     Binder,
     Builtin,
     Literal,
@@ -25,28 +33,20 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation, spine
+from wms_symbolic.language.trees.traversal import free_variables, negation, spine
 
 # Variables that are to be replaced, by terms that are already simplified.
 Known: TypeAlias = Mapping[Variable, Term]
 
+_NOTHING: Known = {}
+
+# The effort that folding a term may take, once a search has given up.
 _AFTER_A_DEFEAT = 4000
 
 
-def function_body(function: Function) -> Term:
-    """The body of the function's lambda, with an `if` for each update."""
-    code = function.code.term
-    assert isinstance(code.sort, Arrow)
-    body, sort = code.body, code.sort.codomain
-    for key in reversed(ordered(function.table)):
-        pairs = zip(code.variables, key if len(code.variables) > 1 else [key], strict=True)
-        test = conjunction([predicate("==", v, constant(part, v.sort)) for v, part in pairs])
-        body = choice(test, constant(function.table[key], sort), body, sort)
-    return body
-
-
 class Simplifier(Reductions):
-    def simplify(self, term: Term, known: Known) -> Term:
+    def simplify(self, term: Term, known: Known = _NOTHING) -> Term:
+        """After putting in the (simplified) terms of `known`. A stuck subterm stays as it is."""
         if type(term) is Variable:
             return known.get(term, term) if known else term
         if type(term) is Builtin:
@@ -65,7 +65,7 @@ class Simplifier(Reductions):
         return self._fold(term)
 
     def _fold(self, term: Term) -> Term:
-        effort, evaluate = self.evaluator.effort, self.evaluator.interpreter.value
+        effort, evaluate = self.interpreter.effort, self.interpreter.value
         try:
             if effort.defeats < 1:
                 return Literal(evaluate(term), term.sort, term.at)
@@ -77,11 +77,11 @@ class Simplifier(Reductions):
 
     def _builtin(self, term: Builtin, known: Known) -> Term:
         operator = term.operator
-        if operator in ("&&", "||", "=>"):
+        if operator in DECISIVE:
             left = self.simplify(term.arguments[0], known)
             if operator == "=>":
                 operator, left = "||", negation(left)
-            if type(left) is Literal and left.value == (operator == "||"):
+            if type(left) is Literal and left.value == DECISIVE[operator]:
                 return left
             return connect(operator, left, self.simplify(term.arguments[1], known))
         if operator == "if":
@@ -117,7 +117,7 @@ class Simplifier(Reductions):
         if type(container) is Binder:
             variables, body = container.variables, container.body
         else:
-            value: Value = container.value if type(container) is Literal else None
+            value = constant_value(container)
             if type(value) is not Comprehension:
                 if term.operator == "in" and value in ((), frozenset()):
                     return FALSE
@@ -126,7 +126,7 @@ class Simplifier(Reductions):
             variables, body = code.variables, function_body(value.function)
         result = self.bind(variables, [element], body, known)
         if term.operator == "in" and not is_bool(body.sort):
-            return self.operation(predicate(">", result, number(0)), (result, number(0)))
+            return self.on(">", BOOL, result, number(0))
         return result
 
     def _describes(self, term: Term) -> bool:
@@ -137,7 +137,7 @@ class Simplifier(Reductions):
             return some(self._describes, term.arguments)
         head, arguments = spine(term)
         if type(head) is Symbol and arguments:
-            routine = self.evaluator.routine(head, len(arguments))
+            routine = self.interpreter.routines[head, len(arguments)]
             return not routine.is_recursive and self._describes(routine.tree)
         return type(term) is Binder
 
@@ -158,7 +158,7 @@ class Simplifier(Reductions):
             return self.bind([x], [element], body, known)
         head, arguments = spine(container)
         assert isinstance(head, Symbol)
-        routine = self.evaluator.routine(head, len(arguments))
+        routine = self.interpreter.routines[head, len(arguments)]
         values = [element, *[self.simplify(argument, known) for argument in arguments]]
         return self.bind([x, *routine.parameters], values, predicate("in", x, routine.tree), {})
 
@@ -181,7 +181,7 @@ class Simplifier(Reductions):
         if type(head) in (Symbol, Literal) and all(type(a) is Literal for a in arguments):
             return self._fold(call)
         if type(head) is Symbol and self._free_constructor(head) is None:
-            routine = self.evaluator.routine(head, len(arguments))
+            routine = self.interpreter.routines[head, len(arguments)]
             if not routine.is_lowering and self.inlines(routine, arguments):
                 return self._inline(routine, arguments, at)
         return self.unknown_call(call, head, arguments)
@@ -197,7 +197,7 @@ class Simplifier(Reductions):
         once: dict[Variable, Term] = {}
         shared, values = [], []
         for parameter, argument in zip(routine.parameters, arguments, strict=True):
-            if routine.is_used_once(parameter):
+            if parameter in routine.used_once:
                 once[parameter] = argument
             else:
                 shared.append(parameter)

@@ -9,15 +9,14 @@ limits on its rounds and on the size of its arguments, so that a missing base ca
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
-from wms_symbolic.data.values.building import OPPOSITE, is_number
-from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.values.building import OPPOSITE, is_number, performed
+from wms_symbolic.data.values.equation_index import Equations, symbols
 from wms_symbolic.data.values.representation import Bag, Comprehension, Function, Value
 from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
 from wms_symbolic.language.trees.deep_equality import some
 from wms_symbolic.language.trees.terms import (
-    BOOL,
     Apply,
     Binder,
     Builtin,
@@ -35,9 +34,6 @@ from wms_symbolic.language.trees.traversal import (
     subterms,
     with_children,
 )
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 # An argument may grow to so many list elements. An entry of a set, bag or function counts for
 # more, a bit of a number for less.
@@ -70,9 +66,8 @@ class _Cycle(NamedTuple):
 
 
 class Termination:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._equations = evaluator.equations
+    def __init__(self, equations: Equations) -> None:
+        self._equations = equations
         self._cycles: dict[Symbol, _Cycle] = {}
         self._exceeded = 0
 
@@ -99,7 +94,7 @@ class Termination:
     def is_suspect(self, term: Term) -> bool:
         """Whether the term calls a recursion that has no end in sight."""
         equations = self._equations
-        called = {s for s in subterms(term) if type(s) is Symbol and equations.of(s)}
+        called = set(filter(equations.of, symbols([term])))
         for symbol in called.union(*map(equations.reached_from, called)):
             if equations.is_recursive(symbol):
                 _, ends, counts, _ = self.cycle(symbol)
@@ -163,7 +158,7 @@ class Termination:
         if not is_passed or head in members or not _may_grow(term):
             return term
         limit = _Limit(self, symbol, _LARGEST * (_IN_A_LOOP if is_last else 1))
-        return Builtin("@bounded", (constant(limit, BOOL), term), term.sort, term.at)
+        return performed("@bounded", limit, term, sort=term.sort, at=term.at)
 
 
 class _Limit(NamedTuple):

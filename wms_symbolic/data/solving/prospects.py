@@ -7,36 +7,30 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
 
 from wms_symbolic.data.planning.facts import Fact, is_known
 from wms_symbolic.data.plans import SEARCH, Plan, Problem
-from wms_symbolic.data.solving.solution_search import Search, planned
+from wms_symbolic.data.rewriting.simplification import Simplifier
+from wms_symbolic.data.solving.idle import IdleSearch
+from wms_symbolic.data.solving.solution_search import Search, Tools, planned
 from wms_symbolic.data.solving.splitting import Part, Splitting
 from wms_symbolic.data.values.building import is_operation, sort_name
 from wms_symbolic.language.trees.terms import Builtin, Literal, Symbol, Term, Variable
 from wms_symbolic.language.trees.traversal import conjuncts, free_variables, operands, spine
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
-    from wms_symbolic.data.solving.idle import IdleSearch
 
 _FUEL = 200
 _SPLITS = 3
 
 
 def choose_search(
-    evaluator: Evaluator, problem: Problem, uses: Sequence[Term]
-) -> tuple[Search | IdleSearch, float]:
-    """The search for a problem of whose variables the `uses` are wanted, and its cost."""
-    if _is_promising(evaluator, problem):
-        return Search(evaluator, problem), SEARCH
+    tools: Tools, problem: Problem, uses: Sequence[Term]
+) -> tuple[Search | IdleSearch, Sequence[Variable], float]:
+    """The planner's `Chooser`."""
+    is_promising = _is_promising(tools.simplifier, problem)
     uses = [use for use in uses if not free_variables(use).isdisjoint(problem.needed)]
-    if not uses or all(variable in uses for variable in problem.needed):
-        return Search(evaluator, problem), math.inf
-    from wms_symbolic.data.solving.idle import IdleSearch
-
-    return IdleSearch(evaluator, problem, uses), math.inf
+    may_idle = not is_promising and uses and not all(v in uses for v in problem.needed)
+    search = IdleSearch(tools, problem, uses) if may_idle else Search(tools, problem)
+    return search, search.known, SEARCH if is_promising else math.inf
 
 
 def is_hopeless(plan: Plan) -> bool:
@@ -44,7 +38,7 @@ def is_hopeless(plan: Plan) -> bool:
     for step in plan.steps if plan.cost == math.inf else ():
         match step.term:
             case Builtin("@search", (Literal(search), *_)):
-                return _lacks_a_bound(cast("Search | IdleSearch", search))
+                return _lacks_a_bound(search)
     return False
 
 
@@ -70,7 +64,7 @@ def _may_hide_a_bound(fact: Fact, unknown: set[Variable]) -> bool:
     )
 
 
-def _is_promising(evaluator: Evaluator, problem: Problem) -> bool:
+def _is_promising(simplifier: Simplifier, problem: Problem) -> bool:
     """Whether it needs one witness, or has a bound in sight."""
     variables, guard, needed = problem
     walked: set[Variable] = set()
@@ -83,16 +77,16 @@ def _is_promising(evaluator: Evaluator, problem: Problem) -> bool:
         return True
     if not free_variables(guard).issuperset(needed):
         return False
-    return _ends(evaluator, Part(variables, guard, needed), _SPLITS)
+    return _ends(simplifier, Part(variables, guard, needed), _SPLITS)
 
 
-def _ends(evaluator: Evaluator, part: Part, depth: int) -> bool:
+def _ends(simplifier: Simplifier, part: Part, depth: int) -> bool:
     """Whether a few splits on constructors leave only parts with bounds."""
-    rest = planned(evaluator, part, _FUEL)[1]
+    rest = planned(simplifier, part, _FUEL)[1]
     if not rest.variables:
         return True
     variable = rest.variables[0]
-    if not depth or not evaluator.sorts.constructors(variable.sort):
+    if not depth or not simplifier.sorts.constructors(variable.sort):
         return False
-    parts = Splitting(evaluator).by_constructor(rest, variable)
-    return all(_ends(evaluator, smaller, depth - 1) for smaller in parts)
+    parts = Splitting(simplifier).by_constructor(rest, variable)
+    return all(_ends(simplifier, smaller, depth - 1) for smaller in parts)

@@ -11,23 +11,23 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from wms_symbolic.caches import Cache
+from wms_symbolic.data.compiling.compiler import Compiler
 from wms_symbolic.data.planning.planner import Planner
 from wms_symbolic.data.planning.unfolding import Unfolder
 from wms_symbolic.data.plans import Plan, Problem
+from wms_symbolic.data.rewriting.interpreter import Interpreter
+from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.solving.splitting import Part, Splitting
-from wms_symbolic.data.values.building import in_order, is_number, number, predicate, sort_name
-from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.values.building import is_number, literals, number, predicate, sort_name
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Cause, Residue, Stuck, demand
-from wms_symbolic.errors import Position
+from wms_symbolic.errors import EvaluationError, Position
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import BOOL, Binder, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 # The effort of a search, and what planning a part and unfolding a call take.
 # Listing all solutions gets the most: it is what a model asks for, where a witness may not exist.
@@ -40,23 +40,39 @@ _SHALLOW_FUEL = 50
 
 _SMALL_WITNESSES = 2048
 
-_REMEMBERED = 1 << 12
+# A glance gives up on more candidates than this.
+_MOST_CANDIDATES = 1 << 20
 
 
-def glance(evaluator: Evaluator, variable: Variable, guard: Term, limit: float) -> list[Value]:
-    """The values that satisfy a guard without other variables, if they are quick to list."""
-    search = Search(evaluator, Problem((variable,), guard, (variable,)), _FOR_A_GLANCE, limit)
-    return [value for (value,) in demand(search.solve(()))]
+class Tools(Protocol):
+    """What a search needs. The plans that it asks for may end in further searches."""
+
+    simplifier: Simplifier
+    interpreter: Interpreter
+    compiler: Compiler
+
+    def plan(
+        self, variables: Sequence[Variable], guard: Term, needed: Sequence[Variable]
+    ) -> Plan: ...
 
 
-def planned(evaluator: Evaluator, part: Part, fuel: int) -> tuple[Planner, Part]:
+def glance(tools: Tools, variable: Variable, guard: Term) -> list[Value] | None:
+    problem = Problem((variable,), guard, (variable,))
+    try:
+        rows = demand(Search(tools, problem, _FOR_A_GLANCE, _MOST_CANDIDATES).solve(()))
+    except EvaluationError:
+        return None
+    return [value for (value,) in rows]
+
+
+def planned(simplifier: Simplifier, part: Part, fuel: int) -> tuple[Planner, Part]:
     """The steps for a part, and what is left of it afterwards."""
     wanted = {variable for result in part.results for variable in free_variables(result)}
     needed = tuple([variable for variable in part.variables if variable in wanted])
-    planner = Planner(evaluator, Problem(part.variables, part.guard, needed), fuel)
+    planner = Planner(simplifier, Problem(part.variables, part.guard, needed), fuel)
     results = part.results
     for variable, value in reversed(planner.assembly):
-        results = tuple([evaluator.simplify(result, {variable: value}) for result in results])
+        results = tuple([simplifier.simplify(result, {variable: value}) for result in results])
     unknown = tuple(planner.unknown)
     return planner, part._replace(variables=unknown, guard=planner.remainder(), results=results)
 
@@ -68,32 +84,25 @@ class Search:
     """
 
     def __init__(
-        self, evaluator: Evaluator, problem: Problem, effort: int = 0, limit: float = math.inf
+        self, tools: Tools, problem: Problem, effort: int = 0, limit: float = math.inf
     ) -> None:
-        self._evaluator = evaluator
+        self._tools = tools
         self.problem = problem
         self.listed = problem.needed
         self._effort = effort or (_FOR_ALL if problem.needed else _FOR_ONE)
         self._limit = limit
-        self.known = in_order(free_variables(problem.guard).difference(problem.variables))
-        self._outcomes: dict[tuple[Value, ...], tuple[Value, int]] = {}
+        self.known = problem.known
+        self._outcomes: Cache[tuple[Value, ...], tuple[Value, int]] = Cache()
 
-    def perform(self, *known: Value) -> tuple[Value, ...]:
-        """The operation of `@search`: the rows, or their values if one variable is needed."""
-        rows = self.rows(*known)
-        return tuple([row[0] for row in rows]) if len(self.problem.needed) == 1 else rows
-
-    def rows(self, *known: Value) -> tuple[tuple[Value, ...], ...]:
-        """The distinct solutions for these values of `self.known`."""
-        effort = self._evaluator.effort
+    def perform(self, *known: Value) -> tuple[tuple[Value, ...], ...]:
+        """The operation of `@search`: the distinct solutions for these values of `self.known`."""
+        effort = self._tools.interpreter.effort
         if known not in self._outcomes:
-            if len(self._outcomes) > _REMEMBERED:
-                self._outcomes.clear()
             start = effort.spent
             is_easy = self._has_small_witness and self._has_small_witness(*known)
             effort.spend(_PART)
             outcome = ((),) if is_easy else (self._filter or self.solve)(known)
-            self._outcomes[known] = outcome, effort.spent - start
+            self._outcomes.keep(known, (outcome, effort.spent - start))
             if type(outcome) is Residue and effort.spent - start > self._effort:
                 # It is likely to fail for other values as well, of which there may be very many.
                 self._effort = max(self._effort // 2, _FOR_A_GLANCE)
@@ -106,21 +115,19 @@ class Search:
     @cached_property
     def _has_small_witness(self) -> Callable[..., Value] | None:
         """Compiled code that tries small numbers, which is much quicker than splitting."""
-        evaluator = self._evaluator
         variables, guard, needed = self.problem
         is_whole = all(sort_name(variable.sort) in ("Pos", "Nat", "Int") for variable in variables)
-        if needed or not self.known or not is_whole or not evaluator.simplifier.is_total(guard):
+        if needed or not self.known or not is_whole or not self._tools.simplifier.is_total(guard):
             return None
         reach = int(_SMALL_WITNESSES ** (1 / len(variables)) - 1) // 2
         window = [predicate("<=", number(-reach), variable) for variable in variables]
         window += [predicate("<=", variable, number(reach)) for variable in variables]
         body = conjunction([*window, guard])
-        return evaluator.compile(Binder("exists", variables, body, BOOL), self.known)
+        return self._tools.compiler.term(Binder("exists", variables, body, BOOL), self.known)
 
     @cached_property
     def _filter(self) -> Callable[[Sequence[Value]], Value] | None:
         """Lists once what the conjuncts without known variables allow, and tests the others."""
-        evaluator = self._evaluator
         variables, guard, needed = self.problem
         closed = self._closed(guard)
         others = [part for part in conjuncts(guard) if part not in closed]
@@ -129,8 +136,8 @@ class Search:
             return None
         listed, candidates = found
         rest = [variable for variable in variables if variable not in listed]
-        plan = evaluator.plan(rest, conjunction(others), needed)
-        solve = evaluator.solver((*self.known, *listed), plan, needed)
+        plan = self._tools.plan(rest, conjunction(others), needed)
+        solve = self._tools.compiler.solver((*self.known, *listed), plan, needed)
 
         def filtered(known: Sequence[Value]) -> Value:
             try:
@@ -147,29 +154,29 @@ class Search:
         self, closed: Sequence[Term], calls: Sequence[Term] = ()
     ) -> tuple[tuple[Variable, ...], Value] | None:
         """The variables and rows that the closed conjuncts allow, with those inside `calls`."""
-        evaluator, variables = self._evaluator, self.problem.variables
-        unfolder = Unfolder(evaluator, set(variables), _SHALLOW_FUEL)
-        implied = [part for call in calls for part in self._closed(unfolder.simplify(call, {}))]
+        simplifier, variables = self._tools.simplifier, self.problem.variables
+        unfolder = Unfolder(simplifier, set(variables), _SHALLOW_FUEL)
+        implied = [part for call in calls for part in self._closed(unfolder.simplify(call))]
         guard = conjunction([*closed, *implied])
         mentioned = free_variables(guard)
         listed = tuple([variable for variable in variables if variable in mentioned])
         if (calls and not implied) or not any(
-            evaluator.sorts.constructors(v.sort) or sort_name(v.sort) == "List" for v in listed
+            simplifier.sorts.constructors(v.sort) or sort_name(v.sort) == "List" for v in listed
         ):
             return None
-        rows = Search(evaluator, Problem(listed, guard, listed), _FOR_ALL // 2).solve(())
+        rows = Search(self._tools, Problem(listed, guard, listed), _FOR_ALL // 2).solve(())
         return None if type(rows) is Residue else (listed, rows)
 
     def solve(self, known: Sequence[Value]) -> Value:
         """The rows, or a Residue."""
-        evaluator, effort = self._evaluator, self._evaluator.effort
+        simplify, effort = self._tools.simplifier.simplify, self._tools.interpreter.effort
         variables, guard, needed = self.problem
-        given = {v: constant(value, v.sort) for v, value in zip(self.known, known, strict=True)}
-        walk = _Walk(evaluator, self.problem, self._limit)
+        given = literals(self.known, known)
+        walk = _Walk(self._tools, self.problem, self._limit)
         start = effort.spent
         first = effort.within(
             self._effort,
-            lambda: walk.plan(Part(variables, evaluator.simplify(guard, given), needed)),
+            lambda: walk.plan(Part(variables, simplify(guard, given), needed)),
         )
         if first and not first[1].variables:
             return walk.run(first)  # the values in hand were enough for a bound
@@ -181,20 +188,20 @@ class Search:
 class _Walk:
     """One search, breadth first through its parts."""
 
-    def __init__(self, evaluator: Evaluator, problem: Problem, limit: float) -> None:
-        self._evaluator = evaluator
+    def __init__(self, tools: Tools, problem: Problem, limit: float) -> None:
+        self._tools = tools
         self._problem = problem
         self._limit = limit
-        self._splitting = Splitting(evaluator)
+        self._splitting = Splitting(tools.simplifier)
         self._pending: deque[Part] = deque()
         self._rows: dict[tuple[Value, ...], None] = {}
         self._obstacle: Residue | None = None
         self._culprit: Variable | None = None
 
     def plan(self, part: Part) -> tuple[Planner, Part]:
-        effort = self._evaluator.effort
+        effort = self._tools.interpreter.effort
         fuel = int(min(_FUEL, effort.left / _UNFOLDING))
-        planner, rest = planned(self._evaluator, part, fuel)
+        planner, rest = planned(self._tools.simplifier, part, fuel)
         self._culprit = self._culprit or next(iter(rest.variables), None)
         effort.spend(_PART + (fuel - planner.fuel) * _UNFOLDING)
         return planner, rest
@@ -215,7 +222,7 @@ class _Walk:
         return self._obstacle or self._unbounded(len(self._rows))
 
     def _follow(self, planner: Planner, rest: Part) -> None:
-        interpreter = self._evaluator.interpreter
+        interpreter = self._tools.interpreter
         for scope, stuck in interpreter.solutions(Plan(tuple(planner.steps), 0), {}):
             if stuck:
                 self._obstacle = self._obstacle or stuck
@@ -224,7 +231,7 @@ class _Walk:
                 if not rest.results:
                     return
             elif scope:
-                values = {v: constant(value, v.sort) for v, value in scope.items()}
+                values = literals(scope, scope.values())
                 self._add(self._splitting.substituted(rest, rest.variables, values))
             elif rest.results and not any(map(free_variables, rest.results)):
                 self._witness(rest)
@@ -236,7 +243,7 @@ class _Walk:
         if part is None:
             self._obstacle = self._obstacle or self._unbounded()
         else:
-            self._evaluator.effort.read(part.guard, *part.results)
+            self._tools.interpreter.effort.read(part.guard, *part.results)
             self._pending.append(part)
 
     def _record(self, row: list[Value]) -> None:
@@ -245,11 +252,11 @@ class _Walk:
 
     def _witness(self, part: Part) -> None:
         """Finishes a part that can give only one row, for which any solution will do."""
-        outcome = Search(self._evaluator, Problem(part.variables, part.guard, ())).solve(())
+        outcome = Search(self._tools, Problem(part.variables, part.guard, ())).solve(())
         if type(outcome) is Residue:
             self._obstacle = self._obstacle or outcome
         elif outcome:
-            self._record([self._evaluator.interpreter.run(result, {}) for result in part.results])
+            self._record([self._tools.interpreter.run(result, {}) for result in part.results])
 
     def _unbounded(self, found: int = 0) -> Residue:
         variable = self._culprit or self._problem.variables[0]

@@ -7,26 +7,15 @@ stretch: `x * x < 50` over `Nat` becomes `x < 4 && x * x < 50` and `x >= 4 && x 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from wms_symbolic.data.planning.facts import Fact, Splitter, part_of
-from wms_symbolic.data.rewriting.simplification import Known
+from wms_symbolic.data.planning.facts import Fact, Splitter
+from wms_symbolic.data.rewriting.simplification import Known, Simplifier
 from wms_symbolic.data.solving.intervals import Intervals
-from wms_symbolic.data.values.building import (
-    applied,
-    element_sort,
-    is_number,
-    number,
-    predicate,
-    sort_name,
-)
-from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.values.building import element_sort, is_number, number, predicate, sort_name
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.language.trees.terms import INT, Builtin, Container, Term, Variable
+from wms_symbolic.language.trees.terms import INT, Builtin, Container, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, negation
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 # Stretches double. They stop early where a guard calls maps, whose cost may grow with the number.
 _FIRST_STRETCH = 4
@@ -46,22 +35,23 @@ class Part(NamedTuple):
 
 
 class Splitting:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
+    def __init__(self, simplifier: Simplifier) -> None:
+        self._simplifier = simplifier
+        self._sorts = simplifier.sorts
 
     def substituted(self, part: Part, variables: Sequence[Variable], values: Known) -> Part:
-        simplify = self._evaluator.simplify
+        simplify = self._simplifier.simplify
         results = tuple([simplify(result, values) for result in part.results])
         guard = simplify(part.guard, values)
         return part._replace(variables=tuple(variables), guard=guard, results=results)
 
     def split(self, part: Part) -> Iterator[Part | None]:
         """Smaller parts that cover this one. None stands for values that cannot be covered."""
-        splitter = Splitter(self._evaluator, set(part.variables))
+        splitter = Splitter(self._simplifier, set(part.variables))
         facts = splitter.facts([part.guard])
         intervals = Intervals([constraint for fact in facts for constraint in fact.constraints])
         is_empty = intervals.are_contradictory()
-        self._evaluator.effort.spend(intervals.work * _CONSTRAINT)
+        self._simplifier.interpreter.effort.spend(intervals.work * _CONSTRAINT)
         if is_empty:
             return
         mentioned = [v for v in part.variables if any(v in fact.free for fact in facts)]
@@ -72,7 +62,7 @@ class Splitting:
         variable = mentioned[0]
         part = part._replace(variables=(*[v for v in part.variables if v != variable], variable))
         kind = sort_name(variable.sort)
-        if kind == "List" or self._evaluator.sorts.constructors(variable.sort):
+        if kind == "List" or self._sorts.constructors(variable.sort):
             yield from self.by_constructor(part, variable)
             return
         for fact in facts:
@@ -83,8 +73,7 @@ class Splitting:
         if kind == "Real":
             yield from self._samples(part, variable)
         elif _is_a_ray(part, facts) or (
-            part.stretch > _LAST_COSTLY_STRETCH
-            and not self._evaluator.simplifier.is_total(part.guard)
+            part.stretch > _LAST_COSTLY_STRETCH and not self._simplifier.is_total(part.guard)
         ):
             yield None
         elif is_number(variable.sort):
@@ -96,16 +85,16 @@ class Splitting:
     def _samples(self, part: Part, variable: Variable) -> Iterator[Part | None]:
         """The reals cannot be listed, but a witness may be among the sixtieths."""
         yield None
-        count = part_of(self._evaluator, variable, INT)
+        count = self._sorts.fresh(variable, INT)
         sample = Builtin("/", (count, number(60)), variable.sort)
         yield self.substituted(part, (*part.variables[:-1], count), {variable: sample})
 
     def _small_values(self, part: Part, variable: Variable) -> Iterator[Part]:
         """A witness may be the default value, or a set or bag with a few elements more."""
-        evaluator, sort, others = self._evaluator, variable.sort, part.variables[:-1]
-        yield self.substituted(part, others, {variable: constant(evaluator.default(sort), sort)})
+        sort, others = variable.sort, part.variables[:-1]
+        yield self.substituted(part, others, {variable: Literal(self._sorts.default(sort), sort)})
         if type(sort) is Container and part.stretch <= _LAST_COSTLY_STRETCH:
-            element, rest = (part_of(evaluator, variable, s) for s in (sort.element, sort))
+            element, rest = (self._sorts.fresh(variable, s) for s in (sort.element, sort))
             if sort.kind in ("Set", "FSet"):
                 first = Builtin("set", (element,), sort)
             else:
@@ -130,18 +119,19 @@ class Splitting:
         yield part._replace(guard=conjunction([negation(first), *kept]), stretch=2 * part.stretch)
 
     def by_constructor(self, part: Part, variable: Variable) -> Iterator[Part]:
-        evaluator, sort = self._evaluator, variable.sort
+        sort = variable.sort
         others = [v for v in part.variables if v != variable]
         if sort_name(sort) == "List":
-            fields = [part_of(evaluator, variable, s) for s in (element_sort(sort), sort)]
-            yield self.substituted(part, others, {variable: constant((), sort)})
+            fields = [self._sorts.fresh(variable, s) for s in (element_sort(sort), sort)]
+            yield self.substituted(part, others, {variable: Literal((), sort)})
             yield self.substituted(
                 part, others + fields, {variable: Builtin("|>", tuple(fields), sort)}
             )
-        for index, constructor in enumerate(evaluator.sorts.constructors(sort)):
-            fields = [part_of(evaluator, variable, s) for s in evaluator.sorts.fields(sort, index)]
-            value = evaluator.simplify(applied(constructor.symbol, fields))
-            yield self.substituted(part, others + fields, {variable: value})
+        for index in range(len(self._sorts.constructors(sort))):
+            fields, value = self._sorts.instance(variable, index)
+            yield self.substituted(
+                part, others + fields, {variable: self._simplifier.simplify(value)}
+            )
 
 
 def _factor(fact: Fact, variable: Variable) -> int:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeGuard
 
-from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.representation import Function, Value, ordered
+from wms_symbolic.errors import Position
+from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import (
     BOOL,
     FALSE,
@@ -46,6 +48,10 @@ def is_bool(sort: Sort) -> bool:
     return type(sort) is Named and sort.name == "Bool"
 
 
+def is_bag(sort: Sort) -> bool:
+    return sort_name(sort) in ("Bag", "FBag")
+
+
 def widest(sorts: Iterable[Sort]) -> Sort:
     """Of sorts that differ only by upcasts, the one in which the others lie."""
     first, *others = sorts
@@ -68,11 +74,12 @@ def is_operation(term: Term, operator: str) -> TypeGuard[Builtin]:
     return type(term) is Builtin and term.operator == operator
 
 
+def constant_value(term: Term) -> Value | None:
+    return term.value if type(term) is Literal else None
+
+
 def is_empty_list(term: Term) -> bool:
-    if type(term) is Literal:
-        value: Value = term.value
-        return type(value) is tuple and not value
-    return is_operation(term, "list") and not term.arguments
+    return constant_value(term) == () or (is_operation(term, "list") and not term.arguments)
 
 
 def number(value: int) -> Literal:
@@ -85,6 +92,11 @@ def predicate(operator: str, *arguments: Term) -> Builtin:
 
 def choice(condition: Term, then: Term, otherwise: Term, sort: Sort) -> Builtin:
     return Builtin("if", (condition, then, otherwise), sort, condition.at)
+
+
+def performed(operator: str, action: object, *arguments: Term, sort: Sort, at: Position) -> Builtin:
+    """An operation of this package's own, whose value is `action.perform(*arguments)`."""
+    return Builtin(operator, (Literal(action, BOOL), *arguments), sort, at)
 
 
 def disjunction(terms: Sequence[Term]) -> Term:
@@ -135,9 +147,23 @@ def parameters(sorts: Iterable[Sort], start: int = 0) -> tuple[Variable, ...]:
     return tuple([Variable(f"x{n}", sort) for n, sort in enumerate(sorts, start)])
 
 
-def in_order(variables: Iterable[Variable]) -> tuple[Variable, ...]:
-    return tuple(sorted(variables, key=lambda variable: variable.name))
+def literals(variables: Iterable[Variable], values: Iterable[Value]) -> dict[Variable, Term]:
+    return {v: Literal(value, v.sort) for v, value in zip(variables, values, strict=True)}
 
 
-def free_in_order(term: Term) -> tuple[Variable, ...]:
-    return in_order(free_variables(term))
+def free_in_order(*terms: Term, bound: Iterable[Variable] = ()) -> tuple[Variable, ...]:
+    """The free variables apart from `bound`, in an order that is the same in every process."""
+    free = {variable for term in terms for variable in free_variables(term)}.difference(bound)
+    return tuple(sorted(free, key=lambda variable: (variable.name, sort_text(variable.sort))))
+
+
+def function_body(function: Function) -> Term:
+    """The body of the function's lambda, with an `if` for each update."""
+    code = function.code.term
+    assert isinstance(code.sort, Arrow)
+    body, sort = code.body, code.sort.codomain
+    for key in reversed(ordered(function.table)):
+        pairs = zip(code.variables, key if len(code.variables) > 1 else [key], strict=True)
+        test = conjunction([predicate("==", v, Literal(part, v.sort)) for v, part in pairs])
+        body = choice(test, Literal(function.table[key], sort), body, sort)
+    return body

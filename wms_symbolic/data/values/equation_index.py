@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from wms_symbolic.data.values.building import NUMBERS, domain_of, is_number
-from wms_symbolic.data.values.representation import Opaque, Value
+from wms_symbolic.data.values.representation import Opaque
 from wms_symbolic.language.trees.terms import (
     BOOL,
     REAL,
@@ -20,12 +21,12 @@ from wms_symbolic.language.trees.terms import (
     Symbol,
     Term,
 )
-from wms_symbolic.language.trees.traversal import children, spine
+from wms_symbolic.language.trees.traversal import children, spine, subterms
 
 
 class Equations:
     def __init__(self, data: DataSpecification) -> None:
-        self._data = data
+        self.data = data
         self._by_symbol: dict[Symbol, list[Equation]] = {}
         self._callees: dict[Symbol, set[Symbol]] = {}
         self._reached: dict[Symbol, set[Symbol]] = {}
@@ -47,12 +48,18 @@ class Equations:
         """mCRL2's own equations come first, so a user's is asked only where those are stuck."""
         if not left.arguments:
             return False
-        sort, data = left.arguments[0].sort, self._data
         if left.operator not in ("==", "<", "<="):
             return left.operator not in ("if", "&&", "||", "=>")
-        if type(sort) is Named and sort.name in data.constructors.keys() - data.structs:
+        if self.is_users(left.arguments[0].sort):
             return True
-        return any(self.constructor(symbol) is None for symbol in _symbols([left]))
+        return any(self.constructor(symbol) is None for symbol in symbols([left]))
+
+    def is_users(self, sort: Sort) -> bool:
+        """Whether it is a user's sort but no struct, so that only equations compare its values."""
+        data = self.data
+        return (
+            type(sort) is Named and sort.name in data.constructors and sort.name not in data.structs
+        )
 
     def comparison(self, operator: str, sort: Sort) -> Symbol:
         """The symbol under which a user's equations for `==`, `<` or `<=` are kept."""
@@ -70,8 +77,7 @@ class Equations:
 
     def constructor(self, symbol: Symbol) -> int | None:
         """The index of a constructor in its sort."""
-        sort = symbol.sort.codomain if type(symbol.sort) is Arrow else symbol.sort
-        if type(sort) is Named:
+        if type(sort := _result(symbol)) is Named:
             for index, declared in self._constructors.get((sort.name, symbol.name), ()):
                 if declared is symbol or declared == symbol:
                     return index
@@ -87,7 +93,7 @@ class Equations:
     @cached_property
     def _constructors(self) -> dict[tuple[str, str], list[tuple[int, Symbol]]]:
         found: dict[tuple[str, str], list[tuple[int, Symbol]]] = {}
-        for name, constructors in self._data.constructors.items():
+        for name, constructors in self.data.constructors.items():
             for index, (symbol, _, _) in enumerate(constructors):
                 found.setdefault((name, symbol.name), []).append((index, symbol))
         return found
@@ -105,7 +111,7 @@ class Equations:
         if len(domain) != 1 or type(domain[0]) is not Named:
             return []
         found: list[tuple[int, int | None]] = []
-        for index, constructor in enumerate(self._data.constructors.get(domain[0].name, ())):
+        for index, constructor in enumerate(self.data.constructors.get(domain[0].name, ())):
             for field, named in [
                 *enumerate(constructor.projections),
                 (None, constructor.recogniser),
@@ -120,19 +126,18 @@ class Equations:
 
     @cached_property
     def _opaque_sorts(self) -> set[str]:
-        names = {name for name, constructors in self._data.constructors.items() if not constructors}
+        names = {name for name, constructors in self.data.constructors.items() if not constructors}
         names.update([s.name for s in map(_result, self._uninterpreted) if type(s) is Named])
         return names if names.isdisjoint(NUMBERS) else names.union(NUMBERS)
 
     @cached_property
     def _undefined(self) -> set[Symbol]:
-        return set(self._data.maps).difference(self._by_symbol)
+        return set(self.data.maps).difference(self._by_symbol)
 
     def shows_unknown(self, term: Term) -> bool:
         """Whether the term is a map without any equation, or a call of one."""
         if type(term) is Literal:
-            value: Value = term.value
-            return type(value) is Opaque
+            return type(term.value) is Opaque
         return type(head := spine(term)[0]) is Symbol and head in self._undefined
 
     def may_be_opaque(self, sort: Sort) -> bool:
@@ -141,13 +146,13 @@ class Equations:
     def is_opaque(self, symbol: Symbol) -> bool:
         """Whether an application that no equation reduces is a value."""
         result = _result(symbol)
-        abstract = type(result) is Named and self._data.constructors.get(result.name) == ()
+        abstract = type(result) is Named and self.data.constructors.get(result.name) == ()
         return (abstract and not self.accessors(symbol)) or symbol in self._uninterpreted
 
     @cached_property
     def _function_patterns(self) -> set[tuple[Symbol, int]]:
         found = set()
-        pending = [p for equation in self._data.equations for p in spine(equation.left)[1]]
+        pending = [p for equation in self.data.equations for p in spine(equation.left)[1]]
         while pending:
             pattern = pending.pop()
             head, arguments = spine(pattern)
@@ -177,20 +182,13 @@ class Equations:
 
     def _called_by(self, symbol: Symbol) -> set[Symbol]:
         if symbol not in self._callees:
-            found = _symbols([part for e in self.of(symbol) for part in (e.condition, e.right)])
+            found = symbols([part for e in self.of(symbol) for part in (e.condition, e.right)])
             self._callees[symbol] = found & self._by_symbol.keys()
         return self._callees[symbol]
 
 
-def _symbols(pending: list[Term]) -> set[Symbol]:
-    found = set()
-    while pending:
-        term = pending.pop()
-        if type(term) is Symbol:
-            found.add(term)
-        else:
-            pending += children(term)
-    return found
+def symbols(terms: Iterable[Term]) -> set[Symbol]:
+    return {part for term in terms for part in subterms(term) if type(part) is Symbol}
 
 
 def _widest(sort: Sort) -> Sort:

@@ -27,9 +27,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn, Protocol, TypeAlias
 
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.trees.terms import BOOL, Arrow, Binder, Sort, Symbol
+from wms_symbolic.language.trees.terms import BOOL, Arrow, Binder, Sort, Symbol, Variable
 
 Value: TypeAlias = Any
+Environment: TypeAlias = Mapping[Variable, Value]
 
 
 class Code(Protocol):
@@ -38,6 +39,8 @@ class Code(Protocol):
     # The map and arguments that name the function, where equations match on those.
     made: Opaque | None
     name: str | None
+    # Whether it only stands for the default of a function that is held as a table.
+    is_default: bool
 
     def at(self, key: Value) -> Value: ...
 
@@ -85,6 +88,10 @@ class Function:
     @property
     def base(self) -> Function:
         return self.table.code.function
+
+    @property
+    def is_tabulated(self) -> bool:
+        return self.table.code.is_default
 
     def __call__(self, *arguments: Value) -> Value:
         return self.table[arguments[0] if len(arguments) == 1 else arguments]

@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from itertools import combinations, product
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from itertools import combinations, count, product
+from typing import Protocol
 
 from wms_symbolic.data.values.building import NUMBERS, applied, domain_of
-from wms_symbolic.data.values.literals import constant
-from wms_symbolic.data.values.representation import Bag, Opaque, Value
+from wms_symbolic.data.values.equation_index import Equations
+from wms_symbolic.data.values.representation import Bag, Function, Opaque, Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.printing import sort_text
-from wms_symbolic.language.trees.terms import Arrow, Constructor, Container, Named, Sort, Symbol
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.language.trees.terms import (
+    Arrow,
+    Constructor,
+    Container,
+    Literal,
+    Named,
+    Sort,
+    Symbol,
+    Term,
+    Variable,
+)
 
 # A set over a sort up to this size is always held by its elements.
 LISTABLE = 1 << 16
+
+# A function with no more arguments than this is held as a table, which makes it canonical.
+SMALL_DOMAIN = 256
 
 # No more values than this are ever put in one list.
 MOST_VALUES = 1 << 22
@@ -33,13 +43,22 @@ COMPLEMENT = "complement"
 # Not among the doubts of any sort, since a stuck term of every sort can be carried.
 CARRIED = "carried"
 
-_NO_DOUBTS: frozenset[str] = frozenset()
+
+class _Maker(Protocol):
+    """Only evaluation can make a function, or apply a constructor that equations rewrite."""
+
+    def value(self, term: Term) -> Value: ...
+    def tabulated(self, sort: Arrow, entries: Iterable[tuple[Value, Value]]) -> Function: ...
 
 
 class Sorts:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._data = evaluator.data
+    def __init__(self, equations: Equations, arisen: set[str], maker: _Maker) -> None:
+        """`arisen` collects the doubts to which some value has given cause."""
+        self.equations = equations
+        self.arisen = arisen
+        self._maker = maker
+        self._data = equations.data
+        self._variables = count(1)
         self._sizes: dict[Sort, int | None] = {}
         self._counting: frozenset[Sort] = frozenset()
         self._values: dict[Sort, tuple[Value, ...]] = {}
@@ -60,10 +79,6 @@ class Sorts:
     def is_struct(self, sort: Sort) -> bool:
         return type(sort) is Named and sort.name in self._data.structs
 
-    def is_abstract(self, sort: Sort) -> bool:
-        """Whether it is a user's sort without constructors."""
-        return type(sort) is Named and self._data.constructors.get(sort.name) == ()
-
     def fields(self, sort: Sort, index: int) -> tuple[Sort, ...]:
         constructor = self.constructors(sort)[index]
         return domain_of(constructor.symbol.sort) if constructor.projections else ()
@@ -71,7 +86,17 @@ class Sorts:
     def make(self, sort: Sort, index: int, fields: Sequence[Value] = ()) -> Value:
         return index if self.is_enumeration(sort) else (index, *fields)
 
+    def fresh(self, origin: Variable, sort: Sort) -> Variable:
+        """A new variable, which messages call by the name of `origin`."""
+        return Variable(f"{origin.name.partition('@')[0]}@{next(self._variables)}", sort, origin.at)
+
+    def instance(self, variable: Variable, index: int) -> tuple[list[Variable], Term]:
+        """New variables for the fields of a constructor, and the constructor applied to them."""
+        fields = [self.fresh(variable, sort) for sort in self.fields(variable.sort, index)]
+        return fields, applied(self.constructors(variable.sort)[index].symbol, fields)
+
     def size(self, sort: Sort) -> int | None:
+        """How many values the sort has; None if that is infinite or unknown."""
         if sort not in self._sizes:
             outer = self._counting
             if sort in outer:
@@ -87,6 +112,10 @@ class Sorts:
         size = self.size(sort)
         return size is not None and size <= limit
 
+    def is_small_domain(self, domain: Sequence[Sort]) -> bool:
+        size = self.product_size(domain)
+        return size is not None and size <= SMALL_DOMAIN
+
     def product_size(self, sorts: Sequence[Sort]) -> int | None:
         sizes = [self.size(sort) for sort in sorts]
         return None if None in sizes else math.prod(filter(None, sizes))
@@ -96,12 +125,12 @@ class Sorts:
             case Named("Bool"):
                 return 2
             case Named():
-                count = len(self.constructors(sort))
-                sizes = [self.product_size(self.fields(sort, i)) for i in range(count)]
+                indices = range(len(self.constructors(sort)))
+                sizes = [self.product_size(self.fields(sort, i)) for i in indices]
                 if not sizes or None in sizes:
                     return None
                 total = sum(filter(None, sizes))
-                if total <= LISTABLE and self._evaluator.equations.rewrites_constructors(sort):
+                if total <= LISTABLE and self.equations.rewrites_constructors(sort):
                     return len(self._list(sort))
                 return total
             case Container("Set" | "FSet", element):
@@ -141,17 +170,15 @@ class Sorts:
                 return tuple([frozenset(c) for n in sizes for c in combinations(elements, n)])
             case Arrow(domain, codomain):
                 keys = self.keys(domain)
-                tabulated = self._evaluator.closures.tabulated
+                tabulated = self._maker.tabulated
                 rows = product(self.values(codomain), repeat=len(keys))
                 return tuple([tabulated(sort, zip(keys, row, strict=True)) for row in rows])
 
     def _construct(self, sort: Sort, index: int, fields: Sequence[Value]) -> Value:
-        if not self._evaluator.equations.rewrites_constructors(sort):
+        if not self.equations.rewrites_constructors(sort):
             return self.make(sort, index, fields)
-        arguments = list(map(constant, fields, self.fields(sort, index)))
-        return self._evaluator.interpreter.value(
-            applied(self.constructors(sort)[index].symbol, arguments)
-        )
+        arguments = list(map(Literal, fields, self.fields(sort, index)))
+        return self._maker.value(applied(self.constructors(sort)[index].symbol, arguments))
 
     def default(self, sort: Sort, entered: frozenset[Sort] = frozenset()) -> Value:
         """The value that mCRL2 picks for a `glob`; None if each contains one of `entered`."""
@@ -168,7 +195,7 @@ class Sorts:
                 return Bag()
             case Arrow(_, codomain):
                 usable = self.default(codomain, entered) is not None
-                return self._evaluator.closures.tabulated(sort, ()) if usable else None
+                return self._maker.tabulated(sort, ()) if usable else None
         if sort in entered:
             return None
         constructors = self.constructors(sort)
@@ -181,8 +208,8 @@ class Sorts:
             return None
         for symbol in self._data.maps:
             if symbol.sort == sort:
-                return self._evaluator.interpreter.value(symbol)
-        self._evaluator.doubts.add(OPAQUE)
+                return self._maker.value(symbol)
+        self.arisen.add(OPAQUE)
         return Opaque(Symbol(f"any_{sort_text(sort)}", sort), ())
 
     def doubts(self, sort: Sort) -> frozenset[str]:
@@ -191,7 +218,7 @@ class Sorts:
         if doubts is None:
             found: set[str] = set()
             self._collect_doubts(sort, found, set())
-            doubts = self._doubts[sort] = frozenset(found) or _NO_DOUBTS
+            doubts = self._doubts[sort] = frozenset(found)
         return doubts
 
     def _collect_doubts(self, sort: Sort, found: set[str], seen: set[Sort]) -> None:
@@ -200,10 +227,10 @@ class Sorts:
         seen.add(sort)
         parts: list[Sort] = []
         match sort:
-            case Named(name):
-                if name in self._data.constructors and name not in self._data.structs:
+            case Named():
+                if self.equations.is_users(sort):
                     found.add(USER_EQUALITY)
-                if self._evaluator.equations.may_be_opaque(sort):
+                if self.equations.may_be_opaque(sort):
                     found.add(OPAQUE)
                 for index in range(len(self.constructors(sort))):
                     parts += self.fields(sort, index)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
-from wms_symbolic.data.values.representation import NoValue, Value
+from wms_symbolic.data.values.representation import Function, NoValue, Value
 from wms_symbolic.errors import EvaluationError, Position
 from wms_symbolic.language.trees.terms import Term
 
@@ -89,3 +89,11 @@ def demand(result: Value) -> Value:
     if type(result) is Residue:
         raise error_for(result) from None
     return result
+
+
+def assembled(parts: tuple[Value, ...] | Function) -> Value:
+    """The list, constructor value or function with these parts, of which some may be stuck."""
+    for part in parts.table.values() if isinstance(parts, Function) else parts:
+        if type(part) is Residue:
+            return Residue(None, part.cause, parts)
+    return parts

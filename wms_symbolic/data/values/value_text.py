@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from wms_symbolic.data.operations.closures import SMALL_DOMAIN
-from wms_symbolic.data.rewriting.simplification import function_body
-from wms_symbolic.data.values.building import applied, domain_of, element_sort, is_number
-from wms_symbolic.data.values.literals import constant
+from wms_symbolic.data.values.building import (
+    applied,
+    constant_value,
+    domain_of,
+    element_sort,
+    function_body,
+    is_number,
+)
 from wms_symbolic.data.values.representation import (
     Bag,
     Complement,
@@ -18,7 +22,7 @@ from wms_symbolic.data.values.representation import (
     Value,
     ordered,
 )
-from wms_symbolic.data.values.sort_values import Sorts
+from wms_symbolic.data.values.sort_values import SMALL_DOMAIN, Sorts
 from wms_symbolic.language.trees import printing
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -95,7 +99,7 @@ def _application(made: Opaque) -> Term:
     values = made.arguments
     while values:
         domain = domain_of(term.sort)
-        term, values = applied(term, list(map(constant, values, domain))), values[len(domain) :]
+        term, values = applied(term, list(map(Literal, values, domain))), values[len(domain) :]
     return term
 
 
@@ -117,10 +121,10 @@ def _function_term(sorts: Sorts, function: Function, sort: Sort) -> Term:
         # The commonest value makes for the fewest updates.
         table = {key: table[key] for key in sorts.values(sort.domain[0])}
         usual = Counter(table.values()).most_common(1)[0][0]
-        term = Binder("lambda", code.term.variables, constant(usual, sort.codomain), sort)
+        term = Binder("lambda", code.term.variables, Literal(usual, sort.codomain), sort)
         table = {key: value for key, value in table.items() if value != usual}
     for key in reversed(ordered(table)):
-        update = (term, constant(key, sort.domain[0]), constant(table[key], sort.codomain))
+        update = (term, Literal(key, sort.domain[0]), Literal(table[key], sort.codomain))
         term = Builtin("update", update, sort)
     return term
 
@@ -139,7 +143,7 @@ def _spelled(sorts: Sorts, term: Term) -> Term:
         if type(value) is Function:
             return _spelled(sorts, _function_term(sorts, value, term.sort))
         if not isinstance(value, (int, tuple, frozenset, Bag, Comprehension, Opaque)):
-            parts = [constant(n, term.sort) for n in (value.numerator, value.denominator)]
+            parts = [Literal(n, term.sort) for n in (value.numerator, value.denominator)]
             return _spelled(sorts, Builtin("/", tuple(parts), term.sort))
         return Symbol(value_text(sorts, value, term.sort), term.sort)
     if type(term) is Builtin and term.operator.startswith("@"):
@@ -150,7 +154,7 @@ def _spelled(sorts: Sorts, term: Term) -> Term:
 
 
 def _in_users_words(sorts: Sorts, term: Builtin) -> Term:
-    values: list[Value] = [a.value if type(a) is Literal else None for a in term.arguments]
+    values: list[Value] = list(map(constant_value, term.arguments))
     subject = term.arguments[0] if values else term
     match term.operator:
         case "@stuck" | "@opaque":

@@ -60,7 +60,7 @@ class Variable:
 
 @dataclass(frozen=True, slots=True)
 class Literal:
-    value: bool | int
+    value: typing.Any  # as read, a Boolean or a whole number; `data` puts any value here
     sort: Sort
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 

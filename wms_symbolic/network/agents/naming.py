@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.building import constant_value
 from wms_symbolic.errors import NOWHERE
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.agents.continuations import Routine

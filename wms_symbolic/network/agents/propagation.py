@@ -7,9 +7,9 @@ term, so one that has no value is an error only where it is used.
 from collections.abc import Mapping
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.literals import constant, constant_value
+from wms_symbolic.data.values.building import constant_value
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.language.trees.terms import FALSE, Term, Variable
+from wms_symbolic.language.trees.terms import FALSE, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.network.agents.flowcharts import Flowchart
 from wms_symbolic.network.agents.sums import Tidier
@@ -127,7 +127,7 @@ def _constants(chart: Flowchart, known: _Known, evaluator: Evaluator) -> dict[Va
         if (value := values[index]) is not None:
             constants[variable] = value
         elif evaluator.size(variable.sort) == 1:
-            constants[variable] = constant(evaluator.values(variable.sort)[0], variable.sort)
+            constants[variable] = Literal(evaluator.values(variable.sort)[0], variable.sort)
     return constants
 
 

@@ -14,7 +14,6 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.literals import constant
 from wms_symbolic.errors import NOWHERE, InputError, Position
 from wms_symbolic.language.trees.processes import (
     Action,
@@ -51,7 +50,7 @@ class Globals(dict[Variable, Term]):
 
     def __init__(self, variables: tuple[Variable, ...], evaluator: Evaluator) -> None:
         sorts = dict.fromkeys(variable.sort for variable in variables)
-        values = {sort: constant(evaluator.default(sort), sort) for sort in sorts}
+        values = {sort: Literal(evaluator.default(sort), sort) for sort in sorts}
         super().__init__({variable: values[variable.sort] for variable in variables})
 
 

@@ -5,16 +5,8 @@ from dataclasses import replace
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.building import is_number
-from wms_symbolic.data.values.literals import constant
 from wms_symbolic.language.trees.processes import Action
-from wms_symbolic.language.trees.terms import (
-    FALSE,
-    TRUE,
-    Builtin,
-    Sort,
-    Term,
-    Variable,
-)
+from wms_symbolic.language.trees.terms import FALSE, TRUE, Builtin, Literal, Sort, Term, Variable
 from wms_symbolic.language.trees.traversal import children, conjunction, conjuncts, free_variables
 from wms_symbolic.language.trees.upcasts import fits
 from wms_symbolic.network.agents.continuations import has_at_most
@@ -88,7 +80,7 @@ class Tidier:
             size = self._evaluator.size(variable.sort)
             if size is None or size > budget or not _selects(variable, summand):
                 continue
-            values = [constant(v, variable.sort) for v in self._evaluator.values(variable.sort)]
+            values = [Literal(v, variable.sort) for v in self._evaluator.values(variable.sort)]
             solved = [self._solved(self.specialised(summand, {variable: v})) for v in values]
             cases = [case for case in solved if case]
             whole = self._touched(summand)

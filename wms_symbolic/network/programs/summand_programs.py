@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.plans import Bind, Plan
-from wms_symbolic.data.values.literals import constant, constant_value
+from wms_symbolic.data.values.building import constant_value
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import CARRIED
 from wms_symbolic.data.values.stuck import fail
@@ -165,7 +165,7 @@ class Program:
     @cached_property
     def plan(self) -> Plan:
         plan = self._code.plan
-        known = [Bind(variable, constant(value, variable.sort)) for variable, value in self._fixed]
+        known = [Bind(variable, Literal(value, variable.sort)) for variable, value in self._fixed]
         return Plan((*known, *plan.steps), plan.cost) if known else plan
 
     @cached_property

@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from wms_symbolic.data.values.building import is_operation
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.building import constant_value, is_operation
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import Builtin, Term, Variable
 from wms_symbolic.language.trees.traversal import operands, substitute

@@ -6,7 +6,7 @@ from math import prod
 from typing import TypeAlias
 
 from wms_symbolic.data.plans import Bind, Each, Plan, Test
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.building import constant_value
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import (
@@ -264,7 +264,7 @@ class Interpreter:
 
     def _new_map(self, symbol: Symbol, application: Apply) -> Operation:
         algebra, evaluator, sort = self._algebra, self._evaluator, application.sort
-        index = evaluator.constructor_index(symbol)
+        index = evaluator.equations.free_constructor(symbol)
         shape = algebra.shapes.of(sort)
         if index is not None and shape is not None:
             return partial(self._builtins.construct, shape, index)

@@ -6,8 +6,7 @@ try every table that is too short for `table . 3`. The condition `3 >= #table` c
 
 from collections.abc import Collection
 
-from wms_symbolic.data.values.building import choice, disjunction, number, predicate
-from wms_symbolic.data.values.literals import constant_value
+from wms_symbolic.data.values.building import choice, constant_value, disjunction, number, predicate
 from wms_symbolic.language.trees.terms import (
     BOOL,
     FALSE,

@@ -12,18 +12,14 @@ A label can show any stuck term. A state cannot hold one that is wrapped anew at
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
-from wms_symbolic.data.rewriting.residues import assembled
 from wms_symbolic.data.values.building import is_operation, sort_name
 from wms_symbolic.data.values.representation import Function, Opaque, Value
-from wms_symbolic.data.values.sort_values import CARRIED
-from wms_symbolic.data.values.stuck import Residue, Stuck, error_for
+from wms_symbolic.data.values.sort_values import CARRIED, Sorts
+from wms_symbolic.data.values.stuck import Residue, Stuck, assembled, error_for
+from wms_symbolic.data.values.value_text import term_text
 from wms_symbolic.language.trees.terms import Builtin, Literal, Named, Symbol, Term
 from wms_symbolic.language.trees.traversal import children, spine, subterms
-
-if TYPE_CHECKING:
-    from wms_symbolic.data.evaluator import Evaluator
 
 _LONGEST_TEXT = 1000
 
@@ -34,13 +30,13 @@ _MOST_OPERATIONS = 8
 class Carrier:
     """`passed`, `stored` and `shown` make the interpreter's result a value, or raise Stuck."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
+    def __init__(self, sorts: Sorts) -> None:
+        self._sorts = sorts
 
     @property
     def is_active(self) -> bool:
         """Whether any stuck term has been carried."""
-        return CARRIED in self._evaluator.doubts
+        return CARRIED in self._sorts.arisen
 
     def passed(self, result: Value) -> Value:
         """Its stuck terms must have been carried to here."""
@@ -63,11 +59,11 @@ class Carrier:
         if result.term is not None and accepts(result):
             if result.carried is not None:
                 return result.carried
-            text = self._evaluator.term_text(result.term)
+            text = term_text(self._sorts, result.term)
             if len(text) <= _LONGEST_TEXT:
                 kept = result.at(result.cause.at)
                 kept.carried = Opaque(Symbol(text, result.term.sort, result.cause.at), (), kept)
-                self._evaluator.doubts.add(CARRIED)
+                self._sorts.arisen.add(CARRIED)
                 return kept.carried
         raise error_for(result) from None
 
@@ -76,14 +72,14 @@ class Carrier:
         term = residue.term
         assert term is not None
         is_short = _operations(term) <= _MOST_OPERATIONS
-        if sort_name(term.sort) in self._evaluator.data.constructors:
+        if sort_name(term.sort) in self._sorts.equations.data.constructors:
             return is_short or not any(is_operation(part, "if") for part in subterms(term))
         if residue.cause.is_meant and is_short:
             return True
         head, arguments = spine(term)
         if type(term) is Builtin:
             arguments = term.arguments
-        is_field = type(head) is Symbol and bool(self._evaluator.equations.accessors(head))
+        is_field = type(head) is Symbol and bool(self._sorts.equations.accessors(head))
         is_first = all(type(argument) is Literal for argument in arguments)
         return type(term.sort) is Named and (is_field or is_first)
 
