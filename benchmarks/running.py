@@ -132,7 +132,7 @@ class Bench:
         once = partial(ours.answer, job, Limits(timeout, self._options.memory))
         repeats = _START_UP_REPEATS if row.table == START_UP else self._options.repeats
         outcome = median(once(), once, repeats)
-        answers = [str(outcome.states)] if job.counting else map(str, outcome.verdicts)
+        answers = [str(outcome.states)] if job.counting else map(str, outcome.verdicts.values())
         answer = " ".join(answers).lower() if outcome.status == "done" else ""
         return Measurement(
             outcome.status, answer, outcome.seconds, outcome.memory, message=outcome.message

@@ -36,6 +36,19 @@ def available_memory(root: str = "/") -> int:
     return min([psutil.virtual_memory().available, *(free for _, free in _group_memory(root))])
 
 
+def resident_memory(pid: int | None = None, below: bool = False) -> int:
+    """The bytes in use by a process, by default this one, or by all `below` it. Any may be gone."""
+    import psutil
+
+    total = 0
+    with suppress(psutil.Error):
+        top = psutil.Process(pid)
+        for process in top.children(recursive=True) if below else [top]:
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+    return total
+
+
 def total_memory(root: str = "/") -> int:
     """The bytes that there are, in use or not. Unlike `available_memory`, it is quick."""
     if sys.platform == "win32":

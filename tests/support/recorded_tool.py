@@ -2,7 +2,7 @@
 
 A binary file is replaced by a token. To record anew, with mCRL2 on PATH, remove calls.json and run
 
-    RECORD_MCRL2=$(dirname $(which lpsreach)) pytest tests/experiments/test_compare.py
+    RECORD_MCRL2=$(dirname $(which lpsreach)) pytest tests/batch/test_compare.py
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import json
 import os
 import sys
 
-CALLS = os.path.join(os.path.dirname(__file__), "..", "experiments", "recorded", "calls.json")
+CALLS = os.path.join(os.path.dirname(__file__), "..", "batch", "recorded", "calls.json")
 BY_MACHINE = "--memory-limit=", "--initial-ratio="
 
 

@@ -1,7 +1,7 @@
 """Reads the command line with Typer, and runs the command under the watchdog.
 
-A command is a function `name(session, ...) -> exit code` in `commands/name.py`. Its docstring is
-its help, and it gets the options of `Settings` beside its own.
+A command is a function `name(session, ...) -> exit code` in `commands/name_command.py`, named in
+COMMANDS. Its docstring is its help, and it gets the options of `Settings` beside its own.
 """
 
 import inspect
@@ -17,6 +17,8 @@ import typer
 from wms_symbolic import __version__
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Settings
+from wms_symbolic.cli.session import Session
+from wms_symbolic.errors import InputError
 
 COMMANDS = (
     "reach",
@@ -98,9 +100,14 @@ def _watched(command: Callable[..., int], arguments: Sequence[str]) -> Callable[
         from wms_symbolic.cli.watchdog import watch
 
         settings = Settings(*map(given.pop, Settings._fields))
-        engine = given.get("engine")
-        limited = command.__name__ not in _DELEGATING
-        raise SystemExit(watch(lambda s: command(s, **given), settings, arguments, engine, limited))
+        engine, limited = given.get("engine"), command.__name__ not in _DELEGATING
+
+        def work(session: Session) -> int:
+            if [*given.values(), *(given.get("files") or ())].count("-") > 1:
+                raise InputError("only one file can be `-`, the standard input")
+            return command(session, **given)
+
+        raise SystemExit(watch(work, settings, arguments, engine, limited))
 
     invoke.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     invoke.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}

@@ -1,10 +1,12 @@
 """What a running command tells the watchdog, which alone writes to the terminal."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from wms_symbolic.cli import codes
 from wms_symbolic.errors import LimitReached, TimedOut
-from wms_symbolic.system.monitor import Progress
+
+if TYPE_CHECKING:
+    from wms_symbolic.system.monitor import Progress
 
 
 class Text(NamedTuple):
@@ -39,4 +41,4 @@ class End(NamedTuple):
         return cls(codes.LIMIT, str(limit), timed_out=isinstance(limit, TimedOut))
 
 
-Message: TypeAlias = Text | Draft | Progress | End
+Message: TypeAlias = "Text | Draft | Progress | End"

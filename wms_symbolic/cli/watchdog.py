@@ -14,7 +14,7 @@ from wms_symbolic.cli.console import Console
 from wms_symbolic.cli.messages import Draft, End, Message, Text
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.session import Session
-from wms_symbolic.cli.workers import Command, start
+from wms_symbolic.cli.workers import Command, working
 from wms_symbolic.errors import InputError, LimitReached
 from wms_symbolic.system.monitor import Monitor, Progress
 
@@ -45,15 +45,12 @@ def watch(
     inbox: SimpleQueue[Message] = SimpleQueue()
     signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED, "interrupted")))
     session = Session(settings, arguments, monitor, inbox.put)
-    worker = start(session, command, engine)
-    try:
-        return _Watchdog(monitor, worker.pid, console).follow(inbox)
-    finally:
-        worker.stop()
+    with working(session, command, engine) as pid:
+        return _Watchdog(monitor, pid, console).follow(inbox)
 
 
 class _Watchdog:
-    def __init__(self, monitor: Monitor, pid: int, console: Console) -> None:
+    def __init__(self, monitor: Monitor, pid: int | None, console: Console) -> None:
         self._monitor = monitor
         self._pid = pid
         self._console = console
@@ -89,13 +86,9 @@ class _Watchdog:
                 continue
 
     def _limit_past_grace(self) -> LimitReached | None:
-        import psutil
-
         monitor = self._monitor
         try:
-            monitor.enforce()
-            if psutil.Process(self._pid).memory_info().rss > monitor.memory_limit:
-                raise monitor.out_of_memory()
+            monitor.enforce(self._pid)
         except LimitReached as limit:
             self._overdue = self._overdue or monitor.seconds + _GRACE
             return limit if monitor.seconds >= self._overdue else None

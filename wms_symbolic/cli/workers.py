@@ -1,18 +1,22 @@
-"""Runs a command beside the watchdog: in a thread, or in a process."""
+"""Runs a command beside the watchdog: in a thread or a process, and tells how it has ended."""
 
 import os
+import signal
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NoReturn, TypeAlias
 
 from wms_symbolic import machine
+from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.messages import End, Message
 from wms_symbolic.cli.session import Session
-from wms_symbolic.recursion import start_deep, start_thread
+from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic.recursion import start_deep, start_thread, too_deep
 
 Command: TypeAlias = Callable[[Session], int]
 
@@ -20,52 +24,63 @@ _RELAY_STACK = 1 << 18
 _REPORT_SECONDS = 0.05
 
 
-class ThreadWorker:
-    """Enough wherever long operations let other threads run, as OxiDD's do."""
+@contextmanager
+def working(session: Session, command: Command, engine: str | None) -> Iterator[int | None]:
+    """Runs the command meanwhile, and gives the number of its process if it has its own.
 
-    def __init__(self, session: Session, command: Command) -> None:
-        self.pid = os.getpid()
-        start_deep(partial(session.run, command))
-
-    def stop(self) -> None:
-        """The thread ends with the process."""
-
-
-class ProcessWorker:
-    """For CUDD, whose operations hold the interpreter's lock; and for a `ulimit` on memory, since
-    both engines end the process if an allocation fails.
-
-    The child's messages come through a pipe, and are passed on as if the session ran here.
+    A thread starts faster, and does wherever long operations let other threads run, as OxiDD's do.
+    CUDD's hold the interpreter's lock. And under a `ulimit`, both engines end their process if an
+    allocation fails. A child's messages come through a pipe, as if the session ran here.
     """
+    if not hasattr(os, "fork") or (engine != "cudd" and machine.address_limit() is None):
+        start_deep(partial(_run, session, command))  # which ends with the process
+        yield None
+        return
+    reading, writing = os.pipe()
+    if (pid := os.fork()) == 0:
+        os.close(reading)
+        _serve(session, command, writing)
+    os.close(writing)
+    start_thread(partial(_relay, session, reading), _RELAY_STACK)
+    try:
+        yield pid
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
 
-    def __init__(self, session: Session, command: Command) -> None:
-        reading, writing = os.pipe()
-        self.pid = os.fork()
-        if self.pid == 0:
-            os.close(reading)
-            _serve(session, command, writing)
-        os.close(writing)
-        start_thread(partial(_relay, session, reading), _RELAY_STACK)
 
-    def stop(self) -> None:
-        import signal
+def _run(session: Session, command: Command) -> None:
+    """Sends an End, whatever happens."""
+    try:
+        with exhaustion_as_limit(session.monitor):
+            end = End(command(session))
+    except LimitReached as limit:
+        end = End.at(limit)
+    except (InputError, RecursionError) as error:
+        end = _refusal(session, error if isinstance(error, InputError) else too_deep())
+    except BaseException as error:  # a panic in OxiDD is no Exception
+        message = f"internal error: {type(error).__name__}: {error}"
+        if session.settings.verbose > 1:
+            import traceback
 
-        os.kill(self.pid, signal.SIGKILL)
-        os.waitpid(self.pid, 0)
+            session.complain("".join(traceback.format_exception(error)))
+        session.complain(f"{message}\n  hint: this is a bug in wms-symbolic; -vv shows where it is")
+        end = End(codes.INTERNAL_ERROR, error={"message": message})
+    session.send(session.monitor.progress)
+    session.send(end)
 
 
-def start(session: Session, command: Command, engine: str | None) -> ThreadWorker | ProcessWorker:
-    """A thread starts faster, so a process is for where a thread would not do."""
-    if hasattr(os, "fork") and (engine == "cudd" or machine.address_limit() is not None):
-        return ProcessWorker(session, command)
-    return ThreadWorker(session, command)
+def _refusal(session: Session, error: InputError) -> End:
+    session.complain(error.text(traces=not session.settings.quiet))
+    fields: dict[str, object] = {"message": error.message, "hint": error.hint, "trace": error.trace}
+    if error.at is not None and error.at.source.text:
+        fields |= {"file": error.at.source.name, "line": error.at.line, "column": error.at.column}
+    return End(codes.BAD_INPUT, error={k: v for k, v in fields.items() if v is not None})
 
 
 def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
     """The child's life. If the parent is gone, the next report of progress ends it."""
     import pickle
-    import signal
-    import time
 
     def send(message: Message) -> None:
         with lock:
@@ -79,7 +94,7 @@ def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
         lock = threading.Lock()
         with open(descriptor, "wb") as pipe:
             session.send = send
-            ThreadWorker(session, command)
+            start_deep(partial(_run, session, command))
             while True:
                 time.sleep(_REPORT_SECONDS)
                 send(session.monitor.progress)

@@ -68,32 +68,32 @@ def _similar_file(name: str) -> str | None:
 
 
 def _pretty_printed(name: str, content: bytes, printer: str) -> bytes:
-    import subprocess
+    import shutil
     import tempfile
 
+    from wms_symbolic.other_programs import output_of
+
     binary = f"{name} is a binary mCRL2 file"
+    if shutil.which(printer) is None:
+        hint = f"put mCRL2's {printer} on PATH, or give the file as text"
+        raise InputError(f"{binary}, and reading it needs {printer}", None, hint)
     is_process = printer == "lpspp"
     command = [printer, "--format=internal"] if is_process else [printer]
+    failure = f"{binary}, but {printer} cannot read it"
     try:
         with tempfile.TemporaryDirectory() as folder:  # tracepp cannot read a pipe
             copy = os.path.join(folder, "input")
             with open(copy, "wb") as file:
                 file.write(content)
-            run = subprocess.run([*command, copy], capture_output=True, timeout=_PRINTER_SECONDS)
-    except FileNotFoundError:
-        hint = f"put mCRL2's {printer} on PATH, or give the file as text"
-        raise InputError(f"{binary}, and reading it needs {printer}", None, hint) from None
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise InputError(f"{binary}, and {printer} failed: {error}") from None
-    if run.returncode:
-        said = " ".join(run.stderr.decode(errors="replace").split())[:200]
-        raise InputError(f"{binary}, but {printer} cannot read it", None, said)
+            printed = output_of([*command, copy], _PRINTER_SECONDS, failure)
+    except OSError as error:
+        raise InputError(f"{failure}: {error}") from None
     if not is_process:
-        return run.stdout
+        return printed
     from wms_symbolic.language.linear_text import linear_text
 
     try:
-        return linear_text(run.stdout.decode(errors="replace")).encode()
+        return linear_text(printed.decode(errors="replace")).encode()
     except ValueError:
         hint = "use the lpspp of mCRL2 202607, or give the model as text"
         raise InputError(f"{binary}, and lpspp prints it in an unknown form", None, hint) from None

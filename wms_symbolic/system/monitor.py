@@ -56,9 +56,7 @@ class Monitor:
     def memory_limit(self) -> int:
         """In bytes."""
         if self._memory_limit is None:
-            import psutil
-
-            free = machine.available_memory() + psutil.Process().memory_info().rss
+            free = machine.available_memory() + machine.resident_memory()
             self._memory_limit = int(free * DEFAULT_SHARE)
         return self._memory_limit
 
@@ -92,13 +90,11 @@ class Monitor:
             largest = None
         self.progress = Progress(max(states, self.progress.states), nodes, rounds, largest)
 
-    def enforce(self) -> None:
-        """Raise LimitReached if a limit is passed."""
-        import psutil
-
+    def enforce(self, pid: int | None = None) -> None:
+        """Raise LimitReached if a limit is passed, by the process `pid` or this one."""
         if self.timeout is not None and self.seconds >= self.timeout:
             raise self.stopped(f"the time limit of {self.timeout:g} s was reached", TimedOut)
-        if psutil.Process().memory_info().rss > self.memory_limit:
+        if machine.resident_memory(pid) > self.memory_limit:
             raise self.out_of_memory()
 
     def out_of_addresses(self, limit: int) -> LimitReached:

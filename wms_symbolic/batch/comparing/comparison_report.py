@@ -45,15 +45,6 @@ def as_json(comparisons: Sequence[Comparison], whole: bool) -> dict[str, object]
     }
 
 
-def complaint(side: Side) -> str:
-    """Why the side has no answer, if it has none."""
-    if side.status == "done":
-        return ""
-    return (
-        f"{'error' if side.status in ('missing', 'failed', 'error') else 'stopped'}: {side.message}"
-    )
-
-
 def _rounded(counts: Comparison) -> bool:
     return bool(counts.mcrl2.answer) and not Count(counts.mcrl2.answer).exact
 

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from wms_symbolic.api.given_formulas import Formula
 from wms_symbolic.batch.comparing import mcrl2_tools as mcrl2
 from wms_symbolic.batch.comparing.printed_counts import Count, count_so_far, final_counts
 from wms_symbolic.batch.comparing.written_constants import text_with
@@ -27,6 +26,11 @@ class Side(NamedTuple):
     seconds: float | None = None
     memory: int | None = None
     message: str = ""
+
+    @property
+    def broke(self) -> bool:
+        """Whether something is wrong, as against a limit that stopped the run."""
+        return self.status in ("missing", "failed", "error")
 
 
 class Cause(NamedTuple):
@@ -59,19 +63,24 @@ class Comparison(NamedTuple):
         return True if ours.status == theirs.status == "done" else None
 
 
-def beside_tools(job: Job, limits: Limits, flags: Sequence[str] = ()) -> Iterator[Comparison]:
+def compare(
+    job: Job, limits: Limits, flags: Sequence[str] = (), log: Source | None = None
+) -> Iterator[Comparison]:
     """The count and then each formula, by us and by mCRL2. `flags` are for mcrl22lps.
 
-    Each process gets the same `limits` anew. mCRL2's times include linearising.
-    Raises InputError if the input is wrong or a tool is missing.
+    A `log` is saved output of lpsreach, which then does not run. Each process gets the same
+    `limits` anew. mCRL2's times include linearising. Raises InputError, also for a missing tool.
     """
+    if log is not None:
+        yield _beside_log(job, log, limits, flags)
+        return
     job.validate()
     needed = ["mcrl22lps", "lpsreach", *(["lps2pbes", "pbessolve"] if job.formulas else [])]
     if missing := [name for name in needed if shutil.which(name) is None]:
         hint = "add mCRL2's bin folder to PATH, or give saved lpsreach output with --log FILE"
         raise InputError(f"mCRL2's tools are not on PATH: {', '.join(missing)}", hint=hint)
     limits = limits.settled()
-    our_count = _our_side(job, None, limits)
+    our_count = our_side(job._replace(formulas=()), limits)
     linear = mcrl2.linearise(text_with(job.model, job.constants), flags, limits)
     counts = Comparison(None, our_count, _their_side([mcrl2.LPSREACH], linear, None, limits))
     if counts.agrees is False:
@@ -83,17 +92,16 @@ def beside_tools(job: Job, limits: Limits, flags: Sequence[str] = ()) -> Iterato
         solvers.insert(1 if few else 0, mcrl2.PBESSOLVESYMBOLIC)
     for formula in job.formulas:
         theirs = _their_side(solvers, linear, formula.source.text, limits)
-        yield Comparison(formula.name, _our_side(job, formula, limits), theirs)
+        yield Comparison(formula.name, our_side(job._replace(formulas=[formula]), limits), theirs)
 
 
-def beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str] = ()) -> Comparison:
-    """Our count beside the one in saved output of lpsreach. Raises InputError."""
+def _beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str]) -> Comparison:
     if job.formulas:
         hint = "leave out --log to run mCRL2's solvers"
         raise InputError("a log of lpsreach has no verdicts to compare formulas with", hint=hint)
     theirs = _logged_side(log)
     job.validate()
-    counts = Comparison(None, _our_side(job, None, limits), theirs)
+    counts = Comparison(None, our_side(job, limits), theirs)
     if counts.agrees is not False:
         return counts
     linear = mcrl2.linearise(text_with(job.model, job.constants), flags, limits)
@@ -111,7 +119,7 @@ def cause(theirs: Side, linear: Run, engine: str, limits: Limits) -> Cause:
         printing, text = mcrl2.linear_text(linear.output, limits)
     if printing.status != "done":
         return Cause("unknown", f"there is no linearised text to try: {printing.message}")
-    again = _our_side(Job(Source("<linearised>", text), {}, engine=engine), None, limits)
+    again = our_side(Job(Source("<linearised>", text), {}, engine=engine), limits)
     if again.status != "done":
         return Cause("unknown", f"we have no count of the linearised text: {again.message}")
     seen = f"on the linearised text we count {again.answer}"
@@ -125,15 +133,13 @@ def cause(theirs: Side, linear: Run, engine: str, limits: Limits) -> Cause:
     return Cause("unknown", f"{seen}, but the log has only a lower bound", int(again.answer))
 
 
-def _our_side(job: Job, formula: Formula | None, limits: Limits) -> Side:
-    asked = job._replace(formulas=[formula] if formula else [], counting=formula is None)
-    outcome = ours.answer(asked, limits)
-    if formula is None:
-        answer = "" if outcome.states is None else digits(outcome.states)
-    else:
-        answer = "" if outcome.verdicts[0] is None else str(outcome.verdicts[0]).lower()
-    message = outcome.message and f"wms-symbolic: {outcome.message}"
-    return Side("wms-symbolic", outcome.status, answer, outcome.seconds, outcome.memory, message)
+def our_side(job: Job, limits: Limits) -> Side:
+    """The answer is the count if the job has no formulas, and otherwise their verdicts."""
+    row = ours.answer(job._replace(counting=not job.formulas), limits)
+    answers = [str(holds).lower() for holds in row.verdicts.values() if holds is not None]
+    answer = " ".join(answers) if job.formulas or row.states is None else digits(row.states)
+    message = row.message and f"wms-symbolic: {row.message}"
+    return Side("wms-symbolic", row.status, answer, row.seconds, row.memory, message)
 
 
 def _their_side(tools: Sequence[Command], linear: Run, formula: str | None, limits: Limits) -> Side:

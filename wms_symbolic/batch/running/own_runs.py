@@ -1,12 +1,17 @@
-"""Runs wms-symbolic itself as a whole process, and reads its answers."""
+"""Runs wms-symbolic itself as a whole process, and reads its answers.
+
+answer(Job(Source("m", "act a; init a . delta;"), {}), Limits(timeout=5)).states  # 2
+"""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from wms_symbolic.api.given_formulas import Formula
+from wms_symbolic import __version__
+from wms_symbolic.api.given_formulas import Formula, distinct
 from wms_symbolic.batch.running.pipelines import SPARE_MEMORY, Limits, Run, run
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_model, read_property
@@ -49,19 +54,50 @@ class Job(NamedTuple):
             read_property(formula.source, specification)
 
 
-class Outcome(NamedTuple):
-    """`states` is a lower bound unless `counted`. A verdict is None where there is no answer."""
+class Row(NamedTuple):
+    """How the run of a job has ended. It is one row in the table of a sweep.
 
+    `states` is a lower bound unless `counted`, and a verdict is None where there is no answer.
+    `seconds` and `memory`, in bytes, are those of the whole process, which ran under `limits`.
+    `release` is the version of wms-symbolic that made the row.
+    """
+
+    constants: dict[str, str]
     status: Status
     states: int | None
     counted: bool
-    verdicts: tuple[bool | None, ...]
+    verdicts: dict[str, bool | None]
     seconds: float
     memory: int
     message: str
+    limits: Limits
+    release: str = __version__
+
+    @property
+    def label(self) -> str:
+        return " ".join(f"{name}={text}" for name, text in self.constants.items())
+
+    def as_json(self) -> dict[str, Any]:
+        constants = {name: plain(text) for name, text in self.constants.items()}
+        fields = {**self._asdict(), "constants": constants}
+        del fields["limits"]
+        return {**fields, "timeout": self.limits.timeout, "memory_limit": self.limits.memory}
 
 
-def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -> Outcome:
+def plain(text: str) -> int | bool | str:
+    """The int or bool that this text spells, and otherwise the text."""
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,99}", text):
+        return int(text)
+    return {"true": True, "false": False}.get(text, text)
+
+
+def failure(job: Job, limits: Limits, message: str) -> Row:
+    """The row of a run that has told nothing. Formulas of one name are numbered in it."""
+    verdicts = dict.fromkeys(distinct(formula.name for formula in job.formulas))
+    return Row(dict(job.constants), "failed", None, False, verdicts, 0.0, 0, message, limits)
+
+
+def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -> Row:
     """Run one process for the count and all formulas. `check` is as for `processes.run`."""
     sources = {_MODEL: job.model} | {f"{n}.mcf": f.source for n, f in enumerate(job.formulas, 1)}
     timeout, memory = limits.settled()
@@ -79,15 +115,15 @@ def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -
     except ValueError:
         report = {}
     status, message = _ending(ended, report, sources)
-    verdicts = [result["holds"] for result in report.get("results", ())]
-    return Outcome(
-        status,
-        report.get("states"),
-        "states" in report and "stopped" not in report,
-        tuple(verdicts or [None] * len(job.formulas)),
-        ended.seconds,
-        ended.memory,
-        message,
+    row = failure(job, limits, message)
+    found = zip(row.verdicts, report.get("results", ()), strict=False)
+    return row._replace(
+        status=status,
+        states=report.get("states"),
+        counted="states" in report and "stopped" not in report,
+        verdicts=row.verdicts | {name: result["holds"] for name, result in found},
+        seconds=round(ended.seconds, 3),
+        memory=ended.memory,
     )
 
 

@@ -9,17 +9,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from math import inf
 from pathlib import Path
 from types import MappingProxyType
 from typing import IO, Literal, NamedTuple, TypeAlias
 
-import psutil
-
 from wms_symbolic.api.given_limits import monitor_for
 from wms_symbolic.errors import InputError
-from wms_symbolic.machine import available_memory
+from wms_symbolic.machine import available_memory, resident_memory
 from wms_symbolic.system.monitor import DEFAULT_SHARE, GIB
 
 Command: TypeAlias = Sequence[str]
@@ -39,6 +37,10 @@ class Limits(NamedTuple):
 
     timeout: float | None = None
     memory: float | None = None
+
+    def as_floats(self) -> "Limits":
+        """So that a saved limit looks the same, whether 2 or 2.0 was given."""
+        return Limits(*(limit and float(limit) for limit in self))
 
     def settled(self, parallel: int = 1) -> "Limits":
         """With the memory filled in, for so many runs at once. Raises InputError."""
@@ -140,17 +142,8 @@ def _keep(
         too_large = False
         while not too_large and not poll.poll(_INTERVAL * 1000):
             check()
-            too_large = _resident(keeper.pid) > limits.memory * GIB
+            too_large = resident_memory(keeper.pid, below=True) > limits.memory * GIB
         return keeper.communicate()[0], too_large
-
-
-def _resident(keeper: int) -> int:
-    total = 0
-    with suppress(psutil.Error):
-        for process in psutil.Process(keeper).children(recursive=True):
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-    return total
 
 
 def _tail(file: IO[bytes]) -> str:

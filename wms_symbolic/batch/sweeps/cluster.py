@@ -1,14 +1,16 @@
-"""Runs the tasks of a sweep on a Dask cluster, which moves those of a lost worker to another."""
+"""Runs the points of a sweep on a Dask cluster, which moves those of a lost worker to another."""
 
 import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any
 
-import wms_symbolic
-from wms_symbolic.batch.sweeps.sweep_rows import Row
-from wms_symbolic.batch.sweeps.tasks import Task
+from wms_symbolic import __version__
+from wms_symbolic.batch.running.own_runs import Job, Row, failure
+from wms_symbolic.batch.running.pipelines import Limits
+from wms_symbolic.batch.sweeps.tasks import run_point
 from wms_symbolic.errors import InputError, LimitReached
 
 CONNECT_SECONDS = 10
@@ -16,20 +18,19 @@ WORKERLESS_SECONDS = 300  # long enough for a batch system to start a worker
 _LOOK_SECONDS = 1
 
 
-def on_cluster(tasks: Sequence[Task], address: str) -> Generator[Row, None, None]:
-    """Rows as they finish. Closing this ends the tasks that run.
+def on_cluster(jobs: Sequence[Job], limits: Limits, address: str) -> Generator[Row, None, None]:
+    """Rows as they finish. Closing this ends the points that run.
 
     Raises InputError if there is no scheduler, and LimitReached if it or all workers go away.
     """
     with _connect(address) as client:
         finished: SimpleQueue[Any] = SimpleQueue()
-        version = wms_symbolic.__version__
-        waiting = {client.submit(_work, _Sealed(task), version, pure=False): task for task in tasks}
+        waiting = {client.submit(_Task(job, limits), pure=False): job for job in jobs}
         for future in waiting:
             future.add_done_callback(finished.put)
         while waiting:
             future = _next(client, finished, address)
-            task = waiting.pop(future)
+            job = waiting.pop(future)
             try:
                 row = future.result()
             except CancelledError:
@@ -37,15 +38,33 @@ def on_cluster(tasks: Sequence[Task], address: str) -> Generator[Row, None, None
             except (TypeError, AttributeError):
                 raise  # a bug of ours, as it would be on this machine
             except Exception as error:  # whatever else a worker raises, or Dask's KilledWorker
-                row = task.failure(" ".join(f"{type(error).__name__}: {error}".split()))
+                row = failure(job, limits, " ".join(f"{type(error).__name__}: {error}".split()))
             yield row
 
 
-class _Sealed:
-    """Dask looks into tuples and rebuilds them; this it passes on as it is."""
+@dataclass
+class _Task:
+    """What a worker gets and calls. Dask would look into a tuple, and rebuild it."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    job: Job
+    limits: Limits
+    release: str = __version__
+
+    def __call__(self) -> Row:
+        """Dask cannot stop a task's thread, so the task asks whether it is still wanted."""
+        if self.release != __version__:
+            message = f"a worker has release {__version__}, not {self.release}"
+            return failure(self.job, self.limits, message)
+        import distributed
+
+        worker = distributed.get_worker()
+        state = worker.state.tasks[worker.get_current_task()]
+
+        def check() -> None:
+            if state.state == "cancelled":
+                raise distributed.Reschedule
+
+        return run_point(self.job, self.limits, worker.state.nthreads, check)
 
 
 def _connect(address: str) -> Any:
@@ -83,21 +102,3 @@ def _next(client: Any, finished: SimpleQueue[Any], address: str) -> Any:
 
 def _lost(address: str) -> LimitReached:
     return LimitReached(f"the scheduler at {address} has gone away")
-
-
-def _work(sealed: _Sealed, version: str) -> Row:
-    """Runs on a worker. Dask cannot stop a task's thread, so the task asks if it is wanted."""
-    if version != wms_symbolic.__version__:
-        return sealed.task.failure(
-            f"a worker has release {wms_symbolic.__version__}, not {version}"
-        )
-    import distributed
-
-    worker = distributed.get_worker()
-    state = worker.state.tasks[worker.get_current_task()]
-
-    def check() -> None:
-        if state.state == "cancelled":
-            raise distributed.Reschedule
-
-    return sealed.task.run(worker.state.nthreads, check)

@@ -42,13 +42,6 @@ def points(values: Mapping[str, list[str]]) -> list[Point]:
     return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
 
 
-def plain(text: str) -> Value:
-    """The int or bool that this text spells, and otherwise the text."""
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,99}", text):
-        return int(text)
-    return {"true": True, "false": False}.get(text, text)
-
-
 def _listed(name: str, text: str) -> Iterator[Value]:
     for item in map(str.strip, _outside_brackets(text)):
         if bounds := _RANGE.fullmatch(item):

@@ -6,21 +6,24 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from math import nan
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wms_symbolic.batch.sweeps.grids import plain
-from wms_symbolic.batch.sweeps.sweep_rows import Row, Sweep
+from wms_symbolic.batch.running.own_runs import Row, plain
 from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files.file_kinds import starting
-from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs
+from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, ending
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MARK = "wms-symbolic sweep"  # in a picture's metadata, to know it from a user's other files
-_MARK_KEYS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
+# Without a date, and with a fixed salt for the names inside SVG, the same rows give the same file.
+_METADATA: dict[str, dict[str, str | None]] = {
+    ".png": {"Software": _MARK},
+    ".svg": {"Creator": _MARK, "Date": None},
+    ".pdf": {"Creator": _MARK, "CreationDate": None},
+}
 _PLOT = starting(
     "the plot of a sweep",
     rb"(\x89PNG|<\?xml|%PDF).*?(Software\0|<dc:title>|/Creator \()" + _MARK.encode(),
@@ -31,40 +34,43 @@ _MOST_IN_LEGEND = 24
 
 def claim_plot(outputs: Outputs, path: AnyPath) -> Output:
     """Raises InputError unless a plot can be saved there, replacing at most an earlier one."""
-    file = Path(path)
-    if file.suffix.lower() not in _MARK_KEYS:
-        raise InputError(f"cannot tell the format of {file}", hint="end it in .png, .svg or .pdf")
+    ending(path, _METADATA)
     if find_spec("matplotlib") is None:
         hint = 'in a clone of wms-symbolic, run pip install ".[plot]"'
         raise InputError("a plot needs matplotlib", hint=hint)
     return outputs.claim(path, _PLOT)
 
 
-def save_plot(sweep: Sweep, output: Output) -> None:
-    suffix, picture = Path(output.name).suffix.lower(), io.BytesIO()
-    figure(sweep).savefig(picture, format=suffix[1:], dpi=120, metadata={_MARK_KEYS[suffix]: _MARK})
+def save_plot(model: str, rows: Sequence[Row], output: Output) -> None:
+    from matplotlib import rc_context
+
+    if not rows:
+        raise InputError("the sweep has no rows to draw")
+    suffix, picture = ending(output.name, _METADATA), io.BytesIO()
+    with rc_context({"svg.hashsalt": _MARK}):
+        figure(model, rows).savefig(picture, format=suffix[1:], dpi=120, metadata=_METADATA[suffix])
     output.write([picture.getvalue()])
 
 
-def figure(sweep: Sweep) -> "Figure":
+def figure(model: str, rows: Sequence[Row]) -> "Figure":
     """Both against one constant, with a line for each combination of the others."""
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
     from matplotlib.ticker import MaxNLocator
 
-    values = {n: list(dict.fromkeys(r.constants[n] for r in sweep.rows)) for n in sweep.constants}
+    values = {n: list(dict.fromkeys(r.constants[n] for r in rows)) for n in rows[0].constants}
     across = max(values, key=lambda n: (len(values[n]) > 1, _numbers(values[n]), len(values[n])))
     numeric = _numbers(values[across])
     places = {text: float(text) if numeric else index for index, text in enumerate(values[across])}
     others = [name for name in values if name != across and len(values[name]) > 1]
     series: dict[str, list[tuple[float, Row]]] = {}
-    for row in sweep.rows:
+    for row in rows:
         label = ", ".join(f"{name} = {row.constants[name]}" for name in others)
         series.setdefault(label, []).append((places[row.constants[across]], row))
 
     drawing = Figure(figsize=(9, 4.2), layout="constrained")
     fixed = [f"{n} = {values[n][0]}" for n in values if n != across and len(values[n]) == 1]
-    drawing.suptitle(_literal(", ".join([os.path.basename(sweep.model), *fixed])))
+    drawing.suptitle(_literal(", ".join([os.path.basename(model), *fixed])))
     states, time = drawing.subplots(1, 2, sharex=True)
     legend = {}
     for number, (label, points) in enumerate(series.items()):
@@ -74,7 +80,7 @@ def figure(sweep: Sweep) -> "Figure":
         _draw(time, points, _seconds, colour, marker)
         if label and len(series) <= _MOST_IN_LEGEND:
             legend[_literal(label)] = Line2D([], [], color=colour, marker=marker)
-    if any(row.status in ("timeout", "memory") for row in sweep.rows):
+    if any(row.status in ("timeout", "memory") for row in rows):
         hollow = Line2D([], [], color="grey", marker="o", markerfacecolor="none", linestyle="")
         legend["stopped by a limit: a lower bound"] = hollow
     for axes, name in (states, "states"), (time, "time (s)"):

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from wms_symbolic.batch.running.own_runs import Row
 from wms_symbolic.batch.sweeps.grids import Point
 from wms_symbolic.batch.sweeps.sweep_reading import is_csv, read_sweep
-from wms_symbolic.batch.sweeps.sweep_rows import Row, Sweep
+from wms_symbolic.batch.sweeps.sweep_rows import Sweep
 from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files.file_kinds import Kind
 from wms_symbolic.reports.files.locks import locked
-from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs
+from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, ending
 
 _BUSY = "wait for that sweep to end, or give this one a file of its own with -o (output=)"
 
@@ -29,10 +30,7 @@ class SavedRows:
         self._values = {value for point in points for value in point.values()}
         self._output: Output | None = None
         if self._name is not None:
-            if not self._name.lower().endswith((".csv", ".json")):
-                raise InputError(
-                    f"cannot tell the format of {path}", hint="end it in .csv or .json"
-                )
+            ending(self._name, (".csv", ".json"))
             self._load(self._name)
 
     @contextmanager
@@ -41,9 +39,8 @@ class SavedRows:
 
         If it is the file of another sweep, that is renamed, and its new name is given.
         """
-        if (name := self._name) is None:
-            yield None
-            return
+        name = self._name
+        assert name is not None
 
         def recognises(file: BinaryIO) -> bool:
             read_sweep(name, file, self._sweep, self._values)

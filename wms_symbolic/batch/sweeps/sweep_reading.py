@@ -8,11 +8,12 @@ import csv
 import io
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Set
 from decimal import Decimal
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, get_args
 
 from wms_symbolic.api.loaded_models import constant_text
+from wms_symbolic.batch.running.own_runs import Row, Status
 from wms_symbolic.batch.running.pipelines import Limits
 from wms_symbolic.batch.sweeps.sweep_rows import (
     CONSTANT,
@@ -22,14 +23,12 @@ from wms_symbolic.batch.sweeps.sweep_rows import (
     STAMP,
     VERDICT,
     VERSION,
-    Row,
     Sweep,
 )
 from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files.outputs import ELSEWHERE
 
 _LARGEST = 1 << 28  # bytes
-_STATUSES = "done", "timeout", "memory", "error", "failed"
 _KEYS = {"format", "version", "model", "constants", "formulas", "fingerprint", "rows"}
 _PRINTED_KEYS = {"complete", "stopped", "timed_out"}  # of --json; they tell of that run alone
 _SPREADSHEET_DIGITS = 15
@@ -195,29 +194,19 @@ def _rounded(name: str, place: str, states: str) -> InputError:
 
 
 def _row(
-    place: str, constants: dict[str, str], verdicts: dict[str, Any], fields: Mapping[str, Any]
+    place: str, constants: dict[str, str], verdicts: dict[str, Any], fields: dict[str, Any]
 ) -> Row:
     for name, value in fields.items():
-        if type(value) not in _TYPES[name] or (name == "status" and value not in _STATUSES):
+        if type(value) not in _TYPES[name] or (name == "status" and value not in get_args(Status)):
             raise _Foreign(f"in {place}, `{name}` is {json.dumps(value)[:60]}")
     for name, holds in verdicts.items():
         if not isinstance(holds, bool | None):
             raise _Foreign(f"in {place}, the verdict on `{name}` is {json.dumps(holds)[:60]}")
     if fields["counted"] and fields["states"] is None:
         raise _Foreign(f"{place} has no count")
-    limits = (fields[name] for name in ("timeout", "memory_limit"))
-    return Row(
-        constants,
-        fields["status"],
-        fields["states"],
-        fields["counted"],
-        verdicts,
-        float(fields["seconds"]),
-        fields["memory"],
-        fields["message"],
-        Limits(*(limit and float(limit) for limit in limits)),
-        fields.get("release", FIRST_RELEASE),
-    )
+    limits = Limits(fields.pop("timeout"), fields.pop("memory_limit")).as_floats()
+    fields = {"release": FIRST_RELEASE, **fields, "seconds": float(fields["seconds"])}
+    return Row(constants=constants, verdicts=verdicts, limits=limits, **fields)
 
 
 def _fields(version: int) -> set[str]:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from wms_symbolic import __version__
-from wms_symbolic.batch.running.pipelines import Limits
-from wms_symbolic.batch.sweeps.grids import Point, plain
+from wms_symbolic.batch.running.own_runs import Row
+from wms_symbolic.batch.sweeps.plotting import claim_plot, save_plot
 from wms_symbolic.reports.files.outputs import Outputs
 from wms_symbolic.reports.wording import digits, readable, table
 
@@ -25,36 +25,6 @@ FIELDS = (
 STAMP, VERDICT, CONSTANT = "format", "holds:", "constant:"
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _RISKY = re.compile(r"(?!-\d+\Z)[-=+@\t\r']")
-
-
-class Row(NamedTuple):
-    """One point. `status` is done, timeout, memory, error (its input is refused) or failed.
-
-    `states` is a lower bound unless `counted`, and a verdict is None where there is no answer.
-    `seconds` and `memory`, in bytes, are those of the whole process, which ran under `limits`.
-    `release` is the version of wms-symbolic that made the row.
-    """
-
-    constants: Point
-    status: str
-    states: int | None
-    counted: bool
-    verdicts: dict[str, bool | None]
-    seconds: float
-    memory: int
-    message: str
-    limits: Limits
-    release: str = __version__
-
-    @property
-    def label(self) -> str:
-        return " ".join(f"{name}={text}" for name, text in self.constants.items())
-
-    def as_json(self) -> dict[str, Any]:
-        constants = {name: plain(text) for name, text in self.constants.items()}
-        fields = {**self._asdict(), "constants": constants}
-        del fields["limits"]
-        return {**fields, "timeout": self.limits.timeout, "memory_limit": self.limits.memory}
 
 
 class Sweep(NamedTuple):
@@ -104,9 +74,7 @@ class Sweep(NamedTuple):
 
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Draw states and time to a .png, .svg or .pdf file. Needs the extra `plot`."""
-        from wms_symbolic.batch.sweeps.plotting import claim_plot, save_plot
-
-        save_plot(self, claim_plot(Outputs(), path))
+        save_plot(self.model, self.rows, claim_plot(Outputs(), path))
 
     def _shown(self, row: Row) -> list[str]:
         states = "?" if row.states is None else readable(row.states)

@@ -1,39 +1,21 @@
-"""One point of a sweep, as a task that any machine can run; and running tasks on this one."""
+"""Runs the points of a sweep on this machine, several at once."""
 
 import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from typing import NamedTuple
 
-from wms_symbolic.batch.running import own_runs as ours
+from wms_symbolic.batch.running import own_runs
+from wms_symbolic.batch.running.own_runs import Job, Row
 from wms_symbolic.batch.running.pipelines import Limits
-from wms_symbolic.batch.sweeps.sweep_rows import Row
 from wms_symbolic.machine import cores
 
 
-class Task(NamedTuple):
-    """It holds texts and no paths. The formulas of its job have distinct names."""
-
-    job: ours.Job
-    limits: Limits
-
-    def run(self, parallel: int, check: Callable[[], None]) -> Row:
-        """`parallel` tasks share the machine's memory. `check` stops the task by raising."""
-        return self._row(ours.answer(self.job, self.limits.settled(parallel), check))
-
-    def failure(self, message: str) -> Row:
-        verdicts = (None,) * len(self.job.formulas)
-        return self._row(ours.Outcome("failed", None, False, verdicts, 0.0, 0, message))
-
-    def _row(self, outcome: ours.Outcome) -> Row:
-        names = [formula.name for formula in self.job.formulas]
-        fields = outcome._asdict()
-        fields["verdicts"] = dict(zip(names, outcome.verdicts, strict=True))
-        fields["seconds"] = round(outcome.seconds, 3)
-        return Row(constants=dict(self.job.constants), limits=self.limits, **fields)
+def run_point(job: Job, limits: Limits, parallel: int, check: Callable[[], None]) -> Row:
+    """`parallel` points share the machine's memory. `check` stops the run by raising."""
+    return own_runs.answer(job, limits.settled(parallel), check)._replace(limits=limits)
 
 
-def locally(tasks: Sequence[Task], workers: int | None) -> Generator[Row, None, None]:
+def locally(jobs: Sequence[Job], limits: Limits, workers: int | None) -> Generator[Row, None, None]:
     """Rows as they finish, by default one process per core. Closing this ends those that run."""
     closed = threading.Event()
 
@@ -41,11 +23,11 @@ def locally(tasks: Sequence[Task], workers: int | None) -> Generator[Row, None, 
         if closed.is_set():
             raise CancelledError
 
-    parallel = min(workers or cores(), len(tasks))
+    parallel = min(workers or cores(), len(jobs))
     pool = ThreadPoolExecutor(parallel)
     try:
-        for future in as_completed([pool.submit(task.run, parallel, check) for task in tasks]):
-            yield future.result()
+        futures = [pool.submit(run_point, job, limits, parallel, check) for job in jobs]
+        yield from (future.result() for future in as_completed(futures))
     finally:
         closed.set()
         pool.shutdown(cancel_futures=True)

@@ -7,14 +7,15 @@ from typer import Option
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, FormulaFiles, ModelPath, TraceFolder
+from wms_symbolic.cli.session import Session
+from wms_symbolic.errors import InputError
 
 if TYPE_CHECKING:
     from wms_symbolic.api.results.check_results import Result
-    from wms_symbolic.cli.session import Session
 
 
 def check(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     files: FormulaFiles = None,
     texts: Annotated[
@@ -41,10 +42,8 @@ def check(
     """
     from wms_symbolic.api.given_formulas import Formula, file_title, text_title
     from wms_symbolic.api.results.check_results import Result
-    from wms_symbolic.errors import InputError
     from wms_symbolic.reports.text.answers import headline
 
-    session.one_standard_input(model, *(files or ()))
     given = _in_order(session.arguments, files or [], texts or [])
     results = [Result(text_title(t) if inline else file_title(t), None) for t, inline in given]
     entries = [result.as_json() for result in results]

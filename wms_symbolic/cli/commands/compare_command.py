@@ -1,19 +1,16 @@
 """The `compare` command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, FormulaFiles, ModelPath
-
-if TYPE_CHECKING:
-    from wms_symbolic.batch.comparing.side_by_side import Comparison
-    from wms_symbolic.cli.session import Session
+from wms_symbolic.cli.session import Session, definition
 
 
 def compare(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     files: FormulaFiles = None,
     log: Annotated[
@@ -39,32 +36,28 @@ def compare(
     tool is missing or fails, and 3 if a limit left a side without an answer.
     """
     from wms_symbolic.api.given_formulas import Formula
-    from wms_symbolic.batch.comparing import comparison_report
-    from wms_symbolic.batch.comparing import side_by_side as comparing
+    from wms_symbolic.batch.comparing import comparison_report, side_by_side
     from wms_symbolic.batch.running.own_runs import Job
     from wms_symbolic.batch.running.pipelines import Limits
-    from wms_symbolic.cli.session import definition
     from wms_symbolic.language.reading import read_source
 
-    session.one_standard_input(model, *(files or ()), log or "")
     formulas = [Formula.from_file(file) for file in files or ()]
     job = Job(read_source(model), dict(map(definition, defines or ())), formulas, engine=engine)
     limits = Limits(session.settings.timeout, session.settings.memory_limit)
-    if log is None:
-        comparisons = comparing.beside_tools(job, limits, flags or ())
-    else:
-        comparisons = iter([comparing.beside_log(job, read_source(log), limits, flags or ())])
-    done: list[Comparison] = []
-    for comparison in comparisons:
+    saved, done = None if log is None else read_source(log), []
+    for comparison in side_by_side.compare(job, limits, flags or (), saved):
         done.append(comparison)
         session.log(f"compared {comparison.formula or 'the states'}")
         whole = len(done) > len(formulas)
         session.draft(comparison_report.as_json(done, whole), comparison_report.text(done))
     sides = [side for comparison in done for side in (comparison.ours, comparison.mcrl2)]
-    for message in dict.fromkeys(filter(None, map(comparison_report.complaint, sides))):
+    stops = (
+        f"{'error' if s.broke else 'stopped'}: {s.message}" for s in sides if s.status != "done"
+    )
+    for message in dict.fromkeys(stops):
         session.complain(message)
     if any(comparison.agrees is False for comparison in done):
         return codes.FAILS
-    if any(side.status in ("missing", "failed", "error") for side in sides):
+    if any(side.broke for side in sides):
         return codes.BAD_INPUT
     return codes.DONE if all(comparison.agrees for comparison in done) else codes.LIMIT

@@ -1,18 +1,17 @@
 """The `export` command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, ModelPath
-
-if TYPE_CHECKING:
-    from wms_symbolic.cli.session import Session
+from wms_symbolic.cli.session import Session
+from wms_symbolic.reports.wording import counted
 
 
 def export(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     output: Annotated[str, Argument(metavar="OUT", help="A file that ends in .aut or .dot.")],
     force: Annotated[bool, Option("--force", help="Write the space however large it is.")] = False,
@@ -25,7 +24,6 @@ def export(
     the initial one. More than 10,000,000 transitions are refused, and for .dot more than 100,000.
     The file appears whole or not at all, and replaces only an earlier export.
     """
-    from wms_symbolic.reports.wording import counted
 
     session.draft({"states": None, "transitions": None, "file": None})
     space = session.space(session.load(model, defines), engine)

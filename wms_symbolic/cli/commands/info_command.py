@@ -1,21 +1,20 @@
 """The `info` command."""
 
 from itertools import count
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, ModelPath
-
-if TYPE_CHECKING:
-    from wms_symbolic.cli.session import Session
+from wms_symbolic.cli.session import Session
+from wms_symbolic.errors import LimitReached
 
 _TURNS, _TURN_WORK = 20, 1_500_000
 
 
 def info(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     full: Annotated[bool, Option("--full", help="Cut no table short.")] = False,
     defines: Defines = None,
@@ -27,7 +26,6 @@ def info(
     a fixed amount of work, about ten seconds' worth. The tables then show what has been found,
     marked as incomplete.
     """
-    from wms_symbolic.errors import LimitReached
 
     session.draft({"states": None})
     space = session.space(session.load(model, defines), engine)

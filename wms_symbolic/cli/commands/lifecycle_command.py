@@ -6,14 +6,15 @@ from typer import Option
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, ModelPath, TraceFolder
+from wms_symbolic.cli.session import Session
+from wms_symbolic.errors import InputError
 
 if TYPE_CHECKING:
     from wms_symbolic.api.results.lifecycles import Lifecycle
-    from wms_symbolic.cli.session import Session
 
 
 def lifecycle(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     expression: Annotated[
         str,
@@ -54,11 +55,9 @@ def lifecycle(
     agents and actions that cause it. With --allowed, a change that the table does not permit is
     marked and gets a shortest trace, and the exit code is 1. SVG needs Graphviz.
     """
-    from wms_symbolic.errors import InputError
     from wms_symbolic.reports.graphs.drawings import need_graphviz
 
     settings = session.settings
-    session.one_standard_input(model, allowed or "")
     session.draft({"expression": expression, "changes": None, "states": None})
     if settings.json and shown != "text":
         message = f"--json and --format {shown} both want the standard output"

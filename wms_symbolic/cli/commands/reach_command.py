@@ -1,20 +1,19 @@
 """The `reach` command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, ModelPath, TraceFolder
-
-if TYPE_CHECKING:
-    from wms_symbolic.cli.session import Session
+from wms_symbolic.cli.session import Session
+from wms_symbolic.reports.wording import counted
 
 _TRACE_FILE = "deadlock.trc"
 
 
 def reach(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     deadlock: Annotated[
         bool, Option("--deadlock", help="Count deadlocks, and show a shortest trace to one.")
@@ -44,7 +43,6 @@ def reach(
     `number of states >= N` instead, and names a variable that keeps growing. A deadlock does not
     change the exit code; `check -f '[true*]<true>true'` does. --trace-dir implies --deadlock.
     """
-    from wms_symbolic.reports.wording import counted
 
     deadlock = deadlock or trace_dir is not None
     asked = {"transitions": transitions, "deadlocks": deadlock}

@@ -1,18 +1,16 @@
 """The `replay` command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, ModelPath
-
-if TYPE_CHECKING:
-    from wms_symbolic.cli.session import Session
+from wms_symbolic.cli.session import Session
 
 
 def replay(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     trace: Annotated[
         str, Argument(metavar="TRACE", help="A file with a label on each line, or -.")
@@ -25,7 +23,6 @@ def replay(
     with the explicit semantics, without BDDs, and the model may have been edited since. If a step
     is not possible, the output says which and what is possible instead, and the exit code is 1.
     """
-    session.one_standard_input(model, trace)
     session.draft({"replayed": None})
     found = session.load(model, defines).replay(trace)
     session.draft(found.as_json(), found.headline if session.settings.quiet else str(found))

@@ -1,6 +1,5 @@
 """The `sweep` command."""
 
-import os
 import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -9,16 +8,16 @@ from typer import Option
 
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Engine, FormulaFiles, ModelPath
+from wms_symbolic.cli.session import Session, definition
 from wms_symbolic.errors import InputError
 
 if TYPE_CHECKING:
-    from wms_symbolic.batch.sweeps.sweep_rows import Row, Sweep
-    from wms_symbolic.batch.sweeps.sweeping import Plan
-    from wms_symbolic.cli.session import Session
+    from wms_symbolic.batch.running.own_runs import Row
+    from wms_symbolic.batch.sweeps.sweep_rows import Sweep
 
 
 def sweep(
-    session: "Session",
+    session: Session,
     model: ModelPath,
     files: FormulaFiles = None,
     defines: Annotated[
@@ -62,58 +61,36 @@ def sweep(
     failed, else 3 if a limit stopped one, else 1 if a formula fails at one.
     """
     from wms_symbolic.api.given_formulas import Formula
-    from wms_symbolic.batch.running.pipelines import Limits
-    from wms_symbolic.batch.sweeps.plotting import claim_plot, save_plot
-    from wms_symbolic.batch.sweeps.sweeping import Plan
-    from wms_symbolic.language.reading import read_source
-    from wms_symbolic.reports.files.outputs import Outputs
+    from wms_symbolic.batch.sweeps import sweeping
 
     if csv and session.settings.json:
         raise InputError("--csv and --json cannot both be printed", hint="save one with -o FILE")
-    outputs = Outputs([model, *(files or ())])
-    picture = None if plot is None else claim_plot(outputs, plot)
-    session.one_standard_input(model, *(files or ()))
-    limits = Limits(session.settings.timeout, session.settings.memory_limit)
-    formulas = map(Formula.from_file, files or ())
-    plan = Plan(
-        read_source(model), _grid(defines or ()), formulas, engine, limits, workers, scheduler
-    )
-    file = _interim_file(session, plan.fingerprint) if output is None else output
-    with plan.kept_in(file, outputs, interim=output is None) as moved:
-        if moved:
-            why = "the model, the formulas or the setting"
-            session.warn(f"{why} changed since {file} was written; its rows are now in {moved}")
-        result = _run(session, plan, file, csv)
-        if picture is not None:
-            save_plot(result, picture)
-    return codes.worst(map(_code, result.rows))
 
-
-def _run(session: "Session", plan: "Plan", file: str | None, csv: bool) -> "Sweep":
-    from wms_symbolic.reports.wording import counted
-
-    total = len(plan.points)
-    if known := total - len(plan.missing()):
-        session.warn(f"{known:,} of {counted(total, 'point')} taken from {file}")
-
-    def draft(complete: bool) -> None:
-        rows = plan.so_far()
+    def draft(rows: "Sweep", complete: bool = False) -> None:
         text = rows.as_csv().rstrip("\n") if csv else str(rows)
         session.draft({**rows.as_json(), "complete": complete}, text)
 
-    draft(False)
     threading.stack_size(0)  # the threads that wait for points need no deep stack, as this one has
-    for number, row in enumerate(plan.run(), known + 1):
-        draft(False)
-        session.warn(f"[{number}/{total}] {row.label}: {row.status}, {row.seconds:.2f} s")
-    result = plan.so_far()
-    draft(all(row.status == "done" for row in result.rows))
-    return result
+    found = sweeping.sweep(
+        model,
+        _grid(defines or ()),
+        map(Formula.from_file, files or ()),
+        output=output,
+        cache=True,
+        plot=plot,
+        engine=engine,
+        timeout=session.settings.timeout,
+        memory_limit=session.settings.memory_limit,
+        workers=workers,
+        scheduler=scheduler,
+        log=session.warn,
+        interim=draft,
+    )
+    draft(found, all(row.status == "done" for row in found.rows))
+    return codes.worst(map(_code, found.rows))
 
 
 def _grid(defines: Sequence[str]) -> dict[str, str]:
-    from wms_symbolic.cli.session import definition
-
     grid: dict[str, str] = {}
     for name, values in map(definition, defines):
         if name in grid:
@@ -121,20 +98,6 @@ def _grid(defines: Sequence[str]) -> dict[str, str]:
             raise InputError(f"`{name}` is given twice", hint=hint)
         grid[name] = values
     return grid
-
-
-def _interim_file(session: "Session", fingerprint: str) -> str | None:
-    """Where a sweep without --output keeps its rows until it has them all."""
-    from wms_symbolic.reports.files.outputs import make_folder
-
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = os.path.join(cache, "wms-symbolic")
-    try:
-        make_folder(folder)
-    except InputError as error:
-        session.warn(f"warning: without -o FILE the rows are not saved: {error.message}")
-        return None
-    return os.path.join(folder, f"sweep-{fingerprint}.json")
 
 
 def _code(row: "Row") -> int:

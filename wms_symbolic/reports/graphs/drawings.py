@@ -1,14 +1,14 @@
 """A lifecycle as a picture: for Mermaid, for Graphviz, and through Graphviz as SVG."""
 
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from math import cos, sin, tau
 from shutil import which
 
-from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic.errors import InputError
 from wms_symbolic.lifecycle.changes import Cause
+from wms_symbolic.other_programs import output_of
 from wms_symbolic.reports.graphs.graph_formats import dot_string
 from wms_symbolic.reports.text.charts import (
     Chart,
@@ -21,7 +21,8 @@ from wms_symbolic.reports.text.charts import (
 )
 
 MOST_DRAWN = 500  # changes; Graphviz's time grows much faster than their number
-_GRAPHVIZ_SECONDS = 30
+_GRAPHVIZ_SECONDS = 30  # a page then says that this is why it has no picture
+_FAILURE = "Graphviz's `dot` failed"
 _MOST_LABELLED = 60  # changes; the labels of more would hide the arrows
 _FEW = 12  # changes, for which there is room to spell everything out
 _DENSE = 6  # changes per value
@@ -95,13 +96,10 @@ def _dot_arrows(chart: Chart, names: dict[str | None, str]) -> Iterator[str]:
         yield f"  {names[upper]} -> {names[lower]} [{look}];"
 
 
-def need_graphviz() -> str:
-    """The path of its `dot`."""
-    program = which("dot")
-    if program is None:
+def need_graphviz() -> None:
+    if which("dot") is None:
         hint = "install Graphviz (the package `graphviz`), or ask for DOT or Mermaid instead"
         raise InputError("drawing SVG needs Graphviz, and its `dot` is not on PATH", hint=hint)
-    return program
 
 
 def svg(chart: Chart) -> str:
@@ -109,23 +107,11 @@ def svg(chart: Chart) -> str:
     if len(chart.changes) > MOST_DRAWN:
         message = f"{len(chart.changes):,} changes are too many to draw; the limit is {MOST_DRAWN}"
         raise InputError(message, hint="use a coarser expression, or ask for DOT")
-    try:
-        done = subprocess.run(
-            [need_graphviz(), "-Tsvg"],
-            input=dot(chart),
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_GRAPHVIZ_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise LimitReached(f"Graphviz did not finish in {_GRAPHVIZ_SECONDS} s") from None
-    except OSError as error:
-        raise InputError(f"cannot run Graphviz's `dot`: {error.strerror}") from None
-    start = done.stdout.find("<svg")
-    if done.returncode or start < 0:
-        raise InputError("Graphviz's `dot` failed", hint=" ".join(done.stderr.split())[:300])
-    return done.stdout[start:]
+    need_graphviz()
+    drawn = output_of(["dot", "-Tsvg"], _GRAPHVIZ_SECONDS, _FAILURE, dot(chart).encode())
+    if b"<svg" not in drawn:
+        raise InputError(_FAILURE)
+    return drawn[drawn.index(b"<svg") :].decode(errors="replace").replace("\r\n", "\n")
 
 
 def _node_names(chart: Chart) -> dict[str | None, str]:

@@ -121,7 +121,7 @@ def test_a_second_sweep_is_refused_until_the_first_is_killed(output, counter, tm
 def test_the_workers_share_what_the_container_has(counter, monkeypatch):
     def pretend(job, limits, check):
         shares.append(limits.memory)
-        return ours.Outcome("done", 1, True, (), 0.0, 0, "")
+        return ours.failure(job, limits, "")
 
     shares = []
     monkeypatch.setattr(ours, "answer", pretend)

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.command import QUEUE, ROOT, answer, run
 from wms_symbolic import InputError, __version__, sweep
+from wms_symbolic.batch.running.own_runs import Row
 from wms_symbolic.batch.running.pipelines import Limits
-from wms_symbolic.batch.sweeps.sweep_rows import Row
 
 STORED = ROOT.parent / "shared" / "stored" / "054bfd5"
 needs_stored = pytest.mark.skipif(not STORED.is_dir(), reason="no files in ../shared/stored")

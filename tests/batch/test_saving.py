@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from wms_symbolic.batch.running.own_runs import Row
 from wms_symbolic.batch.running.pipelines import Limits
 from wms_symbolic.batch.sweeps.plotting import figure
 from wms_symbolic.batch.sweeps.saved_rows import SavedRows
 from wms_symbolic.batch.sweeps.sweep_reading import read_sweep
-from wms_symbolic.batch.sweeps.sweep_rows import Row, Sweep
+from wms_symbolic.batch.sweeps.sweep_rows import Sweep
 from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files.outputs import Outputs
 
@@ -187,7 +188,7 @@ def test_no_cell_is_a_formula_for_a_spreadsheet():
 
 
 def test_the_plot_tells_counts_from_bounds():
-    states, _ = figure(SWEEP._replace(rows=ROWS)).axes
+    states, _ = figure(SWEEP.model, ROWS).axes
     drawn = [
         (x, y, line.get_markerfacecolor() == "none")
         for line in states.lines
@@ -203,7 +204,9 @@ def test_the_plot_tells_counts_from_bounds():
 def test_a_plot_replaces_only_a_plot(suffix, start, tmp_path):
     path, sweep = tmp_path / f"plot.{suffix}", SWEEP._replace(rows=ROWS[1:])
     sweep.plot(path)
+    first = path.read_bytes()
     sweep.plot(path)
+    assert path.read_bytes() == first
     assert path.read_bytes().startswith(start)
     path.write_bytes(start)
     with pytest.raises(InputError, match="not the plot of a sweep"):
