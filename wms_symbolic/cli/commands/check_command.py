@@ -50,7 +50,8 @@ def check(
 
     def draft(done: int) -> None:
         open_ones = "\n".join(headline(result.name, None) for result in results[done:])
-        session.draft({"results": entries.copy(), "states": None}, open_ones)
+        lasting = ("results",) if done else ()
+        session.draft({"results": entries.copy(), "states": None}, open_ones, lasting)
 
     draft(0)
     space = session.space(session.load(model, defines), engine)
