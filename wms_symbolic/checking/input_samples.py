@@ -11,7 +11,6 @@ from wms_symbolic.language.trees.terms import Literal, Sort, Term
 from wms_symbolic.language.trees.traversal import free_variables, subterms
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Rule
-from wms_symbolic.network.ports import arguments_of
 from wms_symbolic.network.programs.summand_programs import Program
 from wms_symbolic.network.rules.instances import Given
 from wms_symbolic.symbolic.bdd.engine import Bdd
@@ -46,7 +45,7 @@ def _open_columns(network: Network, rule: Rule) -> Iterator[tuple[int, Sort, int
         for program in stage.query.programs:
             summand = program.summand
             sorts = [sort for action in summand.actions for sort in action.signature.sorts]
-            for column, sort, term in zip(columns, sorts, arguments_of(summand), strict=True):
+            for column, sort, term in zip(columns, sorts, summand.arguments(), strict=True):
                 is_chosen = not free_variables(term).isdisjoint(summand.variables)
                 is_open = program.cost == inf and network.evaluator.size(sort) is None
                 if is_chosen and is_open and column not in stage.inputs:

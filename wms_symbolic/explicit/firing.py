@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Local, Rule, State
@@ -118,13 +119,9 @@ class Firing:
         return answers
 
     def _programs_at(self, query: Query, point: int) -> Sequence[Program]:
-        by_point = self._programs.get(query)
-        if by_point is None:
-            by_point = {}
-            for program in query.programs:
-                by_point.setdefault(program.summand.source, []).append(program)
-            self._programs[query] = by_point
-        return by_point.get(point, ())
+        if query not in self._programs:
+            self._programs[query] = grouped(query.programs, lambda program: program.summand.source)
+        return self._programs[query].get(point, ())
 
     def _run(self, query: Query, program: Program, local: Local, inputs: Row) -> list[_Answer]:
         arguments = (*[local[index + 1] for index in program.reads], *inputs)

@@ -15,7 +15,7 @@ from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Rule, Shape, State, Step, shape_of
 from wms_symbolic.network.rules.instances import dealt
 
-STEP_LIMIT = 1_000_000
+STEP_LIMIT = 1_000_000  # a trace with many silent steps can fit exponentially many runs
 
 
 class Replay(NamedTuple):
@@ -172,7 +172,7 @@ class _Search:
 
     def _possible(self, states: dict[State, None]) -> list[Label]:
         """A step whose label has no value is none that the trace could have taken."""
-        labels: set[Label] = set()
+        labels: dict[Label, None] = {}
         try:
             index = RuleIndex(self._network, self._network.exact_rules())
         except Undecided:
@@ -182,5 +182,6 @@ class _Search:
                 self._check()
             for rule in index.at(state):
                 with suppress(EvaluationError):
-                    labels.update(s.label for s in self._stepper.steps_by(state, rule, alone=True))
+                    steps = self._stepper.steps_by(state, rule, alone=True)
+                    labels.update((step.label, None) for step in steps)
         return sorted(labels, key=self._text)

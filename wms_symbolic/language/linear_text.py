@@ -6,7 +6,7 @@ The text that `lpspp` writes itself lacks brackets that matter: `(n div 2) * 2` 
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -23,6 +23,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
+from wms_symbolic.language.trees.traversal import primed
 from wms_symbolic.language.trees.upcasts import ANY
 from wms_symbolic.recursion import deep_recursion
 
@@ -66,7 +67,7 @@ def linear_text(printed: str) -> str:
         lines += [f"    {_declared([variable])};" for variable in variables[1:]]
         lines.append(f"eqn ({_text(condition)}) -> {_text(left)} = {_text(right)};")
     lines += [f"act {name}{': ' if on else ''}{_product(on)};" for _, name, on in actions]
-    process = _unused("P", [action[1] for action in actions])
+    process = primed("P", [action[1] for action in actions])
     lines.append(f"proc {called(process, [_declared([p]) for p in parameters])} =")
     lines += [f"    {_summand(summand, process, bool(parameters))} +" for summand in summands]
     _, arguments, distribution = initial
@@ -115,12 +116,6 @@ def _with_sorts_of_overloads(process: Tree) -> Tree:
     if not overloaded:
         return process
     return process[0], ("DataSpec", sorts, constructors, maps, named(equations)), *named(rest)
-
-
-def _unused(name: str, taken: Sequence[str]) -> str:
-    while name in taken:
-        name += "'"
-    return name
 
 
 def _declared(names: Iterable[Tree]) -> str:
@@ -256,7 +251,7 @@ def _collection(kind: Any, element: Named, function: Term, exceptions: Term | No
     if isinstance(exceptions, Builtin) and not exceptions.arguments:
         exceptions = None
     mentioned = re.findall(r"[\w']+", " ".join([term_text(t) for t in (function, exceptions) if t]))
-    x = Variable(_unused("x", mentioned), element)
+    x = Variable(primed("x", mentioned), element)
     body: Term = Apply(function, (x,), ANY)
     if exceptions and kind == "set":
         body = Builtin("!=", (body, Builtin("in", (x, exceptions), ANY)), ANY)

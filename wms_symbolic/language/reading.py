@@ -15,7 +15,7 @@ from wms_symbolic.language.behaviour.action_reader import (
     parse_actions,
 )
 from wms_symbolic.language.behaviour.process_reader import ProcessReader
-from wms_symbolic.language.source_files import read_source
+from wms_symbolic.language.source_files import read_source as read_source
 from wms_symbolic.language.syntax.diagnostics import Errors
 from wms_symbolic.language.syntax.lexer import END, split
 from wms_symbolic.language.syntax.parser import Parser
@@ -27,20 +27,11 @@ from wms_symbolic.language.trees.upcasts import ANY, closed
 from wms_symbolic.language.typing.dead_equations import applicable, with_applicable
 from wms_symbolic.language.typing.equation_checker import check_equations, with_constants
 from wms_symbolic.language.typing.term_checker import TermChecker
-from wms_symbolic.language.typing.vocabulary import NO_DATA, Vocabulary
+from wms_symbolic.language.typing.vocabulary import Vocabulary
 from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:
     from wms_symbolic.language.trees.formulas import Formula, Property, Regular
-
-__all__ = [
-    "read_model",
-    "read_multi_action",
-    "read_path",
-    "read_property",
-    "read_source",
-    "read_term",
-]
 
 
 @deep_recursion
@@ -59,7 +50,7 @@ def read_model(
         at = Position(source, parser.end_of_last())
         hint = "name the process to start with, as in `init P;`"
         raise InputError("the model has no `init` section", at, hint)
-    vocabulary = Vocabulary(source, errors, NO_DATA)
+    vocabulary = Vocabulary(source, errors)
     vocabulary.declare(declarations)
     checker = TermChecker(source, vocabulary)
     actions = declare_actions(checker, declarations.actions, errors)
@@ -98,15 +89,13 @@ def read_property(
     actions = [*specification.actions, *declare_actions(checker, declarations.actions, errors)]
     equations = check_equations(checker, declarations, errors)
     parser.index = declarations.main or 0
-    try:
+    with errors:
         formula = FormulaReader(parser, checker, observable(actions), errors).read()
         if has_sections:
             parser.semicolon()
         else:
             parser.accept(";")
             parser.expect(END)
-    except InputError as error:
-        errors.add(error)
     errors.check()
     data = vocabulary.data(equations)
     return Property(formula, applicable(data, warnings) if equations else data)

@@ -6,7 +6,7 @@ Summands, ports and rules are compared by identity.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -58,22 +58,37 @@ class Summand:
     updates: tuple[tuple[int, Term], ...]
     at: Position
 
+    def arguments(self) -> list[Term]:
+        """Those of its actions, one after the other."""
+        return [argument for action in self.actions for argument in action.arguments]
+
+    def terms(self) -> list[Term]:
+        """The arguments, the new values and the guard."""
+        return [*self.arguments(), *[term for _, term in self.updates], self.guard]
+
 
 @dataclass(frozen=True, eq=False)
 class Agent:
     """A sequential process. `name` is unique in the network.
 
     A parameter that never changes is no variable: it is substituted away, and kept in `constants`
-    for users' expressions. `names` are the variables as the model spells them.
+    for users' expressions.
     """
 
     name: str
     points: tuple[Point, ...]
     variables: tuple[Variable, ...]
-    names: tuple[str, ...]
     constants: tuple[tuple[Variable, Term], ...]
     summands: tuple[Summand, ...]
     initial: Local
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
+
+    @cached_property
+    def indices(self) -> dict[Variable, int]:
+        return {variable: index for index, variable in enumerate(self.variables)}
 
 
 class Scope(NamedTuple):
@@ -90,11 +105,13 @@ class Scope(NamedTuple):
 class Port:
     """Summands of one agent that every rule treats alike. They have the same action signatures.
 
-    A port's arguments are those of its actions, one after the other.
+    A port's arguments are those of its actions, one after the other. `ranked` has the positions
+    of those that all summands give in rising order, each with a key of the actions so ordered.
     """
 
     agent: int
     summands: tuple[Summand, ...]
+    ranked: Mapping[int, Hashable]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,11 @@
 """Groups an agent's summands into ports, and says what is known of a port's arguments."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from itertools import permutations
+from itertools import accumulate, permutations
 from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
@@ -13,6 +13,7 @@ from wms_symbolic.data.values.building import constant_value, number
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import USER_EQUALITY
 from wms_symbolic.errors import EvaluationError
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import Builtin, Sort, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
@@ -21,8 +22,8 @@ from wms_symbolic.network.parts import TERMINATE, Agent, Port, Scope, Summand
 # The source of a sum variable that is no argument by itself.
 INDIRECT = -1
 
-_COMPARED_VALUES = 32
-_MANY_ACTIONS = 5
+_COMPARED_VALUES = 32  # of a sort with its own `==`: so many are tried pair by pair
+_MANY_ACTIONS = 5  # of one signature: so many have too many matchings to list, and are ranked
 _NO_SOURCES: frozenset[int] = frozenset()
 
 
@@ -49,15 +50,12 @@ class Profile(NamedTuple):
         return [sort for signature in self.signatures for sort in signature.sorts]
 
 
-def arguments_of(summand: Summand) -> list[Term]:
-    return [argument for action in summand.actions for argument in action.arguments]
-
-
 def find_ports(agents: Sequence[Agent], scope: Scope, evaluator: Evaluator) -> dict[Port, Profile]:
     """All ports, agent by agent."""
     ports = {}
     is_equated = cache(partial(_is_equated, evaluator))
-    foreseen = cache(lambda: evaluator.comparison.foreseen(_terms(agents)))
+    terms = (term for agent in agents for summand in agent.summands for term in summand.terms())
+    foreseen = cache(lambda: evaluator.comparison.foreseen(terms))
     matched = cache(partial(_matched, scope))
 
     def is_loose(sort: Sort) -> bool:
@@ -66,17 +64,16 @@ def find_ports(agents: Sequence[Agent], scope: Scope, evaluator: Evaluator) -> d
         return bool(doubts) and (is_equated(sort) or bool(others and others & foreseen()))
 
     for index, agent in enumerate(agents):
-        alike: dict[Profile, list[Summand]] = {}
-        for written in agent.summands:
-            is_long = len(written.actions) >= _MANY_ACTIONS
-            summand = _ranked(written, matched(), evaluator) if is_long else written
-            alike.setdefault(_profile(summand, is_loose, is_equated), []).append(summand)
+        ranked = dict(_ranked(summand, matched, evaluator) for summand in agent.summands)
+        alike = grouped(ranked, lambda summand: _profile(summand, is_loose, is_equated))
         for profile, summands in alike.items():
             groups = [summands]
             if len(summands) > 1 and len(agents) > 1 and any(profile.sources):
-                groups = _by_direction(summands, profile, evaluator)
+                groups = [*grouped(summands, partial(_direction, profile, evaluator)).values()]
             for group in groups:
-                ports[Port(index, tuple(group))] = profile
+                first = ranked[group[0]]
+                common = {at: first[at] for at in first if all(at in ranked[s] for s in group)}
+                ports[Port(index, tuple(group), common)] = profile
     return ports
 
 
@@ -90,7 +87,7 @@ def _ignored_by(summand: Summand) -> frozenset[int]:
     for term in (summand.guard, *[term for _, term in summand.updates]):
         if unused:
             unused -= free_variables(term)
-    arguments = arguments_of(summand) if unused else []
+    arguments = summand.arguments() if unused else []
     uses: list[Term] = [variable for argument in arguments for variable in free_variables(argument)]
     sorts = (sort for action in summand.actions for sort in action.signature.sorts)
     return frozenset(
@@ -112,21 +109,27 @@ def _matched(scope: Scope) -> set[str]:
     return names
 
 
-def _ranked(summand: Summand, matched: Set[str], evaluator: Evaluator) -> Summand:
+def _ranked(
+    summand: Summand, matched: Callable[[], Set[str]], evaluator: Evaluator
+) -> tuple[Summand, dict[int, Hashable]]:
     """Has many actions of one signature give the values of their arguments in rising order.
 
     The multi-action is the same, and two such can be matched first to first and so on. Constants
     stay in sight, since they tell partners apart: only actions with the same ones are ranked.
+    The positions of the ranked arguments are returned too, as in `Port.ranked`.
     """
+    if len(summand.actions) < _MANY_ACTIONS:
+        return summand, {}
     places: dict[tuple[Signature, tuple[Value | None, ...]], list[int]] = {}
     for place, action in enumerate(summand.actions):
         mentioned = [v for argument in action.arguments for v in free_variables(argument)]
         is_plain = not any(map(evaluator.sorts.doubts, action.signature.sorts))
         is_known = set(summand.variables).isdisjoint(mentioned)
-        if action.signature.name in matched and is_plain and is_known:
+        if action.signature.name in matched() and is_plain and is_known:
             constants = tuple(map(constant_value, action.arguments))
             places.setdefault((action.signature, constants), []).append(place)
-    actions = list(summand.actions)
+    actions, keys = list(summand.actions), dict[int, Hashable]()
+    starts = [0, *accumulate(len(action.arguments) for action in actions)]
     for (signature, constants), own in places.items():
         rows = [actions[place].arguments for place in own]
         if len({row for row in rows if any(map(free_variables, row))}) < _MANY_ACTIONS:
@@ -142,7 +145,8 @@ def _ranked(summand: Summand, matched: Set[str], evaluator: Evaluator) -> Summan
                 for at, sort in enumerate(signature.sorts)
             ]
             actions[place] = replace(actions[place], arguments=tuple(ranked))
-    return replace(summand, actions=tuple(actions))
+            keys |= {starts[place] + at: (signature, constants) for at in range(width)}
+    return replace(summand, actions=tuple(actions)), keys
 
 
 def _profile(
@@ -150,7 +154,7 @@ def _profile(
 ) -> Profile:
     signatures = tuple(action.signature for action in summand.actions)
     sorts = [sort for signature in signatures for sort in signature.sorts]
-    arguments = arguments_of(summand)
+    arguments = summand.arguments()
     constants = [constant_value(argument) for argument in arguments]
     sources = [_NO_SOURCES] * len(arguments)
     if summand.variables:
@@ -175,11 +179,6 @@ def _profile(
     return Profile(signatures, tuple(constants), tuple(sources), loose, equated, terminates)
 
 
-def _terms(agents: Sequence[Agent]) -> Iterator[Term]:
-    for summand in (summand for agent in agents for summand in agent.summands):
-        yield from (*arguments_of(summand), *[term for _, term in summand.updates], summand.guard)
-
-
 def _is_equated(evaluator: Evaluator, sort: Sort) -> bool:
     if USER_EQUALITY not in evaluator.sorts.doubts(sort):
         return False
@@ -193,19 +192,10 @@ def _is_equated(evaluator: Evaluator, sort: Sort) -> bool:
     return False
 
 
-def _by_direction(
-    summands: list[Summand], profile: Profile, evaluator: Evaluator
-) -> list[list[Summand]]:
+def _direction(profile: Profile, evaluator: Evaluator, summand: Summand) -> tuple[bool, ...]:
     """Keeps summands that can choose an argument apart from those that must be sent it."""
-    groups: dict[tuple[bool, ...], list[Summand]] = {}
-    for summand in summands:
-        chooses = tuple(
-            _can_choose(summand, argument, evaluator)
-            for argument, sources in zip(arguments_of(summand), profile.sources, strict=True)
-            if sources
-        )
-        groups.setdefault(chooses, []).append(summand)
-    return list(groups.values())
+    pairs = zip(summand.arguments(), profile.sources, strict=True)
+    return tuple(_can_choose(summand, term, evaluator) for term, sources in pairs if sources)
 
 
 def _can_choose(summand: Summand, argument: Term, evaluator: Evaluator) -> bool:

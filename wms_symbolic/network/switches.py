@@ -1,17 +1,16 @@
 """Finds the actions that a model mentions but, with its present constants, never reaches."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from wms_symbolic.language.trees.processes import (
     Call,
-    Composition,
-    Condition,
     Entry,
     MultiAction,
     Operator,
     Signature,
     Specification,
-    Sum,
+    subprocesses,
 )
 from wms_symbolic.network.parts import Agent
 
@@ -21,23 +20,16 @@ def switched_off(specification: Specification, agents: Sequence[Agent]) -> set[s
     names: set[str] = set()
     entries: list[Entry] = []
     called: set[Signature] = set()
-    pending = [specification.initial]
-    while pending:
-        match pending.pop():
+    bodies = [specification.initial]
+    for process in chain.from_iterable(map(subprocesses, bodies)):  # the list grows meanwhile
+        match process:
             case MultiAction(actions):
                 names.update(action.signature.name for action in actions)
             case Call(signature) if signature not in called:
                 called.add(signature)
-                pending.append(specification.processes[signature].body)
-            case Sum(body=body):
-                pending.append(body)
-            case Condition(_, then, otherwise):
-                pending += [then] if otherwise is None else [then, otherwise]
-            case Composition(parts=parts):
-                pending += parts
-            case Operator(_, own, body):
-                entries += own
-                pending.append(body)
+                bodies.append(specification.processes[signature].body)
+            case Operator():
+                entries += process.entries
     for agent in agents:
         names.difference_update(a.signature.name for s in agent.summands for a in s.actions)
     while True:

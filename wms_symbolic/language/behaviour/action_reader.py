@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from wms_symbolic.errors import InputError
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.syntax.diagnostics import Errors, nearest, quoted
 from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.untyped import Syntax
@@ -28,10 +29,7 @@ def declare_actions(
 
 
 def by_name(signatures: Iterable[Signature]) -> Signatures:
-    table: Signatures = {}
-    for signature in signatures:
-        table.setdefault(signature.name, []).append(signature)
-    return table
+    return grouped(signatures, lambda signature: signature.name)
 
 
 def observable(signatures: Iterable[Signature]) -> Signatures:
@@ -44,7 +42,7 @@ def parse_actions(parser: Parser) -> list[tuple[Syntax, list[Syntax]]]:
     found = []
     while True:
         if not parser.accept("tau"):
-            found.append((parser.identifier("an action"), parser.arguments()))
+            found.append((parser.identifier("an action"), parser.bracketed(parser.term)))
         if not parser.accept("|"):
             return found
 

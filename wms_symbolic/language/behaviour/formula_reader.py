@@ -50,7 +50,7 @@ class FormulaReader:
         self._takes_bare_names = False
 
     def read(self) -> Formula:
-        formula = self._state(0, 0)
+        formula = self._state()
         for error in _monotonicity_errors(formula):
             self._errors.add(error)
         return formula
@@ -61,9 +61,9 @@ class FormulaReader:
         In it, an action's name without arguments stands for that action with any.
         """
         self._takes_bare_names = True
-        return self._path(0, 0)
+        return self._path()
 
-    def _state(self, minimum: int, reach: int) -> Formula:
+    def _state(self, minimum: int = 0, reach: int = 0) -> Formula:
         parser = self._parser
         at = parser.position(parser.index)
         parser.descend()
@@ -107,26 +107,20 @@ class FormulaReader:
             operand = self._part(_PREFIX, _PREFIX, in_path)
             return Connective(at, parser.end_of_last(), "!", (operand,))
         if token == "val" and parser.tokens[parser.index + 1] == "(":
-            opening = parser.index + 1
-            parser.index += 2
-            node = parser.term()
-            parser.close(opening)
+            parser.index += 1
+            node = parser.enclosed(parser.term)
             if parser.tokens[parser.index] == "*" and not in_path:
                 raise parser.fault(_QUANTITATIVE.format("`*` between state formulas"))
-            return Val(at, parser.end_of_last(), self._condition(node))
+            with self._errors:
+                term = self._checker.whole(node, BOOL, "the argument of `val`")
+                return Val(at, parser.end_of_last(), term)
+            return Val(at, parser.end_of_last(), TRUE)
         if parser.accept("forall") or parser.accept("exists"):
             variables = self._checker.variables(parser.variables())
             body = self._bound(variables, reach, in_path)
             kind = cast(Any, token)
             return Quantifier(at, parser.end_of_last(), kind, tuple(variables.values()), body)
         return None
-
-    def _condition(self, node: Syntax) -> Term:
-        try:
-            return self._checker.whole(node, BOOL, "the argument of `val`")
-        except InputError as error:
-            self._errors.add(error)
-            return TRUE
 
     def _bound(self, variables: dict[str, Variable], reach: int, in_path: bool) -> Formula:
         self._parser.expect(".")
@@ -138,17 +132,13 @@ class FormulaReader:
 
     def _state_operand(self, at: Position, reach: int) -> Formula:
         parser = self._parser
-        start = parser.index
-        token, following = parser.tokens[start], parser.tokens[start + 1]
+        token, following = parser.tokens[parser.index], parser.tokens[parser.index + 1]
         if shared := self._shared_operand(at, reach, in_path=False):
             return shared
-        if parser.accept("("):
-            inner = self._state(0, 0)
-            parser.close(start)
-            return inner
-        if parser.accept("[") or parser.accept("<"):
-            path = self._path(0, 0)
-            parser.close(start)
+        if token == "(":
+            return parser.enclosed(self._state)
+        if token in ("[", "<"):
+            path = parser.enclosed(self._path)
             body = self._state(_PREFIX, _PREFIX)
             return Modality(
                 at, parser.end_of_last(), "box" if token == "[" else "diamond", path, body
@@ -164,21 +154,10 @@ class FormulaReader:
     def _fixpoint(self, kind: str, at: Position, reach: int) -> Formula:
         parser, checker = self._parser, self._checker
         name = parser.name("the name of the fixpoint")
-        opening = parser.index
-        declared: list[Syntax] = []
-        nodes: list[Syntax] = []
-        if parser.accept("("):
-            while not declared or parser.accept(","):
-                offset, parameter = parser.offsets[parser.index], parser.name("a parameter")
-                parser.expect(":")
-                declared.append(("typed", offset, parameter, (parser.sort(),)))
-                if not parser.accept("="):
-                    raise parser.unexpected("`=` and the parameter's first value")
-                nodes.append(parser.term())
-            parser.close(opening)
-        parameters = checker.variables(declared)
+        written = parser.bracketed(self._parameter)
+        parameters = checker.variables([declared for declared, _ in written])
         signature = Signature(name, tuple([variable.sort for variable in parameters.values()]))
-        initial = self._arguments(signature, nodes, at)
+        initial = self._arguments(signature, [first for _, first in written], at)
         outer = self._fixpoints
         self._fixpoints = outer | {name: signature}
         body = self._bound(parameters, reach, in_path=False)
@@ -187,18 +166,26 @@ class FormulaReader:
         variables = tuple(parameters.values())
         return Fixpoint(at, parser.end_of_last(), cast(Any, kind), name, variables, initial, body)
 
+    def _parameter(self) -> tuple[Syntax, Syntax]:
+        """`n: Nat = 0`."""
+        parser = self._parser
+        _, offset, name, _ = parser.identifier("a parameter")
+        parser.expect(":")
+        sort = parser.sort()
+        if not parser.accept("="):
+            raise parser.unexpected("`=` and the parameter's first value")
+        return ("typed", offset, name, (sort,)), parser.term()
+
     def _arguments(
         self, fixpoint: Signature, nodes: list[Syntax], at: Position
     ) -> tuple[Term, ...]:
-        try:
+        with self._errors:
             return choose_signature(self._checker, [fixpoint], nodes, at)[1]
-        except InputError as error:
-            self._errors.add(error)
-            return ()
+        return ()
 
     def _recursion(self, at: Position) -> Formula:
         parser = self._parser
-        name, nodes = parser.name("a formula"), parser.arguments()
+        name, nodes = parser.name("a formula"), parser.bracketed(parser.term)
         if name in self._fixpoints:
             arguments = self._arguments(self._fixpoints[name], nodes, at)
             return Recursion(at, parser.end_of_last(), name, arguments)
@@ -217,7 +204,7 @@ class FormulaReader:
         checker = self._checker
         return name in checker.scope or name in checker.vocabulary.symbols or name in FUNCTIONS
 
-    def _path(self, minimum: int, reach: int) -> Path:
+    def _path(self, minimum: int = 0, reach: int = 0) -> Path:
         parser = self._parser
         at, depth = parser.position(parser.index), parser.depth
         parser.descend()
@@ -255,24 +242,19 @@ class FormulaReader:
 
     def _path_operand(self, at: Position, reach: int) -> Path:
         parser = self._parser
-        start = parser.index
         if shared := self._shared_operand(at, reach, in_path=True):
             return shared
-        if parser.accept("("):
-            inner = self._path(0, 0)
-            parser.close(start)
-            return inner
+        if parser.tokens[parser.index] == "(":
+            return parser.enclosed(self._path)
         written = parse_actions(parser)
         end = parser.end_of_last()
-        try:
+        actions = []
+        with self._errors:
             if len(written) == 1 and (condition := self._as_condition(*written[0])):
                 return Val(at, end, condition)
             if self._takes_bare_names:
                 return self._with_any_arguments(written, at, end)
             actions = [check_action(self._checker, self._actions, *action) for action in written]
-        except InputError as error:
-            self._errors.add(error)
-            actions = []
         return Match(at, end, tuple(actions))
 
     def _with_any_arguments(

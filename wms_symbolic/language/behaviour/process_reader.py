@@ -38,6 +38,7 @@ _PRIORITIES = {"+": 1, "||": 3, "||_": 4, "<<": 6, ".": 7, "@": 8, "|": 9}
 _REFUSED = {"||_": "the left merge `||_`", "<<": "time (the operator `<<`)"}
 _STRUCTURE = frozenset({"(", ")", "[", "]", "{", "}", "->", "<>", "sum", "."})
 _ONLY_IN_CONDITIONS = frozenset({"!", "-", "#", "@", "true", "false"})
+_NEEDS_BRACKETS = "a condition with operators needs brackets, as in `(x > 0) -> p`"
 
 _WRONG = MultiAction(())  # in place of a part whose error has been noted
 
@@ -93,8 +94,7 @@ class ProcessReader:
         outer = checker.bind(parameters)
         checker.bound = {}
         try:
-            process = self._process(0, 0)
-            self._refuse_stray_operator()
+            process = self._whole()
             parser.semicolon()
         except SyntaxFault as fault:
             self._errors.add(fault)
@@ -127,14 +127,16 @@ class ProcessReader:
             else:
                 in_declaration = token == "sum"
 
-    def _refuse_stray_operator(self) -> None:
+    def _whole(self) -> Process:
+        """A process that ends at a bracket or a `;`."""
         parser = self._parser
+        process = self._process(0, 0)
         token = parser.tokens[parser.index]
         if token == "<>":
             raise parser.fault("this `<>` has no condition before it", "write `c -> p <> q`")
         if token in INFIX or token == "->":
-            hint = "a condition with operators needs brackets, as in `(x > 0) -> p`"
-            raise parser.fault(f"`{token}` does not join processes", hint)
+            raise parser.fault(f"`{token}` does not join processes", _NEEDS_BRACKETS)
+        return process
 
     def _process(self, minimum: int, reach: int) -> Process:
         parser = self._parser
@@ -178,10 +180,8 @@ class ProcessReader:
             raise parser.fault("time (the operator `@`) is not supported")
         parser.index += 1
         node = parser.term(PREFIX, PREFIX)
-        try:
+        with self._errors:
             self._checker.whole(node, REAL, "a time")
-        except InputError as error:
-            self._errors.add(error)
 
     def _operand(self, reach: int) -> Process:
         parser = self._parser
@@ -194,13 +194,7 @@ class ProcessReader:
                 after = self._closing[after] + 1
             if tokens[after] == "->":
                 return self._condition(reach)
-            if is_name:
-                return self._instance()
-            parser.index += 1
-            inner = self._process(0, 0)
-            self._refuse_stray_operator()
-            parser.close(start)
-            return inner
+            return self._instance() if is_name else parser.enclosed(self._whole)
         if token in _ONLY_IN_CONDITIONS or token.isdigit():
             return self._condition(reach)
         at = parser.position(start)
@@ -215,8 +209,7 @@ class ProcessReader:
             parser.expect("(")
             entries = read_entries(parser, token, self._actions, self._errors)
             parser.expect(",")
-            body = self._process(0, 0)
-            self._refuse_stray_operator()
+            body = self._whole()
             parser.close(start + 1)
             return Operator(cast(Any, token), entries, body, at)
         if token == "dist":
@@ -242,13 +235,10 @@ class ProcessReader:
         node = parser.term(PREFIX, PREFIX)
         arrow = parser.index
         if not parser.accept("->"):
-            hint = "a condition with operators needs brackets, as in `(x > 0) -> p`"
-            raise parser.unexpected("`->` after the condition", hint)
-        try:
+            raise parser.unexpected("`->` after the condition", _NEEDS_BRACKETS)
+        guard: Term = TRUE
+        with self._errors:
             guard = self._checker.whole(node, BOOL, "a condition")
-        except InputError as error:
-            self._errors.add(error)
-            guard = TRUE
         reach = max(reach, _CONDITION)
         if arrow not in self._arrows_with_else:
             return Condition(guard, self._process(reach, reach), None, at)
@@ -265,13 +255,11 @@ class ProcessReader:
         assigns = tokens[start + 1] == "(" and (
             tokens[start + 2] == ")" or tokens[start + 3] == "="
         )
-        if assigns:
-            parser.index += 1
-            nodes = [] if tokens[parser.index] == ")" else parser.assignments()
-            parser.close(start + 1)
+        if assigns and tokens[start + 2] == ")":
+            nodes: list[Syntax] = parser.enclosed(list)
         else:
-            nodes = parser.arguments()
-        try:
+            nodes = parser.bracketed(parser.assignment if assigns else parser.term)
+        with self._errors:
             if name in self._processes:
                 if assigns:
                     return self._assigning_call(self._processes[name], nodes, at)
@@ -286,9 +274,7 @@ class ProcessReader:
                 raise InputError(f"{quoted(name)} is an action", at, hint)
             action = Action(*choose_signature(self._checker, self._actions[name], nodes, at), at)
             return MultiAction((action,), at)
-        except InputError as error:
-            self._errors.add(error)
-            return _WRONG
+        return _WRONG
 
     def _assigning_call(
         self, signatures: list[Signature], assignments: list[Syntax], at: Position

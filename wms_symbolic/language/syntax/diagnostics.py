@@ -38,11 +38,22 @@ class AmbiguousCall(Ambiguity):
 
 
 class Errors:
-    """Collects errors, so that one run reports several, and adds warnings to the given list."""
+    """Collects errors, so that one run reports several, and adds warnings to the given list.
+
+    `with errors:` notes an InputError, and goes on after the block.
+    """
 
     def __init__(self, warnings: list[str] | None = None) -> None:
         self._found: list[InputError] = []
         self._warnings = [] if warnings is None else warnings
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, InputError):
+            self.add(error)
+        return isinstance(error, InputError)
 
     def warn(self, message: str, at: Position | None, hint: str | None = None) -> None:
         if len(self._warnings) < ERRORS:

@@ -1,8 +1,10 @@
 """Splits a text into tokens, and walks over them."""
 
 import re
+from collections.abc import Callable
 from itertools import accumulate
 from string import ascii_letters
+from typing import TypeVar
 
 from wms_symbolic.errors import Position, Source
 from wms_symbolic.language.syntax.diagnostics import Errors, MissingSemicolon, SyntaxFault, quoted
@@ -41,6 +43,8 @@ _FOREIGN = {
     "/": "a comment starts with `%`",
     '"': "mCRL2 has no strings; declare the values with `struct`",
 }
+
+_Part = TypeVar("_Part")
 
 
 def split(text: str, start: int = 0) -> tuple[list[str], list[int]]:
@@ -104,6 +108,25 @@ class Cursor:
             hint = f"the `{bracket}` at line {at.line}, column {at.column} is still open"
             raise self.unexpected(quoted(_BRACKETS[bracket]), hint)
         self.index += 1
+
+    def enclosed(self, read: Callable[[], _Part]) -> _Part:
+        """What `read` finds between the next token, an opening bracket, and its match."""
+        opening = self.index
+        self.index += 1
+        inner = read()
+        self.close(opening)
+        return inner
+
+    def listed(self, read: Callable[[], _Part], separator: str = ",") -> list[_Part]:
+        found = [read()]
+        while self.tokens[self.index] == separator:
+            self.index += 1
+            found.append(read())
+        return found
+
+    def bracketed(self, read: Callable[[], _Part]) -> list[_Part]:
+        """`(x, y)`, or nothing unless a bracket follows."""
+        return self.enclosed(lambda: self.listed(read)) if self.tokens[self.index] == "(" else []
 
     def semicolon(self) -> None:
         token = self.tokens[self.index]

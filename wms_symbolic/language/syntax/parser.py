@@ -65,10 +65,8 @@ class Parser(Cursor):
         if token in self.names or token in BASIC_SORTS:
             self.index += 1
             return [("name", offset, token, ())]
-        if self.accept("("):
-            sorts = self.product()
-            self.close(start)
-            return sorts
+        if token == "(":
+            return self.enclosed(self.product)
         if token in CONTAINERS:
             self.index += 1
             self.expect("(")
@@ -77,42 +75,32 @@ class Parser(Cursor):
             return [("container", offset, token, (element,))]
         if not self.accept("struct"):
             raise self.unexpected("a sort")
-        constructors = [self._constructor()]
-        while self.accept("|"):
-            constructors.append(self._constructor())
+        constructors = self.listed(self._constructor, "|")
         text = " ".join(self.tokens[start : self.index])
         for loose, tight in _TIGHT:
             text = text.replace(loose, tight)
         return [("struct", offset, text, tuple(constructors))]
 
     def _constructor(self) -> Syntax:
-        start = self.index
-        name = self.name("the name of a constructor")
-        parts: list[Syntax] = []
-        if self.accept("("):
-            while not parts or self.accept(","):
-                offset, projection = self.offsets[self.index], ""
-                if self.tokens[self.index + 1] == ":":
-                    projection = self.name("the name of a projection")
-                    self.index += 1
-                parts.append(("typed", offset, projection, (self.sort(),)))
-            self.close(start + 1)
+        _, offset, name, _ = self.identifier("the name of a constructor")
+        parts = self.bracketed(self._field)
         if self.accept("?"):
             parts.append(self.identifier("the name of a recogniser"))
-        return "constructor", self.offsets[start], name, tuple(parts)
+        return "constructor", offset, name, tuple(parts)
+
+    def _field(self) -> Syntax:
+        offset, projection = self.offsets[self.index], ""
+        if self.tokens[self.index + 1] == ":":
+            projection = self.name("the name of a projection")
+            self.index += 1
+        return "typed", offset, projection, (self.sort(),)
 
     def identifier(self, what: str = "a name") -> Syntax:
         return "name", self.offsets[self.index], self.name(what), ()
 
-    def identifiers(self) -> list[Syntax]:
-        found = [self.identifier()]
-        while self.accept(","):
-            found.append(self.identifier())
-        return found
-
     def typed_names(self) -> list[Syntax]:
         """`x, y: D`."""
-        names = self.identifiers()
+        names = self.listed(self.identifier)
         if not self.accept(":"):
             raise self.unexpected("`:` and a sort")
         sort = (self.sort(),)
@@ -120,35 +108,12 @@ class Parser(Cursor):
 
     def variables(self) -> list[Syntax]:
         """`x, y: D, z: E`."""
-        found = self.typed_names()
-        while self.accept(","):
-            found += self.typed_names()
-        return found
+        return [name for names in self.listed(self.typed_names) for name in names]
 
-    def assignments(self) -> list[Syntax]:
-        found: list[Syntax] = []
-        while not found or self.accept(","):
-            offset, name = self.offsets[self.index], self.name()
-            self.expect("=")
-            found.append(("assignment", offset, name, (self.term(),)))
-        return found
-
-    def terms(self) -> list[Syntax]:
-        found = [self.term()]
-        while self.tokens[self.index] == ",":
-            self.index += 1
-            found.append(self.term())
-        return found
-
-    def arguments(self) -> list[Syntax]:
-        """The terms between brackets, if a bracket follows."""
-        opening = self.index
-        if self.tokens[opening] != "(":
-            return []
-        self.index += 1
-        found = self.terms()
-        self.close(opening)
-        return found
+    def assignment(self) -> Syntax:
+        offset, name = self.offsets[self.index], self.name()
+        self.expect("=")
+        return "assignment", offset, name, (self.term(),)
 
     def term(self, minimum: int = WHERE, reach: int = WHERE) -> Syntax:
         tokens, index = self.tokens, self.index
@@ -166,7 +131,7 @@ class Parser(Cursor):
             if priority < POSTFIX:
                 left = self._chain(left, priority)
             elif token == "(":
-                left = ("apply", left[1], "", (left, *self.arguments()))
+                left = ("apply", left[1], "", (left, *self.bracketed(self.term)))
             elif token == "[":
                 left = self._update(left)
             elif self._where_priority() >= reach:
@@ -224,7 +189,7 @@ class Parser(Cursor):
     def _where(self, body: Syntax) -> Syntax:
         offset = self.offsets[self.index]
         self.index += 1
-        assignments = self.assignments()
+        assignments = self.listed(self.assignment)
         self.expect("end")
         return "where", offset, "", (body, *assignments)
 
@@ -247,7 +212,7 @@ class Parser(Cursor):
         if token in ("!", "-", "#"):
             return "operation", offset, token, (self.term(PREFIX, PREFIX),)
         if token == "[":
-            elements = [] if self.tokens[self.index] == "]" else self.terms()
+            elements = [] if self.tokens[self.index] == "]" else self.listed(self.term)
             self.close(start)
             return "operation", offset, "list", tuple(elements)
         if token == "{":
@@ -276,14 +241,14 @@ class Parser(Cursor):
         arguments: list[Syntax] = []
         if name == "fbag2fset" and self.tokens[start + 2 : start + 6] == _OF_A_FINITE_BAG:
             self.index = start + 6
-            arguments = self.terms()
+            arguments = self.listed(self.term)
             self.close(start + 2)
         elif name not in MEANINGS or name == "fbag2fset":
             hint = "if this is the text of a linear process, give the model that it was made from"
             raise self.fault(f"mCRL2's internal function `@{name}` is not supported", hint, start)
         spelling, meaning = MEANINGS[name]
         parameters = spelling.split()
-        while len(arguments) < len(parameters) and (more := self.arguments()):
+        while len(arguments) < len(parameters) and (more := self.bracketed(self.term)):
             arguments += more
         if len(arguments) != len(parameters):
             raise self.fault(f"`@{name}` has the wrong number of arguments", None, start)

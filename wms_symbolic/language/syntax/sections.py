@@ -84,7 +84,7 @@ class _Sections:
         parser, found = self._parser, self._found
         match keyword:
             case "sort":
-                names = parser.identifiers()
+                names = parser.listed(parser.identifier)
                 alias = (parser.sort(),) if len(names) == 1 and parser.accept("=") else ()
                 found.sorts += [("typed", offset, name, alias) for _, offset, name, _ in names]
             case "cons":
@@ -102,14 +102,12 @@ class _Sections:
                 parser.expect("=")
                 found.equations[-1][1].append((condition, left, parser.term()))
             case "act":
-                names = parser.identifiers()
+                names = parser.listed(parser.identifier)
                 sorts = tuple(parser.product()) if parser.accept(":") else ()
                 found.actions += [("typed", offset, name, sorts) for _, offset, name, _ in names]
             case "proc":
-                name, opening, parameters = parser.identifier(), parser.index, []
-                if parser.accept("("):
-                    parameters = parser.variables()
-                    parser.close(opening)
+                name = parser.identifier()
+                parameters = [v for names in parser.bracketed(parser.typed_names) for v in names]
                 parser.expect("=")
                 found.processes.append((name, parameters, self._body()))
             case _:

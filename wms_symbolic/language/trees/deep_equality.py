@@ -1,4 +1,4 @@
-"""Equality and hashing for sorts, terms and processes, however deep they are.
+"""Equality and hashing for sorts and terms, however deep they are.
 
 Those that a dataclass generates recurse through C, which Python 3.12.1 allows for only a few
 hundred levels. These call Python from Python, and a hash is computed once.

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from wms_symbolic.errors import NOWHERE, Position
-from wms_symbolic.language.trees.deep_equality import Tree
 from wms_symbolic.language.trees.terms import DataSpecification, Sort, Term, Variable
 
 
@@ -42,37 +41,28 @@ class Call:
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Sum(Tree):
+@dataclass(frozen=True, slots=True)
+class Sum:
     variables: tuple[Variable, ...]
     body: Process
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
-    def _compared(self) -> tuple[Hashable, ...]:
-        return self.variables, self.body
 
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Condition(Tree):
+@dataclass(frozen=True, slots=True)
+class Condition:
     guard: Term
     then: Process
     otherwise: Process | None
     at: Position = field(default=NOWHERE, compare=False, repr=False)
 
-    def _compared(self) -> tuple[Hashable, ...]:
-        return self.guard, self.then, self.otherwise
 
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Composition(Tree):
+@dataclass(frozen=True, slots=True)
+class Composition:
     """A chain of one operator; brackets in the text stay as nesting. `delta` is the empty `+`."""
 
     operator: typing.Literal["+", ".", "||"]
     parts: tuple[Process, ...]
     at: Position = field(default=NOWHERE, compare=False, repr=False)
-
-    def _compared(self) -> tuple[Hashable, ...]:
-        return self.operator, *self.parts
 
 
 class Entry(typing.NamedTuple):
@@ -83,15 +73,12 @@ class Entry(typing.NamedTuple):
     at: Position
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Operator(Tree):
+@dataclass(frozen=True, slots=True)
+class Operator:
     kind: typing.Literal["allow", "block", "comm", "hide", "rename"]
     entries: tuple[Entry, ...]
     body: Process
     at: Position = field(default=NOWHERE, compare=False, repr=False)
-
-    def _compared(self) -> tuple[Hashable, ...]:
-        return self.kind, self.entries, self.body
 
 
 Process: typing.TypeAlias = MultiAction | Call | Sum | Condition | Composition | Operator
@@ -111,3 +98,26 @@ class Specification(typing.NamedTuple):
     globals: tuple[Variable, ...]
     processes: Mapping[Signature, Definition]
     initial: Process
+
+
+def parts_of(process: Process) -> tuple[Process, ...]:
+    match process:
+        case Composition():
+            return process.parts
+        case Condition(_, then, otherwise):
+            return (then,) if otherwise is None else (then, otherwise)
+        case Sum() | Operator():
+            return (process.body,)
+    return ()
+
+
+def subprocesses(process: Process) -> Iterator[Process]:
+    """`process` and all within it, in the order of the text. Calls are not followed."""
+    pending = [process]
+    while pending:
+        yield (process := pending.pop())
+        pending += reversed(parts_of(process))
+
+
+def with_arguments(actions: Iterable[Action], change: Callable[[Term], Term]) -> tuple[Action, ...]:
+    return tuple([Action(a.signature, tuple(map(change, a.arguments)), a.at) for a in actions])

@@ -1,6 +1,6 @@
 """Taking typed terms apart and putting them together."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -15,7 +15,7 @@ from wms_symbolic.language.trees.terms import (
     Where,
 )
 
-LONG_CHAIN = 32
+LONG_CHAIN = 32  # a longer one is balanced, to keep the tree shallow
 
 
 def children(term: Term) -> tuple[Term, ...]:
@@ -118,15 +118,19 @@ def _substitute_under(
     variables = []
     for variable in bound:
         if variable.name in incoming:
-            name = variable.name
-            while name in taken:
-                name += "'"
-            taken.add(name)
+            taken.add(name := primed(variable.name, taken))
             inner[variable] = renamed = Variable(name, variable.sort, variable.at)
             variables.append(renamed)
         else:
             variables.append(variable)
     return tuple(variables), substitute(body, inner)
+
+
+def primed(name: str, taken: Container[str]) -> str:
+    """The name, with as many primes as make it new."""
+    while name in taken:
+        name += "'"
+    return name
 
 
 def spine(term: Term) -> tuple[Term, tuple[Term, ...]]:

@@ -135,3 +135,8 @@ def closed(sort: Sort) -> Sort:
 
 def element_of(sort: Sort) -> Sort:
     return sort.element if isinstance(sort, Container) else ANY
+
+
+def hides_in_conversion(sort: Sort, place: Sort) -> bool:
+    """Whether mCRL2 wraps a number at `place` in a function. Only Nat to Int is a constructor."""
+    return sort != place and sort in (POS, NAT, INT) and (sort, place) != (NAT, INT)

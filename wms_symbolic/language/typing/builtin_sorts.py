@@ -26,7 +26,7 @@ from wms_symbolic.language.typing.overloads import shows_overload
 from wms_symbolic.language.typing.readings import Readings
 
 Typed: TypeAlias = tuple[Sequence[Term], Sort]
-Rule: TypeAlias = Callable[[Readings, str, Sequence[Syntax], Sort], Typed]
+_TypingRule: TypeAlias = Callable[[Readings, str, Sequence[Syntax], Sort], Typed]
 
 _POS, _NAT, _INT, _REAL = range(4)
 
@@ -297,7 +297,7 @@ FUNCTIONS = {
     "if": 3,
 }
 
-RULES: dict[str, Rule] = {
+RULES: dict[str, _TypingRule] = {
     **dict.fromkeys(("&&", "||", "=>"), _logical),
     **dict.fromkeys(("==", "!=", "<", "<=", ">", ">="), _comparison),
     **dict.fromkeys(FIXED, _fixed),

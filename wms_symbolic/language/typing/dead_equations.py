@@ -13,9 +13,6 @@ from wms_symbolic.language.syntax.input_limits import ERRORS
 from wms_symbolic.language.trees.printing import sort_text, term_text
 from wms_symbolic.language.trees.processes import Specification
 from wms_symbolic.language.trees.terms import (
-    INT,
-    NAT,
-    POS,
     REAL,
     TRUE,
     Apply,
@@ -31,6 +28,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import free_variables, spine
+from wms_symbolic.language.trees.upcasts import hides_in_conversion
 
 
 def with_applicable(specification: Specification, warnings: list[str] | None) -> Specification:
@@ -111,9 +109,7 @@ class _Patterns:
         for pattern, sort in zip(patterns, sorts, strict=True):
             match pattern, sort:
                 case Variable(), _:
-                    # Of the conversions of numbers, only that from Nat to Int is a constructor.
-                    is_converted = pattern.sort != sort and pattern.sort in (POS, NAT, INT)
-                    if is_converted and (pattern.sort, sort) != (NAT, INT):
+                    if hides_in_conversion(pattern.sort, sort):
                         yield pattern, sort
                 case Literal(value), _:
                     if value < 0 or (value == 0 and sort == REAL):

@@ -42,7 +42,7 @@ class Vocabulary:
         self._structs = set(data.structs)
         self._maps = {id(symbol): symbol for symbol in data.maps}
         self._aliases: dict[str, Syntax] = {}
-        self._expanding: set[str] = set()  # aliases entered since the nearest struct
+        self._expanding: dict[str, None] = {}  # aliases entered since the nearest struct
         self._struct_names: dict[str, str] = {}  # by text
         self._by_text: dict[str, Sort] = {}
         self._by_shape: dict[_Shape, Sort] | None = None
@@ -130,7 +130,7 @@ class Vocabulary:
         except InputError as error:
             # Placeholders keep the aliases that led here from repeating the error.
             self._sorts |= {name: Named(name) for name in self._expanding}
-            self._expanding = set()
+            self._expanding = {}
             self._errors.add(error)
             return None
 
@@ -164,9 +164,9 @@ class Vocabulary:
         if name in self._expanding:
             hint = "a sort can only be recursive through a `struct`"
             raise self._error(f"the sort {quoted(name)} is defined as itself", offset, hint)
-        self._expanding.add(name)
+        self._expanding[name] = None
         self._sorts[name] = sort = self.sort(self._aliases[name])
-        self._expanding.discard(name)
+        self._expanding.pop(name, None)
         return sort
 
     def _struct(self, syntax: Syntax) -> Sort:
@@ -175,7 +175,7 @@ class Vocabulary:
             self._recursive.add(text)
             return self._by_text[text]
         self._by_text[text] = sort = Named(self._struct_names.get(text, text))
-        outer, self._expanding = self._expanding, set()
+        outer, self._expanding = self._expanding, {}
         shape = tuple([self._constructor_shape(constructor) for constructor in constructors])
         self._expanding = outer
         twin = self._shapes().setdefault(shape, sort)
@@ -198,7 +198,8 @@ class Vocabulary:
         if self._by_shape is None:
             self._by_shape = {
                 tuple(map(_shape_of, self._data.constructors[name])): self._sorts[name]
-                for name in self._data.structs
+                for name in reversed([*self._data.constructors])
+                if name in self._data.structs
             }
         return self._by_shape
 

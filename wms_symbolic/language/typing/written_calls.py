@@ -17,7 +17,6 @@ from wms_symbolic.language.trees.processes import (
 )
 from wms_symbolic.language.trees.terms import (
     INT,
-    NAT,
     POS,
     REAL,
     TRUE,
@@ -37,7 +36,7 @@ from wms_symbolic.language.trees.traversal import (
     substitute,
     with_children,
 )
-from wms_symbolic.language.trees.upcasts import fits
+from wms_symbolic.language.trees.upcasts import fits, hides_in_conversion
 
 # The operations that mCRL2 leaves as they are while an operand is not known.
 _INERT = ("+", "-", "*", "/", "div", "mod", "succ", "!", "<|", "++")
@@ -112,11 +111,9 @@ def _is_general(left: Apply, condition: Term) -> bool:
 
 def _matches(pattern: Term, term: Term, place: Sort, bound: dict[Variable, Term]) -> bool:
     """`place` is the sort to which both are converted."""
-    is_converted = pattern.sort != place and pattern.sort in (POS, NAT, INT)
     if isinstance(pattern, Literal):
         return isinstance(term, Literal) and pattern.value == term.value
-    # Only the conversions of a Pos stay visible, and that from Nat to Int, which is a constructor.
-    if is_converted and (pattern.sort, place) != (NAT, INT):
+    if hides_in_conversion(pattern.sort, place):  # only that of a Pos stays visible
         if (pattern.sort, term.sort) != (POS, POS) or not free_variables(term):
             return False
         if isinstance(pattern, Builtin) and pattern.operator == "succ":

@@ -7,13 +7,15 @@ each item of the rest, is a multi-action or an invocation of a routine.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import InputError, Position
-from wms_symbolic.language.trees.processes import Action
+from wms_symbolic.language.trees.processes import Action, with_arguments
 from wms_symbolic.language.trees.terms import Literal, Term, Variable
-from wms_symbolic.language.trees.traversal import children, free_variables, substitute
+from wms_symbolic.language.trees.traversal import free_variables, substitute, subterms
 
 Actions: TypeAlias = tuple[Action, ...]
 Substitution: TypeAlias = Mapping[Variable, Term]
@@ -30,24 +32,15 @@ class Origin(NamedTuple):
     at: Position
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Routine:
     """A process equation (if `named`), a bracketed part of one, or a continuation."""
 
-    __slots__ = ("branches", "can_end", "named", "origin", "parameters")
-
-    def __init__(
-        self,
-        parameters: tuple[Variable, ...],
-        branches: tuple[Branch, ...],
-        can_end: bool,
-        origin: Origin,
-        named: bool = False,
-    ) -> None:
-        self.parameters = parameters
-        self.branches = branches
-        self.can_end = can_end
-        self.origin = origin
-        self.named = named
+    parameters: tuple[Variable, ...]
+    branches: tuple[Branch, ...]
+    can_end: bool
+    origin: Origin
+    named: bool = False
 
 
 class Invocation(NamedTuple):
@@ -58,6 +51,7 @@ class Invocation(NamedTuple):
 
 
 Item: TypeAlias = Invocation | Actions
+_Item = TypeVar("_Item", Invocation, Actions, Item)
 
 
 class Continuation:
@@ -119,11 +113,11 @@ class Continuations:
             rest = None
         return self._made.setdefault((head, rest), Continuation(head, rest, origin))
 
-    def simplified(self, item: Item) -> Item:
+    def simplified(self, item: _Item) -> _Item:
         simplify = self.simplify
         if isinstance(item, Invocation):
             return Invocation(item.routine, tuple([(v, simplify(t)) for v, t in item.assignments]))
-        return tuple([Action(a.signature, tuple(map(simplify, a.arguments)), a.at) for a in item])
+        return with_arguments(item, simplify)
 
     def simplify(self, term: Term) -> Term:
         """Remembers terms by identity, since most pass through several stages unchanged."""
@@ -162,12 +156,7 @@ def mentioned(item: Item) -> set[Variable]:
 
 
 def has_at_most(nodes: int, term: Term) -> bool:
-    pending = [term]
-    for _ in range(nodes):
-        pending += children(pending.pop())
-        if not pending:
-            return True
-    return False
+    return next(islice(subterms(term), nodes, None), None) is None
 
 
 def substituted_term(term: Term, mapping: Substitution) -> Term:
@@ -181,32 +170,19 @@ def substituted_term(term: Term, mapping: Substitution) -> Term:
     return result
 
 
-def substituted(item: Item, mapping: Substitution) -> Item:
-    if isinstance(item, Invocation):
-        return substituted_invocation(item, mapping)
-    return substituted_actions(item, mapping)
-
-
-def substituted_actions(actions: Actions, mapping: Substitution) -> Actions:
+def substituted(item: _Item, mapping: Substitution) -> _Item:
     if not mapping:
-        return actions
-    return tuple(
-        Action(a.signature, tuple([substituted_term(term, mapping) for term in a.arguments]), a.at)
-        for a in actions
-    )
-
-
-def substituted_invocation(invocation: Invocation, mapping: Substitution) -> Invocation:
-    if not mapping:
-        return invocation
-    given = dict(invocation.assignments)
+        return item
+    if not isinstance(item, Invocation):
+        return with_arguments(item, lambda term: substituted_term(term, mapping))
+    given = dict(item.assignments)
     assignments = []
-    for parameter in invocation.routine.parameters:
+    for parameter in item.routine.parameters:
         if parameter in given:
             assignments.append((parameter, substituted_term(given[parameter], mapping)))
         elif (term := mapping.get(parameter, parameter)) != parameter:
             assignments.append((parameter, term))
-    return Invocation(invocation.routine, tuple(assignments))
+    return Invocation(item.routine, tuple(assignments))
 
 
 def enter(routine: Routine, summed: tuple[Variable, ...]) -> Invocation:

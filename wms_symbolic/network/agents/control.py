@@ -26,14 +26,13 @@ from wms_symbolic.network.agents.continuations import (
     mentioned,
     numbered,
     substituted,
-    substituted_actions,
-    substituted_invocation,
     substituted_term,
 )
-from wms_symbolic.network.agents.refinement import finest_partition
+from wms_symbolic.network.agents.refinement import finest_partition, labelled
 from wms_symbolic.network.parts import TERMINATE
 
-MAX_POINTS = 200_000
+# Beyond these a model is refused, since a few lines can double them again and again.
+MAX_POINTS = 200_000  # of one agent
 MAX_MOVES = 200_000  # of one point
 
 # Substituting arguments need not stop when a routine that can end calls itself. It may do so this
@@ -156,14 +155,13 @@ class Control:
             if conditions is None:
                 continue
             variables = branch.variables + tuple([copies.get(v, v) for v in move.variables])
-            actions = move.actions and substituted_actions(move.actions, mapping)
+            actions = move.actions and substituted(move.actions, mapping)
             target = move.target
             if branch.rest and actions is not None and (not target or target.routine.can_end):
                 rest = self._followed(target, mapping, branch.rest, unrolled)
                 target = self._invocation(rest, caller, variables)
             elif target and mapping:
-                routine, assignments = substituted_invocation(target, mapping)
-                target = Invocation(routine, tuple((v, self._simplify(t)) for v, t in assignments))
+                target = self._continuations.simplified(substituted(target, mapping))
             moves.append(Move(variables, branch.conditions + conditions, actions, target, move.at))
         return moves
 
@@ -211,7 +209,7 @@ class Control:
         """What the callee has left to do, in the caller's terms, and then `rest`."""
         if target is None:
             return rest
-        target = substituted_invocation(target, mapping)
+        target = substituted(target, mapping)
         if target.routine in self._texts:
             arguments = dict(target.assignments)
             text = self._texts[target.routine]
@@ -264,21 +262,18 @@ class Control:
 
     def _merged(self, moves: dict[Routine, list[Move]]) -> Graph:
         live = {point: _live(point, moves[point]) for point in moves}
-        # Hashing terms is dear, so only points that look alike are compared in full.
-        alike: dict[Hashable, list[Routine]] = {}
-        for point in moves:
-            names = [
-                action.signature.name for move in moves[point] for action in move.actions or ()
-            ]
-            alike.setdefault((len(point.parameters), *sorted(names)), []).append(point)
-        labels: dict[Routine, Hashable] = {point: point for point in moves}
-        for group in alike.values():
-            for point in group if len(group) > 1 else ():
-                labels[point] = point.parameters, live[point], *map(self._text, moves[point])
+
+        def glance(point: Routine) -> Hashable:
+            names = [a.signature.name for move in moves[point] for a in move.actions or ()]
+            return len(point.parameters), *sorted(names)
+
+        def text(point: Routine) -> Hashable:
+            return point.parameters, live[point], *map(self._text, moves[point])
+
         targets = {
             point: [move.target.routine for move in moves[point] if move.target] for point in moves
         }
-        merged = finest_partition(labels, targets)
+        merged = finest_partition(labelled(moves, glance, text), targets)
         return Graph({p: moves[p] for p in moves if merged[p] is p}, live, merged)
 
     def _text(self, move: Move) -> Hashable:

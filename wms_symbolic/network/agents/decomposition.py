@@ -12,12 +12,13 @@ from wms_symbolic.language.trees.processes import (
     Process,
     Signature,
     Specification,
+    subprocesses,
 )
 from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import substitute
 from wms_symbolic.network.agents.continuations import Continuations, Invocation, Routine
 from wms_symbolic.network.agents.control import Control
-from wms_symbolic.network.agents.definitions import Definitions, entry_names, first_call
+from wms_symbolic.network.agents.definitions import Definitions, entry_names
 from wms_symbolic.network.agents.flowcharts import Flowchart, flowchart
 from wms_symbolic.network.agents.naming import agent_names
 from wms_symbolic.network.agents.propagation import instantiate
@@ -25,7 +26,7 @@ from wms_symbolic.network.agents.routine_builder import Globals, Routines
 from wms_symbolic.network.parts import Agent, Scope
 from wms_symbolic.recursion import deep_recursion
 
-MAX_AGENTS = 100_000
+MAX_AGENTS = 100_000  # a few lines can double them again and again
 
 
 @deep_recursion
@@ -36,14 +37,14 @@ def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Ag
     created on the run.
     """
     continuations = Continuations(evaluator)
-    tree = _Tree(specification, continuations, evaluator)
-    parts = tree.parts(specification.initial, _Frame("Main", {}, frozenset(), False))
+    unfolder = _Unfolder(specification, continuations, evaluator)
+    parts = unfolder.parts(specification.initial, _Frame("Main", {}, frozenset(), False))
 
     control = Control(continuations)
     charts: dict[Routine, Flowchart] = {}
-    names = agent_names([(leaf.name, leaf.written) for leaf in tree.leaves], evaluator)
+    names = agent_names([(leaf.name, leaf.written) for leaf in unfolder.leaves], evaluator)
     agents = []
-    for name, leaf in zip(names, tree.leaves, strict=True):
+    for name, leaf in zip(names, unfolder.leaves, strict=True):
         if leaf.start not in charts:
             charts[leaf.start] = flowchart(
                 control.graph(leaf.start), continuations.simplify, evaluator
@@ -76,7 +77,7 @@ class _Leaf(NamedTuple):
     written: list[Term]
 
 
-class _Tree:
+class _Unfolder:
     """Unfolds the parallel part of a model, and collects the sequential processes under it."""
 
     def __init__(
@@ -147,7 +148,7 @@ class _Tree:
         }
         if isinstance(process, Call):
             return _Leaf(routine, arguments, process.signature.name, self._written(process, frame))
-        call = first_call(process)
+        call = next((part for part in subprocesses(process) if isinstance(part, Call)), None)
         name = call.signature.name if call else frame.process
         return _Leaf(routine, arguments, name, list(frame.arguments.values()))
 

@@ -13,8 +13,10 @@ from wms_symbolic.language.trees.processes import (
     Process,
     Signature,
     Sum,
+    parts_of,
+    subprocesses,
 )
-from wms_symbolic.network.agents.refinement import coarsest_partition
+from wms_symbolic.network.agents.refinement import coarsest_partition, labelled
 
 
 class Variant(NamedTuple):
@@ -68,7 +70,7 @@ class Definitions:
                 entered[callee] = False
             elif entered[callee]:
                 self._returning.add(id(process))
-        for part in reversed(_parts(process)):
+        for part in reversed(parts_of(process)):
             self._find_returns(part, entered)
 
     def can_end(self, variant: Variant) -> bool:
@@ -97,63 +99,32 @@ class Definitions:
             case Operator("block"):
                 blocked |= entry_names(process)
         decisive = not (isinstance(process, Composition) and process.operator != "+")
-        for part in _parts(process):
+        for part in parts_of(process):
             if self._reaches_end(part, blocked, caller) == decisive:
                 return decisive
         return not decisive
 
 
-def first_call(process: Process) -> Call | None:
-    """The leftmost call in the text."""
-    pending = [process]
-    while pending:
-        process = pending.pop()
-        if isinstance(process, Call):
-            return process
-        pending += reversed(_parts(process))
-    return None
-
-
-def _parts(process: Process) -> tuple[Process, ...]:
-    match process:
-        case Composition():
-            return process.parts
-        case Condition(_, then, otherwise):
-            return (then,) if otherwise is None else (then, otherwise)
-        case Sum() | Operator():
-            return (process.body,)
-    return ()
-
-
 def _originals(processes: Mapping[Signature, Definition]) -> dict[Signature, Signature]:
     """Maps each equation that repeats an earlier one, up to names of processes, to that one."""
-    # Hashing terms is dear, so only equations with the same first action are compared in full.
-    alike: dict[Hashable, list[Signature]] = {}
-    for signature, definition in processes.items():
-        process = definition.body
-        while parts := _parts(process):
-            process = parts[0]
-        actions = process.actions if isinstance(process, MultiAction) else ()
-        names = tuple(action.signature.name for action in actions)
-        alike.setdefault((signature.sorts, names), []).append(signature)
-
-    shapes: dict[Signature, Hashable] = {signature: signature for signature in processes}
     callees: dict[Signature, list[Signature]] = {signature: [] for signature in processes}
-    for group in alike.values():
-        for signature in group if len(group) > 1 else ():
-            parameters, body, _ = processes[signature]
-            shapes[signature] = parameters, _shape(body, callees[signature])
-    return coarsest_partition(shapes, callees)
+
+    def glance(signature: Signature) -> Hashable:
+        first = next(p for p in subprocesses(processes[signature].body) if not parts_of(p))
+        actions = first.actions if isinstance(first, MultiAction) else ()
+        return signature.sorts, *[action.signature.name for action in actions]
+
+    def text(signature: Signature) -> Hashable:
+        parameters, body, _ = processes[signature]
+        return parameters, _shape(body, callees[signature])
+
+    return coarsest_partition(labelled(processes, glance, text), callees)
 
 
 def _shape(body: Process, callees: list[Signature]) -> Hashable:
     """The text in prefix order, with the processes that it calls moved to `callees`."""
     shape: list[object] = []
-    pending = [body]
-    while pending:
-        process = pending.pop()
-        parts = _parts(process)
-        pending += parts
+    for process in subprocesses(body):
         own: object
         match process:
             case MultiAction():
@@ -169,5 +140,5 @@ def _shape(body: Process, callees: list[Signature]) -> Hashable:
                 own = process.operator
             case Operator():
                 own = process.kind, tuple((entry.names, entry.result) for entry in process.entries)
-        shape.append((type(process), own, len(parts)))
+        shape.append((type(process), own, len(parts_of(process))))
     return tuple(shape)

@@ -7,10 +7,10 @@ from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, substitute
-from wms_symbolic.network.agents.continuations import Routine, spelling, substituted_actions
+from wms_symbolic.network.agents.continuations import Routine, spelling, substituted
 from wms_symbolic.network.agents.control import Graph, Move
 from wms_symbolic.network.agents.naming import point_names
-from wms_symbolic.network.agents.sums import Tidier
+from wms_symbolic.network.agents.sums import SummandSimplifier
 from wms_symbolic.network.parts import Point, Summand
 
 
@@ -43,7 +43,7 @@ def flowchart(graph: Graph, simplify: Callable[[Term], Term], evaluator: Evaluat
         own = {v: indices.setdefault(renamed.get(v, v), len(indices)) for v in live}
         places[point] = _Place(len(places), own, renamed)
     variables = tuple(indices)
-    tidier = Tidier(variables, evaluator)
+    simplifier = SummandSimplifier(variables, evaluator)
 
     summands: tuple[list[Summand], ...] = tuple([] for _ in places)
     for point, source in places.items():
@@ -52,7 +52,7 @@ def flowchart(graph: Graph, simplify: Callable[[Term], Term], evaluator: Evaluat
                 target = places[graph.merged[move.target.routine]]
                 conditions = _deciding(move.conditions, evaluator)
                 summand = _summand(move._replace(conditions=conditions), source, target, indices)
-                summands[source.number].extend(tidier.tidied(summand, simplify))
+                summands[source.number].extend(simplifier.simplified(summand, simplify))
     points = tuple(
         Point(name, frozenset(place.indices.values()), point.origin.at)
         for name, (point, place) in zip(point_names(places), places.items(), strict=True)
@@ -109,7 +109,7 @@ def _summand(
         source.number,
         tuple([renamed.get(variable, variable) for variable in move.variables]),
         substitute(conjunction(move.conditions), renamed),
-        substituted_actions(move.actions, renamed),
+        substituted(move.actions, renamed),
         target.number,
         tuple(sorted(updates.items())),
         move.at,

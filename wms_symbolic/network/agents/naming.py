@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.building import constant_value
 from wms_symbolic.errors import NOWHERE
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.agents.continuations import Routine
 
-_LONGEST_SUFFIX = 24
+_LONGEST_SUFFIX = 24  # characters; beyond that, numbers are easier to read
 
 
 def point_names(points: Collection[Routine]) -> list[str]:
@@ -30,11 +31,8 @@ def agent_names(starts: Sequence[tuple[str, Sequence[Term]]], evaluator: Evaluat
 
     Agents of one process are told apart by their simple arguments, or else numbered from 1.
     """
-    families: dict[str, list[int]] = {}
-    for index, (process, _) in enumerate(starts):
-        families.setdefault(process, []).append(index)
     names = [process for process, _ in starts]
-    for members in families.values():
+    for members in grouped(range(len(names)), names.__getitem__).values():
         if len(members) > 1:
             suffixes = _suffixes([starts[index][1] for index in members], evaluator)
             for index, suffix in zip(members, suffixes, strict=True):

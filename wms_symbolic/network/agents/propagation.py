@@ -12,7 +12,7 @@ from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import FALSE, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.network.agents.flowcharts import Flowchart
-from wms_symbolic.network.agents.sums import Tidier
+from wms_symbolic.network.agents.sums import SummandSimplifier
 from wms_symbolic.network.parts import Agent, Point, Summand
 
 # For each point that can be reached, the live variables that always have the same value there.
@@ -34,7 +34,7 @@ def instantiate(
     indices = {old: new for new, old in enumerate(kept)}
     numbers = {old: new for new, old in enumerate(sorted(known))}
 
-    tidier = Tidier(chart.variables, evaluator)
+    simplifier = SummandSimplifier(chart.variables, evaluator)
     points = []
     summands = []
     for point, number in numbers.items():
@@ -42,7 +42,7 @@ def instantiate(
         points.append(Point(label, frozenset([indices[i] for i in live if i in indices]), at))
         values = known[point] | constants
         for general in chart.summands[point]:
-            summand = tidier.specialised(general, values) if values else general
+            summand = simplifier.specialised(general, values) if values else general
             if summand and summand.target in numbers:
                 summands.append(_moved(summand, number, numbers[summand.target], indices))
 
@@ -56,15 +56,8 @@ def instantiate(
         evaluator.stored(arguments[variable]) if index in points[0].live else None
         for index, variable in enumerate(variables)
     ]
-    return Agent(
-        name,
-        tuple(points),
-        variables,
-        tuple(variable.name for variable in variables),
-        tuple(constants.items()),
-        tuple(summands),
-        (start, *initial),
-    )
+    fixed = tuple(constants.items())
+    return Agent(name, tuple(points), variables, fixed, tuple(summands), (start, *initial))
 
 
 def _propagate(

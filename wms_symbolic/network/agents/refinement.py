@@ -4,10 +4,21 @@ They differ on cycles: two loops that mirror each other are one in the coarsest 
 stay apart in the finest. Both give a map from each node to the first node of its class.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import TypeVar
 
+from wms_symbolic.graphs import grouped
+
 Node = TypeVar("Node", bound=Hashable)
+
+
+def labelled(
+    nodes: Collection[Node], glance: Callable[[Node], Hashable], text: Callable[[Node], Hashable]
+) -> dict[Node, Hashable]:
+    """Hashing terms is dear, so only nodes that are alike at a `glance` get their whole `text`."""
+    alike = [node for group in grouped(nodes, glance).values() if len(group) > 1 for node in group]
+    return {node: node for node in nodes} | {node: text(node) for node in alike}
 
 
 def coarsest_partition(
@@ -15,9 +26,7 @@ def coarsest_partition(
 ) -> dict[Node, Node]:
     """Starts from equal labels, and splits off the nodes whose successors have been split off."""
     block = _numbered(labels)
-    sizes = [0] * len(block)
-    for number in block.values():
-        sizes[number] += 1
+    sizes = list(Counter(block.values()).values())
     predecessors = _predecessors(successors)
     # What the successors of a block's members were in when the block was last looked at.
     expected: dict[int, tuple[int, ...]] = {}

@@ -38,8 +38,7 @@ from wms_symbolic.network.agents.continuations import (
     can_end,
     enter,
     mentioned,
-    substituted_actions,
-    substituted_invocation,
+    substituted,
 )
 from wms_symbolic.network.agents.definitions import Definitions, Variant, entry_names, is_blocked
 from wms_symbolic.network.parts import TERMINATE
@@ -274,7 +273,7 @@ class Routines:
             case MultiAction(actions):
                 if is_blocked(process, context.blocked):
                     return None
-                item = substituted_actions(actions, context.replaced)
+                item = substituted(actions, context.replaced)
             case Call():
                 item = self._call(process, context)
             case Composition("+", ()):
@@ -307,7 +306,7 @@ class Routines:
         if variant not in self._aliases:
             inner = self._context(call.signature.name, parameters, context.blocked)
             self._aliases[variant] = self._call(meant, inner)
-        return substituted_invocation(self._aliases[variant], dict(assignments))
+        return substituted(self._aliases[variant], dict(assignments))
 
     def _bracket(self, process: Process, context: _Context) -> Invocation:
         branches: list[Branch] = []

@@ -1,13 +1,20 @@
 """Rewrites summands so that they have fewer sum variables and read less. No step changes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.building import is_number
-from wms_symbolic.language.trees.processes import Action
+from wms_symbolic.language.trees.processes import with_arguments
 from wms_symbolic.language.trees.terms import FALSE, TRUE, Builtin, Literal, Sort, Term, Variable
-from wms_symbolic.language.trees.traversal import children, conjunction, conjuncts, free_variables
+from wms_symbolic.language.trees.traversal import (
+    children,
+    conjunction,
+    conjuncts,
+    free_variables,
+    subterms,
+)
 from wms_symbolic.language.trees.upcasts import fits
 from wms_symbolic.network.agents.continuations import has_at_most
 from wms_symbolic.network.parts import Summand
@@ -17,14 +24,14 @@ MAX_CASES = 128  # into which one summand is split
 _SMALL = 24  # nodes in a term that may be written out wherever its variable was
 
 
-class Tidier:
+class SummandSimplifier:
     """Works on the summands of an agent with these variables."""
 
     def __init__(self, variables: Sequence[Variable], evaluator: Evaluator) -> None:
         self._variables = variables
         self._evaluator = evaluator
 
-    def tidied(self, summand: Summand, simplify: Callable[[Term], Term]) -> list[Summand]:
+    def simplified(self, summand: Summand, simplify: Callable[[Term], Term]) -> list[Summand]:
         """Simplified summands that together take the same steps."""
         solved = self._solved(self._rewritten(summand, simplify))
         return self._cases(solved, MAX_CASES) if solved else []
@@ -37,10 +44,7 @@ class Tidier:
         guard = simplify(summand.guard)
         if guard == FALSE:
             return None
-        actions = [
-            Action(action.signature, tuple(map(simplify, action.arguments)), action.at)
-            for action in summand.actions
-        ]
+        actions = with_arguments(summand.actions, simplify)
         updates = []
         for index, old in summand.updates:
             term = simplify(old)
@@ -50,7 +54,7 @@ class Tidier:
             summand.source,
             summand.variables,
             guard,
-            tuple(actions),
+            actions,
             summand.target,
             tuple(updates),
             summand.at,
@@ -65,7 +69,7 @@ class Tidier:
         if not summand or not summand.variables:
             return summand
         unused = set(summand.variables)
-        for term in _terms(summand):
+        for term in reversed(summand.terms()):
             unused -= free_variables(term)
             if not unused:
                 return summand
@@ -89,28 +93,18 @@ class Tidier:
         return [summand]
 
     def _touched(self, summand: Summand) -> int:
-        read = frozenset[Variable]().union(*map(free_variables, _terms(summand)))
+        read = frozenset[Variable]().union(*map(free_variables, summand.terms()))
         return len(read.difference(summand.variables)) + len(summand.updates)
-
-
-def _terms(summand: Summand) -> Iterator[Term]:
-    yield summand.guard
-    for action in summand.actions:
-        yield from action.arguments
-    for _, term in summand.updates:
-        yield term
 
 
 def _selects(variable: Variable, summand: Summand) -> bool:
     """Whether the variable alone decides some `if`, `&&` or `||` that is not just a conjunct."""
-    pending = [*conjuncts(summand.guard), *list(_terms(summand))[1:]]
-    while pending:
-        term = pending.pop()
+    *others, guard = summand.terms()
+    for term in chain.from_iterable(map(subterms, (*conjuncts(guard), *others))):
         if isinstance(term, Builtin) and term.operator in ("if", "&&", "||"):
             test = term.arguments[0]
             if has_at_most(_SMALL, test) and free_variables(test) == {variable}:
                 return True
-        pending += children(term)
     return False
 
 

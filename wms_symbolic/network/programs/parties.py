@@ -7,7 +7,7 @@ from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import Variable
 from wms_symbolic.network.parts import Port
 from wms_symbolic.network.ports import Profile
-from wms_symbolic.network.programs.summand_programs import Compiler, Query, Question
+from wms_symbolic.network.programs.summand_programs import Query, QueryCompiler, Question
 
 
 class Stage(NamedTuple):
@@ -30,7 +30,7 @@ class Party:
     partner has taken the value for granted, so that this party's step must come from that value.
     """
 
-    def __init__(self, port: Port, profile: Profile, compiler: Compiler) -> None:
+    def __init__(self, port: Port, profile: Profile, compiler: QueryCompiler) -> None:
         self.port = port
         self.profile = profile
         self.columns: dict[int, int] = {}

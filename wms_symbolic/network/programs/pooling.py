@@ -14,7 +14,6 @@ from wms_symbolic.data.values.building import disjunction
 from wms_symbolic.language.trees.terms import TRUE, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables, substitute
 from wms_symbolic.network.parts import Summand
-from wms_symbolic.network.ports import arguments_of
 from wms_symbolic.network.programs.parties import Party, Stage, cheapest
 from wms_symbolic.network.programs.summand_programs import Question, stand_in
 
@@ -107,7 +106,7 @@ class _Loan:
 
     def _names(self, partner: Party, summand: Summand) -> dict[Variable, Term]:
         """The partner's sum variables that are arguments of the party."""
-        party, arguments = self._party, arguments_of(summand)
+        party, arguments = self._party, summand.arguments()
         own = {column: stand_in(at, party.profile) for at, column in party.columns.items()}
         return {
             argument: own[column]
@@ -137,7 +136,7 @@ class _Loan:
     def _only_tests(self, partner: Party, position: int) -> bool:
         """Whether the partner's argument occurs in nothing but the conditions that it lends."""
         summand, *others = partner.port.summands
-        names, arguments = self._names(partner, summand), arguments_of(summand)
+        names, arguments = self._names(partner, summand), summand.arguments()
         variable = arguments.pop(position)
         if others or variable not in names or any(position in tie for tie in partner.ties):
             return False

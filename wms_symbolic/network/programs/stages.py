@@ -8,15 +8,16 @@ output, and is joined on its column, so that no port is run over the states of a
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
+from functools import cache
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.plans import SEARCH
 from wms_symbolic.network.parts import Agent, Port, Rule
 from wms_symbolic.network.ports import Profile, ignored_positions
 from wms_symbolic.network.programs.parties import Party, Stage, cheapest
-from wms_symbolic.network.programs.summand_programs import Compiler
+from wms_symbolic.network.programs.summand_programs import QueryCompiler
 
-_PROBE_CANDIDATES = 100_000
+_PROBE_CANDIDATES = 100_000  # values that a port may try, only to judge an error
 
 
 class Staging:
@@ -27,8 +28,8 @@ class Staging:
     ) -> None:
         self._profiles = profiles
         self._evaluator = evaluator
-        self._compiler = Compiler(agents, evaluator)
-        self._ignored: dict[Port, frozenset[int]] = {}
+        self._compiler = QueryCompiler(agents, evaluator)
+        self._ignored = cache(ignored_positions)
         self._stages: dict[tuple[Rule, bool], tuple[Stage, ...]] = {}
 
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
@@ -100,11 +101,7 @@ class Staging:
         return parties
 
     def _ignores(self, party: Party, position: int) -> bool:
-        if position not in party.profile.sources[position]:
-            return False
-        if party.port not in self._ignored:
-            self._ignored[party.port] = ignored_positions(party.port)
-        return position in self._ignored[party.port]
+        return position in party.profile.sources[position] and position in self._ignored(party.port)
 
 
 def _share(column: int, places: list[tuple[Party, int]], is_told: bool) -> None:

@@ -1,20 +1,21 @@
 """What a summand computes when a stage asks its port a question."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.plans import Bind, Plan
-from wms_symbolic.data.values.building import constant_value
+from wms_symbolic.data.values.building import constant_value, predicate
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import CARRIED
 from wms_symbolic.data.values.stuck import fail
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.trees.terms import BOOL, TRUE, Builtin, Literal, Term, Variable
+from wms_symbolic.language.trees.terms import TRUE, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables, substitute
 from wms_symbolic.network.parts import Agent, Port, Summand
-from wms_symbolic.network.ports import Profile, arguments_of
+from wms_symbolic.network.ports import Profile
 
 Row: TypeAlias = tuple[Value, ...]
 
@@ -131,6 +132,7 @@ class Code:
         return tuple(row), failure
 
 
+@dataclass(eq=False, repr=False)
 class Program:
     """One summand's answer to a question. The caller checks the control point.
 
@@ -138,25 +140,14 @@ class Program:
     input values. `plan` finds all the other variables of `outputs` and `updates`.
     """
 
-    def __init__(
-        self,
-        summand: Summand,
-        reads: tuple[int, ...],
-        inputs: tuple[Variable, ...],
-        outputs: tuple[Term, ...],
-        updates: tuple[tuple[int, Term], ...],
-        fixed: Sequence[tuple[Variable, Value]],
-        code: Code,
-        joined: tuple[int, ...],
-    ) -> None:
-        self.summand = summand
-        self.reads = reads
-        self.inputs = inputs
-        self.outputs = outputs
-        self.updates = updates
-        self._fixed = fixed
-        self._code = code
-        self._joined = joined
+    summand: Summand
+    reads: tuple[int, ...]
+    inputs: tuple[Variable, ...]
+    outputs: tuple[Term, ...]
+    updates: tuple[tuple[int, Term], ...]
+    _fixed: Sequence[tuple[Variable, Value]]
+    _code: Code
+    _joined: tuple[int, ...]
 
     @property
     def cost(self) -> float:
@@ -204,7 +195,7 @@ class Query:
         return max(program.cost for program in self.programs)
 
 
-class Compiler:
+class QueryCompiler:
     """Makes each query once, and shares code between programs that differ only in constants."""
 
     def __init__(self, agents: Sequence[Agent], evaluator: Evaluator) -> None:
@@ -212,7 +203,6 @@ class Compiler:
         self._evaluator = evaluator
         self._queries: dict[Question, Query] = {}
         self._codes: dict[Task, Code] = {}
-        self._indices: dict[int, dict[Variable, int]] = {}
 
     def query(self, question: Question, profile: Profile) -> Query:
         query = self._queries.get(question)
@@ -223,8 +213,8 @@ class Compiler:
         return query
 
     def _program(self, summand: Summand, question: Question, profile: Profile) -> Program:
-        arguments = arguments_of(summand)
-        conditions = []
+        arguments = summand.arguments()
+        conditions: list[Term] = []
         given = []
         for position in (*[position for position, _ in question.fixed], *question.inputs):
             argument = arguments[position]
@@ -232,8 +222,10 @@ class Compiler:
                 given.append(argument)
             else:
                 given.append(stand_in(position, profile))
-                conditions.append(_equal(argument, given[-1]))
-        conditions += [_equal(arguments[one], arguments[other]) for one, other in question.ties]
+                conditions.append(predicate("==", argument, given[-1]))
+        conditions += [
+            predicate("==", arguments[one], arguments[other]) for one, other in question.ties
+        ]
         if question.borrowed:
             own = {stand_in(i, profile): argument for i, argument in enumerate(arguments)}
             conditions += [substitute(condition, own) for condition in question.borrowed]
@@ -259,11 +251,7 @@ class Compiler:
                 mentioned |= free_variables(check)
 
         agent = self._agents[question.port.agent]
-        indices = self._indices.get(question.port.agent)
-        if indices is None:
-            indices = {variable: index for index, variable in enumerate(agent.variables)}
-            self._indices[question.port.agent] = indices
-        reads = tuple(sorted([indices[v] for v in mentioned if v in indices]))
+        reads = tuple(sorted([agent.indices[v] for v in mentioned if v in agent.indices]))
         fixed = [(given.pop(0), value) for _, value in question.fixed]
         parameters = (*[v for v, _ in fixed], *[agent.variables[i] for i in reads], *given)
         variables = tuple([v for v in unknown if v in mentioned])
@@ -274,7 +262,7 @@ class Compiler:
     def _checks(self, arguments: Sequence[Term], idle: frozenset[Variable]) -> list[Term]:
         """Further results that evaluate the arguments that nobody needs, but that may not end."""
         return [
-            Builtin("@evaluated", (argument,), BOOL, argument.at)
+            predicate("@evaluated", argument)
             for argument in arguments
             if type(argument) not in (Variable, Literal)
             and self._evaluator.termination.is_suspect(argument)
@@ -285,10 +273,6 @@ class Compiler:
 def stand_in(position: int, profile: Profile) -> Variable:
     """A variable for the value of an argument, with a name that no model can have."""
     return Variable(f"@{position}", profile.sorts[position])
-
-
-def _equal(left: Term, right: Term) -> Term:
-    return Builtin("==", (left, right), BOOL, left.at)
 
 
 def _restricted(

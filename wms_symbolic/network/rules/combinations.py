@@ -13,7 +13,15 @@ from typing import TypeAlias
 from wms_symbolic.network.parts import Port
 from wms_symbolic.network.ports import ignored_positions
 from wms_symbolic.network.rules.demands import Names
-from wms_symbolic.network.rules.joints import Budget, Joint, Occurrence, Place, is_possible, merged
+from wms_symbolic.network.rules.joints import (
+    Budget,
+    Joint,
+    Occurrence,
+    Place,
+    equal_places,
+    is_possible,
+    merged,
+)
 
 # The ports of a joint, each with the number of its role.
 _Cast: TypeAlias = frozenset[tuple[int, Port]]
@@ -124,15 +132,12 @@ def _described(joint: Joint, ignored: Sequence[Set[int]]) -> tuple[Hashable, lis
     """
     if joint.leftovers or len(joint.resources) > len(joint.ports):
         return None
-    equal: dict[Place, frozenset[Place]] = {}
-    for link in joint.links:
-        group = frozenset(link).union(*[equal.get(place, ()) for place in link])
-        equal.update(dict.fromkeys(group, group))
+    equal = equal_places(joint)
     unused = {(port, at) for port, own in zip(joint.ports, ignored, strict=True) for at in own}
     meanings: dict[Place, Hashable] = {}
     occurrences = joint.actions + joint.hidden
     groups = [
-        (equal.get(place, frozenset([place])), constant)
+        (frozenset(equal.get(place, [place])), constant)
         for _, places, constants in occurrences
         for place, constant in zip(places, constants, strict=True)
     ]

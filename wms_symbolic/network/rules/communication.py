@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from wms_symbolic.data.values.representation import ordered
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.rules.demands import Communicating
 from wms_symbolic.network.rules.joints import (
@@ -14,7 +16,6 @@ from wms_symbolic.network.rules.joints import (
     Joint,
     Occurrence,
     is_possible,
-    last_starts,
     merged,
     unified,
 )
@@ -78,7 +79,7 @@ class Communication:
         self._owners: list[int] = []
         self._kin: dict[int, Kin] = {}
         self._aloof: set[int] = set()
-        self._indices: dict[Signature, _Index] = {}
+        self._indices: dict[Signature, _Index] = defaultdict(_Index)
         offered = {action.signature.name for joint in body for action in joint.actions}
         live = {c for c in set(demand.channels.values()) if offered.issuperset(c.names)}
         self._channels = {name: c for name, c in demand.channels.items() if c in live}
@@ -122,10 +123,7 @@ class Communication:
             return
         for number in numbers:
             signature, _, constants = self._actions[number]
-            index = self._indices.get(signature)
-            if index is None:
-                index = self._indices[signature] = _Index()
-            index.add(number, constants)
+            self._indices[signature].add(number, constants)
 
     def _kin_of(self, number: int) -> Kin:
         if number not in self._kin:
@@ -235,15 +233,20 @@ class Communication:
         return sorted(numbers)
 
     def _leaving(self, numbers: list[int], count: int) -> list[int]:
-        """Those that can be the first of `count` partners."""
+        """Those that can be the first of `count` partners, which are taken in rising order.
+
+        Candidates at one place of one agent exclude each other, so `count` different ones must
+        remain. This keeps a barrier of n parties from trying all their subsets.
+        """
         if count <= 1:
             return numbers
-        owners = [self._drafts[self._owners[number]] for number in numbers]
-        keys = [
-            (owner.joint.ports[0].agent, number - owner.open[0])
-            for number, owner in zip(numbers, owners, strict=True)
-        ]
-        return numbers[: last_starts(keys, count)]
+        seen = set()
+        for index in reversed(range(len(numbers))):
+            owner = self._drafts[self._owners[numbers[index]]]
+            seen.add((owner.joint.ports[0].agent, numbers[index] - owner.open[0]))
+            if len(seen) == count:
+                return numbers[: index + 1]
+        return []
 
     def _firsts(self, draft: _Draft, numbers: list[int]) -> list[int]:
         """One of each kind, from the draft and from each joint that may join it."""
@@ -314,13 +317,10 @@ def _rising(actions: list[Occurrence]) -> list[Occurrence]:
     """Those with only constants by their values, then the others as their ports have them."""
     if len(actions) < 2:
         return actions
-    fixed: dict[tuple[Signature, Constants], list[Occurrence]] = {}
+    fixed = [action for action in actions if None not in action.constants]
     others = [action for action in actions if None in action.constants]
-    for action in actions:
-        if None not in action.constants:
-            fixed.setdefault((action.signature, action.constants), []).append(action)
     found = []
-    for signature in dict.fromkeys([signature for signature, _ in fixed]):
-        for constants in ordered([values for own, values in fixed if own == signature]):
-            found += fixed[signature, constants]
+    for alike in grouped(fixed, lambda action: action.signature).values():
+        equal = grouped(alike, lambda action: action.constants)
+        found += [action for constants in ordered(equal) for action in equal[constants]]
     return found + sorted(others, key=lambda action: action.places[0][1])

@@ -6,6 +6,7 @@ builds a multi-action that an operator further out would drop.
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from wms_symbolic.language.trees.deep_equality import every
@@ -89,14 +90,12 @@ class Relabelling(Demand):
         return self._outer.admits(tuple(sorted(shown)))
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Channel:
     """An entry of one `comm`, which is told from the same entry of another by identity."""
 
-    __slots__ = ("names", "result")
-
-    def __init__(self, names: Names, result: str) -> None:
-        self.names = names
-        self.result = result
+    names: Names
+    result: str
 
 
 class Communicating(Demand):

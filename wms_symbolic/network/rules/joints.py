@@ -5,7 +5,7 @@ communicate. The resources of a joint are its agents, and each `allow` that it p
 action: two such joints together would have made a different multi-action there.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, combinations, product
 from typing import NamedTuple, TypeAlias
 
@@ -17,8 +17,8 @@ from wms_symbolic.network.parts import Port
 from wms_symbolic.network.ports import Profile
 from wms_symbolic.network.rules.demands import Channel, Names
 
-RULE_LIMIT = 100_000
-_ATTEMPTS_PER_RULE = 5
+RULE_LIMIT = 100_000  # without `allow`, n agents have about 2^n rules: refuse those quickly
+_ATTEMPTS_PER_RULE = 5  # dead ends count too, so that a search without results also ends
 
 # An argument of a port.
 Place: TypeAlias = tuple[Port, int]
@@ -129,22 +129,17 @@ def is_possible(joint: Joint) -> bool:
     return all(any(None in action.constants for action in group) for group in clashes(joint))
 
 
-def last_starts(keys: Sequence[object], count: int) -> int:
-    """How many of the first candidates leave `count` different keys from there on.
-
-    Candidates with one key exclude each other, so a choice of `count` in increasing order starts
-    with one of those. This keeps a barrier of n parties from trying all their subsets.
-    """
-    if count == 1:
-        return len(keys)
-    seen = set()
-    for index in reversed(range(len(keys))):
-        seen.add(keys[index])
-        if len(seen) == count:
-            return index + 1
-    return 0
-
-
 def _may_agree(actions: Iterable[Occurrence]) -> bool:
     columns = zip(*(action.constants for action in actions), strict=True)
     return all(len(set(column) - {None}) <= 1 for column in columns)
+
+
+def equal_places(joint: Joint) -> dict[Place, list[Place]]:
+    """For each place that is linked, all that it must equal. Those share one list."""
+    equal: dict[Place, list[Place]] = {}
+    for one, other in joint.links:
+        group, joining = equal.setdefault(one, [one]), equal.setdefault(other, [other])
+        if group is not joining:
+            group += joining
+            equal.update(dict.fromkeys(joining, group))
+    return equal

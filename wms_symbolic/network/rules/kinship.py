@@ -7,12 +7,10 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from wms_symbolic.data.values.building import constant_value, is_operation
-from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import Builtin, Term, Variable
 from wms_symbolic.language.trees.traversal import operands, substitute
 from wms_symbolic.network.parts import Summand
-from wms_symbolic.network.ports import arguments_of, ignored_positions
+from wms_symbolic.network.ports import ignored_positions
 from wms_symbolic.network.rules.joints import Joint, Occurrence
 
 _COMMUTATIVE = ("&&", "||", "+", "*", "min", "max", "==", "!=")
@@ -41,37 +39,25 @@ def kinship(joint: Joint, actions: Sequence[Occurrence]) -> list[Kin]:
         if None not in constants:
             found.append(Kin((signature, constants), True, (joint.ports, signature)))
             continue
-        port = places[0][0]
+        port, first = places[0]
+        rank = port.ranked.get(first)
         is_free = linked.isdisjoint(places)
         varying = {at for (_, at), value in zip(places, constants, strict=True) if value is None}
         if is_free and varying <= ignored_positions(port):
             found.append(Kin((signature, constants), False))
-        elif (
-            is_free and repeats[own] == 1 and port.summands[0].variables and not _is_ranked(action)
-        ):
+        elif is_free and repeats[own] == 1 and port.summands[0].variables and rank is None:
             leader = next((other for other in leaders if _are_symmetric(other, action)), action)
             leaders += [action] if leader is action else []
             found.append(Kin((signature, leader.places), False))
         else:
-            chain = (port, signature, constants, _written(action)) if _is_ranked(action) else None
+            chain = None if rank is None else (port, signature, constants, rank)
             found.append(Kin((signature, port, own), True, chain))
     return found
 
 
 def _terms(action: Occurrence) -> tuple[Term, ...]:
     """Its arguments in each summand."""
-    return tuple([arguments_of(s)[at] for port, at in action.places for s in port.summands])
-
-
-def _written(action: Occurrence) -> Signature:
-    """The signature within which it was ranked. `rename` and `comm` may give several one name."""
-    port, position = action.places[0]
-    return [a.signature for a in port.summands[0].actions for _ in a.arguments][position]
-
-
-def _is_ranked(action: Occurrence) -> bool:
-    varying = [term for term in _terms(action) if constant_value(term) is None]
-    return bool(varying) and all(is_operation(term, "@ranked") for term in varying)
+    return tuple([s.arguments()[at] for port, at in action.places for s in port.summands])
 
 
 def _are_symmetric(one: Occurrence, other: Occurrence) -> bool:
@@ -84,7 +70,7 @@ def _are_symmetric(one: Occurrence, other: Occurrence) -> bool:
 
 
 def _is_symmetric(summand: Summand, pairs: Sequence[tuple[int, int]]) -> bool:
-    arguments = arguments_of(summand)
+    arguments = summand.arguments()
     exchanged = list(arguments)
     swap: dict[Variable, Term] = {}
     for a, b in pairs:

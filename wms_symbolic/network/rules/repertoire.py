@@ -14,7 +14,9 @@ from wms_symbolic.network.parts import Rule, Shape
 if TYPE_CHECKING:
     from wms_symbolic.network.rules.concurrency import Concurrency
 
-FEW_RULES = 2000
+FEW_RULES = (
+    2000  # each rule is a relation to build: with more, basic steps are quicker to search by
+)
 
 
 class Repertoire:

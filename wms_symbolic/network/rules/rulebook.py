@@ -7,7 +7,14 @@ from wms_symbolic.errors import Undecided
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Port, Rule, Scope
 from wms_symbolic.network.ports import Profile
-from wms_symbolic.network.rules.joints import Joint, Occurrence, Place, clashes, single
+from wms_symbolic.network.rules.joints import (
+    Joint,
+    Occurrence,
+    Place,
+    clashes,
+    equal_places,
+    single,
+)
 from wms_symbolic.network.rules.scopes import Derivation
 
 if TYPE_CHECKING:
@@ -57,28 +64,19 @@ class Rulebook:
     def _rule(self, joint: Joint) -> Rule | None:
         """None if leftovers that must differ are equal."""
         ports = tuple(sorted(joint.ports, key=lambda port: port.agent))
-        leaders: dict[Place, Place] = {}
-
-        def leader(place: Place) -> Place:
-            while place in leaders:
-                place = leaders[place]
-            return place
-
-        for one, other in joint.links:
-            one, other = leader(one), leader(other)
-            if one != other:
-                leaders[other] = one
+        equal = equal_places(joint)
         numbers: dict[Place, int] = {}
+
+        def column(place: Place) -> int:
+            return numbers.setdefault(equal[place][0] if place in equal else place, len(numbers))
+
         columns = tuple(
-            tuple(
-                numbers.setdefault(leader((port, position)), len(numbers))
-                for position in range(len(self._profiles[port].constants))
-            )
+            tuple([column((port, at)) for at in range(len(self._profiles[port].constants))])
             for port in ports
         )
 
         def columns_of(action: Occurrence) -> tuple[int, ...]:
-            return tuple([numbers[leader(place)] for place in action.places])
+            return tuple(map(column, action.places))
 
         def listed(actions: Iterable[Occurrence]) -> tuple[tuple[Signature, tuple[int, ...]], ...]:
             pairs = [(action.signature, columns_of(action)) for action in actions]

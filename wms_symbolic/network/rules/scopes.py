@@ -1,9 +1,10 @@
 """Finds the joints of a scope tree, operator by operator."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, product
 
 from wms_symbolic.errors import Position
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.processes import Entry, Operator, Signature
 from wms_symbolic.network.parts import Scope
 from wms_symbolic.network.rules.communication import Communication
@@ -59,20 +60,17 @@ class Derivation:
     ) -> list[Joint]:
         passed = frozenset((self._next_resource,))
         self._next_resource += 1
-        by_names: dict[Names, list[Joint]] = {}
-        for joint in body:
-            by_names.setdefault(joint.names, []).append(joint)
+        by_names = grouped(body, lambda joint: joint.names)
         joints = by_names.pop((), [])
-        starting: dict[str, list[Names]] = {}
-        for names in by_names:
-            starting.setdefault(names[0], []).append(names)
+        starting = _by_first(by_names)
 
         budget = Budget(operator.at)
         occurring = set()
         for names in demand.allowed:
             may_split = not self._exact and len(names) > 1 and all(map(outer.is_free, names))
             for parts in _partitions(names, starting, budget):
-                if not _has_enough_agents(parts, by_names):
+                leaders = (joint.ports[0].agent for part in set(parts) for joint in by_names[part])
+                if len(parts) > 1 and len(set(leaders)) < len(parts):  # too few agents
                     continue
                 if may_split and _splits(parts, demand, budget):
                     self.complete = False
@@ -115,6 +113,10 @@ def _without(names: Names, part: Names) -> Names | None:
     return tuple(rest)
 
 
+def _by_first(multisets: Iterable[Names]) -> dict[str, list[Names]]:
+    return grouped(multisets, lambda names: names[0])
+
+
 def _partitions(
     names: Names, starting: Mapping[str, Sequence[Names]], budget: Budget
 ) -> Iterator[tuple[Names, ...]]:
@@ -132,27 +134,14 @@ def _partitions(
                 pending.append(((*parts, part), smaller))
 
 
-def _has_enough_agents(parts: tuple[Names, ...], by_names: Mapping[Names, Sequence[Joint]]) -> bool:
-    if len(parts) == 1:
-        return True
-    return len({joint.ports[0].agent for part in set(parts) for joint in by_names[part]}) >= len(
-        parts
-    )
-
-
 def _splits(parts: tuple[Names, ...], demand: Allowing, budget: Budget) -> bool:
     """Whether the parts can be dealt into two or more groups that are each allowed."""
     if len(parts) == 1:
         return False
-    by_name: dict[str, list[Names]] = {}
     whole = tuple(sorted(chain.from_iterable(parts)))
-    for names in demand.allowed:
-        if names != whole and _without(whole, names) is not None:
-            by_name.setdefault(names[0], []).append(names)
-    starting: dict[str, list[Names]] = {}
-    for part in dict.fromkeys(parts):
-        starting.setdefault(part[0], []).append(part)
-    for groups in _partitions(whole, by_name, budget):
+    smaller = [n for n in demand.allowed if n != whole and _without(whole, n) is not None]
+    starting = _by_first(dict.fromkeys(parts))
+    for groups in _partitions(whole, _by_first(smaller), budget):
         for dealt in product(*(_partitions(group, starting, budget) for group in groups)):
             budget.attempt()
             if tuple(sorted(chain.from_iterable(dealt))) == parts:
