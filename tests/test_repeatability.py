@@ -1,0 +1,107 @@
+"""The same command gives the same bytes, whatever the hash seed and however the clock runs."""
+
+import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.command import COMMAND, QUEUE, ROOT
+
+PACKAGE = ROOT / "wms_symbolic"
+CLOCK_READERS = {
+    "system/monitor.py": "the time limit, and when to refresh progress",
+    "api/state_spaces.py": "`explore(seconds)` pauses, which changes nothing in the search",
+    "batch/running/keeper.py": "the time limit and the reported time of a process",
+    "batch/sweeps/cluster.py": "how long to wait for a cluster that has no worker",
+    "cli/session.py": "the time in front of each line of the log",
+    "cli/watchdog.py": "the time limit, and when to show progress",
+    "cli/workers.py": "the pause between two reports of progress",
+}
+
+# Each reading of a clock is a second or more after the one before, and some are an hour after.
+JUMPING_CLOCK = """\
+import itertools, time
+readings = itertools.accumulate(itertools.cycle([1.0, 1.0, 7.0, 3600.0, 1.0]))
+time.perf_counter = time.process_time = time.thread_time = time.time = readings.__next__
+from wms_symbolic.cli import main
+main()
+"""
+WMAGENT = ROOT / "examples" / "wmagent"
+FILES = {
+    "m.mcrl2": (WMAGENT / "wmagent.mcrl2").read_text(encoding="utf-8"),
+    "allowed.txt": (WMAGENT / "allowed.txt").read_text(encoding="utf-8"),
+    "killed.mcf": (WMAGENT / "properties" / "killed-stays-dead.mcf").read_text(encoding="utf-8"),
+    "lasso.mcf": "mu X . [true]X",
+    "queue.mcrl2": QUEUE,
+    "stuck.trc": "tau\nfinish(7)\n",
+    "run.log": "number of states = 5 (time 0.01s)\n",
+}
+POLLING = "m.mcrl2 -D atomic=false"
+LIFECYCLE = f"lifecycle {POLLING} --of state(Store.table.0) --allowed allowed.txt"
+SVG = " -o l.svg" if shutil.which("dot") else ""
+COMMANDS = [
+    "reach m.mcrl2 -D jobs=2 --transitions --deadlock",
+    "reach queue.mcrl2 --trace-dir . --json",
+    f"check {POLLING} killed.mcf lasso.mcf --trace-dir . --html p.html --states",
+    f"check {POLLING} killed.mcf lasso.mcf --json",
+    "check m.mcrl2 -f [true*.nothing]false",
+    "replay queue.mcrl2 stuck.trc",
+    f"info {POLLING} --full",
+    f"info {POLLING} --json",
+    "export m.mcrl2 m.aut",
+    "export m.mcrl2 m.dot",
+    f"{LIFECYCLE} -o l.mmd -o l.dot -o l.html{SVG} --trace-dir .",
+    f"{LIFECYCLE} --json",
+    "compare queue.mcrl2 --log run.log",
+    "sweep queue.mcrl2 lasso.mcf -D size=1..3 --csv -o rows.json",
+]
+PROGRESS = rb"(?m)^(working, |[\d,.e]+ states?, [\d,]+ nodes?, round |\[\d+/\d+\] ).*\n"
+MEASURED = rb' *[\d.,]+ (s|MiB)\b|"(seconds|memory)": [\d.]+|,\d+\.\d+,\d{7,},'
+
+
+def reads_a_clock(text):
+    """Through `time` or `datetime`, or through a monitor."""
+    for node in ast.walk(ast.parse(text)):
+        match node:
+            case ast.Import(names) if any(each.name in ("time", "datetime") for each in names):
+                return True
+            case ast.ImportFrom("time" | "datetime"):
+                return True
+            case ast.Attribute(owner, "seconds" | "start") if "monitor" in ast.unparse(owner):
+                return True
+    return False
+
+
+def test_only_timeouts_progress_and_reported_times_read_a_clock():
+    files = (f for f in PACKAGE.rglob("*.py") if reads_a_clock(f.read_text(encoding="utf-8")))
+    assert {file.relative_to(PACKAGE).as_posix() for file in files} == CLOCK_READERS.keys()
+
+
+def everything(program, seed, command, folder):
+    folder.mkdir()
+    for name, text in FILES.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    done = subprocess.run(
+        [*program, *command.split(), "-v"],
+        cwd=folder,
+        env={**os.environ, "PYTHONHASHSEED": seed, "PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        timeout=60,
+    )
+    assert done.returncode in (0, 1) or b"`nothing`" in done.stderr, done.stderr
+    texts = {"stdout": done.stdout, "stderr": re.sub(PROGRESS, b"", done.stderr)}
+    texts |= {file.name: file.read_bytes() for file in folder.iterdir() if file.name not in FILES}
+    return done.returncode, {name: re.sub(MEASURED, b"", text) for name, text in texts.items()}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_repeats_exactly(command, tmp_path):
+    if os.name != "posix" and command.startswith(("compare", "sweep")):
+        pytest.skip("measuring processes needs Linux or macOS")
+    calm = everything(COMMAND, "1", command, tmp_path / "calm")
+    hurried = everything([sys.executable, "-c", JUMPING_CLOCK], "2", command, tmp_path / "hurried")
+    assert calm == hurried
