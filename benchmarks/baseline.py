@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from benchmarks.measurements import SHORT_SECONDS, Measurement, median
 from benchmarks.rows import Row
-from wms_symbolic.batch.comparing import mcrl2_tools as mcrl2
+from wms_symbolic.batch.comparing import mcrl2_tools
 from wms_symbolic.batch.comparing.written_constants import text_with
 from wms_symbolic.batch.running.pipelines import Command, Limits, Run
 
@@ -15,6 +16,7 @@ LINEARISERS: tuple[tuple[str, ...], ...] = ("-n",), ()
 _COMPILING = "-rjittyc"
 _FIRST_SECONDS = 2
 _GROWTH = 4
+_SECONDS = attrgetter("seconds")
 _NO_COMPILER_IS_FASTER = 1  # seconds; below this, the cost of compiling is not even measured
 
 
@@ -84,7 +86,7 @@ class Baseline:
         """The model linearised; again only if it was cut off, and now has more time."""
 
         def linearise() -> Run:
-            return mcrl2.linearise(self._text, flags, Limits(seconds, self._memory))
+            return mcrl2_tools.linearise(self._text, flags, Limits(seconds, self._memory))
 
         known = self._linear.get(flags)
         if known is None or (known.status == "timeout" and known.seconds < seconds):
@@ -111,7 +113,7 @@ class Baseline:
             if linear.status != "done" or linear.seconds >= allowed:
                 continue
             if best and best.linear.output == linear.output:
-                return min(best, best._replace(flags=flags, linear=linear), key=_seconds)
+                return min(best, best._replace(flags=flags, linear=linear), key=_SECONDS)
             for tool in [best.tool] if best else tools:
                 left = allowed - linear.seconds
                 if (flags, tool) in tried and tried[flags, tool].status != "timeout":
@@ -122,7 +124,7 @@ class Baseline:
                     continue
                 tried[flags, tool] = attempt = self._attempt(flags, tool, linear, formula, left)
                 if attempt.status == "done":
-                    best = min(best or attempt, attempt, key=_seconds)
+                    best = min(best or attempt, attempt, key=_SECONDS)
                     allowed = best.seconds
             if best is None and not last:
                 break
@@ -136,21 +138,17 @@ class Baseline:
         formula: str | None,
         seconds: float,
     ) -> _Attempt:
-        asked = mcrl2.ask(tool, linear.output, formula, Limits(seconds, self._memory))
+        asked = mcrl2_tools.ask(tool, linear.output, formula, Limits(seconds, self._memory))
         return _Attempt(flags, tool, linear, *asked)
 
 
 def compile_trivial_rewriter() -> Measurement:
     """Its seconds are infinite if -rjittyc does not work here."""
     limits = Limits(300)
-    linear = mcrl2.linearise("act a; init a . delta;", (), limits)
-    ended, answer = mcrl2.ask((*mcrl2.LPS2LTS, _COMPILING), linear.output, None, limits)
+    linear = mcrl2_tools.linearise("act a; init a . delta;", (), limits)
+    ended, answer = mcrl2_tools.ask((*mcrl2_tools.LPS2LTS, _COMPILING), linear.output, None, limits)
     seconds = ended.seconds if ended.status == "done" else inf
     return Measurement(ended.status, answer, seconds, ended.memory, 300, message=ended.message)
-
-
-def _seconds(attempt: _Attempt) -> float:
-    return attempt.seconds
 
 
 def _rounds(seconds: float, timeout: float) -> Iterator[float]:
@@ -164,10 +162,10 @@ def _tools(row: Row) -> list[Command]:
     """The candidates, the likely winner first: the others are cut off at its time."""
     assert row.job is not None
     if row.job.formulas:
-        solvers: list[Command] = [mcrl2.PBESSOLVE, mcrl2.PBESSOLVESYMBOLIC]
+        solvers: list[Command] = [mcrl2_tools.PBESSOLVE, mcrl2_tools.PBESSOLVESYMBOLIC]
         return solvers[::-1] if "symbolic" in row.source else solvers
-    tools: list[Command] = [mcrl2.LPSREACH, (*mcrl2.LPSREACH, "--saturation")]
-    few = row.expected.isdigit() and int(row.expected) <= mcrl2.FEW_STATES
+    tools: list[Command] = [mcrl2_tools.LPSREACH, (*mcrl2_tools.LPSREACH, "--saturation")]
+    few = row.expected.isdigit() and int(row.expected) <= mcrl2_tools.FEW_STATES
     explicit = row.source.startswith("lps2lts") or (few and row.source != "lpsreach")
-    tools.insert(0 if explicit else len(tools), mcrl2.LPS2LTS)
+    tools.insert(0 if explicit else len(tools), mcrl2_tools.LPS2LTS)
     return [*tools, *((*tool, _COMPILING) for tool in tools)]

@@ -11,10 +11,9 @@ import wms_symbolic
 from benchmarks.baseline import LINEARISERS, Baseline, compile_trivial_rewriter
 from benchmarks.measurements import Measurement, Store, median
 from benchmarks.rows import START_UP, Row
-from wms_symbolic.batch.comparing import mcrl2_tools as mcrl2
-from wms_symbolic.batch.comparing import side_by_side as comparing
+from wms_symbolic.batch.comparing import mcrl2_tools, side_by_side
 from wms_symbolic.batch.comparing.printed_counts import Count
-from wms_symbolic.batch.running import own_runs as ours
+from wms_symbolic.batch.running import own_runs
 from wms_symbolic.batch.running.pipelines import Command, Limits, run
 from wms_symbolic.errors import InputError
 
@@ -84,7 +83,7 @@ class Bench:
         self._baseline = Baseline(options.memory, options.repeats, self._compiling)
         self._fresh: set[tuple[Store, str]] = set()
         self.our_version = _code_digest()
-        self.peer_version = mcrl2.version()
+        self.peer_version = mcrl2_tools.version()
 
     def result(self, row: Row) -> Result:
         options = self._options
@@ -128,8 +127,8 @@ class Bench:
 
     def _our_side(self, row: Row, timeout: float) -> Measurement:
         if (job := row.job) is None:
-            return self._command([*ours.COMMAND, "--help"], timeout)
-        once = partial(ours.answer, job, Limits(timeout, self._options.memory))
+            return self._command([*own_runs.COMMAND, "--help"], timeout)
+        once = partial(own_runs.answer, job, Limits(timeout, self._options.memory))
         repeats = _START_UP_REPEATS if row.table == START_UP else self._options.repeats
         outcome = median(once(), once, repeats)
         answers = [str(outcome.states)] if job.counting else map(str, outcome.verdicts.values())
@@ -163,12 +162,12 @@ class Bench:
         limits = Limits(timeout, self._options.memory)
 
         def explained(count: str) -> bool:
-            theirs = comparing.Side("mCRL2", "done", count)
+            theirs = side_by_side.Side("mCRL2", "done", count)
             linears = (self._baseline.linear(flags, timeout) for flags in LINEARISERS)
-            causes = (comparing.cause(theirs, linear, "oxidd", limits) for linear in linears)
+            causes = (side_by_side.cause(theirs, linear, "oxidd", limits) for linear in linears)
             return any(cause.kind == _LINEARISATION for cause in causes)
 
-        known = all(map(explained, others - {"", result.ours.answer}))
+        known = all(map(explained, sorted(others - {"", result.ours.answer})))
         return Measurement("done", _LINEARISATION if known else "")
 
     @property

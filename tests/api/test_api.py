@@ -131,3 +131,25 @@ def test_an_equation_that_is_ignored_gives_a_warning():
     assert warning.startswith("<model>:1:")
     (note,) = loads("init delta;").check(f"{declarations} form true;").notes
     assert note.startswith("<formula>:1:")
+
+
+def test_check_all_writes_the_page_and_the_traces_as_results_come(tmp_path):
+    space = loads("act a; init a . delta;").explore()
+    page = tmp_path / "p.html"
+    results = space.check_all(["[a]false", "true"], html=page, trace_dir=tmp_path)
+    assert next(results).trace_file == str(tmp_path / "formula-1.trc")
+    assert (tmp_path / "formula-1.trc").read_text() == "a\n"
+    assert "no answer" in page.read_text()
+    assert next(results).trace_file is None
+    assert "no answer" not in page.read_text()
+
+
+def test_a_lifecycle_is_given_first_without_its_traces_and_then_saved(tmp_path):
+    (table := tmp_path / "allowed.txt").write_text("0 -> 1")
+    space = loads("act a; proc P(n: Nat) = (n < 2) -> a . P(n + 1); init P(0);").explore()
+    seen = []
+    files = {"outputs": [tmp_path / "l.mmd"], "trace_dir": tmp_path}
+    found = space.lifecycle("n", table, interim=seen.append, **files)
+    assert [len(each.traces) for each in seen] == [0, 1]
+    assert (tmp_path / "l.mmd").read_text() == found.mermaid()
+    assert (tmp_path / "violation-1.trc").read_text() == "a\na\n"

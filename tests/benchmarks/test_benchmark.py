@@ -43,8 +43,8 @@ class Peer:
 
     def __init__(self, monkeypatch, costs):
         self.costs, self.calls, self.spent = costs, [], 0
-        monkeypatch.setattr(baseline.mcrl2, "linearise", self.linearise)
-        monkeypatch.setattr(baseline.mcrl2, "ask", self.ask)
+        monkeypatch.setattr(baseline.mcrl2_tools, "linearise", self.linearise)
+        monkeypatch.setattr(baseline.mcrl2_tools, "ask", self.ask)
 
     def linearise(self, text, flags, limits):
         return self.run(" ".join(["mcrl22lps", *flags]), 1, limits)._replace(output=flags)

@@ -1,4 +1,4 @@
-"""Limits that users give, and running out of memory as one of them."""
+"""Checks the limits that users give, and reports running out of memory as one of them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

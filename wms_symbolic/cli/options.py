@@ -56,7 +56,7 @@ class Settings(NamedTuple):
             count=True,
             show_default=False,
             metavar="",
-            help="Log phases and progress on standard error.",
+            help="Log phases, progress and the decisions of the search on standard error.",
         ),
     ] = 0
     quiet: Annotated[

@@ -1,4 +1,4 @@
-"""Numbers and lists in sentences and tables."""
+"""Numbers and lists in sentences and tables: `counted(1200, "state")` is `1,200 states`."""
 
 from collections.abc import Iterable, Sequence
 

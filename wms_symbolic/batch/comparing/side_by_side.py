@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from wms_symbolic.batch.comparing import mcrl2_tools as mcrl2
+from wms_symbolic.batch.comparing import mcrl2_tools
 from wms_symbolic.batch.comparing.printed_counts import Count, count_so_far, final_counts
 from wms_symbolic.batch.comparing.written_constants import text_with
-from wms_symbolic.batch.running import own_runs as ours
+from wms_symbolic.batch.running import own_runs
 from wms_symbolic.batch.running.own_runs import Job
 from wms_symbolic.batch.running.pipelines import Command, Limits, Run
 from wms_symbolic.errors import InputError, Source
@@ -80,19 +80,19 @@ def compare(
         hint = "add mCRL2's bin folder to PATH, or give saved lpsreach output with --log FILE"
         raise InputError(f"mCRL2's tools are not on PATH: {', '.join(missing)}", hint=hint)
     limits = limits.settled()
-    our_count = our_side(job._replace(formulas=()), limits)
-    linear = mcrl2.linearise(text_with(job.model, job.constants), flags, limits)
-    counts = Comparison(None, our_count, _their_side([mcrl2.LPSREACH], linear, None, limits))
+    our_count = _our_side(job._replace(formulas=()), limits)
+    linear = mcrl2_tools.linearise(text_with(job.model, job.constants), flags, limits)
+    counts = Comparison(None, our_count, _their_side([mcrl2_tools.LPSREACH], linear, None, limits))
     if counts.agrees is False:
         counts = counts._replace(cause=cause(counts.mcrl2, linear, job.engine, limits))
     yield counts
-    solvers: list[Command] = [mcrl2.PBESSOLVE]
-    if shutil.which(mcrl2.PBESSOLVESYMBOLIC[0]):
-        few = our_count.status == "done" and int(our_count.answer) <= mcrl2.FEW_STATES
-        solvers.insert(1 if few else 0, mcrl2.PBESSOLVESYMBOLIC)
+    solvers: list[Command] = [mcrl2_tools.PBESSOLVE]
+    if shutil.which(mcrl2_tools.PBESSOLVESYMBOLIC[0]):
+        few = our_count.status == "done" and int(our_count.answer) <= mcrl2_tools.FEW_STATES
+        solvers.insert(1 if few else 0, mcrl2_tools.PBESSOLVESYMBOLIC)
     for formula in job.formulas:
         theirs = _their_side(solvers, linear, formula.source.text, limits)
-        yield Comparison(formula.name, our_side(job._replace(formulas=[formula]), limits), theirs)
+        yield Comparison(formula.name, _our_side(job._replace(formulas=[formula]), limits), theirs)
 
 
 def _beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str]) -> Comparison:
@@ -101,10 +101,10 @@ def _beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str]) -> 
         raise InputError("a log of lpsreach has no verdicts to compare formulas with", hint=hint)
     theirs = _logged_side(log)
     job.validate()
-    counts = Comparison(None, our_side(job, limits), theirs)
+    counts = Comparison(None, _our_side(job, limits), theirs)
     if counts.agrees is not False:
         return counts
-    linear = mcrl2.linearise(text_with(job.model, job.constants), flags, limits)
+    linear = mcrl2_tools.linearise(text_with(job.model, job.constants), flags, limits)
     found = cause(theirs, linear, job.engine, limits)
     if found.kind == "exploration":
         doubt = "; or the log is of another model, other constants or other mcrl22lps flags"
@@ -116,10 +116,10 @@ def cause(theirs: Side, linear: Run, engine: str, limits: Limits) -> Cause:
     """Counts the states of mCRL2's linear process ourselves, since that has one right count."""
     printing, text = linear, ""
     if linear.status == "done":
-        printing, text = mcrl2.linear_text(linear.output, limits)
+        printing, text = mcrl2_tools.linear_text(linear.output, limits)
     if printing.status != "done":
         return Cause("unknown", f"there is no linearised text to try: {printing.message}")
-    again = our_side(Job(Source("<linearised>", text), {}, engine=engine), limits)
+    again = _our_side(Job(Source("<linearised>", text), {}, engine=engine), limits)
     if again.status != "done":
         return Cause("unknown", f"we have no count of the linearised text: {again.message}")
     seen = f"on the linearised text we count {again.answer}"
@@ -133,9 +133,9 @@ def cause(theirs: Side, linear: Run, engine: str, limits: Limits) -> Cause:
     return Cause("unknown", f"{seen}, but the log has only a lower bound", int(again.answer))
 
 
-def our_side(job: Job, limits: Limits) -> Side:
+def _our_side(job: Job, limits: Limits) -> Side:
     """The answer is the count if the job has no formulas, and otherwise their verdicts."""
-    row = ours.answer(job._replace(counting=not job.formulas), limits)
+    row = own_runs.answer(job._replace(counting=not job.formulas), limits)
     answers = [str(holds).lower() for holds in row.verdicts.values() if holds is not None]
     answer = " ".join(answers) if job.formulas or row.states is None else digits(row.states)
     message = row.message and f"wms-symbolic: {row.message}"
@@ -147,7 +147,7 @@ def _their_side(tools: Sequence[Command], linear: Run, formula: str | None, limi
     if linear.status != "done":
         return Side("mcrl22lps", linear.status, "", linear.seconds, linear.memory, linear.message)
     for tool in tools:
-        ended, answer = mcrl2.ask(tool, linear.output, formula, limits)
+        ended, answer = mcrl2_tools.ask(tool, linear.output, formula, limits)
         if ended.status != "failed":
             break
     ended = ended.after(linear)

@@ -1,4 +1,7 @@
-"""Writes constants into a model's text, for mCRL2's tools, which have no -D."""
+"""Writes constants into a model's text, for mCRL2's tools, which have no -D.
+
+With n = 2, `map n: Nat; eqn n = 1; init delta;` loses its `eqn` section, and ends in a new one.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping

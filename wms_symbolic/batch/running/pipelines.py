@@ -1,4 +1,7 @@
-"""Runs a pipeline of whole processes under limits, measures it, and leaves nothing behind."""
+"""Runs a pipeline of whole processes under limits, measures it, and leaves nothing behind.
+
+run([["echo", "b"], ["tr", "b", "c"]], Limits(timeout=5)).output  # b"c\\n"
+"""
 
 import marshal
 import os

@@ -1,4 +1,7 @@
-"""The points of a sweep: every combination of the values of some constants."""
+"""The points of a sweep: every combination of the values of some constants.
+
+points(axes({"n": "1..2", "on": True}))  # [{"n": "1", "on": "true"}, {"n": "2", "on": "true"}]
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping

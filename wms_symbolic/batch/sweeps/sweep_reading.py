@@ -130,14 +130,14 @@ def _from_csv(name: str, text: str, values: set[str]) -> Sweep | None:
         raise _Foreign("two columns have one name")
     stamps = {record[STAMP] for record in records.values()}
     if not stamps:
-        _check_keys("the column", set(header) & _fields(1), _fields(1))
+        _check_keys("the column", set(header).intersection(_fields(1)), _fields(1))
         return None
     stamp = re.fullmatch(rf"{FORMAT}/(\d{{1,9}})/(.+)", stamps.pop())
     if stamps or stamp is None:
         raise _Foreign(f"its column `{STAMP}` is not that of one sweep")
     _check_version(name, int(stamp[1]))
     fields = _fields(int(stamp[1]))
-    _check_keys("the column", set(header) & fields, fields)
+    _check_keys("the column", set(header).intersection(fields), fields)
     formulas = [column.removeprefix(VERDICT) for column in header if column.startswith(VERDICT)]
     others = {STAMP, *fields, *(VERDICT + formula for formula in formulas)}
     names = {column.removeprefix(CONSTANT): column for column in header if column not in others}
@@ -145,7 +145,9 @@ def _from_csv(name: str, text: str, values: set[str]) -> Sweep | None:
     for place, record in records.items():
         constants = {name: record[column].removeprefix("'") for name, column in names.items()}
         if not record["counted"].islower():  # a spreadsheet has been here
-            _check_not_rounded(name, place, record["states"])
+            lost = record["states"][_SPREADSHEET_DIGITS:]
+            if lost and not lost.strip("0"):
+                raise _rounded(name, place, record["states"])
             for constant, cell in constants.items():
                 if cell.lower() in ("true", "false") and cell not in values:
                     constants[constant] = cell.lower()
@@ -183,11 +185,6 @@ def _value(cell: str, delimiter: str) -> object:
     return float(text) if re.fullmatch(r"[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?", text) else cell
 
 
-def _check_not_rounded(name: str, place: str, states: str) -> None:
-    if len(states) > _SPREADSHEET_DIGITS and not states[_SPREADSHEET_DIGITS:].strip("0"):
-        raise _rounded(name, place, states)
-
-
 def _rounded(name: str, place: str, states: str) -> InputError:
     message = f"{name}: the count {states} in {place} seems to have been rounded by a spreadsheet"
     return InputError(message, hint="delete that line, and its point runs again")
@@ -209,8 +206,8 @@ def _row(
     return Row(constants=constants, verdicts=verdicts, limits=limits, **fields)
 
 
-def _fields(version: int) -> set[str]:
-    return set(FIELDS) - ({"release"} if version == 1 else set())
+def _fields(version: int) -> list[str]:
+    return [field for field in FIELDS if version > 1 or field != "release"]
 
 
 def _check_version(name: str, version: int) -> None:

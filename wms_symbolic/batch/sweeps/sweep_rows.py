@@ -62,13 +62,9 @@ class Sweep(NamedTuple):
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow([*constants, *FIELDS[:3], *verdicts, *FIELDS[3:], STAMP])
         for row in self.rows:
-            fields = row.as_json()
-            cells = [
-                *(row.constants[name] for name in self.constants),
-                *(fields[name] for name in FIELDS[:3]),
-                *(row.verdicts[name] for name in self.formulas),
-                *(fields[name] for name in FIELDS[3:]),
-            ]
+            fields = list(map(row.as_json().get, FIELDS))
+            fields[3:3] = map(row.verdicts.get, self.formulas)
+            cells = [*map(row.constants.get, self.constants), *fields]
             writer.writerow([*map(_cell, cells), f"{FORMAT}/{VERSION}/{self.fingerprint}"])
         return text.getvalue()
 

@@ -1,4 +1,4 @@
-"""The `check` command."""
+"""The `check` command: decides formulas, and shows their evidence."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated

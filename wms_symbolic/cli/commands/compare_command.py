@@ -1,4 +1,4 @@
-"""The `compare` command."""
+"""The `compare` command: shows our answers beside mCRL2's."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The `export` command."""
+"""The `export` command: writes a small state space to a file."""
 
 from typing import Annotated
 

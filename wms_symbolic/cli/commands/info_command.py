@@ -1,4 +1,4 @@
-"""The `info` command."""
+"""The `info` command: shows how a model is taken apart and encoded."""
 
 from itertools import count
 from typing import Annotated
@@ -10,7 +10,7 @@ from wms_symbolic.cli.options import Defines, Engine, ModelPath
 from wms_symbolic.cli.session import Session
 from wms_symbolic.errors import LimitReached
 
-_TURNS, _TURN_WORK = 20, 1_500_000
+_TURNS, _TURN_WORK = 20, 1_500_000  # the answer is drafted after each turn, in case of a stop
 
 
 def info(
@@ -36,15 +36,13 @@ def info(
         session.draft(structure.as_json(), text)
 
     try:
-        for turn in count(1):
-            if space.explore(work=_TURN_WORK):
-                break
-            if session.settings.timeout is None and turn == _TURNS:
-                session.warn("note: exploring was cut short; with --timeout it goes on that long")
-                break
+        for _ in range(_TURNS) if session.settings.timeout is None else count():
+            is_complete = space.explore(work=_TURN_WORK)
             draft()
+            if is_complete:
+                return codes.DONE
     except LimitReached:
         draft()
         raise
-    draft()
+    session.warn("note: exploring was cut short; with --timeout it goes on that long")
     return codes.DONE

@@ -1,4 +1,4 @@
-"""The `lifecycle` command."""
+"""The `lifecycle` command: shows the changes that one value can go through."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 

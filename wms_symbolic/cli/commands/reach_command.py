@@ -1,4 +1,4 @@
-"""The `reach` command."""
+"""The `reach` command: counts states, transitions and deadlocks."""
 
 from typing import Annotated
 

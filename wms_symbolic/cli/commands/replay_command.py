@@ -1,4 +1,4 @@
-"""The `replay` command."""
+"""The `replay` command: steps through a trace."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The `sweep` command."""
+"""The `sweep` command: runs a model over a grid of constants."""
 
 import threading
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The lifecycle of a value in the model's own names, and its text."""
+"""The lifecycle of a value as a *chart*: its values and changes by name; and the chart's text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where two values of one sort differ."""
+"""Where two values of one sort differ: `[1, 2]` and `[1, 3]` do at `[1]`, from 2 to 3."""
 
 from collections.abc import Iterator
 from contextlib import suppress

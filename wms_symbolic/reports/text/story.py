@@ -1,4 +1,7 @@
-"""Steps told in the model's own names."""
+"""Steps told in the model's own names.
+
+A step becomes a line like `2. Counter: up`, and below it each change, like `Counter.n: 1 -> 2`.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
