@@ -9,7 +9,13 @@ from functools import cached_property
 from wms_symbolic.caches import Cache
 from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
 from wms_symbolic.data.values.building import free_in_order, is_number, literals, parameters
-from wms_symbolic.data.values.representation import Comprehension, Function, Opaque, Value
+from wms_symbolic.data.values.representation import (
+    Comprehension,
+    Function,
+    Opaque,
+    Value,
+    name_hash,
+)
 from wms_symbolic.data.values.sort_values import LAMBDA
 from wms_symbolic.data.values.stuck import demand
 from wms_symbolic.errors import EvaluationError
@@ -20,10 +26,12 @@ from wms_symbolic.language.trees.terms import (
     Builtin,
     Literal,
     Sort,
+    Symbol,
     Term,
     Variable,
     Where,
 )
+from wms_symbolic.language.trees.traversal import subterms
 
 # Compiling a body costs about as much as interpreting it this often.
 _CALLS_BEFORE_COMPILING = 16
@@ -100,8 +108,20 @@ class Closure:
 
     @cached_property
     def identity(self) -> tuple[int, Hashable]:
-        shape = self.made or _shape(self.term.body, self.term.variables)
-        return hash(shape), shape
+        if self.made is not None:
+            return hash(self.made), self.made
+        body = self.term.body
+        return hash(tuple(map(_mark, subterms(body)))), _shape(body, self.term.variables)
+
+
+def _mark(term: Term) -> Hashable:
+    """What a node adds to a hash. The hashes of names and of objects differ between processes."""
+    match term:
+        case Builtin(name) | Symbol(name):
+            return name_hash(name)
+        case Literal(value) if type(value) is not Symbol and not hasattr(value, "perform"):
+            return hash(value)
+    return 0
 
 
 def _shape(term: Term, bound: tuple[Variable, ...]) -> Hashable:

@@ -12,7 +12,7 @@
 | a function | `Function` |
 | a term that no equation is meant to reduce | `Opaque` |
 
-None is never a value.
+None is never a value. A value has the same hash in every process, since sets of them are iterated.
 
 mCRL2 holds a set or bag as a function with exceptions, and tells states and labels apart by that
 form: `!{a}` and `{b, c}` are two states, though `==` finds them equal. Over a finite sort, a value
@@ -237,7 +237,7 @@ class Opaque:
         return self.symbol.name == other.symbol.name
 
     def __hash__(self) -> int:
-        return hash((self.symbol.name, self.arguments))
+        return hash((name_hash(self.symbol.name), self.arguments))
 
     @property
     def sort(self) -> Sort:
@@ -260,6 +260,11 @@ class Opaque:
 
     def __repr__(self) -> str:
         return self.symbol.name + (repr(self.arguments) if self.arguments else "")
+
+
+def name_hash(name: str) -> int:
+    """Unlike `hash(name)`, the same in every process."""
+    return hash(int.from_bytes(name.encode()))
 
 
 def first_opaque(values: Iterable[Value]) -> Opaque | None:
@@ -323,7 +328,7 @@ def _rank(value: Value) -> tuple[Value, ...]:
         entries = sorted([_rank(entry) for entry in value.counts.items()])
         return (0, sum(value.counts.values()), entries, value.level)
     if kind is Function:
-        return (0, sorted([_rank(entry) for entry in value.table.items()]))
+        return (0, sorted([_rank(entry) for entry in value.table.items()]), value.code.identity[0])
     if kind is Comprehension:
         return (1, _rank(value.function))
     if kind is Opaque:
