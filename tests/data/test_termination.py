@@ -5,6 +5,7 @@ import pytest
 from wms_symbolic import EvaluationError, InputError, loads, recursion
 from wms_symbolic.data.compiling import compiler as compilation
 from wms_symbolic.data.rewriting import interpreter, termination
+from wms_symbolic.data.solving import solution_search
 
 
 @pytest.fixture(autouse=True)
@@ -77,3 +78,30 @@ def test_a_recursion_that_shrinks_an_argument_may_build_any_size(monkeypatch):
         eqn fill(n, l) = if(n == 0, l, fill(Int2Nat(n - 1), n |> l));
         act a; init (#fill(2000, []) == 2000) -> a;"""
     assert loads(model).explore().check("<a>true").holds
+
+
+@pytest.mark.parametrize("member", ["x > n", "x < n", "x * x > n", "x > n && x mod 2 == 0"])
+@pytest.mark.parametrize("body", ["g({})", "!g({})"])
+def test_a_recursion_that_lists_ever_more_is_stopped(monkeypatch, member, body):
+    monkeypatch.setattr(termination, "_MOST_EFFORT", 20_000)
+    monkeypatch.setattr(solution_search, "_FOR_ALL", 8000)
+    call = body.format(f"s + {{x: Nat | {member}}}, n + 1")
+    model = f"""map g: Set(Nat) # Nat -> Bool; var n: Nat; s: Set(Nat); eqn g(s, n) = {call};
+        act a; proc P(k: Nat) = g({{}}, k) -> a . P(k + 1); init P(1);"""
+    with pytest.raises(InputError, match="the recursion of g does not end"):
+        loads(model).explore()
+
+
+def test_each_call_may_list_as_much_anew(monkeypatch):
+    monkeypatch.setattr(termination, "_MOST_EFFORT", 1000)
+    model = """map g: Set(Nat) # Nat # Nat -> Bool; var n, k: Nat; s: Set(Nat);
+        eqn g(s, n, k) = if(n > 20, k in s, g(s + {x: Nat | x < 100 + n}, n + 1, k));
+        act a; proc P(k: Nat) = g({}, 0, k) -> a . P(k + 1); init P(0);"""
+    assert loads(model).explore().count() == 121
+
+
+def test_a_function_that_a_watched_recursion_made_can_be_shown():
+    model = """map g: (Nat -> Nat) # Nat -> Nat -> Nat; var n: Nat; f: Nat -> Nat;
+        eqn g(f, n) = if(n > 0, f, g(lambda x: Nat. x * x, n + 1)); act a: Nat -> Nat;
+        init a(g(lambda x: Nat. x, 0));"""
+    assert loads(model).explore().check("[true]false").trace == ["a(lambda x: Nat. x * x)"]

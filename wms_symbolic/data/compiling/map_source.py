@@ -164,15 +164,24 @@ class MapWriter(Writer):
 
     def _unless_endless(self, statement: str) -> list[str]:
         """Remembers the last call that did not end: finding a trace to an error repeats it."""
-        if not self._routine.is_recursive:
+        routine = self._routine
+        if not routine.is_recursive:
             return [statement]
-        last, symbol = self.namespace.constant([]), self.namespace.constant(self._routine.symbol)
-        return [
-            f"if key in {last}: raise termination.error({symbol})",
-            f"try: {statement}",
+        last, symbol = map(self.namespace.constant, ([], routine.symbol))
+        check = f"if key in {last}: raise termination.error({symbol})"
+        note = [
             "except Endless as error:",
             f" {last}[:] = [key]",
             " raise error.with_traceback(None)",
+        ]
+        if not routine.has_binder or self.interpreter.termination.cycle(routine.symbol).ends:
+            return [check, f"try: {statement}", *note]
+        return [
+            check,
+            "outer = termination.deadline",
+            f"try: termination.deadline = outer or termination.allowance(); {statement}",
+            *note,
+            "finally: termination.deadline = outer",
         ]
 
     def call(self, head: Symbol, arguments: Sequence[Term], scope: Scope, depth: int) -> str:

@@ -57,8 +57,8 @@ class Interpreter:
         self.sorts = operations.evaluator.sorts
         self.residues = Residues(operations, self.run)
         self.routines = Routines(operations, self.residues)
-        self.termination = Termination(self.sorts.equations)
         self.effort = Effort()
+        self.termination = Termination(self.sorts.equations, self.effort)
         self._delegate = delegate
         self._constants: dict[Symbol, Value] = {}
         self._recovered: Cache[tuple[Routine, tuple[Value, ...]], Value] = Cache(1 << 10)

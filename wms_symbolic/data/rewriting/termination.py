@@ -11,7 +11,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
-from wms_symbolic.data.values.building import OPPOSITE, is_number, performed
+from wms_symbolic.data.effort import Effort
+from wms_symbolic.data.values.building import OPPOSITE, is_bool, is_number, performed
 from wms_symbolic.data.values.equation_index import Equations, symbols
 from wms_symbolic.data.values.representation import Bag, Comprehension, Function, Value
 from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
@@ -41,6 +42,11 @@ _LARGEST = 10_000
 _PER_ENTRY, _BITS_PER_ELEMENT = 2, 4
 _IN_A_LOOP = 4  # times as many, since a loop does not keep its earlier arguments
 
+# The effort that one call may spend on searches and on the comprehensions that it passes on, and
+# what an entry of one counts for. The exceptions of an infinite one take longer to find.
+_MOST_EFFORT = 4_000_000
+_PER_ELEMENT, _PER_EXCEPTION = 0.25, 6
+
 # A step is often evaluated before it is known to be possible, so an endless call may not matter.
 # Each takes a second or so, and after this many the next is an error in any case.
 _TOLERATED = 3
@@ -66,10 +72,21 @@ class _Cycle(NamedTuple):
 
 
 class Termination:
-    def __init__(self, equations: Equations) -> None:
+    def __init__(self, equations: Equations, effort: Effort) -> None:
         self._equations = equations
         self._cycles: dict[Symbol, _Cycle] = {}
         self._exceeded = 0
+        self._effort = effort
+        self._listed = 0.0
+        # Compiled code sets this for the time of a call that may search or list.
+        self.deadline: float | None = None
+
+    def allowance(self) -> float:
+        return self._effort.spent + self._listed + _MOST_EFFORT
+
+    def is_overdue(self, listed: float) -> bool:
+        self._listed += listed
+        return self.deadline is not None and self._effort.spent + self._listed > self.deadline
 
     def error(self, symbol: Symbol) -> Endless:
         at = symbol.at if symbol.at != NOWHERE else self._equations.of(symbol)[0].right.at
@@ -148,6 +165,8 @@ class Termination:
         roles = [(is_passed, is_passed and is_last)] * len(parts)
         if type(term) is Apply and head in members:
             roles = [(True, is_last and head == symbol)] * len(parts)
+        elif type(term) is Binder and is_bool(term.body.sort):
+            roles = [(False, False)]  # a test inside would hide the body from the planner
         elif type(term) is Where:
             bound = [(not any(_calls([value], members)), False) for value in term.values]
             roles = [*bound, (is_passed, is_last)]
@@ -157,7 +176,8 @@ class Termination:
         term = with_children(term, watched)
         if not is_passed or head in members or not _may_grow(term):
             return term
-        limit = _Limit(self, symbol, _LARGEST * (_IN_A_LOOP if is_last else 1))
+        lists = type(term) is Binder and term.kind != "lambda"
+        limit = _Limit(self, symbol, _LARGEST * (_IN_A_LOOP if is_last else 1), lists)
         return performed("@bounded", limit, term, sort=term.sort, at=term.at)
 
 
@@ -165,6 +185,7 @@ class _Limit(NamedTuple):
     termination: Termination
     symbol: Symbol
     largest: int
+    lists: bool
 
     def perform(self, value: Value) -> Value:
         """The operation of `@bounded`."""
@@ -175,7 +196,12 @@ class _Limit(NamedTuple):
             size = value.bit_length() // _BITS_PER_ELEMENT
         else:
             size = _PER_ENTRY * _entries(value)
-        return value if size <= self.largest else self.termination.exceeded(self.symbol)
+        price = _PER_EXCEPTION if kind is Comprehension else _PER_ELEMENT
+        if size > self.largest or self.termination.is_overdue(
+            self.lists and price * _entries(value)
+        ):
+            self.termination.exceeded(self.symbol)
+        return value
 
 
 def _entries(value: Value) -> int:

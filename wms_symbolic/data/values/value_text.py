@@ -147,9 +147,7 @@ def _spelled(sorts: Sorts, term: Term) -> Term:
             return _spelled(sorts, Builtin("/", tuple(parts), term.sort))
         return Symbol(value_text(sorts, value, term.sort), term.sort)
     if type(term) is Builtin and term.operator.startswith("@"):
-        term = _in_users_words(sorts, term)
-        if type(term) is Literal:
-            return _spelled(sorts, term)
+        return _spelled(sorts, _in_users_words(sorts, term))
     return with_children(term, [_spelled(sorts, child) for child in children(term)])
 
 
@@ -161,6 +159,8 @@ def _in_users_words(sorts: Sorts, term: Builtin) -> Term:
             return applied(values[0].symbol, term.arguments[1:])
         case "@make":
             return applied(sorts.constructors(term.sort)[values[0]].symbol, term.arguments[1:])
+        case "@bounded":
+            return term.arguments[1]
         case "@search":
             return Builtin("solutions", term.arguments[1:], term.sort)
         case "@named":
