@@ -88,3 +88,14 @@ def test_a_stuck_term_can_be_received_but_not_compared_with_a_partners_value(sen
     assert loads(EXCHANGE.format(receiver="Any", **given)).explore().transitions() == 2
     with pytest.raises(EvaluationError, match=r"head\(\[\]\) has no value"):
         loads(EXCHANGE.format(receiver="Only", **given)).explore()
+
+
+def test_a_state_can_hold_a_long_computation_on_a_map_without_equations():
+    model = "map t0: Nat; proc P(t, k: Nat) = (k < 20) -> a(t).P(t + 1, k + 1); init P(t0, 0);"
+    assert loads(DECLARATIONS + model).explore().count() == 21
+
+
+@pytest.mark.parametrize("steps", ["a(t).P(t + 1)", "a(t).P(t + 1) + b.P(2 * t)"])
+def test_computing_on_a_map_without_equations_for_ever_is_an_error(steps):
+    with pytest.raises(EvaluationError, match=r"t0.* has no value"):
+        loads(f"{DECLARATIONS} map t0: Nat; proc P(t: Nat) = {steps}; init P(t0);").explore()

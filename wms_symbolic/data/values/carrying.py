@@ -26,12 +26,17 @@ _LONGEST_TEXT = 1000
 # How many operations a state may hold around a map without equations, or in a stuck `if`.
 _MOST_OPERATIONS = 8
 
+# So many terms around a map without equations may be longer. A larger limit on each term would not
+# do, since the number of terms can double with each operation.
+_MOST_LONG_TERMS = 1000
+
 
 class Carrier:
     """`passed`, `stored` and `shown` make the interpreter's result a value, or raise Stuck."""
 
     def __init__(self, sorts: Sorts) -> None:
         self._sorts = sorts
+        self._long: set[Term] = set()
 
     @property
     def is_active(self) -> bool:
@@ -74,7 +79,9 @@ class Carrier:
         is_short = _operations(term) <= _MOST_OPERATIONS
         if sort_name(term.sort) in self._sorts.equations.data.constructors:
             return is_short or not any(is_operation(part, "if") for part in subterms(term))
-        if residue.cause.is_meant and is_short:
+        if residue.cause.is_meant and not is_short and len(self._long) < _MOST_LONG_TERMS:
+            self._long.add(term)
+        if residue.cause.is_meant and (is_short or term in self._long):
             return True
         head, arguments = spine(term)
         if type(term) is Builtin:
