@@ -1,6 +1,7 @@
 """The stages that a golden case can name. Each takes the text of a model, and gives a text."""
 
 from wms_symbolic import loads
+from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import Source
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.language.reading import read_model, read_term
@@ -58,3 +59,36 @@ def encoding(model):
     """The slots from the top of the BDD down, once all states are found."""
     slots = loads(model).explore().info().slots
     return "\n".join(f"{slot.name}: values {slot.values}, bits {slot.bits}" for slot in slots)
+
+
+def _opened(model, text):
+    """The model's evaluator, and the binder that `text` is."""
+    specification = read_model(Source("model", model))
+    return Evaluator(specification.data), read_term(Source("term", text), specification, {})
+
+
+def simplified(model, text):
+    """The body of the lambda `text`."""
+    evaluator, term = _opened(model, text)
+    return evaluator.term_text(evaluator.simplify(term.body))
+
+
+def plan(model, text):
+    """For `lambda known. exists unknown. guard`, where all unknowns are needed."""
+    evaluator, term = _opened(model, text)
+    unknown, guard = term.body.variables, evaluator.simplify(term.body.body)
+    return evaluator.plan_text(evaluator.plan(unknown, guard, unknown))
+
+
+def tree(model, name):
+    """A map's equations as one body."""
+    evaluator, symbol = _opened(model, name)
+    return evaluator.term_text(evaluator.definition(symbol)[1])
+
+
+def python(model, name):
+    """The source of a map. `k1` is a constant, `f1` a map, `h1` a helper and `v1` a local."""
+    evaluator, symbol = _opened(model, name)
+    return evaluator.compiler.source(
+        evaluator.interpreter.routines[symbol, len(symbol.sort.domain)]
+    )
