@@ -84,10 +84,7 @@ class Baseline:
 
     def linear(self, flags: tuple[str, ...], seconds: float) -> Run:
         """The model linearised; again only if it was cut off, and now has more time."""
-
-        def linearise() -> Run:
-            return mcrl2_tools.linearise(self._text, flags, Limits(seconds, self._memory))
-
+        linearise = partial(mcrl2_tools.linearise, self._text, flags, Limits(seconds, self._memory))
         known = self._linear.get(flags)
         if known is None or (known.status == "timeout" and known.seconds < seconds):
             self._linear[flags] = median(linearise(), linearise, self._repeats)

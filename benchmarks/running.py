@@ -130,12 +130,10 @@ class Bench:
             return self._command([*own_runs.COMMAND, "--help"], timeout)
         once = partial(own_runs.answer, job, Limits(timeout, self._options.memory))
         repeats = _START_UP_REPEATS if row.table == START_UP else self._options.repeats
-        outcome = median(once(), once, repeats)
-        answers = [str(outcome.states)] if job.counting else map(str, outcome.verdicts.values())
-        answer = " ".join(answers).lower() if outcome.status == "done" else ""
-        return Measurement(
-            outcome.status, answer, outcome.seconds, outcome.memory, message=outcome.message
-        )
+        ended = median(once(), once, repeats)
+        answers = [ended.states] if job.counting else ended.verdicts.values()
+        answer = " ".join(map(str, answers)).lower() if ended.status == "done" else ""
+        return Measurement(ended.status, answer, ended.seconds, ended.memory, message=ended.message)
 
     def _peer_side(self, row: Row, timeout: float) -> Measurement:
         try:

@@ -51,16 +51,9 @@ __all__ = [
     "sweep",
 ]
 
-_HOMES = (
-    "errors",
-    "api.models",
-    "api.state_spaces",
-    "api.results.told_traces",
-    "api.results.check_results",
-    "api.results.replay_results",
-    "api.states.python_values",
-    "api.state_sets",
-    "api.results.lifecycles",
+_HOMES = (  # a name is looked for in each in turn, so the lighter ones come first
+    *("errors", "api.models", "api.state_spaces", "api.states.python_values", "api.state_sets"),
+    *("api.results.replay_results", "api.results.check_results", "api.results.lifecycles"),
     "batch.sweeps.sweeping",
 )
 

@@ -41,12 +41,7 @@ class Console:
         if end.error is not None:
             fields, lines = {"error": end.error, **{key: fields[key] for key in draft.lasting}}, []
         elif end.reason is not None:
-            fields = {
-                **fields,
-                "complete": False,
-                "stopped": end.reason,
-                "timed_out": end.timed_out,
-            }
+            fields = fields | {"complete": False, "stopped": end.reason, "timed_out": end.timed_out}
             if fields.get("states", 0) is None:
                 fields["states"] = progress.states
                 lines.append(f"number of states >= {progress.states} (incomplete)")

@@ -5,7 +5,9 @@ can a user's equations, so the command runs beside this loop, which can answer w
 """
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import inf
 from queue import Empty, SimpleQueue
 
 from wms_symbolic.api.given_limits import monitor_for
@@ -43,54 +45,41 @@ def watch(
     if not limited:
         monitor = Monitor()
     inbox: SimpleQueue[Message] = SimpleQueue()
-    signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED, "interrupted")))
+    signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED)))
     session = Session(settings, arguments, monitor, inbox.put)
     with working(session, command, engine) as pid:
-        return _Watchdog(monitor, pid, console).follow(inbox)
-
-
-class _Watchdog:
-    def __init__(self, monitor: Monitor, pid: int | None, console: Console) -> None:
-        self._monitor = monitor
-        self._pid = pid
-        self._console = console
-        self._draft = Draft({}, "")
-        self._next_look = _FIRST_LOOK
-        self._overdue: float | None = None
-
-    def follow(self, inbox: SimpleQueue[Message]) -> int:
-        while True:
-            match self._next(inbox):
+        draft = Draft({}, "")
+        for message in _messages(inbox, monitor, pid, console):
+            match message:
                 case Text(text, aside):
-                    self._console.write(text, aside)
-                case Draft() as draft:
-                    self._draft = draft
-                case Progress() as progress:
-                    self._monitor.progress = progress
-                case End(code, reason) as end:
-                    if code == codes.INTERRUPTED:
-                        end = end._replace(reason=str(self._monitor.stopped(str(reason))))
-                    self._console.conclude(self._draft, end, self._monitor.progress)
-                    return code
+                    console.write(text, aside)
+                case Draft():
+                    draft = message
+                case Progress():
+                    monitor.progress = message
+                case End() as end:
+                    break
+        if end.code == codes.INTERRUPTED:
+            end = end._replace(reason=str(monitor.stopped("interrupted")))
+        console.conclude(draft, end, monitor.progress)
+        return end.code
 
-    def _next(self, inbox: SimpleQueue[Message]) -> Message:
-        while True:
-            if self._monitor.seconds >= self._next_look and inbox.empty():
-                self._next_look = self._monitor.seconds + _INTERVAL
-                self._console.show_progress(self._monitor.progress, self._monitor.seconds)
-                if limit := self._limit_past_grace():
-                    return End.at(limit)
+
+def _messages(
+    inbox: SimpleQueue[Message], monitor: Monitor, pid: int | None, console: Console
+) -> Iterator[Message]:
+    """Those of the command, and an End if it stays past a limit. Meanwhile shows its progress."""
+    next_look, overdue = _FIRST_LOOK, inf
+    while True:
+        if monitor.seconds >= next_look and inbox.empty():
+            next_look = monitor.seconds + _INTERVAL
+            console.show_progress(monitor.progress, monitor.seconds)
             try:
-                return inbox.get(timeout=max(self._next_look - self._monitor.seconds, 0))
-            except Empty:
-                continue
-
-    def _limit_past_grace(self) -> LimitReached | None:
-        monitor = self._monitor
-        try:
-            monitor.enforce(self._pid)
-        except LimitReached as limit:
-            self._overdue = self._overdue or monitor.seconds + _GRACE
-            return limit if monitor.seconds >= self._overdue else None
-        self._overdue = None
-        return None
+                monitor.enforce(pid)
+                overdue = inf
+            except LimitReached as limit:
+                overdue = min(overdue, monitor.seconds + _GRACE)
+                if monitor.seconds >= overdue:
+                    yield End.at(limit)
+        with suppress(Empty):
+            yield inbox.get(timeout=max(next_look - monitor.seconds, 0))
