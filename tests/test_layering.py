@@ -126,7 +126,7 @@ def test_no_file_name_is_used_twice():
                 "dd",
                 "sympy",
                 "wms_symbolic.checking",
-                "wms_symbolic.reports.graphs.numbered_graph",
+                "wms_symbolic.symbolic.queries.numbered_graph",
             ],
         ),
         (["-c", "import wms_symbolic"], "wms_symbolic", ["typer", "wms_symbolic.language"]),

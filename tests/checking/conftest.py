@@ -5,6 +5,7 @@ from wms_symbolic.errors import Source
 from wms_symbolic.language.reading import read_model, read_property
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.partial import PartialSpace
 from wms_symbolic.symbolic.space import Space
 
 
@@ -19,7 +20,12 @@ class Model:
         return read_property(Source("formula", formula), self.network.specification)
 
     def check_all(self, *formulas):
-        return check(self.space, [(formula, self.read(formula)) for formula in formulas])
+        return check(
+            self.space, [(formula, self.read(formula)) for formula in formulas], self.partial
+        )
+
+    def partial(self):
+        return PartialSpace(self.network, self.space.engine, self.space.monitor)
 
     def check(self, formula):
         (verdict,) = self.check_all(formula)

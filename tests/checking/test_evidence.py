@@ -3,10 +3,10 @@
 import pytest
 
 from tests.support.tuning import tune
-from wms_symbolic.checking.arenas.tracing import shortest_trace
 from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import InputError
 from wms_symbolic.system.monitor import Monitor
+from wms_symbolic.system.tracing import shortest_trace
 
 LIFT = """
 act up, down, jam, alarm; at: Nat;

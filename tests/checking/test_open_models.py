@@ -187,7 +187,7 @@ def test_label_that_one_formula_cannot_list_does_not_fail_later_questions(model)
     subject = model(DEAF)
     assert subject.check("exists n: Nat. <get(n)>val(n > 2)").holds
     assert subject.space.deadlocks() == subject.space.empty
-    assert subject.space.all_moves().enabled(subject.space.reached) == subject.space.reached
+    assert subject.space.all_steps().enabled(subject.space.reached) == subject.space.reached
 
 
 def test_label_that_one_formula_cannot_list_does_not_fail_the_next_formula(model, monkeypatch):

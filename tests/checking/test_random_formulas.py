@@ -9,7 +9,7 @@ from tests.support.formulas import FormulaWriter, Naive
 from tests.support.networks import random_network
 from tests.support.tuning import tune
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.arena import Neighbourhood
+from wms_symbolic.checking.arenas.arena import Layers
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import estimates
 from wms_symbolic.checking.game.instantiation import Game
@@ -68,7 +68,10 @@ def test_states_and_verdicts_agree(model, seed, engine):
 def test_answer_on_part_of_the_states_is_right(model, seed):
     subject, naive, writer = arrange(model, seed)
     formulas = [subject.read(writer.state(2 + n % 3)).formula for n in range(15)]
-    alphabet = Alphabet(Neighbourhood(subject.space).arena(seed % 3))
+    layers = Layers(subject.space)
+    for _ in range(1 + seed % 3):
+        layers.add(layers.frontier)
+    alphabet = Alphabet(layers.arena(seed % 3))
     answers = 0
     for formula in formulas:
         game = Game(NormalForm(formula, naive.evaluator), alphabet, alphabet.arena.initial)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.tuning import tune
-from wms_symbolic.checking.game.action_formulas import action_moves
+from wms_symbolic.checking.game.action_formulas import action_steps
 from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import EvaluationError, Undecided
 
@@ -138,10 +138,10 @@ def test_satisfying_gives_all_states(model):
     assert stack.space.count(satisfying(stack.space, stack.read("[true*]<true>true"))) == 15
 
 
-def test_action_formula_becomes_moves(model):
+def test_action_formula_becomes_steps(model):
     stack = model(STACK)
-    moves = action_moves(stack.space, stack.read("<!pop(true) && !push(false)>true").formula.path)
-    assert stack.space.count(moves.forward(stack.space.initial)) == 4
+    steps = action_steps(stack.space, stack.read("<!pop(true) && !push(false)>true").formula.path)
+    assert stack.space.count(steps.forward(stack.space.initial, stack.space.reached)) == 4
 
 
 @pytest.mark.parametrize(

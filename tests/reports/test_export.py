@@ -8,7 +8,6 @@ from wms_symbolic import StateSpace, loads
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.reports.graphs.graph_formats import dot_string
-from wms_symbolic.reports.graphs.numbered_graph import Graph
 
 MODELS = {
     "queue": QUEUE,
@@ -30,7 +29,7 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_the_graph_has_each_step_of_the_explicit_semantics_once(name, engine):
     space = loads(MODELS[name]).explore(engine=engine).symbolic
-    graph, network = Graph(space), space.network
+    graph, network = space.graph(), space.network
     states = list(graph.states())
     found = Counter(
         (states[source], label, states[target])

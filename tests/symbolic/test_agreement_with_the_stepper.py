@@ -65,7 +65,7 @@ def test_images_by_label_follow_the_steps(mode, generate, seed):
     space = Space(network)
     space.explore()
     for label in sorted({label for _, label, _ in expected.transitions}, key=repr)[:4]:
-        relations = (space.moves_with(rule, label) for rule in network.exact_rules())
+        relations = (space.steps_with(rule, label) for rule in network.exact_rules())
         moves = space.join(relation for relation in relations if relation is not None)
         steps = [(s, t) for s, other, t in expected.transitions if other == label]
         assert set(space.states(moves.post(space.reached))) == {t for _, t in steps}, text

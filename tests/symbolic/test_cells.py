@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.networks import explicit, network_of
-from wms_symbolic.symbolic.queries.ranking import Ranking
 from wms_symbolic.symbolic.space import Space
 
 TABLE = """sort D = struct d0 | d1; Box = struct box(members: FSet(Nat));
@@ -43,7 +42,7 @@ def test_every_state_has_one_rank_when_an_enumeration_holds_a_stuck_term():
         proc P(d: D, q: List(D)) = (q != []) -> a(d) . P(head(tail(q)), tail(q));
         init P(d0, [d0, d1, d2]);"""
     )
-    ranked = Ranking(space).states(space.reached, range(len(expected.states)))
+    ranked = space.ranked(space.reached, range(len(expected.states)))
     assert set(ranked) == set(expected.states)
 
 
@@ -68,7 +67,7 @@ def test_a_label_is_not_taken_for_one_that_the_model_calls_equal(mode):
     )
     [rule] = space.network.exact_rules()
     for label in {label for _, label, _ in expected.transitions}:
-        targets = space.join([space.moves_with(rule, label)]).post(space.reached)
+        targets = space.join([space.steps_with(rule, label)]).post(space.reached)
         wanted = {target for _, other, target in expected.transitions if other == label}
         assert set(space.states(targets)) == wanted
 

@@ -12,9 +12,10 @@ from typing import Any
 from wms_symbolic.api.given_limits import exhaustion_as_limit, monitor_for
 from wms_symbolic.api.loaded_models import LoadedModel
 from wms_symbolic.api.user_calls import Answer
-from wms_symbolic.errors import EvaluationError, WmsError
+from wms_symbolic.errors import WmsError
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.monitor import Monitor
+from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
 
 
 class HeldSpace:
@@ -43,7 +44,17 @@ class HeldSpace:
             self.symbolic = model.call(
                 partial(Space, model.network, engine, strategy, self._monitor)
             )
-            """The BDDs behind this space, for use within a `call`."""
+            """For what shows the BDDs themselves. All else goes through `system`."""
+
+    @property
+    def system(self) -> TransitionSystem:
+        """For use within a `call`."""
+        return self.symbolic
+
+    def partial_system(self) -> PartialSystem:
+        from wms_symbolic.symbolic.partial import PartialSpace
+
+        return PartialSpace(self.model.network, self.engine, self._monitor)
 
     def __del__(self) -> None:
         # The engine hangs in reference cycles, and Python's collector cannot see how large it is.
@@ -64,7 +75,7 @@ class HeldSpace:
         self._kept.pop(name, None)
 
     def call(self, work: Callable[[], Answer]) -> Answer:
-        """Do some work on `symbolic` under the limits, after mending what an earlier call left."""
+        """Do some work on `system` under the limits, after mending what an earlier call left."""
         return self.model.call(partial(self._call, work))
 
     def _call(self, work: Callable[[], Answer]) -> Answer:
@@ -73,12 +84,9 @@ class HeldSpace:
         with exhaustion_as_limit(self._monitor):
             try:
                 if self._is_torn:
-                    self.symbolic.recover()
+                    self.system.recover()
                     self._is_torn = False
                 return work()
-            except EvaluationError:
-                self._is_torn = True  # or a label without a value would fail calls that need none
-                raise
             except WmsError:
                 raise
             except BaseException:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
-from operator import index
+from operator import and_, index, or_
 from typing import Any
 
 from wms_symbolic.api.held_spaces import HeldSpace
@@ -17,10 +17,8 @@ from wms_symbolic.api.user_calls import Answer, Items, guarded
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.trees.terms import BOOL
 from wms_symbolic.reports.wording import counted, readable
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.queries.observations import conditions
-from wms_symbolic.symbolic.queries.ranking import Ranking
 from wms_symbolic.system.projections import projection
+from wms_symbolic.system.transition_system import States as Members
 
 MOST_ROWS = 5_000_000  # of a projection or a sample
 _BATCH = 256  # states that an iteration finds in one call
@@ -33,7 +31,7 @@ class StateSet:
     spaces do not mix. Iteration is lazy, and in no particular order.
     """
 
-    def __init__(self, space: HeldSpace, states: Bdd) -> None:
+    def __init__(self, space: HeldSpace, states: Members) -> None:
         # In this order, so that the BDD is gone when the space frees its engine.
         self._states = states
         self._space = space
@@ -57,40 +55,40 @@ class StateSet:
     @guarded
     def count(self) -> int:
         """The exact number of states. `len` gives it too, as far as Python allows."""
-        return self._space.symbolic.count(self._states)
+        return self._space.system.count(self._states)
 
     def __len__(self) -> int:
         return self.count()
 
     @guarded
     def __bool__(self) -> bool:
-        return self._states != self._space.symbolic.empty
+        return self._states != self._space.system.empty
 
     def __iter__(self) -> Iterator[State]:
-        space = self._space.symbolic
+        space = self._space.system
         return Items(self, map(States(space.network).shown, space.states(self._states)), _BATCH)
 
     @guarded
     def __contains__(self, state: State) -> bool:
         plain = States(self._space.model.network).plain(state)
-        space = self._space.symbolic
+        space = self._space.system
         return space.singleton(plain) & self._states != space.empty
 
     def __and__(self, other: StateSet) -> StateSet:
-        return self._combined(other, lambda a, b: a & b)
+        return self._combined(other, and_)
 
     def __or__(self, other: StateSet) -> StateSet:
-        return self._combined(other, lambda a, b: a | b)
+        return self._combined(other, or_)
 
     def __sub__(self, other: StateSet) -> StateSet:
-        return self._combined(other, lambda a, b: a & ~b)
+        return self._combined(other, self._space.system.minus)
 
     def __xor__(self, other: StateSet) -> StateSet:
-        return self._combined(other, lambda a, b: ~a.equiv(b))
+        return self._combined(other, lambda a, b: self._space.system.minus(a | b, a & b))
 
     @guarded
     def __invert__(self) -> StateSet:
-        return StateSet(self._space, self._space.symbolic.reached) - self
+        return StateSet(self._space, self._space.system.reached) - self
 
     def __le__(self, other: StateSet) -> bool:
         return not self - other if isinstance(other, StateSet) else NotImplemented
@@ -102,7 +100,7 @@ class StateSet:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, StateSet):
             return NotImplemented
-        return self._states == bdd_of(self._space, other)
+        return self._states == members_of(self._space, other)
 
     def __hash__(self) -> int:
         return hash((id(self._space), self._states))
@@ -120,10 +118,10 @@ class StateSet:
         `Agent.x` is a variable, and `Agent@Point` tests a control point. A state is left out if the
         expression has no value there, as when it needs a variable that is not in use.
         """
-        space = self._space.symbolic
+        space = self._space.system
         if isinstance(condition, str):
             expression = read_expression(self._space.model.network, condition, BOOL)
-            holds = conditions(space, expression, self._states).get(True, space.empty)
+            holds = space.values(expression, self._states).get(True, space.empty)
         else:
             from wms_symbolic.api.conversions.sympy_reading import satisfied
 
@@ -140,7 +138,7 @@ class StateSet:
         columns = read_columns(self._space.model.network, variables)
         if not self:
             return []
-        space = self._space.symbolic
+        space = self._space.system
         tuples = projection(space, [column.expression for column in columns], self._states)
         _refuse_many(tuples.count, "the projection has", "project on less, or use `where` first")
         shows = [cache(partial(column.shown, space.network.evaluator)) for column in columns]
@@ -171,9 +169,8 @@ class StateSet:
             position = chance.randrange(drawn, count)
             ranks.append(moved.get(position, position))
             moved[position] = moved.get(drawn, drawn)
-        space = self._space.symbolic
-        ranking = self._space.kept("ranking", partial(Ranking, space))
-        return list(map(States(space.network).shown, ranking.states(self._states, ranks)))
+        space = self._space.system
+        return list(map(States(space.network).shown, space.ranked(self._states, ranks)))
 
     @guarded
     def to_dd(self, manager: Any = None) -> Any:
@@ -198,21 +195,23 @@ class StateSet:
         from wms_symbolic.api.conversions.sympy_writing import formula
 
         columns = read_columns(self._space.model.network, variables)
-        return formula(self._space.symbolic, columns, self._states)
+        return formula(self._space.system, columns, self._states)
 
     @guarded
-    def _combined(self, other: object, operation: Callable[[Bdd, Bdd], Bdd]) -> StateSet:
+    def _combined(
+        self, other: object, operation: Callable[[Members, Members], Members]
+    ) -> StateSet:
         if not isinstance(other, StateSet):
             return NotImplemented  # type: ignore[no-any-return]
-        self._space.symbolic.encoding.engine.tidy()
-        return StateSet(self._space, operation(self._states, bdd_of(self._space, other)))
+        self._space.system.tidy()
+        return StateSet(self._space, operation(self._states, members_of(self._space, other)))
 
 
-def bdd_of(space: HeldSpace, given: object) -> Bdd:
+def members_of(space: HeldSpace, given: object) -> Members:
     """Of a set of this space, or of one state of its model. The space is complete."""
     if isinstance(given, State):
         plain = States(space.model.network).plain(given)
-        return space.symbolic.singleton(plain)
+        return space.system.singleton(plain)
     if not isinstance(given, StateSet):
         hint = 'make one from `space.states`, as in `space.states.where("...")`'
         raise InputError(f"expected a set of states, not a {type(given).__name__}", hint=hint)

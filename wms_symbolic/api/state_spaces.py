@@ -46,7 +46,7 @@ class StateSpace(HeldSpace):
     @property
     def complete(self) -> bool:
         """Whether all reachable states have been found."""
-        return self.symbolic.complete
+        return self.system.complete
 
     @guarded
     def explore(self, seconds: float | None = None, *, work: float = inf) -> bool:
@@ -55,7 +55,7 @@ class StateSpace(HeldSpace):
         It pauses after about so many `seconds`, or so much `work`, which is the same in every run.
         Pauses change nothing in how the search goes on.
         """
-        space, monitor, meter = self.symbolic, self._monitor, self._monitor.meter
+        space, monitor, meter = self.system, self._monitor, self._monitor.meter
         end, deadline = meter.work + work, monitor.seconds + (inf if seconds is None else seconds)
         while not space.explore(min(end - meter.work, meter.tuning.look_work)):
             if meter.work >= end or monitor.seconds >= deadline:
@@ -65,13 +65,13 @@ class StateSpace(HeldSpace):
     @guarded
     def count(self) -> int:
         """The exact number of reachable states if the space is complete, else a lower bound."""
-        space = self.symbolic
+        space = self.system
         return space.count(space.reached)
 
     @guarded
     def nodes(self) -> int:
         """The size of the BDD that holds the states."""
-        space = self.symbolic
+        space = self.system
         return space.size(space.reached)
 
     @property
@@ -80,7 +80,7 @@ class StateSpace(HeldSpace):
         """All reachable states."""
         from wms_symbolic.api.state_sets import StateSet
 
-        space = self.symbolic
+        space = self.system
         space.explore()
         return StateSet(self, space.reached)
 
@@ -90,7 +90,7 @@ class StateSpace(HeldSpace):
         """The set of just the initial state."""
         from wms_symbolic.api.state_sets import StateSet
 
-        space = self.symbolic
+        space = self.system
         space.explore()
         return StateSet(self, space.initial)
 
@@ -131,21 +131,20 @@ class StateSpace(HeldSpace):
         """For each slot, its variables in `StateSet.to_dd` and the values that they encode."""
         from wms_symbolic.api.conversions.dd_functions import legend
 
-        space = self.symbolic
-        space.explore()
-        return legend(space)
+        self.system.explore()
+        return legend(self.symbolic)
 
     @guarded
     def transitions(self) -> int:
         """The number of distinct (source, label, target) triples."""
-        space = self.symbolic
+        space = self.system
         space.explore()
         return space.transitions()
 
     @guarded
     def deadlocks(self) -> int:
         """The number of reachable states that have no step."""
-        space = self.symbolic
+        space = self.system
         space.explore()
         return space.count(space.deadlocks())
 
@@ -153,9 +152,9 @@ class StateSpace(HeldSpace):
     def deadlock_trace(self) -> Trace | None:
         """A shortest trace to a deadlock, or None if there is no deadlock."""
         from wms_symbolic.api.results.told_traces import Trace
-        from wms_symbolic.checking.arenas.tracing import shortest_trace
+        from wms_symbolic.system.tracing import shortest_trace
 
-        space = self.symbolic
+        space = self.system
         space.explore()
         deadlocks = space.deadlocks()
         if deadlocks == space.empty:
@@ -226,4 +225,4 @@ class StateSpace(HeldSpace):
         """
         from wms_symbolic.api.results.exporting import export
 
-        return export(self.symbolic, self.model.outputs(), path, force)
+        return export(self.system, self.model.outputs(), path, force)

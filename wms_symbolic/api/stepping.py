@@ -7,18 +7,17 @@ from functools import lru_cache, partial
 from wms_symbolic.api.given_formulas import FormulaLike, as_formula
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.results.told_traces import Trace
-from wms_symbolic.api.state_sets import StateSet, bdd_of
+from wms_symbolic.api.state_sets import StateSet, members_of
 from wms_symbolic.api.states.single_states import State
 from wms_symbolic.checking import model_checker as checker
-from wms_symbolic.checking.arenas.tracing import shortest_trace
-from wms_symbolic.checking.game.action_formulas import action_moves
+from wms_symbolic.checking.game.action_formulas import action_steps
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_path, read_property
 from wms_symbolic.language.trees.formulas import Formula, Regular, Val
 from wms_symbolic.language.trees.processes import Specification
 from wms_symbolic.language.trees.terms import TRUE
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.tracing import shortest_trace
+from wms_symbolic.system.transition_system import States, TransitionSystem
 
 _REMEMBERED = 64  # action formulas with their steps, for users' loops
 
@@ -26,38 +25,38 @@ _REMEMBERED = 64  # action formulas with their steps, for users' loops
 def image(space: HeldSpace, given: StateSet | State, action: str | None, forward: bool) -> StateSet:
     if action is not None and not isinstance(action, str):
         raise InputError(f"expected an action formula as a str, not a {type(action).__name__}")
-    symbolic = space.symbolic
-    images = space.kept("images", partial(_Images, symbolic))
+    system = space.system
+    images = space.kept("images", partial(_Images, system))
     path = images.read("true" if action is None else action)
-    symbolic.explore()
-    return StateSet(space, images.of(bdd_of(space, given), path, forward))
+    system.explore()
+    return StateSet(space, images.of(members_of(space, given), path, forward))
 
 
 def satisfying(space: HeldSpace, formula: FormulaLike) -> StateSet:
     read = read_property(as_formula(formula).source, space.model.network.specification)
-    return StateSet(space, checker.satisfying(space.symbolic, read))
+    return StateSet(space, checker.satisfying(space.system, read))
 
 
 def trace_to(space: HeldSpace, given: StateSet | State) -> Trace | None:
-    symbolic = space.symbolic
-    symbolic.explore()
-    target = bdd_of(space, given)
-    if target == symbolic.empty:
+    system = space.system
+    system.explore()
+    target = members_of(space, given)
+    if target == system.empty:
         return None
-    return Trace.of(symbolic.network, shortest_trace(symbolic, target))
+    return Trace.of(system.network, shortest_trace(system, target))
 
 
 class _Images:
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: TransitionSystem) -> None:
         self._space = space
         self.read = lru_cache(_REMEMBERED)(partial(_read, space.network.specification))
-        self._moves = lru_cache(_REMEMBERED)(partial(action_moves, space))
+        self._steps = lru_cache(_REMEMBERED)(partial(action_steps, space))
 
-    def of(self, states: Bdd, path: Regular | Formula, forward: bool) -> Bdd:
+    def of(self, states: States, path: Regular | Formula, forward: bool) -> States:
         space = self._space
         if not isinstance(path, Regular):
-            moves = self._moves(path)
-            return moves.post(states) if forward else moves.pre(states, space.reached)
+            steps = self._steps(path)
+            return steps.post(states) if forward else steps.pre(states, space.reached)
         if path.operator == ".":
             for part in path.parts if forward else reversed(path.parts):
                 states = self.of(states, part, forward)
@@ -72,19 +71,21 @@ class _Images:
             states = self.of(states, body, forward)
         return self._closure(states, body, forward)
 
-    def _closure(self, states: Bdd, body: Regular | Formula, forward: bool) -> Bdd:
+    def _closure(self, states: States, body: Regular | Formula, forward: bool) -> States:
         space = self._space
         if isinstance(body, Regular):
             new = states
             while new != space.empty:
-                new = self.of(new, body, forward) & ~states
+                new = space.minus(self.of(new, body, forward), states)
                 states |= new
             return states
         is_any = isinstance(body, Val) and body.term == TRUE
         if is_any and forward and states & space.initial != space.empty:
             return space.reached
-        moves = space.basic_moves() if is_any else self._moves(body)
-        return moves.forward(states) if forward else moves.backward(states, space.reached)
+        steps = space.basic_steps() if is_any else self._steps(body)
+        if forward:
+            return steps.forward(states, space.universe)
+        return steps.backward(states, space.reached)
 
 
 def _read(specification: Specification, text: str) -> Regular | Formula:

@@ -4,16 +4,17 @@ The winner chooses at conjunctions if the formula is false, and at disjunctions 
 play that reaches a real choice of the loser, or a constant, is a trace. Otherwise it is a lasso.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
-from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
-from wms_symbolic.checking.arenas.tracing import any_steps
+from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.language.trees.deep_equality import every
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.system.shortest_paths import Front, Path, shortest
+from wms_symbolic.system.shortest_paths import Front, Path, Route, shortest
+from wms_symbolic.system.tracing import AnyStep, single_step
+from wms_symbolic.system.transition_system import States
+
+_Arcs = dict[Vertex, list[tuple[Route | None, Vertex]]]
 
 
 class Evidence(NamedTuple):
@@ -24,21 +25,21 @@ class Evidence(NamedTuple):
     the arena lacks might.
     """
 
-    path: Path[Vertex, Selection]
+    path: Path[Vertex]
     subject: Vertex
-    loop: Path[Vertex, Selection] | None = None
+    loop: Path[Vertex] | None = None
     branch: Vertex | None = None
     final: bool = True
     detour: bool = False
 
 
-def evidence(alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
+def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
     """`root` has this truth value in the initial state. None if no trace shows a true formula."""
     first = None
     pending, seen = [root], {root}
     for start in pending:
-        found = _Plays(alphabet, start, solution, truth).best()
-        if found.path.selections or found.loop is not None:
+        found = _Plays(arena, start, solution, truth).best()
+        if found.path.routes or found.loop is not None:
             return found if start is root else found._replace(branch=start)
         first = first or found
         # The evidence branches before its first step, so show a branch that has steps.
@@ -52,12 +53,12 @@ def evidence(alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) 
 class _Plays:
     """The winner's moves from `root`, within the positions that it wins."""
 
-    def __init__(self, alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> None:
-        self._alphabet = alphabet
-        self._arena = arena = alphabet.arena
+    def __init__(self, arena: Arena, root: Vertex, solution: Solution, truth: bool) -> None:
+        self._arena = arena
+        self._any: dict[bool, Route] = {}
         self._truth = truth
         self._start = {root: arena.initial}
-        self._arcs: dict[Vertex, list[tuple[Selection | None, Vertex]]] = {}
+        self._arcs: _Arcs = {}
         pending = [root]
         for vertex in pending:
             if vertex not in self._arcs:
@@ -65,9 +66,9 @@ class _Plays:
                 pending += [target for _, target in self._arcs[vertex]]
         self._won = {vertex: solution.states(vertex, truth) for vertex in self._arcs}
 
-    def _moves(self, vertex: Vertex) -> list[tuple[Selection | None, Vertex]]:
+    def _moves(self, vertex: Vertex) -> list[tuple[Route | None, Vertex]]:
         if vertex.conjunctive != self._truth:
-            steps = [(self._steps(vertex, target), target) for target in vertex.steps]
+            steps = [(self._route(vertex, target), target) for target in vertex.steps]
             return [*[(None, part) for part in vertex.parts], *steps]
         # The loser has no real choice if all its options but one are tests on the present state.
         options = vertex.parts
@@ -77,16 +78,16 @@ class _Plays:
             return [(None, options[0])]
         return []
 
-    def _steps(self, vertex: Vertex, target: Vertex) -> Selection:
+    def _route(self, vertex: Vertex, target: Vertex) -> Route:
         """In a loop of any steps, or where any one will do, basic steps lead to the same end."""
-        selection = vertex.steps[target]
-        if selection.everything and (target is vertex or target.constant):
-            return self._any_steps
-        return selection
-
-    @cached_property
-    def _any_steps(self) -> Selection:
-        return any_steps(self._alphabet)
+        selection, space = vertex.steps[target], self._arena.space
+        if not selection.everything:
+            return selection
+        will_do = target is vertex or target.constant
+        if will_do not in self._any:
+            is_light = space.network.repertoire.is_light
+            self._any[will_do] = AnyStep(space, is_light) if will_do else single_step(space)
+        return self._any[will_do]
 
     def best(self) -> Evidence:
         won = {v: states for v, states in self._won.items() if states != self._arena.empty}
@@ -94,7 +95,7 @@ class _Plays:
         ends = {v: won[v] for v in won if v.conjunctive == self._truth and not self._arcs[v]}
         path = shortest(self._arena.space, arcs, won, self._start, ends)
         if path is not None:
-            length = len(path.selections)
+            length = len(path.routes)
             return Evidence(path, path.end, final=self._final(length), detour=self._detour(length))
         for rank in sorted(
             {v.rank for v in won if v.rank is not None and v.rank % 2 != self._truth}
@@ -109,9 +110,9 @@ class _Plays:
         arena = self._arena
         if length > arena.radius:
             return False
-        unvisited = {v: v.asked & arena.inner & ~v.done for v in self._arcs if v.queued}
+        unvisited = {v: arena.minus(v.asked & arena.inner, v.done) for v in self._arcs if v.queued}
         if arena.holes is not None:
-            beyond = {v: v.asked & ~arena.inner & ~v.done for v in self._arcs}
+            beyond = {v: arena.minus(v.asked, arena.inner | v.done) for v in self._arcs}
             if self._reaches(beyond, length - 1):
                 return False
         return not self._reaches(unvisited, length)
@@ -120,10 +121,10 @@ class _Plays:
         """Without a fixpoint, the formula itself says how long a path is."""
         if self._arena.holes is None or all(vertex.rank is None for vertex in self._arcs):
             return False
-        unknown = {v: v.asked & ~v.done for v in self._arcs if v.error is not None}
+        unknown = {v: self._arena.minus(v.asked, v.done) for v in self._arcs if v.error is not None}
         return self._reaches(unknown, length - 2)
 
-    def _reaches(self, goal: dict[Vertex, Bdd], most: int) -> bool:
+    def _reaches(self, goal: dict[Vertex, States], most: int) -> bool:
         if not goal or most < 0:
             return False
         asked = {vertex: vertex.asked for vertex in self._arcs}
@@ -131,8 +132,8 @@ class _Plays:
 
     def _lasso(
         self,
-        arcs: dict[Vertex, list[tuple[Selection | None, Vertex]]],
-        won: dict[Vertex, Bdd],
+        arcs: _Arcs,
+        won: dict[Vertex, States],
         rank: int,
     ) -> Evidence | None:
         """A path to a cycle whose outermost fixpoint has this rank, and that cycle."""
@@ -161,7 +162,7 @@ class _Plays:
         loop = front.retrace(knot, state).backwards()
         loop.places[0] = knot
         positions = list(zip(loop.places, loop.states, strict=True))
-        on_loop: dict[Vertex, Bdd] = {}
+        on_loop: dict[Vertex, States] = {}
         for vertex, state in positions:
             on_loop[vertex] = on_loop.get(vertex, arena.empty) | state
         stem = shortest(arena.space, arcs, won, self._start, on_loop)
@@ -170,10 +171,10 @@ class _Plays:
 
     def _recurring(
         self,
-        arcs: dict[Vertex, list[tuple[Selection | None, Vertex]]],
-        within: dict[Vertex, Bdd],
+        arcs: _Arcs,
+        within: dict[Vertex, States],
         rank: int,
-    ) -> dict[Vertex, Bdd]:
+    ) -> dict[Vertex, States]:
         """The positions from which a play can visit this rank infinitely often."""
         copies = {v: Vertex(v.node, v.environment, False, self._arena.empty) for v in arcs}
         for vertex, copy in copies.items():
@@ -181,7 +182,7 @@ class _Plays:
             copy.done = within[vertex]
             copy.rank = None if vertex.rank is None else int(vertex.rank != rank)
             copy.parts = [copies[to] for step, to in arcs[vertex] if step is None]
-            copy.steps = {copies[to]: step for step, to in arcs[vertex] if step is not None}
+            copy.steps = {copies[to]: vertex.steps[to] for step, to in arcs[vertex] if step}
         solution = Solution(self._arena, list(copies.values()), unknown=False)
         return {vertex: solution.states(copy, True) for vertex, copy in copies.items()}
 

@@ -2,22 +2,23 @@
 
 import re
 
+from wms_symbolic.checking.arenas.label_sets import EVERYTHING
 from wms_symbolic.checking.evidence import Evidence
 from wms_symbolic.checking.formulas.normal_form import Test
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language.trees import formulas
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.system.transition_system import States, StepError
 
 _LONGEST = 120  # characters of a subformula or a value
 
 
 def explanation(game: Game, found: Evidence, truth: bool) -> str:
-    end, moved = found.subject, bool(found.path.selections)
+    end, moved = found.subject, bool(found.path.routes)
     formula, negated = end.node.origin
     claim = _claim(game, end, truth)
-    if found.loop is not None and found.loop.selections:
+    if found.loop is not None and found.loop.routes:
         text = f"The loop can repeat for ever, so {claim}."
     elif moved and isinstance(end.node, Test) and isinstance(formula, formulas.Modality):
         relation = "satisfies" if truth != negated else "violates"
@@ -33,10 +34,13 @@ def explanation(game: Game, found: Evidence, truth: bool) -> str:
     return text
 
 
-def _is_deadlock(game: Game, state: Bdd) -> bool:
-    holes = game.arena.holes
-    is_known = holes is None or holes.anywhere & state == game.arena.empty
-    return is_known and game.actions.alphabet.stuck(state)
+def _is_deadlock(game: Game, state: States) -> bool:
+    """Whether it is known that the state has no step."""
+    arena = game.arena
+    if arena.holes is not None and arena.holes.anywhere & state != arena.empty:
+        return False
+    busy = game.actions.alphabet.select(EVERYTHING).enabled
+    return arena.minus(state & arena.inner, busy) == state
 
 
 def length_notes(found: Evidence) -> tuple[str, ...]:
@@ -45,7 +49,7 @@ def length_notes(found: Evidence) -> tuple[str, ...]:
         return ("the search did not finish, so there may be a shorter trace",)
     if found.detour:
         return ("some steps cannot be listed, and a trace through those may be shorter",)
-    if not all(selection.exact for selection in found.path.selections):
+    if not all(route.exact for route in found.path.routes):
         return ("a trace in which more agents step together may be shorter",)
     return ()
 
@@ -56,9 +60,9 @@ def vacuity_notes(game: Game) -> tuple[str, ...]:
     for premise in game.form.premises:
         try:
             selection = game.actions.select(premise, {})
-        except (EvaluationError, Undecided) as error:
-            if error is game.actions.alphabet.fault:
-                raise
+        except StepError:
+            raise
+        except (EvaluationError, Undecided):
             continue
         if selection.void or selection.enabled == game.arena.empty:
             action = _quoted(premise.origin.formula, "action")

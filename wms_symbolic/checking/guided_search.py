@@ -9,10 +9,8 @@ from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
-from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.arena import Arena
+from wms_symbolic.checking.arenas.arena import Arena, Layers
 from wms_symbolic.checking.arenas.holes import Holes
-from wms_symbolic.checking.arenas.tracing import trace_labels
 from wms_symbolic.checking.game.estimates import Estimate
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.missing_steps import Gap
@@ -21,9 +19,13 @@ from wms_symbolic.checking.input_samples import sample_inputs
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.network.parts import Rule
 from wms_symbolic.network.rules.instances import Given
-from wms_symbolic.symbolic.bdd.engine import Bdd, union
-from wms_symbolic.symbolic.partial import PartialSpace
-from wms_symbolic.symbolic.space import Restart
+from wms_symbolic.system.tracing import nearest
+from wms_symbolic.system.transition_system import (
+    PartialSystem,
+    Restart,
+    States,
+    union,
+)
 
 
 class _Extent(NamedTuple):
@@ -35,18 +37,18 @@ class _Extent(NamedTuple):
 class GuidedSearch:
     """`fault` is the error of the model that made this necessary."""
 
-    def __init__(self, space: PartialSpace, fault: EvaluationError) -> None:
+    def __init__(self, space: PartialSystem, fault: EvaluationError) -> None:
         self._space = space
-        self._tuning = space.meter.tuning
+        self._tuning = space.monitor.meter.tuning
         self._fault = fault
         self._start()
 
     def _start(self) -> None:
         space = self._space
         space.instances.clear()
-        self._inner, self._frontier = space.empty, space.initial
+        self._layers = Layers(space)
         self._next = space.initial
-        self._layers = self._nodes = self._work = self._samplings = 0
+        self._nodes = self._work = self._samplings = 0
         self._is_plain = True
         """Whether no hole was met yet."""
         self._limit: _Extent | None = None
@@ -60,8 +62,7 @@ class GuidedSearch:
             except Restart:
                 self._start()
             else:
-                holes = Holes(self._space, self._inner)
-                return Arena(self._space, self._inner, self._inner | self._frontier, inf, holes)
+                return self._layers.arena(inf, Holes(self._space, self._layers.inner))
 
     def prepare(self, estimate: Estimate) -> bool:
         """Choose what the next arena gains, and tell whether there is anything."""
@@ -76,7 +77,7 @@ class GuidedSearch:
         asked = self._asked(game)
         if asked != space.empty and not ((doubts or decided) and self._is_exhausted()):
             # Up to the first hole, all is explored: no look at a neighbourhood can then know more.
-            self._next = self._frontier if self._is_plain else asked
+            self._next = self._layers.frontier if self._is_plain else asked
             return not self._is_plain or self._nodes < self._tuning.approach_nodes
         return self._sample(self._wanted(game, doubts))
 
@@ -93,14 +94,14 @@ class GuidedSearch:
         game = estimate.game
         for vertex in estimate.doubts()[:1]:
             for gap in self._wanted(game, [vertex]):
-                return self._error(game.actions.alphabet, gap, gap.states & vertex.wanted)
+                return self._error(gap, gap.states & vertex.wanted)
             return estimate.obstacle()
         return self._fault if self._asked(game) != self._space.empty else estimate.obstacle()
 
-    def _asked(self, game: Game) -> Bdd:
+    def _asked(self, game: Game) -> States:
         """The states whose steps the game wants, and that are not learnt."""
-        open_states = (vertex.wanted & ~vertex.done for vertex in reachable(game.root))
-        return self._frontier & union(self._space.empty, open_states)
+        undone = (self._space.minus(vertex.wanted, vertex.done) for vertex in reachable(game.root))
+        return self._layers.frontier & union(self._space, undone)
 
     def _wanted(self, game: Game, vertices: Iterable[Vertex]) -> list[Gap]:
         empty = self._space.empty
@@ -133,8 +134,8 @@ class GuidedSearch:
         )
 
     def _is_exhausted(self) -> bool:
-        space, inner = self._space, self._inner
-        now = _Extent(self._layers, space.count_locals(inner), space.count(inner))
+        space, inner = self._space, self._layers.inner
+        now = _Extent(self._layers.count, space.count_locals(inner), space.count(inner))
         self._limit = self._limit or _Extent(
             now.layers + self._tuning.spare_layers,
             now.local_states + self._tuning.spare_local_states,
@@ -147,35 +148,28 @@ class GuidedSearch:
         space = self._space
         if self._has_new_rules:
             self._has_new_rules = False
-            self._learn(self._inner)
+            self._learn(self._layers.inner)
             return
-        known = space.count(self._inner)
+        known = space.count(self._layers.inner)
         most = max(2 * known, self._tuning.few_values)
         if self._limit is not None and known < self._limit.states:
             most = min(most, self._limit.states)
         layer, was_plain = self._next, self._is_plain
         while True:
             layer = self._learn(layer)
-            if layer == space.empty or space.count(self._inner | layer) > most:
+            if layer == space.empty or space.count(self._layers.inner | layer) > most:
                 return
             if was_plain and (not self._is_plain or self._nodes >= self._tuning.approach_nodes):
                 return
 
-    def _learn(self, states: Bdd) -> Bdd:
-        """Gives their successors that are not learnt."""
-        space = self._space
-        space.monitor.check()
-        mask = space.learn(states)
-        self._layers += 1
-        self._inner = (self._inner | states) & mask
+    def _learn(self, states: States) -> States:
+        found = self._layers.add(states)
         if self._is_plain:
-            self._nodes += space.size(self._inner)
-            self._is_plain = not space.has_holes(states & mask)
-        found = space.all_moves().post(states & mask) & ~self._inner
-        self._frontier = self._frontier & mask & ~self._inner | found
+            self._nodes += self._space.size(self._layers.inner)
+            self._is_plain = not self._space.has_holes(self._layers.last)
         return found
 
-    def _error(self, alphabet: Alphabet, gap: Gap, states: Bdd) -> InputError:
+    def _error(self, gap: Gap, states: States) -> InputError:
         """That of the model in the nearest of these states."""
         space = self._space
         instance = space.instances.find(gap.rule, gap.given)
@@ -186,7 +180,7 @@ class GuidedSearch:
                 self._fault.at,
                 "ask about fewer values, or bound the input with a guard",
             )
-        state, trace = trace_labels(alphabet, states)
+        state, trace = nearest(space, states, exact=True)
         try:
             for rule in (instance, *[rule for group in instance.companions for rule in group]):
                 list(space.stepper.steps_by(state, rule, alone=True))

@@ -13,16 +13,15 @@ from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Rule
 from wms_symbolic.network.programs.summand_programs import Program
 from wms_symbolic.network.rules.instances import Given
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.partial import PartialSpace
+from wms_symbolic.system.transition_system import PartialSystem, States
 
 
-def sample_inputs(space: PartialSpace, rule: Rule, given: Given, states: Bdd) -> list[Given]:
+def sample_inputs(space: PartialSystem, rule: Rule, given: Given, states: States) -> list[Given]:
     """`given`, with each of some values for one more column; none if no other column is open.
 
     Numbers are also taken near those in the guard, and near those that it reads in `states`.
     """
-    network, tuning = space.network, space.meter.tuning
+    network, tuning = space.network, space.monitor.meter.tuning
     for column, sort, agent, program in _open_columns(network, rule):
         if column not in dict(given):
             values: list[Value] = []

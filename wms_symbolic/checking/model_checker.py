@@ -1,14 +1,13 @@
 """Checking properties against a state space."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.arena import Arena, Neighbourhood, Overdue, whole
-from wms_symbolic.checking.arenas.tracing import replayed
+from wms_symbolic.checking.arenas.arena import Arena, Overdue, neighbourhoods, whole
 from wms_symbolic.checking.evidence import Evidence, evidence
 from wms_symbolic.checking.explanations import explanation, length_notes, vacuity_notes
 from wms_symbolic.checking.formulas.normalising import NormalForm
@@ -18,25 +17,31 @@ from wms_symbolic.checking.verdict import Verdict
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import EvaluationError, InputError, LimitReached
 from wms_symbolic.language.trees.formulas import Property
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.space import Space
-from wms_symbolic.system.shortest_paths import Unconfirmed
+from wms_symbolic.system.tracing import Unconfirmed, replayed
+from wms_symbolic.system.transition_system import PartialSystem, States, TransitionSystem
 
 if TYPE_CHECKING:
     from wms_symbolic.checking.guided_search import GuidedSearch
 
+_Partial = Callable[[], PartialSystem]
 
-def check(space: Space, properties: Sequence[tuple[str, Property]]) -> Iterator[Verdict]:
+
+def check(
+    space: TransitionSystem,
+    properties: Sequence[tuple[str, Property]],
+    partial: _Partial | None = None,
+) -> Iterator[Verdict]:
     """A verdict for each named property, in order. The space is explored only as far as needed.
 
+    If a step cannot be computed, `partial` makes a space in which a property can go around it.
     Raises Undecided or EvaluationError, when its turn comes, for a property that cannot be decided.
     """
-    run = _Run(space, properties)
+    run = _Run(space, properties, partial)
     for index in range(len(properties)):
         yield run.verdict(index)
 
 
-def satisfying(space: Space, property: Property) -> Bdd:
+def satisfying(space: TransitionSystem, property: Property) -> States:
     """The reachable states that satisfy a property. Explores the space to its end first."""
     arena = whole(space)
     game = Game(_normal_form(space, property), Alphabet(arena), arena.states)
@@ -46,7 +51,7 @@ def satisfying(space: Space, property: Property) -> Bdd:
     raise estimate.obstacle()
 
 
-def _normal_form(space: Space, property: Property) -> NormalForm:
+def _normal_form(space: TransitionSystem, property: Property) -> NormalForm:
     evaluator = space.network.evaluator
     if property.data is not space.network.specification.data:
         evaluator = Evaluator(property.data, evaluator.doubts)
@@ -73,12 +78,19 @@ class _Run:
     about, so its outcome does not depend on when the error showed.
     """
 
-    def __init__(self, space: Space, properties: Sequence[tuple[str, Property]]) -> None:
+    def __init__(
+        self,
+        space: TransitionSystem,
+        properties: Sequence[tuple[str, Property]],
+        partial: _Partial | None,
+    ) -> None:
         self._space = space
+        self._meter = space.monitor.meter
+        self._partial = partial
         self._names = [name for name, _ in properties]
         self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
         self._verdicts: dict[int, Verdict] = {}
-        self._turn: float = space.meter.tuning.first_turn
+        self._turn: float = self._meter.tuning.first_turn
         self._looking = True
         self._near: Alphabet | None = None
         self._untried: deque[int] = deque()
@@ -100,12 +112,9 @@ class _Run:
         return Alphabet(whole(self._space))
 
     @cached_property
-    def _neighbourhood(self) -> Neighbourhood:
+    def _neighbourhoods(self) -> Iterator[Arena]:
         # In the explored space itself, labels would cost in proportion to all that is explored.
-        monitor = self._space.monitor
-        fresh = Space(self._space.network, self._space.engine, monitor=monitor)
-        monitor.observe = self._space.progress
-        return Neighbourhood(fresh)
+        return neighbourhoods(self._space.fresh())
 
     def _advance(self, index: int) -> None:
         space, form = self._space, self._open[index]
@@ -122,9 +131,6 @@ class _Run:
             estimate = self._decide(index, alphabet)
         except EvaluationError as error:
             self._faults[index] = error
-            # Or the label without a value would fail later questions that do not need it.
-            self._space.recover()
-            vars(self).pop("_alphabet", None)
             return
         if index not in self._verdicts:
             raise estimate.obstacle()
@@ -133,14 +139,10 @@ class _Run:
     def _go_around(self, index: int, fault: EvaluationError) -> None:
         """Decide a property without the steps that cannot be computed, or say why it needs one."""
         from wms_symbolic.checking.guided_search import GuidedSearch
-        from wms_symbolic.symbolic.partial import PartialSpace
 
-        network, monitor = self._space.network, self._space.monitor
         obstacle: InputError = fault
-        if network.repertoire.is_light:
-            search = GuidedSearch(PartialSpace(network, self._space.engine, monitor), fault)
-            monitor.observe = self._space.progress
-            obstacle = self._follow(index, search) or fault
+        if self._partial is not None and self._space.network.repertoire.is_light:
+            obstacle = self._follow(index, GuidedSearch(self._partial(), fault)) or fault
         if index not in self._verdicts:
             raise obstacle
         self._open.pop(index, None)
@@ -175,7 +177,7 @@ class _Run:
         return [index for index, form in self._open.items() if form.has_modality]
 
     def _look(self, index: int) -> None:
-        meter = self._space.meter
+        meter = self._meter
         share, start = meter.tuning.early_share, meter.work
         while self._looking and index in self._open and index not in self._faults:
             if (
@@ -194,9 +196,9 @@ class _Run:
             if not self._space.network.repertoire.is_light:  # It is hard to tell what is near.
                 self._looking = False
                 return True
-            self._near = Alphabet(self._neighbourhood.larger())
+            self._near = Alphabet(next(self._neighbourhoods))
             self._untried = deque(i for i in self._asking() if i not in self._faults)
-        arena, meter = self._near.arena, self._space.meter
+        arena, meter = self._near.arena, self._meter
         meter.decide(
             f"try {len(self._untried)} of the formulas on the {arena.space.count(arena.inner):,} "
             f"states within {arena.radius} steps, for work {work:,.0f}"
@@ -209,11 +211,8 @@ class _Run:
                 self._decide(self._untried[0], self._near)
             except Overdue:
                 self._untried.rotate(-1)
-            except EvaluationError as error:  # in a label; the neighbourhood would raise it again
-                self._faults[self._untried[0]] = error
-                self._near = None
-                del self._neighbourhood
-                return False
+            except EvaluationError as error:  # in a label
+                self._faults[self._untried.popleft()] = error
             else:
                 self._untried.popleft()
         self._looking = bool(self._untried) or not arena.complete
@@ -229,7 +228,7 @@ class _Run:
                 continue
             bare = Verdict(self._names[index], truth, explanation="No trace was found in time.")
             self._verdicts.setdefault(index, bare)
-            found = evidence(alphabet, game.root, estimate.proving(truth), truth)
+            found = evidence(arena, game.root, estimate.proving(truth), truth)
             self._verdicts[index] = _with_evidence(bare, game, found)
             if found is None or found.final:
                 del self._open[index]

@@ -2,33 +2,29 @@
 
 from collections.abc import Iterable, Iterator
 
-from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
-from wms_symbolic.checking.arenas.arena import whole
-from wms_symbolic.checking.arenas.label_sets import EVERYTHING
-from wms_symbolic.checking.arenas.tracing import replayed
 from wms_symbolic.lifecycle.changes import Changes, Pair
 from wms_symbolic.network.parts import Step
-from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.shortest_paths import Arcs, Front, Path
+from wms_symbolic.system.tracing import replayed, single_step
+from wms_symbolic.system.transition_system import TransitionSystem
 
 
 def witnesses(
-    space: Space, changes: Changes, pairs: Iterable[Pair]
+    space: TransitionSystem, changes: Changes, pairs: Iterable[Pair]
 ) -> Iterator[tuple[Pair, tuple[Step, ...]]]:
     """For each pair, a shortest trace whose last step makes that change.
 
     Each has a search from both ends, and they share the forward one. So that one moves while its
     layer is smaller than all the backward layers together.
     """
-    arena = whole(space)
-    everything = Alphabet(arena).select(EVERYTHING)
-    arcs: Arcs[None, Selection] = {None: [(everything, None)]}
-    within = {None: arena.states}
+    everything = single_step(space)
+    arcs: Arcs[None] = {None: [(everything, None)]}
+    within = {None: space.reached}
 
-    def size(front: Front[None, Selection]) -> int:
+    def size(front: Front[None]) -> int:
         return space.size(front.layers[-1][None])
 
-    ahead = Front(space, arcs, within, {None: arena.initial})
+    ahead = Front(space, arcs, within, {None: space.initial})
     behind = {
         pair: Front(space, arcs, within, {None: changes.sources(pair)}, forwards=False)
         for pair in pairs
@@ -41,7 +37,7 @@ def witnesses(
                 path = ahead.retrace(*meeting).backwards().then(behind.pop(pair).retrace(*meeting))
                 del sizes[pair]
                 source = path.states[-1]
-                target = space.singleton(space.pick(changes.targets(pair, source)))
+                target = space.one(changes.targets(pair, source))
                 last = Path([source, target], [everything], [None, None])
                 yield pair, replayed(space, path.then(last))
         if not behind:

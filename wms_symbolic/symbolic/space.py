@@ -1,43 +1,60 @@
-"""The state space of a network: its reachable set, and its transitions as relations."""
+"""The state space of a network on BDDs, as a `TransitionSystem`.
+
+The search and the learner do the work. This turns their relations into steps, and their faults into
+errors with a trace. What `reach` does not need is imported when it is first asked for.
+"""
+
+# Where the protocol takes any set of states, this takes its own kind.
+# mypy: disable-error-code="override"
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from copy import copy
+from functools import cached_property
 from math import inf
-from typing import NoReturn
+from typing import TYPE_CHECKING
 
+from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError, WmsError
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Rule, State
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.order import variable_order
-from wms_symbolic.symbolic.encoding.relations import Part, Relation, merged
+from wms_symbolic.symbolic.encoding.relations import Part, Relation, gathered, merged
 from wms_symbolic.symbolic.encoding.slots import Owner, bits_of
-from wms_symbolic.symbolic.images.moves import Moves
 from wms_symbolic.symbolic.learning.faults import Fault
 from wms_symbolic.symbolic.learning.joins import Join
 from wms_symbolic.symbolic.search.attempt import Setting
 from wms_symbolic.symbolic.search.exploration import Exploration
 from wms_symbolic.symbolic.search.labelled import Labelled, columns_for
-from wms_symbolic.symbolic.search.race import Race, Restart
+from wms_symbolic.symbolic.search.race import Race
 from wms_symbolic.symbolic.search.strategies import STRATEGIES
+from wms_symbolic.symbolic.steps import RelationSteps
 from wms_symbolic.system.monitor import Monitor, Progress
+from wms_symbolic.system.transition_system import (
+    Expression,
+    Graph,
+    StepError,
+    TransitionSystem,
+    View,
+)
 
-__all__ = ["Restart", "Space"]
+if TYPE_CHECKING:
+    from wms_symbolic.symbolic.queries.ranking import Ranking
 
 
-class Space:
-    """A Bdd here is a set of states. Relations are right on the states given to `learn`, and on
-    all reachable states once the space is `complete`.
-    """
-
+class Space(TransitionSystem):
     def __init__(
         self,
         network: Network,
         engine: str = "oxidd",
         strategy: str = "saturation",
         monitor: Monitor | None = None,
+        aside: bool = False,
     ) -> None:
+        """The monitor shows this space's progress, unless it is one `aside` of another."""
         if strategy not in STRATEGIES:
             hint = f"the strategies are {', '.join(STRATEGIES)}"
             raise InputError(f"unknown strategy `{strategy}`", hint=hint)
@@ -56,7 +73,10 @@ class Space:
         )
         setting = Setting(network, engine, STRATEGIES[strategy], hubs, self.monitor)
         self._race = Race(setting, order)
-        self.monitor.observe = self.progress
+        self._error: StepError | None = None
+        self._all: tuple[object, RelationSteps] | None = None
+        if not aside:
+            self.monitor.observe = self.progress
         known = max(1, self.monitor.progress.states)
         self.monitor.progress = self.monitor.progress._replace(states=known)
 
@@ -65,131 +85,122 @@ class Space:
         return self._run.engine.false
 
     @property
+    def universe(self) -> Bdd:
+        return self._run.engine.true
+
+    @property
     def initial(self) -> Bdd:
         return self._run.initial
 
     @property
     def reached(self) -> Bdd:
-        """The states that are known to be reachable."""
         return self._run.reached
 
     @property
     def encoding(self) -> Encoding:
         return self._run.encoding
 
-    @property
-    def version(self) -> object:
-        """Becomes another whenever a relation or the encoding changes."""
-        return self._run.version
-
     def explore(self, work: float = inf) -> bool:
-        """Extend `reached`, for about so much work or to the end, and tell whether it is complete.
-
-        Unless it was complete before, the caller's Bdds are void afterwards.
-        """
-        try:
+        with self._searching():
             self.complete = self.complete or self._race.proceed(work)
-        except Fault as fault:
-            self._report(fault)
         if self.complete:
             self._run.partitions.reachable = self.reached
         return self.complete
 
     def learn(self, states: Bdd) -> Bdd:
-        """Make all relations right on these reachable states. May raise Restart.
+        """Slots may widen, and the result says that their new bits are 0."""
+        with self._searching():
+            return self.universe if self.complete else self._race.learn(states)
 
-        Slots may widen: conjoin every Bdd that you hold with the result.
-        """
-        if self.complete:
-            return self._run.engine.true
-        try:
-            return self._race.learn(states)
-        except Fault as fault:
-            self._report(fault)
+    def fresh(self) -> "Space":
+        return Space(self.network, self.engine, monitor=self.monitor, aside=True)
 
     def recover(self) -> None:
-        """Make the space right again after an exception that is no WmsError, such as Ctrl-C.
+        """Ctrl-C can strike between any two statements.
 
-        That can strike between any two statements. The states are kept, but for those of a round of
-        learning that it struck, and the relations are learnt again when they are next needed.
-        Unless the space is complete, the caller's Bdds are void afterwards.
+        The states are kept, but for those of a round of learning that it struck, and the relations
+        are learnt again when they are next needed.
         """
         self._race.attempt.recover()
-        self.monitor.observe = self.progress
         if self.complete:
-            self._run.learner.admit(self.reached)
-            self._labelled.pending = True
+            self._learn_later(self.reached)
 
-    def moves(self, rule: Rule) -> Relation:
-        """The steps of one of the network's exact rules, companions included."""
-        join = self._completed(self._labelled.join(rule, False))
-        return self._labelled.accompanied(rule, join.relations.get((), ()))
+    def tidy(self) -> None:
+        self._run.engine.tidy()
 
-    def labelled(self, rule: Rule) -> Mapping[Label, Relation]:
-        """The same steps by label. A label may be there that no reachable state offers."""
-        relations = self._completed(self._labelled.join(rule, True)).relations
-        return {key: self._labelled.accompanied(rule, steps) for key, steps in relations.items()}
+    def minus(self, states: Bdd, others: Bdd) -> Bdd:
+        return states & ~others
 
-    def moves_with(self, rule: Rule, label: Label) -> Relation | None:
-        """The steps of a rule with just this label; cheap even if the rule has very many."""
-        join = self._completed(self._labelled.join(rule, True, columns_for(rule, label) or {}))
-        relation = join.relations.get(label)
-        return None if relation is None else self._labelled.accompanied(rule, relation)
+    def count(self, states: Bdd) -> int:
+        return self._run.count(states)
 
-    def join(self, relations: Iterable[Relation]) -> Moves:
-        """Their union, ready for images."""
-        return Moves(self._run.partitions, (part for relation in relations for part in relation))
+    def size(self, states: Bdd) -> int:
+        return self._run.engine.size(states)
 
-    def basic_moves(self) -> Moves:
-        """Steps that reach what all steps reach, and that leave the same states without a step."""
-        if self.complete and self._labelled.pending:
+    def one(self, states: Bdd) -> Bdd:
+        return self.singleton(self.pick(states))
+
+    def states(self, states: Bdd) -> Iterator[State]:
+        return self.encoding.states(states)
+
+    def singleton(self, state: State) -> Bdd:
+        return self.encoding.singleton(state)
+
+    def ranked(self, states: Bdd, ranks: Iterable[int]) -> Iterator[State]:
+        return self._ranking.states(states, ranks)
+
+    def values(self, expression: Expression, states: Bdd) -> dict[Value | None, Bdd]:
+        from wms_symbolic.symbolic.queries.observations import Observer
+
+        return Observer(self.encoding, self.monitor, expression.places).parts(
+            expression.term, states
+        )
+
+    def view(self, expressions: Sequence[Expression]) -> View:
+        from wms_symbolic.symbolic.queries.observations import SlotView
+
+        return SlotView(self.encoding, expressions)
+
+    def steps(self, rule: Rule) -> RelationSteps:
+        return self._steps(rule, self._learnt(rule, False).relations.get((), ()))
+
+    def labelled(self, rule: Rule) -> dict[Label, RelationSteps]:
+        relations = self._learnt(rule, True).relations
+        return {label: self._steps(rule, relation) for label, relation in relations.items()}
+
+    def steps_with(self, rule: Rule, label: Label) -> RelationSteps | None:
+        relation = self._learnt(rule, True, columns_for(rule, label) or {}).relations.get(label)
+        return None if relation is None else self._steps(rule, relation)
+
+    def join(self, steps: Iterable[RelationSteps]) -> RelationSteps:
+        return self._joined(one.relation for one in steps)
+
+    def all_steps(self) -> RelationSteps:
+        if self._all is None or self._all[0] is not self._run.version:
+            rules = self.network.repertoire.avoiding(frozenset())
+            for rule in rules:  # so that they are learnt in one go
+                self._labelled.join(rule, False)
+            self._all = self._run.version, self.join([self.steps(rule) for rule in rules])
+        return self._all[1]
+
+    def basic_steps(self) -> RelationSteps:
+        if self._labelled.pending:
             self._run.learner.catch_up()
-        return self.join(join.relations.get((), ()) for join in self._run.joins.values())
-
-    def all_moves(self) -> Moves:
-        rules = self.network.repertoire.avoiding(frozenset())
-        for rule in rules:
-            self._labelled.join(rule, False)
-        return self.join([self.moves(rule) for rule in rules])
-
-    def deadlocks(self) -> Bdd:
-        """The states of a complete space that have no step."""
-        return self.reached & ~self.basic_moves().enabled(self.reached)
+        return self._joined(join.relations.get((), ()) for join in self._run.joins.values())
 
     def transitions(self) -> int:
-        """The number of distinct (source, label, target) triples of a complete space."""
-        rules = self.network.exact_rules()
-        for rule in rules:
-            self._labelled.join(rule, True)
-        by_label: dict[Label, list[Part]] = {}
-        for rule in rules:
-            for label, relation in self.labelled(rule).items():
-                by_label.setdefault(label, []).extend(relation)
         total = 0
-        for parts in by_label.values():
+        for parts in self._by_label().values():
             self._run.tick()
             steps, writes = merged(parts)
             width = self.encoding.width + len(bits_of(writes))
             total += self._run.engine.count(steps & self.reached, width)
         return total
 
-    def count(self, states: Bdd) -> int:
-        return self._run.count(states)
+    def graph(self) -> Graph:
+        from wms_symbolic.symbolic.queries.numbered_graph import NumberedGraph
 
-    def size(self, states: Bdd) -> int:
-        """The number of BDD nodes."""
-        return self._run.engine.size(states)
-
-    def states(self, states: Bdd) -> Iterator[State]:
-        return self.encoding.states(states)
-
-    def pick(self, states: Bdd) -> State:
-        """A state of a set that is not empty."""
-        return next(self.states(states))
-
-    def singleton(self, state: State) -> Bdd:
-        """Empty if the state has a value that was never met."""
-        return self.encoding.singleton(state)
+        return NumberedGraph(self._run, self._by_label())
 
     def progress(self) -> Progress:
         run = self._run
@@ -210,23 +221,66 @@ class Space:
     def _labelled(self) -> Labelled:
         return self._race.attempt.labelled
 
-    def _completed(self, join: Join) -> Join:
+    @cached_property
+    def _ranking(self) -> "Ranking":
+        from wms_symbolic.symbolic.queries.ranking import Ranking
+
+        return Ranking(self.encoding, self.monitor)
+
+    def _steps(self, rule: Rule, relation: Relation) -> RelationSteps:
+        return RelationSteps(self._labelled.accompanied(rule, relation), self._run.partitions)
+
+    def _joined(self, relations: Iterable[Relation]) -> RelationSteps:
+        parts = gathered(part for relation in relations for part in relation)
+        return RelationSteps(parts, self._run.partitions)
+
+    def _by_label(self) -> dict[Label, list[Part]]:
+        rules = self.network.exact_rules()
+        for rule in rules:
+            self._labelled.join(rule, True)
+        found: dict[Label, list[Part]] = {}
+        for rule in rules:
+            for label, steps in self.labelled(rule).items():
+                found.setdefault(label, []).extend(steps.relation)
+        return found
+
+    def _learnt(self, rule: Rule, labelled: bool, fixed: Mapping[int, Value] = {}) -> Join:
+        """The rule's join, right on all learnt states."""
+        join, learner = self._labelled.join(rule, labelled, fixed), self._run.learner
         if self._labelled.pending:
-            learner = self._run.learner
             learner.catch_up()
             try:
                 learner.raise_faults(learner.learnt)
             except Fault as fault:
-                self._report(fault)
+                error = self._traced(fault)
+                # Forget the join, or its error would fail later questions that do not need it.
+                self._race.attempt.recover()
+                self._learn_later(learner.learnt)
+                raise error from None
             self._labelled.pending = False
         return join
 
-    def _report(self, fault: Fault) -> NoReturn:
-        from wms_symbolic.system.shortest_paths import labels_to
+    def _learn_later(self, states: Bdd) -> None:
+        self._run.partitions.reachable = self.reached if self.complete else None
+        self._run.learner.admit(states)
+        self._labelled.pending = True
 
-        self._run.reached |= self._run.learner.learnt
+    @contextmanager
+    def _searching(self) -> Iterator[None]:
+        """No search gets past a step that cannot be computed, however often it is tried."""
+        if self._error is not None:
+            raise copy(self._error)
         try:
-            fault.error.trace = labels_to(self, fault.states)
-        except WmsError:
-            fault.error.trace = None
-        raise fault.error from None
+            yield
+        except Fault as fault:
+            self._error = self._traced(fault)
+            raise copy(self._error) from None
+
+    def _traced(self, fault: Fault) -> StepError:
+        from wms_symbolic.system.tracing import nearest
+
+        error = StepError(fault.error.message, fault.error.at, fault.error.hint)
+        self._run.reached |= self._run.learner.learnt
+        with suppress(WmsError):
+            _, error.trace = nearest(self, fault.states, exact=False)
+        return error

@@ -1,13 +1,17 @@
-"""The tuples of values that some expressions have in a set of states, as a decision diagram."""
+"""The values that expressions have in a set of states.
+
+states (x, y):  (0, a) (0, b) (1, a) (1, b) (2, a)
+projection:     0 and 1 lead to the node {a, b}, and 2 to the node {a}
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from operator import or_
 
 from wms_symbolic.data.values.representation import Value, ordered
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.queries.observations import Expression, conditions, slots_for
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.transition_system import Expression, States, TransitionSystem
+from wms_symbolic.system.union_trees import UnionTree, split
 
 
 class Node:
@@ -32,55 +36,37 @@ class Node:
             pending += [((*row, value), child) for value, child in reversed(node.edges.items())]
 
 
-def projection(space: Space, expressions: Sequence[Expression], states: Bdd) -> Node:
+class Classes:
+    """Of some reached states, those in `sets[i]` give an expression the value `values[i]`.
+
+    The values ascend, and None is the first. There may be very many, so nothing tries each.
+    """
+
+    def __init__(self, space: TransitionSystem, expression: Expression, states: States) -> None:
+        found = space.values(expression, states)
+        self.values = [None] * (None in found) + ordered(v for v in found if v is not None)
+        self.sets = [found[value] for value in self.values]
+        self.tree = UnionTree(self.sets, or_)
+
+
+def projection(space: TransitionSystem, expressions: Sequence[Expression], states: States) -> Node:
     """`states` is not empty. The cost follows the diagram's size, not the number of tuples."""
-    encoding = space.encoding
-    read = [slots_for(space, expression.places.values()) for expression in expressions]
-    last_use = {slot: level for level, slots in enumerate(read) for slot in slots}
-    states = encoding.project(states, last_use)
-    finished = [
-        encoding.cube(slot for slot in slots if last_use[slot] == level)
-        for level, slots in enumerate(read)
-    ]
-    splitters = [_Splitter(space, expression, states) for expression in expressions]
-    by_states: dict[tuple[int, Bdd], Node] = {}
+    view = space.view(expressions)
+    states = view.of(states)
+    classes = [Classes(space, expression, states) for expression in expressions]
+    by_states: dict[tuple[int, States], Node] = {}
     unique: dict[object, Node] = {}
     end = Node(len(expressions), {})
 
-    def node(level: int, states: Bdd) -> Node:
+    def node(level: int, states: States) -> Node:
         if level == end.level:
             return end
         if (level, states) not in by_states:
             edges = {
-                value: node(level + 1, encoding.engine.exists(part, finished[level]))
-                for value, part in splitters[level].split(states)
+                classes[level].values[index]: node(level + 1, view.past(level, part))
+                for index, part in split(space, classes[level].tree, states).items()
             }
             by_states[level, states] = unique.setdefault(tuple(edges.items()), Node(level, edges))
         return by_states[level, states]
 
     return node(0, states)
-
-
-class _Splitter:
-    """Splits sets by an expression's value. Halving the values spares trying each of them."""
-
-    def __init__(self, space: Space, expression: Expression, states: Bdd) -> None:
-        self._space = space
-        parts = conditions(space, expression, states)
-        self._values = [None] * (None in parts) + ordered(v for v in parts if v is not None)
-        self._unions = [[parts[value] for value in self._values]]
-        while len(below := self._unions[-1]) > 1:
-            pairs = [left | right for left, right in zip(below[::2], below[1::2], strict=False)]
-            self._unions.append(pairs + below[2 * len(pairs) :])
-
-    def split(self, states: Bdd) -> list[tuple[Value | None, Bdd]]:
-        found = [(0, states)]
-        for unions in reversed(self._unions[:-1]):
-            self._space.monitor.check()
-            halves = [
-                (index, part & unions[index])
-                for parent, part in found
-                for index in range(2 * parent, min(2 * parent + 2, len(unions)))
-            ]
-            found = [half for half in halves if half[1] != self._space.empty]
-        return [(self._values[index], part) for index, part in found]

@@ -1,74 +1,78 @@
-"""Shortest paths in the product of a small graph and a state space."""
+"""Shortest paths in the product of a small graph and a state space.
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from itertools import pairwise
+arcs = {1: [(any step, 1), (a step `fail`, 2)]}
+start = {1: the initial state}, goal = {2: all states}    gives a shortest run that ends in `fail`
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from wms_symbolic.errors import WmsError
-from wms_symbolic.explicit.stepper import Stepper
-from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.parts import Label, Rule, State, Step
-from wms_symbolic.symbolic.bdd.engine import Bdd
-
-if TYPE_CHECKING:
-    from wms_symbolic.symbolic.space import Space
+from wms_symbolic.network.parts import Label, Rule
+from wms_symbolic.system.transition_system import States, Steps, TransitionSystem
 
 
-class Images(Protocol):
-    """A set of steps, as `Moves` is."""
+class Route(Protocol):
+    """The steps of an arc, and the rules and labels by which the stepper finds one of them.
 
-    def post(self, states: Bdd) -> Bdd: ...
-    def pre(self, states: Bdd, within: Bdd) -> Bdd: ...
+    Unless it is `exact`, it takes several steps where the model's agents could step together.
+    """
+
+    exact: bool
+
+    @property
+    def steps(self) -> Steps: ...
+    @property
+    def rules(self) -> Sequence[Rule]: ...
+    def admits(self, label: Label) -> bool: ...
 
 
 Place = TypeVar("Place", bound=Hashable)
-Steps = TypeVar("Steps", bound=Images)
 
-# Per place, where its arcs lead. An arc without a selection takes no step.
-Arcs = Mapping[Place, list[tuple[Steps | None, Place]]]
+# Per place, where its arcs lead. An arc without a route takes no step.
+Arcs = Mapping[Place, list[tuple[Route | None, Place]]]
 
 
-class Path(NamedTuple, Generic[Place, Steps]):
-    """Each of `states` is a single one, and `selections` has the steps between them.
+class Path(NamedTuple, Generic[Place]):
+    """Each of `states` is a single one, and `routes` has the steps between them.
 
     `places` has, for each state, a place that the path visits in it.
     """
 
-    states: list[Bdd]
-    selections: list[Steps]
+    states: list[States]
+    routes: list[Route]
     places: list[Place]
 
     @property
     def end(self) -> Place:
         return self.places[-1]
 
-    def backwards(self) -> "Path[Place, Steps]":
-        return Path(self.states[::-1], self.selections[::-1], self.places[::-1])
+    def backwards(self) -> "Path[Place]":
+        return Path(self.states[::-1], self.routes[::-1], self.places[::-1])
 
-    def then(self, other: "Path[Place, Steps]") -> "Path[Place, Steps]":
+    def then(self, other: "Path[Place]") -> "Path[Place]":
         return Path(
             self.states[:-1] + other.states,
-            self.selections + other.selections,
+            self.routes + other.routes,
             self.places[:-1] + other.places,
         )
 
-    def rotated(self, start: int) -> "Path[Place, Steps]":
+    def rotated(self, start: int) -> "Path[Place]":
         """The same cycle, from the state with this index."""
-        tail = Path(self.states[start:], self.selections[start:], self.places[start:])
+        tail = Path(self.states[start:], self.routes[start:], self.places[start:])
         end = start + 1
-        return tail.then(Path(self.states[:end], self.selections[:start], self.places[:end]))
+        return tail.then(Path(self.states[:end], self.routes[:start], self.places[:end]))
 
 
-class Front(Generic[Place, Steps]):
+class Front(Generic[Place]):
     """A breadth-first search in one direction, which stays `within` some states at each place."""
 
     def __init__(
         self,
-        space: "Space",
-        arcs: Arcs[Place, Steps],
-        within: Mapping[Place, Bdd],
-        start: Mapping[Place, Bdd],
+        space: TransitionSystem,
+        arcs: Arcs[Place],
+        within: Mapping[Place, States],
+        start: Mapping[Place, States],
         forwards: bool = True,
     ) -> None:
         self._space = space
@@ -76,34 +80,34 @@ class Front(Generic[Place, Steps]):
         self._onwards = arcs if forwards else _reversed(arcs)
         self._back = _reversed(arcs) if forwards else arcs
         self._unseen = dict(within)
-        self._arrivals: list[dict[Place, Bdd]] = []
-        self.layers: list[dict[Place, Bdd]] = []
+        self._arrivals: list[dict[Place, States]] = []
+        self.layers: list[dict[Place, States]] = []
         self._add(list(start.items()))
 
     def advance(self) -> bool:
         """Add a layer, and tell whether there is anything in it."""
         self._add(
             [
-                (target, self._image(selection, states, self._unseen[target], self._forwards))
+                (target, self._image(route, states, self._unseen[target], self._forwards))
                 for place, states in self.layers[-1].items()
-                for selection, target in self._onwards.get(place, ())
-                if selection is not None
+                for route, target in self._onwards.get(place, ())
+                if route is not None
             ]
         )
         return bool(self.layers[-1])
 
-    def _image(self, selection: Steps, states: Bdd, within: Bdd, forwards: bool) -> Bdd:
-        return selection.post(states) & within if forwards else selection.pre(states, within)
+    def _image(self, route: Route, states: States, within: States, forwards: bool) -> States:
+        return route.steps.post(states) & within if forwards else route.steps.pre(states, within)
 
-    def _add(self, found: list[tuple[Place, Bdd]]) -> None:
+    def _add(self, found: list[tuple[Place, States]]) -> None:
         empty = self._space.empty
-        arrivals: dict[Place, Bdd] = {}
-        layer: dict[Place, Bdd] = {}
+        arrivals: dict[Place, States] = {}
+        layer: dict[Place, States] = {}
         by_step = len(found)
         for number, (place, states) in enumerate(found):
             new = states & self._unseen[place]
             if new != empty:
-                self._unseen[place] &= ~new
+                self._unseen[place] = self._space.minus(self._unseen[place], new)
                 layer[place] = layer.get(place, empty) | new
                 if number < by_step:
                     arrivals[place] = layer[place]
@@ -111,57 +115,56 @@ class Front(Generic[Place, Steps]):
         self._arrivals.append(arrivals)
         self.layers.append(layer)
 
-    def meeting(self, other: Mapping[Place, Bdd]) -> tuple[Place, Bdd] | None:
+    def meeting(self, other: Mapping[Place, States]) -> tuple[Place, States] | None:
         """A place and a single state that are both in the last layer and in `other`."""
         for place, states in self.layers[-1].items():
             if place in other and (both := states & other[place]) != self._space.empty:
-                return place, self._single(both)
+                return place, self._space.one(both)
         return None
 
-    def _single(self, states: Bdd) -> Bdd:
-        return self._space.singleton(self._space.pick(states))
-
-    def retrace(self, place: Place, state: Bdd) -> Path[Place, Steps]:
+    def retrace(self, place: Place, state: States) -> Path[Place]:
         """The way from a position in the last layer back to the start."""
-        states, selections, places = [state], [], [place]
+        states, routes, places = [state], [], [place]
         for depth in range(len(self.layers) - 1, 0, -1):
-            selection, place, found = next(self._sources(depth, place, states[-1]))
-            states.append(self._single(found))
-            selections.append(selection)
+            route, place, found = next(self._sources(depth, place, states[-1]))
+            states.append(self._space.one(found))
+            routes.append(route)
             places.append(place)
         places[-1] = self._arrival(0, place, states[-1])
-        return Path(states, selections, places)
+        return Path(states, routes, places)
 
-    def _sources(self, depth: int, place: Place, state: Bdd) -> Iterator[tuple[Steps, Place, Bdd]]:
+    def _sources(
+        self, depth: int, place: Place, state: States
+    ) -> Iterator[tuple[Route, Place, States]]:
         before = self.layers[depth - 1]
-        for selection, source in self._back[self._arrival(depth, place, state)]:
-            if selection is not None and source in before:
-                found = self._image(selection, state, before[source], not self._forwards)
+        for route, source in self._back[self._arrival(depth, place, state)]:
+            if route is not None and source in before:
+                found = self._image(route, state, before[source], not self._forwards)
                 if found != self._space.empty:
-                    yield selection, source, found
+                    yield route, source, found
 
-    def _arrival(self, depth: int, place: Place, state: Bdd) -> Place:
+    def _arrival(self, depth: int, place: Place, state: States) -> Place:
         """Where the state entered this layer on its way to `place`."""
         empty = self._space.empty
         places = [place]
         for here in places:
             if self._arrivals[depth].get(here, empty) & state != empty:
                 break
-            for selection, source in self._back.get(here, ()):
-                passed = selection is None and source not in places
+            for route, source in self._back.get(here, ()):
+                passed = route is None and source not in places
                 if passed and self.layers[depth].get(source, empty) & state != empty:
                     places.append(source)
         return here
 
 
 def shortest(
-    space: "Space",
-    arcs: Arcs[Place, Steps],
-    within: Mapping[Place, Bdd],
-    start: Mapping[Place, Bdd],
-    goal: Mapping[Place, Bdd],
+    space: TransitionSystem,
+    arcs: Arcs[Place],
+    within: Mapping[Place, States],
+    start: Mapping[Place, States],
+    goal: Mapping[Place, States],
     most: float = inf,
-) -> Path[Place, Steps] | None:
+) -> Path[Place] | None:
     """A path with the fewest steps, if there is one with at most `most`.
 
     Searches from both ends: the layers in the middle of a long search are the large diagrams.
@@ -178,49 +181,13 @@ def shortest(
     return ahead.retrace(*meeting).backwards().then(behind.retrace(*meeting))
 
 
-def _size(space: "Space", front: Front[Place, Steps]) -> int:
+def _size(space: TransitionSystem, front: Front[Place]) -> int:
     return sum(map(space.size, front.layers[-1].values()))
 
 
-def _reversed(arcs: Arcs[Place, Steps]) -> Arcs[Place, Steps]:
-    found: dict[Place, list[tuple[Steps | None, Place]]] = {}
+def _reversed(arcs: Arcs[Place]) -> Arcs[Place]:
+    found: dict[Place, list[tuple[Route | None, Place]]] = {}
     for source, leaving in arcs.items():
-        for selection, target in leaving:
-            found.setdefault(target, []).append((selection, source))
+        for route, target in leaving:
+            found.setdefault(target, []).append((route, source))
     return found
-
-
-def shortest_from_initial(space: "Space", steps: Steps, target: Bdd) -> Path[None, Steps] | None:
-    """A shortest path of these steps, within the reached states."""
-    arcs: Arcs[None, Steps] = {None: [(steps, None)]}
-    return shortest(space, arcs, {None: space.reached}, {None: space.initial}, {None: target})
-
-
-class Unconfirmed(WmsError):
-    """The stepper does not find a step of a path."""
-
-
-def simplest_step(
-    stepper: Stepper,
-    source: State,
-    target: State,
-    rules: Iterable[Rule],
-    admits: Callable[[Label], bool] = lambda _: True,
-) -> Step:
-    """A step of a path as the stepper finds it, so that no faulty trace is ever shown."""
-    steps = (step for rule in rules for step in stepper.between(source, target, rule))
-    fitting = (step for step in steps if admits(step.label))
-    simplest = min(fitting, key=lambda step: len(step.agents), default=None)
-    if simplest is None:
-        raise Unconfirmed("internal error: a step of a trace is impossible in the model")
-    return simplest
-
-
-def labels_to(space: "Space", states: Bdd) -> list[str]:
-    """The labels of a short trace to one of these states, of which some are reached."""
-    path = shortest_from_initial(space, space.basic_moves(), states)
-    assert path is not None
-    stepper = Stepper(space.network)
-    ends = pairwise(map(space.pick, path.states))
-    steps = [simplest_step(stepper, s, t, stepper.rules_at(s, exact=False)) for s, t in ends]
-    return [label_text(step.label, space.network.evaluator) for step in steps]

@@ -1,38 +1,44 @@
-"""Unions of the ranges of a sequence, so that work on a few of many items is logarithmic."""
+"""Unions over the halves, quarters and so on of a list, so that work on few of its items is small.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+levels for [a, b, c, d, e]:   [a, b, c, d, e]   [a|b, c|d, e]   [a|b|c|d, e]
+all items without c:          [d, a|b, e]
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
+
+from wms_symbolic.system.transition_system import States, TransitionSystem
 
 Item = TypeVar("Item")
 
 
-class Unions(Generic[Item]):
-    """A binary tree over at least one item. Node n is the union of nodes 2n and 2n + 1."""
-
+class UnionTree(Generic[Item]):
     def __init__(self, items: Sequence[Item], union: Callable[[Item, Item], Item]) -> None:
-        self._leaves = len(items)
-        self._nodes = nodes = [*items, *items]
-        for node in range(self._leaves - 1, 0, -1):
-            nodes[node] = union(nodes[2 * node], nodes[2 * node + 1])
+        self.levels = [list(items)]
+        while len(below := self.levels[-1]) > 2:
+            pairs = list(map(union, below[::2], below[1::2]))
+            self.levels.append(pairs + below[2 * len(pairs) :])
 
     def without(self, indices: Iterable[int]) -> list[Item]:
-        """A few unions that together have all items but these, of which there must be some."""
-        spoilt: set[int] = set()
-        for index in indices:
-            node = self._leaves + index
-            while node and node not in spoilt:
-                spoilt.add(node)
-                node //= 2
-        return [self._nodes[n ^ 1] for n in sorted(spoilt) if n > 1 and n ^ 1 not in spoilt]
+        """A few unions that together have all items but these."""
+        spoilt, found = set(indices), []
+        for level in self.levels:
+            parents = {index // 2 for index in spoilt} if len(level) > 2 else {0}
+            children = (child for index in sorted(parents) for child in (2 * index, 2 * index + 1))
+            found += [level[i] for i in children if i < len(level) and i not in spoilt]
+            spoilt = parents
+        return found
 
-    def find(self, test: Callable[[Item], bool]) -> Iterator[int]:
-        """The indices of the items that pass a test. A union must pass if one of its items does."""
-        pending = [1]
-        while pending:
-            node = pending.pop()
-            if not test(self._nodes[node]):
-                continue
-            if node < self._leaves:
-                pending += 2 * node + 1, 2 * node
-            else:
-                yield node - self._leaves
+
+def split(space: TransitionSystem, tree: UnionTree[States], states: States) -> dict[int, States]:
+    """For each item that meets `states`, by its index, what it has of them."""
+    found, empty = {0: states}, space.empty
+    for level in reversed(tree.levels):
+        space.monitor.check()
+        found = {
+            child: both
+            for index, part in found.items()
+            for child in range(2 * index, min(2 * index + 2, len(level)))
+            if (both := part & level[child]) != empty
+        }
+    return found

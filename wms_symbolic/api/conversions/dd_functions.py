@@ -47,19 +47,18 @@ def new_manager() -> Any:
     return manager
 
 
-def to_dd(space: Space, states: Bdd, manager: Any) -> Any:
+def to_dd(space: Space, states: Any, manager: Any) -> Any:
     if not all(hasattr(manager, name) for name in ("declare", "var", "ite")):
         raise InputError(f"expected a BDD manager of `dd`, not a {type(manager).__name__}")
     engine, names = space.encoding.engine, _bit_names(space)
     manager.declare(*names.values())
     layers: list[dict[Bdd, tuple[Bdd, Bdd]]] = []
-    below = {states}
+    below: dict[Bdd, object] = {states: None}
     for bit in names:
         space.monitor.check()
         pairs = ((node, engine.cofactors(node, bit)) for node in below)
         layers.append({node: pair for node, pair in pairs if pair[0] != pair[1]})
-        below.difference_update(layers[-1])
-        below.update(child for pair in layers[-1].values() for child in pair)
+        below = {c: None for node in below for c in layers[-1].get(node, (node,))}
     made = {engine.true: manager.true, engine.false: manager.false}
     for name, layer in zip(reversed(names.values()), reversed(layers), strict=True):
         space.monitor.check()

@@ -16,15 +16,13 @@ from wms_symbolic.api.conversions.sympy_symbols import Name, constant
 from wms_symbolic.api.states.columns import Column
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import BOOL, INT, NAT, POS
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.queries.observations import conditions
-from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.projections import projection
+from wms_symbolic.system.transition_system import States, TransitionSystem
 
 _ONE_NAME = re.compile(r"[\w.'@:#]+")
 
 
-def formula(space: Space, columns: Sequence[Column], states: Bdd) -> Any:
+def formula(space: TransitionSystem, columns: Sequence[Column], states: States) -> Any:
     if states == space.empty:
         return sympy.false
     tuples = projection(space, [column.expression for column in columns], states)
@@ -43,8 +41,9 @@ def formula(space: Space, columns: Sequence[Column], states: Bdd) -> Any:
 class _Wording:
     """Says in few comparisons that a column has one of some values."""
 
-    def __init__(self, space: Space, column: Column) -> None:
+    def __init__(self, space: TransitionSystem, column: Column) -> None:
         expression, evaluator = column.expression, space.network.evaluator
+        sort, sorts = expression.sort, evaluator.sorts
         self._column = column
         self._evaluator = evaluator
         self._symbol = Name(expression.text)
@@ -53,15 +52,15 @@ class _Wording:
         self._is_flag = self._has_ranges = False
         if column.points:
             self._all = frozenset(range(len(column.points)))
-        elif space.encoding.shapes.is_enumeration(expression.sort):
-            met = conditions(space, expression, space.reached)
-            self._all = frozenset([*evaluator.values(expression.sort), *met])
-            self._is_flag = expression.sort == BOOL and len(self._all) == 2
+        elif sort == BOOL or (sorts.is_enumeration(sort) and not sorts.doubts(sort)):
+            met = space.values(expression, space.reached)
+            self._all = frozenset([*evaluator.values(sort), *met])
+            self._is_flag = sort == BOOL and len(self._all) == 2
             if self._is_flag and not _ONE_NAME.fullmatch(expression.text):
                 self._symbol = Name(f"({expression.text})")  # so that a negation reads right
-        elif expression.sort in (POS, NAT, INT):
+        elif sort in (POS, NAT, INT):
             # SymPy negates `<` to `>=`, which is right only if there always is a number.
-            met = conditions(space, expression, space.reached)
+            met = space.values(expression, space.reached)
             self._has_ranges = all(type(value) is int for value in met)
 
     def cost(self, values: Values) -> int:

@@ -104,7 +104,7 @@ def _decided(space: HeldSpace, properties: list[tuple[str, Property]]) -> Iterat
     network, verdicts = space.model.network, None
     for index, (name, _) in enumerate(properties):
         try:
-            verdicts = verdicts or check(space.symbolic, properties[index:])
+            verdicts = verdicts or check(space.system, properties[index:], space.partial_system)
             verdict = next(verdicts)
             trace, loop = Trace.of(network, verdict.steps or ()), Trace.of(network, verdict.loop)
         except Undecided as refusal:

@@ -4,26 +4,25 @@ from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files import file_kinds as kinds
 from wms_symbolic.reports.files.outputs import AnyPath, Outputs, ending
 from wms_symbolic.reports.graphs import graph_formats as formats
-from wms_symbolic.reports.graphs.numbered_graph import Graph
 from wms_symbolic.reports.wording import counted
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.transition_system import TransitionSystem
 
 MOST_TRANSITIONS = {".aut": 10_000_000, ".dot": 100_000}
 
 
-def export(space: Space, outputs: Outputs, path: AnyPath, force: bool) -> int:
+def export(space: TransitionSystem, outputs: Outputs, path: AnyPath, force: bool) -> int:
     """Gives the number of transitions. A bad path is refused before any exploring."""
     suffix = ending(path, MOST_TRANSITIONS)
     output = outputs.claim(path, kinds.AUT if suffix == ".aut" else kinds.STATES_DOT)
     transitions = _measure(space, suffix, force)
-    graph = Graph(space)
+    graph = space.graph()
     output.write(
         formats.aut(graph, transitions) if suffix == ".aut" else formats.dot(graph, space.network)
     )
     return transitions
 
 
-def _measure(space: Space, suffix: str, force: bool) -> int:
+def _measure(space: TransitionSystem, suffix: str, force: bool) -> int:
     """Explores only until the space is known to be too large: a step leads to each later state."""
     most = MOST_TRANSITIONS[suffix]
 
@@ -33,7 +32,7 @@ def _measure(space: Space, suffix: str, force: bool) -> int:
             hint=f"the limit for {suffix} is {most:,} transitions; --force (force=True) lifts it",
         )
 
-    work = space.meter.tuning.first_turn / 10
+    work = space.monitor.meter.tuning.first_turn / 10
     while True:
         complete = space.explore(work)
         states = space.count(space.reached)

@@ -154,7 +154,7 @@ def _stages(
 ) -> Iterator[Lifecycle]:
     """First the lifecycle without traces; then, if wanted and if it has violations, with them."""
     network = space.model.network
-    symbolic = space.symbolic
+    system = space.system
     expression = read_expression(network, text)
     table = None
     if allowed is not None:
@@ -163,8 +163,8 @@ def _stages(
     def name(value: Value | None) -> str | None:
         return None if value is None else network.evaluator.text(value, expression.sort)
 
-    symbolic.explore()
-    changes = Changes(symbolic, expression)
+    system.explore()
+    changes = Changes(system, expression)
     values = changes.classes.values
     names = tuple(map(name, values))
     happening = {pair: (values[pair[0]], values[pair[1]]) for pair in sorted(changes.causes)}
@@ -179,10 +179,9 @@ def _stages(
         for pair, change in happening.items()
     }
     unused = [(name(old), name(new)) for old, new in table or () if (old, new) not in occurring]
-    (initial,) = changes.classes.meeting(symbolic.initial)
     lifecycle = Lifecycle(
         " ".join(text.split()),
-        names[initial],
+        names[changes.initial],
         names,
         tuple(edges.values()),
         None if table is None else tuple(unused),
@@ -192,6 +191,6 @@ def _stages(
     yield lifecycle
     wrong = [pair for pair, edge in edges.items() if edge.permitted is False]
     if traced and wrong:
-        steps = dict(witnesses(space.symbolic, changes, wrong))
+        steps = dict(witnesses(space.system, changes, wrong))
         traces = {edges[pair].ends: Trace.of(network, steps[pair], inputs) for pair in wrong}
         yield replace(lifecycle, traces=traces)

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wms_symbolic.api.states.python_values import PythonValue, to_python
-from wms_symbolic.api.states.state_expressions import Expression, read_expression
+from wms_symbolic.api.states.state_expressions import read_expression
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.trees.terms import NAT, Variable
 from wms_symbolic.network.network import Network
+from wms_symbolic.system.transition_system import Expression
 
 
 class Column(NamedTuple):

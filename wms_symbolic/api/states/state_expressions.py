@@ -15,10 +15,7 @@ from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Agent
 from wms_symbolic.recursion import deep_recursion
-from wms_symbolic.symbolic.encoding.slots import Owner
-from wms_symbolic.symbolic.queries.observations import Expression
-
-__all__ = ["Expression", "read_expression", "variable_names"]
+from wms_symbolic.system.transition_system import Expression
 
 _POINT_TEST = re.compile(r"%.*|([\w']+)\s*@\s*([\w']*(?::\d+)*(?:#\d+)?)")
 _LISTED = 12  # names in a hint
@@ -67,7 +64,7 @@ class _Names:
     def __init__(self, network: Network, tokens: set[str]) -> None:
         self._network = network
         self.scope: dict[str, Variable] = {}
-        self.places: dict[Variable, Owner] = {}
+        self.places: dict[Variable, tuple[int, int]] = {}
         self.meanings: dict[Variable, Term] = {}
         self._bare: dict[str, list[Variable]] = {}
         for number, agent in enumerate(network.agents):

@@ -1,14 +1,10 @@
 """The states on which a formula is evaluated: all of them, or those near the initial state."""
 
+from collections.abc import Iterator
 from math import inf
-from typing import TYPE_CHECKING
 
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.images.moves import Moves
-from wms_symbolic.symbolic.space import Restart, Space
-
-if TYPE_CHECKING:
-    from wms_symbolic.checking.arenas.holes import Holes
+from wms_symbolic.checking.arenas.holes import Holes
+from wms_symbolic.system.transition_system import Restart, States, TransitionSystem
 
 
 class Overdue(Exception):
@@ -24,14 +20,16 @@ class Arena:
 
     def __init__(
         self,
-        space: Space,
-        inner: Bdd,
-        states: Bdd,
+        space: TransitionSystem,
+        inner: States,
+        states: States,
         radius: float = inf,
-        holes: "Holes | None" = None,
+        holes: Holes | None = None,
     ) -> None:
         self.space = space
-        self.tuning = space.meter.tuning
+        self.meter = space.monitor.meter
+        self.tuning = self.meter.tuning
+        self.minus = space.minus
         self.empty = space.empty
         self.initial = space.initial
         self.inner = inner
@@ -45,56 +43,55 @@ class Arena:
     def tick(self) -> None:
         """Long loops call this, where they can be left without harm to the space."""
         self.space.monitor.check()
-        self.space.meter.work += self.tuning.game_price
-        if self.space.meter.work > self.deadline:
+        self.meter.work += self.tuning.game_price
+        if self.meter.work > self.deadline:
             raise Overdue
 
 
-def whole(space: Space) -> Arena:
+def whole(space: TransitionSystem) -> Arena:
     space.explore()
     return Arena(space, space.reached, space.reached)
 
 
-class Neighbourhood:
-    """The states near the initial one, found breadth first in a space of their own."""
+class Layers:
+    """Grows the `inner` states of a space, by those of the `frontier` that its caller chooses."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: TransitionSystem) -> None:
         self._space = space
-        self._start()
+        self.inner = self.last = space.empty
+        self.frontier = space.initial
+        self.count = 0
 
-    def _start(self) -> None:
-        self._inner, self._frontier = self._space.empty, self._space.initial
-        self._radius = -1
-        self._moves: tuple[object, Moves] | None = None
-
-    def larger(self) -> Arena:
-        """An arena with about twice the radius or twice the nodes. It voids those before it."""
+    def add(self, layer: States) -> States:
+        """Gives the layer's successors that are not inner. It voids other sets, as `learn` does."""
         space = self._space
-        radius = max(2 * self._radius, 3)
-        nodes = max(2 * space.size(self._inner), space.meter.tuning.near_nodes)
-        while True:
-            arena = self.arena(self._radius + 1)
-            if arena.radius >= radius or space.size(self._inner) >= nodes:
-                return arena
+        space.monitor.check()
+        kept = space.learn(layer)
+        self.count += 1
+        self.last = layer & kept
+        self.inner = self.inner & kept | self.last
+        found = space.minus(space.all_steps().post(self.last), self.inner)
+        self.frontier = space.minus(self.frontier & kept, self.last) | found
+        return found
 
-    def arena(self, radius: int) -> Arena:
-        """One with at least this radius. It voids those before it."""
-        space = self._space
-        while self._radius < radius and self._frontier != space.empty:
-            space.monitor.check()
+    def arena(self, radius: float, holes: Holes | None = None) -> Arena:
+        return Arena(self._space, self.inner, self.inner | self.frontier, radius, holes)
+
+
+def neighbourhoods(space: TransitionSystem) -> Iterator[Arena]:
+    """The states ever further from the initial one. Each arena voids those before it.
+
+    Each has about twice the radius or twice the size of the last.
+    """
+    layers, tuning = Layers(space), space.monitor.meter.tuning
+    while True:
+        radius = max(2 * (layers.count - 1), 3)
+        size = max(2 * space.size(layers.inner), tuning.near_nodes)
+        while layers.frontier != space.empty:
             try:
-                self._widen()
+                layers.add(layers.frontier)
             except Restart:
-                self._start()
-        reach = inf if self._frontier == space.empty else self._radius
-        return Arena(space, self._inner, self._inner | self._frontier, reach)
-
-    def _widen(self) -> None:
-        space = self._space
-        mask = space.learn(self._frontier)
-        layer = self._frontier & mask
-        if self._moves is None or self._moves[0] != space.version:
-            self._moves = space.version, space.all_moves()
-        self._inner = self._inner & mask | layer
-        self._frontier = self._moves[1].post(layer) & ~self._inner
-        self._radius += 1
+                layers = Layers(space)
+            if layers.count > radius or space.size(layers.inner) >= size:
+                break
+        yield layers.arena(inf if layers.frontier == space.empty else layers.count - 1)

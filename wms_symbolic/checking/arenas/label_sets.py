@@ -1,12 +1,12 @@
 """Sets of labels that can be combined without knowing which labels a model has.
 
-A label's shape is the bag of its actions' signatures; shapes are numbered by an `Alphabet`.
+    `!(exists n: Nat. a(n)) || a(3)`:   all labels, except those of the shape `a`, except `a(3)`
+
+Shapes and labels are numbered by an `Alphabet`, in the order in which it meets them.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
-
-from wms_symbolic.network.parts import Label
 
 
 class LabelSet(NamedTuple):
@@ -14,13 +14,13 @@ class LabelSet(NamedTuple):
 
     default: bool
     shapes: frozenset[int] = frozenset()
-    labels: frozenset[tuple[int, Label]] = frozenset()
+    labels: frozenset[tuple[int, int]] = frozenset()
 
     def has_shape(self, shape: int) -> bool:
         """Whether it has the labels of this shape, but for those in `labels`."""
         return self.default != (shape in self.shapes)
 
-    def has(self, shape: int, label: Label) -> bool:
+    def has(self, shape: int, label: int) -> bool:
         return self.has_shape(shape) != ((shape, label) in self.labels)
 
     def named_shapes(self) -> list[int]:

@@ -33,8 +33,7 @@ from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.parts import Label
-from wms_symbolic.symbolic.images.moves import Moves
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.transition_system import Steps, TransitionSystem
 
 # Each action of a pattern, with the arguments that it gives by their positions.
 _Actions: TypeAlias = list[tuple[Signature, dict[int, Value]]]
@@ -42,13 +41,13 @@ _Actions: TypeAlias = list[tuple[Signature, dict[int, Value]]]
 _Answer: TypeAlias = bool | EvaluationError
 
 
-def action_moves(space: Space, formula: Formula) -> Moves:
+def action_steps(space: TransitionSystem, formula: Formula) -> Steps:
     """The steps whose label satisfies a closed action formula over the model's own data.
 
     Explores the space to its end first.
     """
     form = NormalForm(formula, space.network.evaluator, action=True)
-    return Actions(form, Alphabet(whole(space))).select(form.root, {}).moves
+    return Actions(form, Alphabet(whole(space))).select(form.root, {}).steps
 
 
 class Doubt(NamedTuple):
@@ -67,6 +66,10 @@ class _Labels(NamedTuple):
 
     def complement(self) -> "_Labels":
         return _Labels(self.possible.complement(), self.sure.complement(), self.error)
+
+
+def _exactly(labels: LabelSet) -> _Labels:
+    return _Labels(labels, labels)
 
 
 class Actions:
@@ -118,8 +121,7 @@ class Actions:
             return
         values, doubt, decided = self.ranges.of(node, environment)
         if decided:
-            found = NOTHING if node.conjunctive else EVERYTHING
-            yield _Labels(found, found)
+            yield _exactly(NOTHING if node.conjunctive else EVERYTHING)
         for value in values:
             self.alphabet.arena.tick()
             yield self._labels(node.body, {**environment, node.number: value})
@@ -129,40 +131,33 @@ class Actions:
     def _leaf(self, node: Test | Pattern, environment: Environment) -> _Labels:
         """The labels for which a test is true, or that are a pattern's actions."""
         try:
-            if isinstance(node, Pattern):
-                return self._matching(node, environment)
-            found = EVERYTHING if node.expression.value(environment) else NOTHING
+            if isinstance(node, Test):
+                return _exactly(EVERYTHING if node.expression.value(environment) else NOTHING)
+            actions = [
+                (signature, {i: self._shown(a, environment) for i, a in enumerate(given) if a})
+                for signature, given in node.actions
+            ]
         except EvaluationError as error:
-            if error is self.alphabet.fault:
-                raise
-            return _Labels(
-                NOTHING, EVERYTHING if isinstance(node, Test) else self._shaped(node), error
-            )
-        return _Labels(found, found)
+            possible = EVERYTHING if isinstance(node, Test) else self.alphabet.shaped(node.shape)
+            return _Labels(NOTHING, possible, error)
+        return self._matching(node, actions)
 
-    def _shaped(self, pattern: Pattern) -> LabelSet:
-        return LabelSet(False, shapes=frozenset([self.ranges.bounds.shape(pattern)]))
-
-    def _matching(self, pattern: Pattern, environment: Environment) -> _Labels:
+    def _matching(self, pattern: Pattern, actions: _Actions) -> _Labels:
+        shape, alphabet = pattern.shape, self.alphabet
         if not pattern.arguments:
-            return _Labels(self._shaped(pattern), self._shaped(pattern))
-        shape, alphabet = self.ranges.bounds.shape(pattern), self.alphabet
-        actions = [
-            (signature, {i: self._shown(a, environment) for i, a in enumerate(given) if a})
-            for signature, given in pattern.actions
-        ]
+            return _exactly(alphabet.shaped(shape))
         doubts = self._evaluator.sorts.doubts
         if any(doubts(signature.sorts[i]) for signature, known in actions for i in known):
             return self._compared(pattern, alphabet.labels(shape), actions)
         if all(len(known) == len(signature.sorts) for signature, known in actions):
             only = label([(signature, tuple(known.values())) for signature, known in actions])
             if alphabet.is_plain(shape, only):
-                return _Labels(_listed(shape, [only]), _listed(shape, [only]))
+                return _exactly(alphabet.listed(shape, [only]))
         first, *others = [dict(alphabet.matching(shape, *action)) for action in actions]
         labels = [found for found in first if all(found in other for other in others)]
         if self._evaluator.carrier.is_active:
             return self._compared(pattern, labels, actions)
-        return _Labels(_listed(shape, labels), _listed(shape, labels))
+        return _exactly(alphabet.listed(shape, labels))
 
     def _shown(self, argument: Expression, environment: Environment) -> Value:
         """The argument as a label would hold it, which may be as a stuck term."""
@@ -173,11 +168,11 @@ class Actions:
 
     def _compared(self, pattern: Pattern, labels: Iterable[Label], actions: _Actions) -> _Labels:
         """Compares by the data language's `==`, for values that can be equal and look different."""
-        shape, at = self.ranges.bounds.shape(pattern), pattern.origin.formula.at
+        alphabet, shape, at = self.alphabet, pattern.shape, pattern.origin.formula.at
         answers = {found: self._equal(found, actions, at) for found in labels}
         return _Labels(
-            _listed(shape, [found for found, answer in answers.items() if answer is True]),
-            _listed(shape, [found for found, answer in answers.items() if answer]),
+            alphabet.listed(shape, [found for found, answer in answers.items() if answer is True]),
+            alphabet.listed(shape, [found for found, answer in answers.items() if answer]),
             next((answer for answer in answers.values() if not isinstance(answer, bool)), None),
         )
 
@@ -205,7 +200,3 @@ class Actions:
             return evaluator.equal(one, other, sort, at)
         except EvaluationError as error:
             return error
-
-
-def _listed(shape: int, labels: Iterable[Label]) -> LabelSet:
-    return LabelSet(False, labels=frozenset((shape, found) for found in labels))

@@ -41,7 +41,7 @@ class Estimate:
     def open(self, vertex: Vertex) -> bool:
         """Whether its truth is unknown in a state where it is wanted."""
         true, false = (self.proving(truth).states(vertex, truth) for truth in (True, False))
-        return vertex.wanted & ~(true | false) != self.game.arena.empty
+        return vertex.wanted & (true | false) != vertex.wanted
 
     def doubts(self) -> list[Vertex]:
         """The vertices with an error that may keep the root open, nearest first."""
@@ -50,9 +50,9 @@ class Estimate:
             following = [v for v in vertex.successors() if v not in seen and self.open(v)]
             seen.update(following)
             pending += following
-        inner = self.game.arena.inner
+        arena = self.game.arena
         failed = (vertex for vertex in pending if vertex.error is not None)
-        return [v for v in failed if v.wanted & inner & ~v.done != self.game.arena.empty]
+        return [v for v in failed if arena.minus(v.wanted & arena.inner, v.done) != arena.empty]
 
     def obstacle(self) -> InputError:
         """Why the root is open, if that is not for lack of states."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.graphs import components
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.system.transition_system import States
 
 
 class _Block(NamedTuple):
@@ -29,13 +29,13 @@ class Solution:
     def __init__(self, arena: Arena, vertices: Sequence[Vertex], unknown: bool) -> None:
         self._arena = arena
         self._unknown = unknown
-        self._true: dict[Vertex, Bdd] = {}
-        self._images: dict[tuple[Vertex, Vertex], tuple[Bdd, Bdd]] = {}
+        self._true: dict[Vertex, States] = {}
+        self._images: dict[tuple[Vertex, Vertex], tuple[States, States]] = {}
         self._solve(_blocks(vertices))
 
-    def states(self, vertex: Vertex, truth: bool) -> Bdd:
+    def states(self, vertex: Vertex, truth: bool) -> States:
         """The asked states in which the vertex has this truth value."""
-        return self._true[vertex] if truth else vertex.asked & ~self._true[vertex]
+        return self._true[vertex] if truth else self._arena.minus(vertex.asked, self._true[vertex])
 
     def _solve(self, blocks: list[_Block]) -> None:
         for block in blocks:
@@ -45,9 +45,9 @@ class Solution:
             while self._settle(block) and block.inner:
                 self._solve(block.inner)
 
-    def _assign(self, vertex: Vertex, states: Bdd) -> bool:
+    def _assign(self, vertex: Vertex, states: States) -> bool:
         if self._unknown:
-            states |= vertex.asked & ~vertex.done
+            states |= self._arena.minus(vertex.asked, vertex.done)
         changed = vertex not in self._true or states != self._true[vertex]
         self._true[vertex] = states
         return changed
@@ -68,7 +68,7 @@ class Solution:
                 queued.update(stale)
         return changed
 
-    def _evaluate(self, vertex: Vertex, greatest: bool, alone: bool) -> Bdd:
+    def _evaluate(self, vertex: Vertex, greatest: bool, alone: bool) -> States:
         """One successor decides a vertex: a true one a disjunction, a false one a conjunction."""
         arena, done = self._arena, vertex.done
         if done == arena.empty:
@@ -84,9 +84,9 @@ class Solution:
                 decided |= self._before(vertex, target, self.states(target, decisive))
         if chains:
             decided = self._chain(vertex, decided | self.states(vertex, decisive), alone) & done
-        return decided if decisive else done & ~decided
+        return decided if decisive else arena.minus(done, decided)
 
-    def _before(self, vertex: Vertex, target: Vertex, states: Bdd) -> Bdd:
+    def _before(self, vertex: Vertex, target: Vertex, states: States) -> States:
         """The done states of the vertex with a step to `target` in `states`."""
         if states == self._arena.empty:
             return states
@@ -95,10 +95,10 @@ class Solution:
             return selection.enabled & vertex.done
         last = self._images.get((vertex, target))
         if last is None or last[0] != states:
-            last = self._images[vertex, target] = states, selection.moves.pre(states, vertex.done)
+            last = self._images[vertex, target] = states, selection.steps.pre(states, vertex.done)
         return last[1]
 
-    def _chain(self, vertex: Vertex, states: Bdd, alone: bool) -> Bdd:
+    def _chain(self, vertex: Vertex, states: States, alone: bool) -> States:
         """The states from which the vertex's own loop leads into `states`."""
         arena, loop = self._arena, vertex.steps[vertex]
         if states == arena.empty or states == vertex.asked:
@@ -107,8 +107,8 @@ class Solution:
             return vertex.asked  # The initial state reaches all others.
         last = self._images.get((vertex, vertex))
         if last is None or states not in last:
-            moves = loop.basis if arena.complete else loop.moves
-            last = self._images[vertex, vertex] = states, moves.backward(states, vertex.done)
+            steps = loop.basis if arena.complete else loop.steps
+            last = self._images[vertex, vertex] = states, steps.backward(states, vertex.done)
         return last[1]
 
 

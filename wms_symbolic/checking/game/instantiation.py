@@ -28,7 +28,8 @@ from wms_symbolic.checking.game.vertices import Fan, Link, Vertex
 from wms_symbolic.checking.quantifiers.quantifier_ranges import Range
 from wms_symbolic.checking.quantifiers.triggers import Trigger, triggered, triggers
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.system.transition_system import States, StepError
+from wms_symbolic.system.transition_system import union as union_of
 
 if TYPE_CHECKING:
     from wms_symbolic.checking.game.missing_steps import Gap, Gaps
@@ -40,7 +41,7 @@ class Game:
     `gaps` has the vertices that stand for missing steps, in an arena with holes.
     """
 
-    def __init__(self, form: NormalForm, alphabet: Alphabet, states: Bdd) -> None:
+    def __init__(self, form: NormalForm, alphabet: Alphabet, states: States) -> None:
         self.form = form
         self.arena = alphabet.arena
         self.actions = Actions(form, alphabet)
@@ -65,7 +66,7 @@ class Game:
             self._visit(self.queue.popleft())
         return not self.queue
 
-    def _ask(self, vertex: Vertex, states: Bdd) -> None:
+    def _ask(self, vertex: Vertex, states: States) -> None:
         if states == self.arena.empty:
             return
         vertex.wanted |= states
@@ -86,7 +87,7 @@ class Game:
         vertex.queued = False
         if vertex in self._unexpanded:
             self._expand(vertex, self._unexpanded.pop(vertex))
-        unvisited = arena.inner & ~vertex.done
+        unvisited = arena.minus(arena.inner, vertex.done)
         fresh = vertex.asked & unvisited
         if fresh == arena.empty:
             return
@@ -110,7 +111,7 @@ class Game:
             if target is vertex and arena.complete:
                 continue
             selection = vertex.steps[target]
-            self._ask(target, arena.states if target.everywhere else selection.moves.post(fresh))
+            self._ask(target, arena.states if target.everywhere else selection.steps.post(fresh))
 
     def _expand(self, vertex: Vertex, equation: Equation) -> None:
         self.instances += not equation.bounded
@@ -121,7 +122,7 @@ class Game:
         else:
             vertex.adopt([body], [])
 
-    def _follow_links(self, vertex: Vertex, states: Bdd) -> list[Vertex]:
+    def _follow_links(self, vertex: Vertex, states: States) -> list[Vertex]:
         """Make steps of the links that `states` can take, one per target, and give the targets."""
         pending = list(vertex.links)
         found: dict[Vertex, list[Selection]] = {}
@@ -144,7 +145,7 @@ class Game:
                 vertex.steps[target] = self.actions.alphabet.select(merged)
         return list(found)
 
-    def _spread(self, vertex: Vertex, fan: Fan, states: Bdd) -> list[Link | Fan]:
+    def _spread(self, vertex: Vertex, fan: Fan, states: States) -> list[Link | Fan]:
         """Give the vertex the parts of the cases that `states` trigger, and return their links."""
         node, environment = fan.quantifier, fan.environment
         found = self._triggers[node] or ()
@@ -168,9 +169,9 @@ class Game:
         if vertex is None:
             try:
                 vertex = self._build(node, environment)
+            except StepError:
+                raise
             except (EvaluationError, Undecided) as error:
-                if error is self.actions.alphabet.fault:
-                    raise
                 vertex = self._unknown(node, environment, error)
             self._vertices[key] = vertex
         return vertex
@@ -232,9 +233,8 @@ class Game:
         """Unknown where the modality may lack a step, and of no effect on it elsewhere."""
         vertex = self._unknown(node, environment, Undecided("a step cannot be computed"))
         vertex.conjunctive = node.conjunctive
-        vertex.asked, vertex.done = self.arena.states, self.arena.inner
-        for gap in gaps:
-            vertex.done &= ~gap.states
+        lacking = union_of(self.arena.space, (gap.states for gap in gaps))
+        vertex.asked, vertex.done = self.arena.states, self.arena.minus(self.arena.inner, lacking)
         self.gaps[vertex] = gaps
         return vertex
 

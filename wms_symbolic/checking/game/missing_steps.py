@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Selection
 from wms_symbolic.checking.arenas.holes import Holes, instances_for
-from wms_symbolic.checking.arenas.label_sets import LabelSet, difference, union
+from wms_symbolic.checking.arenas.label_sets import LabelSet, difference
 from wms_symbolic.checking.formulas.normal_form import (
     Environment,
     Junction,
@@ -27,7 +27,7 @@ from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.parts import Rule, Shape
 from wms_symbolic.network.rules.instances import Given
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.system.transition_system import States
 
 # Instances of one rule. Together they have at least the steps that an action formula selects.
 _Cover = list[Given]
@@ -38,7 +38,7 @@ class Gap(NamedTuple):
 
     rule: Rule
     given: Given
-    states: Bdd
+    states: States
 
 
 class Gaps:
@@ -66,29 +66,23 @@ class Gaps:
                     if (lacking := left & holes.of(rule, False)) != empty:
                         steps.append(Gap(rule, given, lacking))
                     if left != lacking:
-                        labels.append(Gap(rule, given, left & ~lacking))
+                        labels.append(Gap(rule, given, holes.space.minus(left, lacking)))
         return steps, labels
 
     def unlabelled(self, gaps: list[Gap]) -> Selection:
         """All steps of the shapes of these gaps."""
-        shapes = frozenset([self._number(gap.rule.shape) for gap in gaps])
-        return self._alphabet.select(LabelSet(False, shapes))
+        return self._alphabet.select(self._alphabet.shaped(*[gap.rule.shape for gap in gaps]))
 
     def certain(self, action: Node, labels: LabelSet) -> Selection:
         """The steps with these labels, but for those whose label matters and is unknown."""
         alphabet = self._alphabet
         for shape, labelled in self._shapes_in(action).items():
             if labelled and self._holes.having(shape, True):
-                number = self._number(shape)
-                known = alphabet.labels(number)
-                if labels.has_shape(number):
-                    listed = frozenset((number, one) for one in known if labels.has(number, one))
-                    rest = difference(labels, LabelSet(False, frozenset([number])))
-                    labels = union([rest, LabelSet(False, labels=listed)])
+                known = alphabet.labels(shape)
+                if labels.has_shape(alphabet.number(shape)):
+                    unknown = difference(alphabet.shaped(shape), alphabet.listed(shape, known))
+                    labels = difference(labels, unknown)
         return alphabet.select(labels)
-
-    def _number(self, shape: Shape) -> int:
-        return self._alphabet.shape(signature for signature, count in shape for _ in range(count))
 
     def _shapes_in(self, action: Node) -> dict[Shape, bool]:
         """Those that it names, and whether it looks at their data."""

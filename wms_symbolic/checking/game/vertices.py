@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from wms_symbolic.checking.arenas.alphabet import Selection
 from wms_symbolic.checking.formulas.normal_form import Environment, Node, Quantified
 from wms_symbolic.errors import InputError
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.system.transition_system import States
 
 
 class Link:
@@ -43,7 +43,9 @@ class Vertex:
     is conjunctive. Only a fixpoint has a `rank`.
     """
 
-    def __init__(self, node: Node, environment: Environment, conjunctive: bool, empty: Bdd) -> None:
+    def __init__(
+        self, node: Node, environment: Environment, conjunctive: bool, empty: States
+    ) -> None:
         self.node = node
         self.environment = environment
         self.conjunctive = conjunctive

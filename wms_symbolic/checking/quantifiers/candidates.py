@@ -29,14 +29,8 @@ class Bounds:
     def __init__(self, form: NormalForm, alphabet: Alphabet) -> None:
         self._form = form
         self._alphabet = alphabet
-        self._shapes: dict[Pattern, int] = {}
         self._solvers: dict[object, _Solver | None] = {}
         self._matches: dict[object, Values | None] = {}
-
-    def shape(self, pattern: Pattern) -> int:
-        if pattern not in self._shapes:
-            self._shapes[pattern] = self._alphabet.shape(s for s, _ in pattern.actions)
-        return self._shapes[pattern]
 
     def of_guards(
         self,
@@ -83,7 +77,7 @@ class Bounds:
             for position, argument in present.items():
                 if number not in argument.free:
                     continue
-                matches = self._alphabet.matching(self.shape(pattern), signature, known)
+                matches = self._alphabet.matching(pattern.shape, signature, known)
                 seen = dict.fromkeys(values[position] for _, values in matches)
                 if holes := self._alphabet.arena.holes:
                     seen |= holes.instances.arguments(pattern.shape, signature, position)

@@ -22,7 +22,7 @@ from wms_symbolic.checking.quantifiers.representatives import NUMBERS, members
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.processes import Signature
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.system.transition_system import States
 
 
 class Trigger(NamedTuple):
@@ -78,7 +78,7 @@ def triggered(
     quantifier: Quantified,
     found: Sequence[Trigger],
     environment: Environment,
-    states: Bdd,
+    states: States,
 ) -> list[Value]:
     """At least the values for which one of these states has a step that is a trigger."""
     values: dict[Value, None] = {}
@@ -88,7 +88,6 @@ def triggered(
             if argument is not None and argument.known(environment) and _exact(argument):
                 with suppress(EvaluationError):
                     known[index] = argument.value(environment)
-        shape = alphabet.shape(other for other, _ in pattern.actions)
-        for offered in alphabet.offered(shape, signature, known, states):
+        for offered in alphabet.offered(pattern.shape, signature, known, states):
             values[offered[position]] = None
     return members(values, quantifier.variable.sort) or []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import State
-from wms_symbolic.reports.graphs.numbered_graph import Graph
+from wms_symbolic.system.transition_system import Graph
 
 
 def aut(graph: Graph, transitions: int) -> Iterator[str]:

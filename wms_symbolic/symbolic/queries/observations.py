@@ -4,85 +4,91 @@ Guarded evaluation decides most states at once. Where it leaves the value unknow
 evaluator has the last word, once for each combination of the values that the expression reads.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+# mypy: disable-error-code="override"
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from wms_symbolic.data.three_valued import joined, junction
 from wms_symbolic.data.values.building import is_operation
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue, Stuck
 from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
-from wms_symbolic.language.trees.terms import Sort, Term, Variable
+from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.slots import Owner, Slot, assignments, bits_of, top_down
 from wms_symbolic.symbolic.guarded.alternatives import UNKNOWN, Algebra, Guarded
 from wms_symbolic.symbolic.guarded.cell_access import Reading
 from wms_symbolic.symbolic.guarded.evaluation import Interpreter
 from wms_symbolic.symbolic.guarded.undefined import Undefined, flag
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.symbolic.steps import RelationSteps
+from wms_symbolic.system.monitor import Monitor
+from wms_symbolic.system.transition_system import Expression, View
 
 Partition: TypeAlias = dict[Value | None, Bdd]
 
 MOST_EVALUATIONS = 1_000_000
 
 
-class Expression(NamedTuple):
-    """A term, and the place of each of its free variables. A control point is a number."""
+class SlotView(View):
+    """The slots that some expressions read."""
 
-    text: str
-    term: Term
-    sort: Sort
-    places: Mapping[Variable, Owner]
+    def __init__(self, encoding: Encoding, expressions: Sequence[Expression]) -> None:
+        self._encoding = encoding
+        read = [_slots_for(encoding, expression.places.values()) for expression in expressions]
+        self._last_use = {slot: index for index, slots in enumerate(read) for slot in slots}
+        self._finished = [
+            encoding.cube(slot for slot in slots if self._last_use[slot] == index)
+            for index, slots in enumerate(read)
+        ]
+
+    def of(self, states: Bdd) -> Bdd:
+        return self._encoding.project(states, self._last_use)
+
+    def past(self, index: int, states: Bdd) -> Bdd:
+        return self._encoding.engine.exists(states, self._finished[index])
+
+    def changing(self, steps: RelationSteps) -> RelationSteps | None:
+        parts = [part for part in steps.relation if not part.writes.isdisjoint(self._last_use)]
+        return RelationSteps(tuple(parts), steps.partitions) if parts else None
 
 
-def partition(space: Space, expression: Expression, states: Bdd) -> Partition:
-    """The reached `states` by the expression's value; no part is empty.
-
-    Under None are those where it has none, because it needs a dead variable or a stuck term.
-    Raises EvaluationError for endless recursion, and where the tool cannot decide the value.
-    """
-    return {value: states & part for value, part in conditions(space, expression, states).items()}
-
-
-def conditions(space: Space, expression: Expression, states: Bdd) -> Partition:
-    """As `partition`, but each part is projected on the slots that the expression reads."""
-    return _Observer(space, expression.places).parts(expression.term, states)
-
-
-def slots_for(space: Space, owners: Iterable[Owner]) -> list[Slot]:
+def _slots_for(encoding: Encoding, owners: Iterable[Owner]) -> list[Slot]:
     """The slots of these places, and the control points that tell whether they are live."""
-    encoding = space.encoding
     wanted = set(owners)
-    wanted |= {(owner[0], 0) for owner in wanted if live(space, owner) != encoding.engine.true}
+    wanted |= {(owner[0], 0) for owner in wanted if _live(encoding, owner) != encoding.engine.true}
     return top_down(slot for owner in wanted for slot in encoding.place(owner).slots)
 
 
-def live(space: Space, owner: Owner) -> Bdd:
+def _live(encoding: Encoding, owner: Owner) -> Bdd:
     """The control points at which a place has a value."""
     agent, index = owner
-    points = space.network.agents[agent].points
-    dead = space.empty
+    points = encoding.network.agents[agent].points
+    dead = encoding.engine.false
     for number, point in enumerate(points):
         if index and index - 1 not in point.live:
-            dead |= space.encoding.place((agent, 0)).holds(number)
+            dead |= encoding.place((agent, 0)).holds(number)
     return ~dead
 
 
-class _Observer:
-    def __init__(self, space: Space, places: Mapping[Variable, Owner]) -> None:
-        self._space = space
-        self._encoding = space.encoding
+class Observer:
+    def __init__(
+        self, encoding: Encoding, monitor: Monitor, places: Mapping[Variable, Owner]
+    ) -> None:
+        self._encoding = encoding
+        self._network = encoding.network
+        self._monitor = monitor
         self._places = places
-        self._false = space.empty
-        self._algebra = Algebra(
-            self._encoding.engine, self._encoding.shapes, space.meter, self._tick
-        )
+        self._false = encoding.engine.false
+        self._algebra = Algebra(encoding.engine, encoding.shapes, monitor.meter, self._tick)
         self._interpreter = Interpreter(self._algebra)
 
     def parts(self, term: Term, states: Bdd) -> Partition:
+        """The states by the term's value, each part projected on the slots that it reads."""
         variables = sorted(free_variables(term), key=self._places.__getitem__)
-        slots = slots_for(self._space, [self._places[variable] for variable in variables])
+        slots = _slots_for(self._encoding, [self._places[variable] for variable in variables])
         states = self._encoding.project(states, slots)
         if states == self._false:
             return {}
@@ -111,7 +117,7 @@ class _Observer:
     def _atom(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> Partition:
-        completed = self._space.network.evaluator.equations.completed
+        completed = self._network.evaluator.equations.completed
         missing = self._guarded(Undefined(variables, completed).of(term), variables, slots, states)
         found: Partition = {None: states & missing.get(True, self._false)}
         todo = states & ~found[None]
@@ -128,14 +134,14 @@ class _Observer:
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> dict[Value, Bdd]:
         # A stuck term that a state holds would be taken for a value.
-        if states == self._false or self._space.network.evaluator.carrier.is_active:
+        if states == self._false or self._network.evaluator.carrier.is_active:
             return {}
         algebra = self._algebra
         algebra.root = algebra.path = algebra.reached = states
         self._interpreter.begin()
         environment = {}
         for variable in variables:
-            alive = live(self._space, self._places[variable])
+            alive = _live(self._encoding, self._places[variable])
             environment[variable] = self._read(variable, slots, states & alive, alive)
             environment[flag(variable)] = algebra.boolean(~alive, alive)
         try:
@@ -160,7 +166,7 @@ class _Observer:
         found: Partition,
     ) -> None:
         """Enter these states in `found`."""
-        network, encoding = self._space.network, self._encoding
+        network, encoding = self._network, self._encoding
         if encoding.engine.count(states, len(bits_of(slots))) > MOST_EVALUATIONS:
             names = ", ".join(f"`{variable.name}`" for variable in variables)
             message = f"more than {MOST_EVALUATIONS:,} values of {names} would have to be listed"
@@ -195,4 +201,4 @@ class _Observer:
 
     def _tick(self) -> None:
         self._encoding.engine.tidy()
-        self._space.monitor.check()
+        self._monitor.check()

@@ -16,9 +16,10 @@ from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.network.parts import State
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.cells import Cell
+from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.shapes import UNSET, Shapes
 from wms_symbolic.symbolic.encoding.slots import Slot
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.monitor import Monitor
 
 
 class _Level(NamedTuple):
@@ -39,15 +40,15 @@ class _Branches(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, space: Space) -> None:
-        """The space is complete."""
-        self._space = space
-        self._levels = list(_levels(space))
+    def __init__(self, encoding: Encoding, monitor: Monitor) -> None:
+        """The encoding is that of a complete space."""
+        self._encoding = encoding
+        self._monitor = monitor
+        self._levels = list(_levels(encoding))
 
     def states(self, states: Bdd, ranks: Iterable[int]) -> Iterator[State]:
         """The state of each rank, which is below the number of `states`."""
-        space, levels = self._space, self._levels
-        encoding, engine = space.encoding, space.encoding.engine
+        encoding, engine, levels = self._encoding, self._encoding.engine, self._levels
         known: list[dict[Bdd, _Branches]] = [{} for _ in levels]
         for rank in ranks:
             codes = dict.fromkeys(encoding.slots, 0)
@@ -57,7 +58,7 @@ class Ranking:
                     branches[rest] = _Branches(iter(order), [0], [])
                 untried, ends, children = branches[rest]
                 while ends[-1] <= rank:
-                    space.monitor.check()
+                    self._monitor.check()
                     engine.tidy()
                     code = next(untried)
                     child = cofactor(rest, slot.holds(code))
@@ -70,10 +71,9 @@ class Ranking:
             yield encoding.decode(codes)
 
 
-def _levels(space: Space) -> Iterator[_Level]:
+def _levels(encoding: Encoding) -> Iterator[_Level]:
     """Agents that take part in many rules come first: fixing them leaves the least to count."""
-    encoding = space.encoding
-    uses = Counter(port.agent for rule in space.network.rules for port in rule.ports)
+    uses = Counter(port.agent for rule in encoding.network.rules for port in rule.ports)
     width = encoding.width
     for agent in sorted(range(len(encoding.places)), key=lambda agent: -uses[agent]):
         for cell in (cell for place in encoding.places[agent] for cell in _cells(place.root)):

@@ -11,10 +11,7 @@ from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.symbolic.learning.cell_advice import Split
 from wms_symbolic.symbolic.search.attempt import Attempt, Setting
-
-
-class Restart(Exception):
-    """The encoding was replaced: every Bdd and Relation of the space is void."""
+from wms_symbolic.system.transition_system import Restart
 
 
 class Race:

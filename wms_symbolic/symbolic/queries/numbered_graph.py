@@ -1,34 +1,30 @@
-"""A complete state space as numbered states and explicit transitions."""
+"""Lists the states and transitions of a complete space, for export.
 
-from collections.abc import Iterable, Iterator
+A state is read out of a BDD as one integer of its bits, and a step as one of both its states.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.parts import Label, State
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.relations import Part
-from wms_symbolic.symbolic.space import Space
+from wms_symbolic.symbolic.search.exploration import Exploration
+from wms_symbolic.system.transition_system import Graph
 
 _Chunk = tuple[int, list[int]]  # numbers, to each of which the offset is still to be added
 
 
-class Graph:
-    """State 0 is the initial one.
-
-    A state is read out of a BDD as one integer of its bits, and a step as one of both its states.
-    """
-
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._parts: dict[Label, list[Part]] = {}
-        for rule in space.network.exact_rules():
-            for label, relation in space.labelled(rule).items():
-                self._parts.setdefault(label, []).extend(relation)
-        self._slots = space.encoding.slots
+class NumberedGraph(Graph):
+    def __init__(self, run: Exploration, parts: Mapping[Label, list[Part]]) -> None:
+        self._run = run
+        self._parts = parts
+        self._slots = run.encoding.slots
         bits = [bit for slot in self._slots for bit in slot.bits]
         self._width = len(bits)
         self._weights = {bit: 1 << (len(bits) - place) for place, bit in enumerate(bits, 1)}
-        others = space.reached & ~space.initial
-        self._states = self._solutions(space.initial, self._weights.items())
+        others = run.reached & ~run.initial
+        self._states = self._solutions(run.initial, self._weights.items())
         self._states += sorted(self._solutions(others, self._weights.items()))
 
     def __len__(self) -> int:
@@ -39,16 +35,15 @@ class Graph:
             codes = {}
             for slot in reversed(self._slots):
                 packed, codes[slot] = divmod(packed, 1 << len(slot.bits))
-            yield self._space.encoding.decode(codes)
+            yield self._run.encoding.decode(codes)
 
     def transitions(self) -> Iterator[tuple[str, list[tuple[int, int]]]]:
-        """The text of each label, with its distinct (source, target) pairs."""
         numbers = {state: number for number, state in enumerate(self._states)}
         width, mask = self._width, (1 << self._width) - 1
         for label, parts in self._parts.items():
             steps = sorted({step for part in parts for step in self._steps(part)})
             pairs = [(numbers[step >> width], numbers[step & mask]) for step in steps]
-            yield label_text(label, self._space.network.evaluator), pairs
+            yield label_text(label, self._run.encoding.network.evaluator), pairs
 
     def _steps(self, part: Part) -> list[int]:
         weights: list[tuple[int, int]] = []
@@ -60,19 +55,19 @@ class Graph:
                     weights += (bit, before), (bit + 1, after)
                 else:
                     weights.append((bit, before + after))
-        return self._solutions(part.steps & self._space.reached, weights)
+        return self._solutions(part.steps & self._run.reached, weights)
 
     def _solutions(self, function: Bdd, weights: Iterable[tuple[int, int]]) -> list[int]:
         """For each solution, the sum of the weights of its true variables (listed top down).
 
         Paths are carried down a level at a time, and copied only where they meet.
         """
-        cofactors, empty = self._space.encoding.engine.cofactors, self._space.empty
+        cofactors, empty = self._run.engine.cofactors, self._run.engine.false
         if function == empty:
             return []
         level: dict[Bdd, list[_Chunk]] = {function: [(0, [0])]}
         for variable, weight in weights:
-            self._space.monitor.check()
+            self._run.monitor.check()
             below: dict[Bdd, list[_Chunk]] = {}
             for node, chunks in level.items():
                 offset, sums = chunks[0] if len(chunks) == 1 else (0, _joined(chunks))

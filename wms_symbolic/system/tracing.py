@@ -1,0 +1,89 @@
+"""Traces: a path is found on sets of states, and the stepper then finds each of its steps again.
+
+So no faulty trace is ever shown, and each step gets its label and its agents.
+"""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
+
+from wms_symbolic.errors import InputError, Undecided, WmsError
+from wms_symbolic.explicit.stepper import RuleIndex, Stepper
+from wms_symbolic.network.labels import label_text
+from wms_symbolic.network.parts import Label, Rule, State, Step
+from wms_symbolic.system.shortest_paths import Arcs, Path, shortest
+from wms_symbolic.system.transition_system import States, Steps, TransitionSystem
+
+_Place = TypeVar("_Place", bound=Hashable)
+
+
+class Unconfirmed(WmsError):
+    """The stepper does not find a step of a path."""
+
+
+class AnyStep:
+    """The route of all steps if `exact`, and otherwise of the basic ones."""
+
+    def __init__(self, space: TransitionSystem, exact: bool) -> None:
+        self._space = space
+        self.exact = exact
+
+    @cached_property
+    def steps(self) -> Steps:
+        return self._space.all_steps() if self.exact else self._space.basic_steps()
+
+    @property
+    def rules(self) -> Sequence[Rule]:
+        network = self._space.network
+        return network.repertoire.avoiding(frozenset()) if self.exact else network.rules
+
+    def admits(self, label: Label) -> bool:
+        return True
+
+
+def single_step(space: TransitionSystem) -> AnyStep:
+    """Exact, unless the agents can step together in too many ways."""
+    try:
+        space.network.repertoire.avoiding(frozenset())
+    except Undecided:
+        return AnyStep(space, exact=False)
+    return AnyStep(space, exact=True)
+
+
+def shortest_trace(space: TransitionSystem, target: States) -> tuple[Step, ...]:
+    """From the initial state into a set of a complete space."""
+    return replayed(space, _path_to(space, target, space.network.repertoire.is_light))
+
+
+def nearest(space: TransitionSystem, target: States, exact: bool) -> tuple[State, list[str] | None]:
+    """The nearest reached state of a set, and the labels on the way if they are all known."""
+    path, labels = _path_to(space, target, exact), None
+    with suppress(Unconfirmed):
+        labels = [label_text(step.label, space.network.evaluator) for step in replayed(space, path)]
+    return space.pick(path.states[-1]), labels
+
+
+def _path_to(space: TransitionSystem, target: States, exact: bool) -> Path[None]:
+    arcs: Arcs[None] = {None: [(AnyStep(space, exact), None)]}
+    path = shortest(space, arcs, {None: space.reached}, {None: space.initial}, {None: target})
+    if path is None:
+        raise InputError("no trace leads to this set of states, since it is empty")
+    return path
+
+
+def replayed(space: TransitionSystem, path: Path[_Place]) -> tuple[Step, ...]:
+    """Where several steps lead to the next state, it takes one with the fewest agents."""
+    stepper, found = Stepper(space.network), []
+    indices = {route: RuleIndex(space.network, route.rules) for route in dict.fromkeys(path.routes)}
+    for route, ends in zip(path.routes, pairwise(map(space.pick, path.states)), strict=True):
+        space.monitor.check()
+        steps = (
+            step for rule in indices[route].at(ends[0]) for step in stepper.between(*ends, rule)
+        )
+        fitting = [step for step in steps if route.admits(step.label)]
+        if not fitting:
+            raise Unconfirmed("internal error: a step of a trace is impossible in the model")
+        found.append(min(fitting, key=lambda step: len(step.agents)))
+    return tuple(found)
