@@ -52,8 +52,14 @@ __all__ = [
 ]
 
 _HOMES = (  # a name is looked for in each in turn, so the lighter ones come first
-    *("errors", "api.models", "api.state_spaces", "api.states.python_values", "api.state_sets"),
-    *("api.results.replay_results", "api.results.check_results", "api.results.lifecycles"),
+    "errors",
+    "api.models",
+    "api.state_spaces",
+    "api.states.python_values",
+    "api.state_sets",
+    "api.results.replay_results",
+    "api.results.check_results",
+    "api.results.lifecycles",
     "batch.sweeps.sweeping",
 )
 
