@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.states.single_states import State
     from wms_symbolic.reports.files.outputs import AnyPath
     from wms_symbolic.reports.text.structure import Structure
+    from wms_symbolic.system.transition_system import TransitionSystem
 
 
 class StateSpace(HeldSpace):
@@ -62,17 +63,19 @@ class StateSpace(HeldSpace):
                 return False
         return True
 
+    def _explored(self) -> TransitionSystem:
+        self.system.explore()
+        return self.system
+
     @guarded
     def count(self) -> int:
         """The exact number of reachable states if the space is complete, else a lower bound."""
-        space = self.system
-        return space.count(space.reached)
+        return self.system.count(self.system.reached)
 
     @guarded
     def nodes(self) -> int:
         """The size of the BDD that holds the states."""
-        space = self.system
-        return space.size(space.reached)
+        return self.system.size(self.system.reached)
 
     @property
     @guarded
@@ -80,9 +83,7 @@ class StateSpace(HeldSpace):
         """All reachable states."""
         from wms_symbolic.api.state_sets import StateSet
 
-        space = self.system
-        space.explore()
-        return StateSet(self, space.reached)
+        return StateSet(self, self._explored().reached)
 
     @property
     @guarded
@@ -90,9 +91,7 @@ class StateSpace(HeldSpace):
         """The set of just the initial state."""
         from wms_symbolic.api.state_sets import StateSet
 
-        space = self.system
-        space.explore()
-        return StateSet(self, space.initial)
+        return StateSet(self, self._explored().initial)
 
     @guarded
     def post(self, states: StateSet | State, action: str | None = None) -> StateSet:
@@ -137,16 +136,12 @@ class StateSpace(HeldSpace):
     @guarded
     def transitions(self) -> int:
         """The number of distinct (source, label, target) triples."""
-        space = self.system
-        space.explore()
-        return space.transitions()
+        return self._explored().transitions()
 
     @guarded
     def deadlocks(self) -> int:
         """The number of reachable states that have no step."""
-        space = self.system
-        space.explore()
-        return space.count(space.deadlocks())
+        return self.system.count(self._explored().deadlocks())
 
     @guarded
     def deadlock_trace(self) -> Trace | None:
@@ -154,8 +149,7 @@ class StateSpace(HeldSpace):
         from wms_symbolic.api.results.told_traces import Trace
         from wms_symbolic.system.tracing import shortest_trace
 
-        space = self.system
-        space.explore()
+        space = self._explored()
         deadlocks = space.deadlocks()
         if deadlocks == space.empty:
             return None

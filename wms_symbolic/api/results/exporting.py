@@ -1,9 +1,9 @@
 """Writing a state space to a file, if it is small enough."""
 
 from wms_symbolic.errors import InputError
-from wms_symbolic.reports.files import file_kinds as kinds
+from wms_symbolic.reports.files.file_kinds import AUT, STATES_DOT
 from wms_symbolic.reports.files.outputs import AnyPath, Outputs, ending
-from wms_symbolic.reports.graphs import graph_formats as formats
+from wms_symbolic.reports.graphs.graph_formats import aut, dot
 from wms_symbolic.reports.wording import counted
 from wms_symbolic.system.transition_system import TransitionSystem
 
@@ -13,12 +13,10 @@ MOST_TRANSITIONS = {".aut": 10_000_000, ".dot": 100_000}
 def export(space: TransitionSystem, outputs: Outputs, path: AnyPath, force: bool) -> int:
     """Gives the number of transitions. A bad path is refused before any exploring."""
     suffix = ending(path, MOST_TRANSITIONS)
-    output = outputs.claim(path, kinds.AUT if suffix == ".aut" else kinds.STATES_DOT)
+    output = outputs.claim(path, AUT if suffix == ".aut" else STATES_DOT)
     transitions = _measure(space, suffix, force)
     graph = space.graph()
-    output.write(
-        formats.aut(graph, transitions) if suffix == ".aut" else formats.dot(graph, space.network)
-    )
+    output.write(aut(graph, transitions) if suffix == ".aut" else dot(graph, space.network))
     return transitions
 
 

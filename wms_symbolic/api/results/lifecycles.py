@@ -18,7 +18,7 @@ from wms_symbolic.language.reading import read_source
 from wms_symbolic.lifecycle.changes import Changes
 from wms_symbolic.lifecycle.permissions import read_permissions
 from wms_symbolic.lifecycle.witnesses import witnesses
-from wms_symbolic.reports.files import file_kinds as kinds
+from wms_symbolic.reports.files import file_kinds
 from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, ending
 from wms_symbolic.reports.graphs import drawings
 from wms_symbolic.reports.html import pages
@@ -27,10 +27,10 @@ from wms_symbolic.reports.text.charts import Chart, Edge, Ends, Stories, chart_t
 
 _TRACE_FILE = re.compile(r"violation-[1-9][0-9]*\.trc")
 _FORMATS = {
-    ".mmd": ("mermaid", kinds.LIFECYCLE_MERMAID),
-    ".dot": ("dot", kinds.LIFECYCLE_DOT),
-    ".svg": ("svg", kinds.LIFECYCLE_SVG),
-    ".html": ("html", kinds.PAGE),
+    ".mmd": ("mermaid", file_kinds.LIFECYCLE_MERMAID),
+    ".dot": ("dot", file_kinds.LIFECYCLE_DOT),
+    ".svg": ("svg", file_kinds.LIFECYCLE_SVG),
+    ".html": ("html", file_kinds.PAGE),
 }
 
 
@@ -153,8 +153,7 @@ def _stages(
     traced: bool,
 ) -> Iterator[Lifecycle]:
     """First the lifecycle without traces; then, if wanted and if it has violations, with them."""
-    network = space.model.network
-    system = space.system
+    network, system = space.model.network, space.system
     expression = read_expression(network, text)
     table = None
     if allowed is not None:
@@ -191,6 +190,6 @@ def _stages(
     yield lifecycle
     wrong = [pair for pair, edge in edges.items() if edge.permitted is False]
     if traced and wrong:
-        steps = dict(witnesses(space.system, changes, wrong))
+        steps = dict(witnesses(system, changes, wrong))
         traces = {edges[pair].ends: Trace.of(network, steps[pair], inputs) for pair in wrong}
         yield replace(lifecycle, traces=traces)
