@@ -2,13 +2,15 @@
 
 import random
 import sys
-from itertools import pairwise
+from functools import reduce
+from itertools import compress, pairwise, product
+from operator import and_, getitem
 
 import pytest
 
 from tests.support.command import ENGINES
 from wms_symbolic import InputError, machine
-from wms_symbolic.symbolic.bdd.engine import create, equality
+from wms_symbolic.symbolic.bdd.engine import create, equality, union
 from wms_symbolic.symbolic.bdd.reordering import reorder
 from wms_symbolic.symbolic.bdd.sizing import sized_engine
 from wms_symbolic.system.monitor import GIB, Monitor
@@ -40,6 +42,24 @@ def test_any_order_that_fits_is_reached(name):
             assert engine.top(engine.variable(upper) & engine.variable(lower)) == upper
         assert engine.count(function, 12) == 1 << 6
         order = new
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_difference_and_first_solution_follow_the_truth_tables(name):
+    engine, order = create(name, 1 << 10, 1 << 12), [2, 0, 1]
+    engine.arrange(order)
+    rows = list(product([False, True], repeat=3))
+
+    def function(table):
+        literals = [(~engine.variable(n), engine.variable(n)) for n in order]
+        cubes = (reduce(and_, map(getitem, literals, row)) for row in table)
+        return union(engine.false, cubes)
+
+    for bits in range(1, 256):
+        table = [row for number, row in enumerate(rows) if bits >> number & 1]
+        assert engine.pick(function(table)) == set(compress(order, table[0]))
+        rest = [row for row in table if row not in rows[2:5]]
+        assert engine.without(function(table), function(rows[2:5])) == function(rest)
 
 
 def test_the_first_engine_has_room_for_what_the_limit_allows(monkeypatch):

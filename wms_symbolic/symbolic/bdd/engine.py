@@ -1,6 +1,6 @@
-"""What the package needs from a BDD library."""
+"""What the package needs from a BDD library, and a few operations built on that."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
 from operator import or_
 from typing import Protocol, Self
@@ -44,6 +44,12 @@ class Engine(Protocol):
         """The function with a variable set to 1 and to 0. It must depend on none above that."""
 
     def choose(self, condition: Bdd, then: Bdd, otherwise: Bdd) -> Bdd: ...
+
+    def without(self, function: Bdd, other: Bdd) -> Bdd:
+        """`function & ~other` in one call, for the innermost loops."""
+
+    def pick(self, function: Bdd) -> Container[int]:
+        """The variables that are 1 in the first of its solutions, read from the top down."""
 
     def exists(self, function: Bdd, cube: Bdd) -> Bdd:
         """Quantify the variables whose conjunction is `cube`."""

@@ -50,6 +50,18 @@ class Cudd:
         high, low = function.high, function.low
         return (~high, ~low) if function.negated else (high, low)
 
+    def without(self, function: Any, other: Any) -> Any:
+        return function & ~other
+
+    def pick(self, function: Any) -> set[int]:
+        ones = set()
+        while (number := self.top(function)) is not None:
+            high, function = self.cofactors(function, number)
+            if function == self.false:
+                ones.add(number)
+                function = high
+        return ones
+
     def exists(self, function: Any, cube: Any) -> Any:
         return self._manager.apply("exists", cube, function)
 

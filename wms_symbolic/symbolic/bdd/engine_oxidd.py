@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import compress, count
 from types import SimpleNamespace
 from typing import Any
 
@@ -42,6 +43,12 @@ class Oxidd:
 
     def cofactors(self, function: Any, number: int) -> Any:
         return function.cofactors() if function.node_var() == number else (function, function)
+
+    def without(self, function: Any, other: Any) -> Any:
+        return other.imp_strict(function)
+
+    def pick(self, function: Any) -> set[int]:
+        return set(compress(count(), function.pick_cube()))
 
     def exists(self, function: Any, cube: Any) -> Any:
         return function.exists(cube)

@@ -1,8 +1,8 @@
-"""How large an engine's tables are.
+"""Chooses the sizes of an engine's tables, which OxiDD cannot change later.
 
-OxiDD's have a fixed size. A small cache is quicker to make and to use, so a search starts in the
-first tier. It moves up when it puts a variable in cells, or when the reached set has an eighth as
-many nodes as the cache has entries.
+A small cache is quicker to make and to use, so a search starts in the first *tier*. It moves up
+when it puts a variable in cells, or when the reached set has an eighth as many nodes as the cache
+has entries.
 """
 
 from wms_symbolic import machine

@@ -1,4 +1,8 @@
-"""A variable in slots: one for the whole value, or a tree of cells for its parts."""
+"""Holds a variable in slots: one for the whole value, or a tree of *cells* for its parts.
+
+whole:    [3, 7] -> one slot, with a code for this list
+in cells: [3, 7] -> a slot for the length 2, one for element 0 and one for element 1
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias

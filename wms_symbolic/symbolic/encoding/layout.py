@@ -1,4 +1,7 @@
-"""The layout of a network's states in BDD variables, which grows as values appear."""
+"""Lays out the states of a network in BDD variables, and widens that layout as values appear.
+
+Each agent has a *place* for its control point, and one for each variable. A place has slots.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -152,6 +155,15 @@ class Encoding:
     def states(self, states: Bdd) -> Iterator[State]:
         for row in assignments(self.engine, states, self.slots):
             yield self.decode(dict(zip(self.slots, row, strict=True)))
+
+    def pick(self, states: Bdd) -> State:
+        """The first of `states`, without listing the codes of any slot."""
+        ones = self.engine.pick(states)
+        codes = dict.fromkeys(self.slots, 0)
+        for slot in self.slots:
+            for bit in slot.bits:
+                codes[slot] = 2 * codes[slot] + (bit in ones)
+        return self.decode(codes)
 
     def decode(self, codes: Mapping[Slot, int]) -> State:
         state = []

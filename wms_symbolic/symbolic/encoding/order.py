@@ -1,8 +1,8 @@
-"""The variable order, derived from which places are read and written together.
+"""Chooses the first variable order, from which agents and variables are used together.
 
-An agent's places stay together, with its control point first. What very many others touch goes on
-top. The rest is arranged by FORCE (Aloul, Markov and Sakallah, GLSVLSI 2003), started from the
-order of the text and from a breadth-first numbering, and the shorter total span wins.
+An agent's places stay together, with its control point first. A *hub*, which very many others
+touch, goes on top. The rest is arranged by FORCE (Aloul, Markov and Sakallah, GLSVLSI 2003),
+started from the order of the text and from a breadth-first numbering; the shorter total span wins.
 """
 
 from collections.abc import Iterable, Sequence

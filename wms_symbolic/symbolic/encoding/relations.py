@@ -1,4 +1,7 @@
-"""Transition relations over only the slots that they touch."""
+"""Transition relations that mention only the slots which they touch.
+
+`x := x + 1`, learnt for x in 0..1, is the *part* `(x=0 & x'=1) | (x=1 & x'=2)`, writing just x.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias

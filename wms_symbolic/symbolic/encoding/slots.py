@@ -1,4 +1,8 @@
-"""A slot numbers values as they appear, and holds such a number in BDD variables."""
+"""Numbers values as they appear, and holds such a number in BDD variables: a *slot*.
+
+values met: idle, busy       -> codes 0, 1 in one bit
+a third value, done, appears -> code 2; a second bit, which is 0 in all earlier states
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Generic, Protocol, TypeVar
 
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -19,8 +19,8 @@ class Growing(Protocol):
 
 
 class Chaining(ABC, Generic[Key]):
-    def __init__(self, empty: Bdd) -> None:
-        self.empty = empty
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self.applied: dict[Key, Bdd] = {}
         """Per group that takes part, states whose successors by it are reached."""
 
@@ -36,14 +36,14 @@ class Chaining(ABC, Generic[Key]):
 
     def fixpoint(self, growing: Growing) -> Iterator[None]:
         """Extends `growing.reached`, and yields between images."""
-        before = None
+        before, empty, without = None, self._engine.false, self._engine.without
         while before != growing.reached:
             before = growing.reached
             for key in self.priorities():
                 if self.applied.get(key, before) != before:
-                    new = before & ~self.applied[key]
-                    while new != self.empty:
-                        new = self.image(key, new) & ~growing.reached
+                    new = without(before, self.applied[key])
+                    while new != empty:
+                        new = without(self.image(key, new), growing.reached)
                         growing.reached |= new
                         yield
                     self.applied[key] = growing.reached

@@ -1,4 +1,8 @@
-"""Images under partitioned relations."""
+"""Computes successors and predecessors of sets of states, under a partitioned relation.
+
+Parts that write the same variables are merged into a *group*, which one BDD operation applies.
+`Moves` is the union of some groups.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -161,10 +165,8 @@ class Group:
         frame, meter = self.frame, self._meter
         found = frame.next_to_now(frame.without_now(states, self.part.steps))
         # Walking a node costs a fraction of building one.
-        walked = meter.sample(frame.engine.size, states) + self.size
-        meter.work += (
-            meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked // 8
-        )
+        walked = (meter.sample(frame.engine.size, states) + self.size) // 8
+        meter.work += meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked
         return found
 
 
@@ -217,16 +219,16 @@ class Moves:
         return [self._partitions.backwards(group) for group in self.groups]
 
     def _closure(self, groups: list[Group], states: Bdd, within: Bdd) -> Bdd:
-        closure = _Closure(groups, states, within, self._engine.false)
+        closure = _Closure(groups, states, within, self._engine)
         for _ in closure.fixpoint(closure):
             self._tick()
         return closure.reached
 
 
 class _Closure(Chaining[Group]):
-    def __init__(self, groups: list[Group], states: Bdd, within: Bdd, empty: Bdd) -> None:
-        super().__init__(empty)
-        self.applied = dict.fromkeys(groups, empty)
+    def __init__(self, groups: list[Group], states: Bdd, within: Bdd, engine: Engine) -> None:
+        super().__init__(engine)
+        self.applied = dict.fromkeys(groups, engine.false)
         self.reached = states
         self._within = within
 

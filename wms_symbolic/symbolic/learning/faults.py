@@ -1,6 +1,7 @@
-"""Tells a term without a value that a reachable state needs from one that none does.
+"""Finds out whether a reachable state really needs a term that has no value.
 
-A port is evaluated whether or not its partners are ready, so the explicit stepper is the judge.
+A summand is run whether or not its partners are ready, so `head([])` in it is only a suspicion.
+The explicit stepper is the judge.
 """
 
 from collections.abc import Iterator
@@ -53,7 +54,7 @@ def faults(
         slots += [slot for p in programs for i in p.reads for slot in variables[i].slots]
     while suspects != engine.false:
         monitor.check()
-        state = next(encoding.states(suspects))
+        state = encoding.pick(suspects)
         alike = encoding.project(encoding.singleton(state), slots)
         try:
             stepper.successors(state, join.rule)

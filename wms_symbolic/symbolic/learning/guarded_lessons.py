@@ -1,4 +1,4 @@
-"""Learns a lesson for all values of its slots at once, by evaluating it over guarded values."""
+"""Learns a lesson for all its rows at once, by guarded evaluation of its summand."""
 
 from collections.abc import Callable, Iterator, Sequence
 

@@ -1,8 +1,12 @@
-"""Joins what the ports of a rule can do, by the values of their actions' arguments.
+"""Matches what the agents of a rule can do, by the values of their actions' arguments.
 
-Each port is learnt on its own, into tables. A join walks the stages of its rule and waits at each
-table for entries that fit the columns it knows, so every combination of entries is matched once.
-The BDDs of such a combination are conjoined; the agents' states are never enumerated together.
+    the sender can    s(1) in x=1, s(2) in x=2
+    the receiver can  r(2) in y=0
+    their join        c(2) in x=2 & y=0
+
+Each port is learnt on its own, into *tables*. A join walks the stages of its rule, and waits at
+each table for entries that fit the columns it knows, so each combination is matched once. The
+BDDs of such a combination are conjoined; the agents' states are never enumerated together.
 """
 
 from collections.abc import Callable, Mapping, Sequence

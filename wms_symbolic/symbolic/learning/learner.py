@@ -1,4 +1,8 @@
-"""Learns the relations on the fly, each agent on its own local states."""
+"""Keeps the transition relations right on the states that have been reached so far.
+
+Given new states, it projects them on each agent, has that agent's lessons learn the local states
+that are new, and so extends the joins. No variable's values need be known in advance.
+"""
 
 from collections import deque
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Learns one summand for one tuple of inputs, on the local states that it has not seen yet."""
+"""Runs one summand on the local states that it has not seen yet: a *lesson*.
+
+A *row* has the values of just the variables that the summand reads. For `(x < 2) -> a . P(x + 1)`,
+the rows x=1 and x=2 give the step `x=1 & x'=2`, whatever the other variables hold.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import islice

@@ -1,4 +1,7 @@
-"""The local states of every agent in a set of states."""
+"""Projects a set of states on each of its agents.
+
+{(a, x), (b, x)} -> agent 0: {a, b}; agent 1: {x}
+"""
 
 from collections.abc import Iterator, Sequence
 

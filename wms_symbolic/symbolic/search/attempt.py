@@ -1,4 +1,7 @@
-"""A search with one choice of variables in cells, which adapts its order and its engine."""
+"""Runs a strategy with one choice of variables in cells, and adapts its order and its engine.
+
+Between images it looks now and then at the size of the reached set, and at where the work went.
+"""
 
 import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""One encoding of a network, with the relations learnt and the states reached in it."""
+"""What a strategy works on: one encoding, the relations learnt in it, and the states reached.
+
+A strategy repeats `learn`, `regroup` and images under `groups`, until `reached` stops growing.
+"""
 
 import gc
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,8 @@
-"""The exact transitions of each rule, by label, with the steps that may join them."""
+"""Learns the steps of a rule by label, for formulas and for counting transitions.
+
+Reachability needs neither labels nor the silent steps that may happen at the same time, the rule's
+*companions*. So those are learnt only when they are asked for.
+"""
 
 from collections.abc import Mapping, Sequence
 

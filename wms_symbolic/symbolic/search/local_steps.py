@@ -1,6 +1,7 @@
-"""Steps that stay within one agent, and at most look at a hub, closed transitively.
+"""Closes transitively the steps that stay within one agent, and at most look at a hub.
 
-Closures that share no block commute, so one image under their product closes a set under them all.
+With n agents that each count to 9 alone, one image then does what takes 9 n otherwise. Closures
+that share no block commute, so one image under their product closes a set under them all.
 """
 
 from collections.abc import Iterable

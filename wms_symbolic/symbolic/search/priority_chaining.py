@@ -1,9 +1,11 @@
-"""The default schedule: inner groups are brought to a fixpoint before any outer one gets a turn.
+"""The default strategy: chaining, with the steps within agents first and learning last.
 
-1. The reached set is kept closed under the steps within agents: see `closures`.
+Users know it as `saturation`, whose idea of inner steps first it follows; but it works on whole
+sets of states, not node by node.
+
+1. The reached set is kept closed under the steps within agents: see `local_steps`.
 2. The other groups are ranked by when they first found a state. Until then they wait in a queue,
-   which they enter by their top level, lowest first. The first group with states that it has not
-   seen is applied to those, and to what it finds, until it finds no more.
+   which they enter by their top level, lowest first.
 3. The reached set stays closed under a group that commutes with the one just applied.
 4. Learning comes last, when the relations so far reach nothing new.
 """
@@ -21,7 +23,7 @@ from wms_symbolic.symbolic.search.scouting import Scout, novel_states
 
 class PriorityChaining(Chaining[GroupKey]):
     def __init__(self, run: Exploration) -> None:
-        super().__init__(run.engine.false)
+        super().__init__(run.engine)
         self._run = run
         self._closures = Closures(run)
         hubs = {agent for agent, _ in run.hubs}
@@ -34,7 +36,7 @@ class PriorityChaining(Chaining[GroupKey]):
     def steps(self) -> Iterator[None]:
         run = self._run
         scout = Scout(run)
-        known = self.empty  # all successors of these states are reached
+        known = run.engine.false  # all successors of these states are reached
         if self._hub is not None and not run.round and not run.encoding.has_cells:
             run.learn(run.reached, novel_states(run, self._hub), is_reached=False)
         while known != run.reached:
@@ -42,7 +44,7 @@ class PriorityChaining(Chaining[GroupKey]):
             before = run.reached
             mask = run.learn(run.reached, scout.ahead_of(known))
             changed = run.regroup()
-            if known == self.empty or before & mask != run.reached:
+            if known == run.engine.false or before & mask != run.reached:
                 changed = [*changed, *run.groups]
             widened = mask != run.engine.true
             if widened:

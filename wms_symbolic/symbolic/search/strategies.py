@@ -1,4 +1,4 @@
-"""Schedules of images that all end with the same reached set.
+"""The orders in which images can be taken. All end with the same reached set.
 
 Each is a generator that yields between images, so that a search can be paused.
 """
@@ -28,16 +28,8 @@ def breadth_first(run: Exploration, chained: bool = False) -> Iterator[None]:
         run.reached |= frontier
 
 
-def chaining(run: Exploration) -> Iterator[None]:
-    return breadth_first(run, chained=True)
-
-
-def saturation(run: Exploration) -> Iterator[None]:
-    return PriorityChaining(run).steps()
-
-
 STRATEGIES: dict[str, Callable[[Exploration], Iterator[None]]] = {
-    "saturation": saturation,
-    "chaining": chaining,
+    "saturation": lambda run: PriorityChaining(run).steps(),
+    "chaining": lambda run: breadth_first(run, chained=True),
     "bfs": breadth_first,
 }
