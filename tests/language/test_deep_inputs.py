@@ -3,7 +3,7 @@
 import pytest
 
 from wms_symbolic import loads
-from wms_symbolic.language.syntax.input_limits import NESTING
+from wms_symbolic.language.syntax.diagnostics import NESTING
 
 DEEP = NESTING - 10
 COUNTER = "act a: Nat; proc P(n: Nat) = ({guard}) -> a(n) . P({next}); init P(0);"

@@ -6,7 +6,7 @@ import pytest
 
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.reading import read_model, read_source
-from wms_symbolic.language.syntax.input_limits import FILE_BYTES
+from wms_symbolic.language.syntax.diagnostics import FILE_BYTES
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from tests.language.samples import DEPOT, DEPOT_FORMULA, formula, model, term
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_property
-from wms_symbolic.language.syntax.input_limits import NESTING
+from wms_symbolic.language.syntax.diagnostics import NESTING
 from wms_symbolic.language.trees.printing import term_text
 from wms_symbolic.language.trees.terms import Literal
 from wms_symbolic.language.trees.traversal import children

@@ -1,4 +1,4 @@
-"""Runs the stages of one rule on one explicit state."""
+"""Finds the ways to step by one rule in one state, by running its stages one after the other."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias

@@ -1,4 +1,4 @@
-"""The explicit semantics, a state at a time: it replays traces, and is the oracle of the tests."""
+"""Gives the transitions of one state, without BDDs. It replays traces, and is the tests' oracle."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from typing import NamedTuple, TypeAlias
@@ -71,11 +71,10 @@ class Stepper:
 
     def rules_at(self, state: State, exact: bool = True) -> list[Rule]:
         """Those of `exact_rules()`, or of `rules`, that the control points do not rule out."""
-        index = self._indices.get(exact)
-        if index is None:
+        if exact not in self._indices:
             rules = self.network.exact_rules() if exact else self.network.rules
-            index = self._indices[exact] = RuleIndex(self.network, rules)
-        return index.at(state)
+            self._indices[exact] = RuleIndex(self.network, rules)
+        return self._indices[exact].at(state)
 
     def steps_by(
         self,

@@ -60,8 +60,13 @@ def replay(
     """Finds a run with these labels. `check` is called often, and may raise to stop the search.
 
     Labels match if they read the same, since a text cannot tell `a(1)` of Nat from that of Int.
+    A step that cannot be computed matters only if no run is found without it.
     """
-    return _Search(network, labels, check).run()
+    search = _Search(network, labels, check)
+    found = search.run()
+    if search.fault is not None and not found.complete:
+        raise search.fault
+    return found
 
 
 class _Search:
@@ -73,7 +78,7 @@ class _Search:
         self._network = network
         self._stepper = Stepper(network)
         self._lenient = Stepper(network.lenient())
-        self._fault: EvaluationError | None = None
+        self.fault: EvaluationError | None = None
         self._instances: dict[tuple[Rule, Label], list[Rule]] = {}
         self._labels = labels
         self._check = check
@@ -82,13 +87,6 @@ class _Search:
         self._path: list[Step] = []
 
     def run(self) -> Replay:
-        """A step that cannot be computed matters only if no run is found without it."""
-        found = self._search()
-        if self._fault is not None and not found.complete:
-            raise self._fault
-        return found
-
-    def _search(self) -> Replay:
         path = self._path
         seen: list[dict[State, None]] = [{self._network.initial: None}]
         longest: list[Step] = []
@@ -141,9 +139,9 @@ class _Search:
             for instance in self._instances_for(rule, wanted):
                 yield from self._steps_by(state, instance, wanted)
             if not self._instances_for(rule, wanted):
-                if self._fault is None:
+                if self.fault is None:
                     error.trace = [label_text(s.label, self._network.evaluator) for s in self._path]
-                    self._fault = error
+                    self.fault = error
                 yield from self._lenient.steps_by(state, rule, fits)
 
     def _instances_for(self, rule: Rule, wanted: Label) -> list[Rule]:

@@ -1,1 +1,1 @@
-"""From text to typed syntax trees."""
+"""From text to typed trees: `syntax` parses, `typing` and `behaviour` check and build `trees`."""

@@ -1,4 +1,4 @@
-"""The front end's entry points. Each raises InputError, with further errors in its `others`."""
+"""Reads a model, formula, term or label from text, or raises InputError with its faults."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from wms_symbolic.language.syntax.untyped import Declarations
 from wms_symbolic.language.trees.processes import Action, Specification
 from wms_symbolic.language.trees.terms import Sort, Term, Variable
 from wms_symbolic.language.trees.upcasts import ANY, closed
-from wms_symbolic.language.typing.dead_equations import applicable, with_applicable
+from wms_symbolic.language.typing.dead_equations import applicable
 from wms_symbolic.language.typing.equation_checker import check_equations, with_constants
 from wms_symbolic.language.typing.term_checker import TermChecker
 from wms_symbolic.language.typing.vocabulary import Vocabulary
@@ -64,9 +64,13 @@ def read_model(
     errors.check()
     if constants:
         equations = with_constants(equations, constants, vocabulary)
-    data = vocabulary.data(equations)
+    data, written = applicable(vocabulary.data(equations), errors)
     model = Specification(data, (*actions,), (*global_variables.values(),), processes, initial)
-    return with_applicable(model, warnings)
+    if not written:
+        return model
+    from wms_symbolic.language.typing.written_calls import rewritten
+
+    return rewritten(model, written)
 
 
 @deep_recursion
@@ -98,7 +102,7 @@ def read_property(
             parser.expect(END)
     errors.check()
     data = vocabulary.data(equations)
-    return Property(formula, applicable(data, warnings) if equations else data)
+    return Property(formula, applicable(data, errors)[0] if equations else data)
 
 
 @deep_recursion

@@ -8,13 +8,13 @@ from itertools import islice
 from typing import BinaryIO
 
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.language.syntax.input_limits import FILE_BYTES
+from wms_symbolic.language.syntax.diagnostics import FILE_BYTES, nearest
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _TERM_FILE = b"\x00\x8b\xaf"  # how mCRL2's binary formats begin
 _PIECE = 1 << 18
-_SNIFFED = 4096
-_PRINTER_SECONDS = 60
+_SNIFFED = 4096  # bytes that tell whether a file is text
+_PRINTER_SECONDS = 60  # after which mCRL2's tool is taken to hang
 
 
 def _start(file: BinaryIO) -> bytes:
@@ -58,8 +58,6 @@ def _alternates_with_zeros(start: bytes) -> bool:
 
 
 def _similar_file(name: str) -> str | None:
-    from wms_symbolic.language.syntax.diagnostics import nearest
-
     folder, file = os.path.split(name)
     try:
         return nearest(file, os.listdir(folder or "."))

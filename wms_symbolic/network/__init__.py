@@ -1,1 +1,1 @@
-"""Agents, their synchronisation, and the explicit stepper."""
+"""From a typed model to `agents`, their `ports`, the `rules`, and the `programs` of those."""

@@ -23,7 +23,7 @@ def label(actions: Iterable[tuple[Signature, tuple[Value, ...]]]) -> Label:
     signatures = sorted(alike, key=lambda signature: signature.name)
     if len({signature.name for signature in signatures}) < len(signatures):
         signatures.sort(key=lambda signature: (signature.name, repr(signature.sorts)))
-    # The hash settles what `ordered` leaves tied: functions that differ only in their code.
+    # The hash settles what `ordered` leaves tied, such as terms that hold different functions.
     return tuple((s, values) for s in signatures for values in ordered(sorted(alike[s], key=hash)))
 
 

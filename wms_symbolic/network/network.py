@@ -1,4 +1,4 @@
-"""A model as agents and the rules by which they step."""
+"""A model as agents and the rules by which they step: what all later packages work on."""
 
 from copy import copy
 from functools import cached_property
@@ -8,12 +8,12 @@ from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import diagnostic
 from wms_symbolic.language.trees.processes import Signature, Specification
 from wms_symbolic.network.agents.decomposition import derive
+from wms_symbolic.network.agents.definitions import switched_off
 from wms_symbolic.network.parts import TERMINATE, Rule, State
 from wms_symbolic.network.ports import find_ports
 from wms_symbolic.network.programs.parties import Stage
 from wms_symbolic.network.programs.stages import Staging
 from wms_symbolic.network.rules.rulebook import Rulebook
-from wms_symbolic.network.switches import switched_off
 from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""What a model becomes: agents, and the rules by which their steps combine.
+"""What a model becomes: agents, and the rules by which their steps combine. `listing` prints them.
 
 Summands, ports and rules are compared by identity.
 """

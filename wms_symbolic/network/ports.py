@@ -1,4 +1,7 @@
-"""Groups an agent's summands into ports, and says what is known of a port's arguments."""
+"""Groups an agent's summands into *ports*: those that offer the same actions in the same way.
+
+put(n) . P(0) + put(n + 1) . P(1) + put(7) . P(2)      has one port for `put(7)`, and one more
+"""
 
 import math
 from collections.abc import Callable, Hashable, Sequence, Set
@@ -33,7 +36,7 @@ class Profile(NamedTuple):
     `constants` has None for an argument that varies. `sources` has, for each sum variable in the
     argument, the first position at which that variable is a whole argument, or INDIRECT: so the
     state alone determines an argument without sources. The `loose` ones have a sort in which values
-    that look different may be equal: see `data.comparison`. They cannot be joined by
+    that look different may be equal: see `data.operations.equality`. They cannot be joined by
     hashing, and so count as varying and INDIRECT: their port is sent the partner's value, and
     compares. The `equated` ones are those for which that is due to equations.
     """

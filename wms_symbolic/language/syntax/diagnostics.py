@@ -1,11 +1,21 @@
-"""The kinds of error that reading tells apart, and what their messages share."""
+"""The sizes beyond which a text is refused, and the errors that reading it can give."""
 
 from collections.abc import Iterable
 
 from wms_symbolic.errors import InputError, Position, diagnostic
-from wms_symbolic.language.syntax.input_limits import ERRORS
 
-_LONGEST_NAME = 80
+FILE_BYTES = 16 << 20  # a file beyond that is hardly a model, and may have no end
+NUMBER_DIGITS = 4000  # Python converts at most 4300 digits
+SORT_SIZE = 5000  # sorts in one sort expression, once aliases are written out
+ARGUMENT_LISTS = 100  # of one function sort, as in `A -> B -> C`
+ERRORS = 10  # reported per run
+_LONGEST_NAME = 80  # characters that a message quotes
+
+# Python 3.12.1 allows only about 500 levels of recursion through C. So a walk over a tree must not
+# call itself through `map`, `any`, `all`, a cached property or `method(*arguments)`. See
+# `deep_equality.py` for what to use.
+NESTING = 1000
+TOO_DEEP = f"this is nested more than {NESTING} levels deep"
 
 
 class SyntaxFault(InputError):

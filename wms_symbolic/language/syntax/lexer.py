@@ -1,4 +1,4 @@
-"""Splits a text into tokens, and walks over them."""
+"""Splits a text into tokens, and walks over them: `a(x+1) % note` is `a ( x + 1 )`."""
 
 import re
 from collections.abc import Callable
@@ -7,8 +7,14 @@ from string import ascii_letters
 from typing import TypeVar
 
 from wms_symbolic.errors import Position, Source
-from wms_symbolic.language.syntax.diagnostics import Errors, MissingSemicolon, SyntaxFault, quoted
-from wms_symbolic.language.syntax.input_limits import NESTING, TOO_DEEP
+from wms_symbolic.language.syntax.diagnostics import (
+    NESTING,
+    TOO_DEEP,
+    Errors,
+    MissingSemicolon,
+    SyntaxFault,
+    quoted,
+)
 
 END = ""  # the token after the last
 
@@ -126,7 +132,13 @@ class Cursor:
 
     def bracketed(self, read: Callable[[], _Part]) -> list[_Part]:
         """`(x, y)`, or nothing unless a bracket follows."""
-        return self.enclosed(lambda: self.listed(read)) if self.tokens[self.index] == "(" else []
+        opening = self.index
+        if self.tokens[opening] != "(":
+            return []
+        self.index += 1
+        found = self.listed(read)
+        self.close(opening)
+        return found
 
     def semicolon(self) -> None:
         token = self.tokens[self.index]

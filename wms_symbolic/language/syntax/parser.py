@@ -9,7 +9,7 @@ two differ within a chain of a right-associative operator, which is read in a lo
 from itertools import groupby
 
 from wms_symbolic.errors import Source
-from wms_symbolic.language.syntax.input_limits import NUMBER_DIGITS
+from wms_symbolic.language.syntax.diagnostics import NUMBER_DIGITS
 from wms_symbolic.language.syntax.internals import MEANINGS, filled
 from wms_symbolic.language.syntax.lexer import BASIC_SORTS, CONTAINERS, END, Cursor
 from wms_symbolic.language.syntax.priorities import (

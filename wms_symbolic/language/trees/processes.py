@@ -1,4 +1,4 @@
-"""Typed process expressions and whole models. Equality and hashing ignore positions."""
+"""Typed process expressions and whole models, and walks over them. Equality ignores positions."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Taking typed terms apart and putting them together."""
+"""Takes typed terms apart and puts them together: subterms, free variables, substitution."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 

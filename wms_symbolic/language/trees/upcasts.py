@@ -1,4 +1,4 @@
-"""The order of upcasts between sorts.
+"""Which sort may stand where another is expected: Pos for Nat, FSet(Pos) for Set(Int).
 
 While a term is being checked, ANY stands for a sort that is not known yet, such as the elements'
 sort in `[]`. None is left in a checked term.

@@ -1,4 +1,4 @@
-"""The sorts of the predefined operations.
+"""The sorts of the predefined operations: for `n: Nat`, `n + 1` is Pos and `n - 1` is Int.
 
 A rule takes the checker, the operator, its operands and the sort that the context would like, and
 gives the typed operands and the sort of the result.

@@ -7,11 +7,9 @@ is written as a value is held: `0`, `[x]` and `pair(x, 1)` are, but `-1`, `n + 1
 import math
 from collections.abc import Iterator, Sequence
 
-from wms_symbolic.errors import Position, diagnostic
-from wms_symbolic.language.syntax.diagnostics import quoted
-from wms_symbolic.language.syntax.input_limits import ERRORS
+from wms_symbolic.errors import Position
+from wms_symbolic.language.syntax.diagnostics import Errors, quoted
 from wms_symbolic.language.trees.printing import sort_text, term_text
-from wms_symbolic.language.trees.processes import Specification
 from wms_symbolic.language.trees.terms import (
     REAL,
     TRUE,
@@ -20,6 +18,7 @@ from wms_symbolic.language.trees.terms import (
     Builtin,
     Container,
     DataSpecification,
+    Equation,
     Literal,
     Named,
     Sort,
@@ -31,36 +30,20 @@ from wms_symbolic.language.trees.traversal import free_variables, spine
 from wms_symbolic.language.trees.upcasts import hides_in_conversion
 
 
-def with_applicable(specification: Specification, warnings: list[str] | None) -> Specification:
-    """The model without those equations, but for what they make of its processes' own terms."""
-    data = applicable(specification.data, warnings)
-    if data is specification.data:
-        return specification
-    patterns = _Patterns(specification.data)
-    written = []
-    for equation in specification.data.equations:
-        flawed = [pattern for pattern, _ in patterns.flawed_arguments(equation.left)]
-        if flawed and all(free_variables(part) and not _is_lemma(part) for part in flawed):
-            written.append(equation)
-    specification = specification._replace(data=data)
-    if not written:
-        return specification
-    from wms_symbolic.language.typing.written_calls import rewritten
-
-    return rewritten(specification, written)
-
-
-def applicable(data: DataSpecification, warnings: list[str] | None) -> DataSpecification:
-    """`data` without those equations."""
+def applicable(data: DataSpecification, errors: Errors) -> tuple[DataSpecification, list[Equation]]:
+    """`data` without those equations, and the ones of them that `written_calls` can still use."""
     patterns = _Patterns(data)
-    kept = []
+    kept, written = [], []
     for equation in data.equations:
-        flawed = next(patterns.flawed_arguments(equation.left), None)
-        if flawed is None:
+        flawed = list(patterns.flawed_arguments(equation.left))
+        if not flawed:
             kept.append(equation)
-        elif warnings is not None and len(warnings) < ERRORS and not _is_lemma(flawed[0]):
-            warnings.append(_warning(equation.left.at, *flawed))
-    return data if len(kept) == len(data.equations) else data._replace(equations=tuple(kept))
+        elif not _is_lemma(flawed[0][0]):
+            _warn(errors, equation.left.at, *flawed[0])
+            if all(free_variables(part) and not _is_lemma(part) for part, _ in flawed):
+                written.append(equation)
+    is_whole = len(kept) == len(data.equations)
+    return data if is_whole else data._replace(equations=tuple(kept)), written
 
 
 def _is_lemma(pattern: Term) -> bool:
@@ -71,14 +54,14 @@ def _is_lemma(pattern: Term) -> bool:
     return is_call and bool(free_variables(pattern))
 
 
-def _warning(at: Position, pattern: Term, sort: Sort) -> str:
+def _warn(errors: Errors, at: Position, pattern: Term, sort: Sort) -> None:
     text = quoted(term_text(pattern))
     reason = f"{text} is not made of constructors"
     if isinstance(pattern, Variable | Literal):
         reason = f"{text} has to be converted to {sort_text(sort)}"
     message = f"this equation never applies to a value, as in mCRL2: {reason}"
     hint = f"put a variable of sort {sort_text(sort)} there, and test it in a condition"
-    return diagnostic("warning", message, at, hint)
+    errors.warn(message, at, hint)
 
 
 class _Patterns:

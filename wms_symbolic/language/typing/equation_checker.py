@@ -1,4 +1,4 @@
-"""Checks equations, and replaces those of constants that the caller sets."""
+"""Gives equations their sorts, and replaces those of the constants that `-D` sets."""
 
 from collections.abc import Mapping
 

@@ -32,7 +32,7 @@ from wms_symbolic.language.trees.terms import (
 from wms_symbolic.language.trees.upcasts import ANY, agrees, element_of, fits, rank, widens
 from wms_symbolic.language.typing.readings import Readings
 
-_LISTED = 6
+_LISTED = 6  # declarations in one hint
 _ENUMERATIONS = ("list", "set", "bag")
 
 
@@ -81,20 +81,10 @@ def choose_value(checker: Readings, node: Syntax, symbols: Sequence[Symbol], hin
     for symbol in suitable:
         if len(suitable) == 1 or not isinstance(symbol.sort, Arrow):
             return symbol
-    declared = _declared(sort_text(symbol.sort) for symbol in symbols)
+    declared = _declared(sort_text(symbol.sort) for symbol in symbols) if symbols else None
     if hint is not ANY and suitable is symbols:
         raise Mismatch(f"no {quoted(node[2])} is {sort_text(hint)}", checker.at(node), declared)
     raise Ambiguity(f"nothing tells which {quoted(node[2])} is meant", checker.at(node), declared)
-
-
-def declared_value(
-    checker: Readings, node: Syntax, symbols: Sequence[Symbol], sort: Sort
-) -> Symbol:
-    """For a name with its sort."""
-    for symbol in symbols:
-        if symbol.sort == sort:
-            return symbol
-    raise Mismatch(f"no {quoted(node[2])} is {sort_text(sort)}", checker.at(node))
 
 
 def choose_function(

@@ -8,6 +8,8 @@ from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.language.syntax.diagnostics import (
+    NESTING,
+    TOO_DEEP,
     Ambiguity,
     AmbiguousCall,
     Mismatch,
@@ -16,7 +18,6 @@ from wms_symbolic.language.syntax.diagnostics import (
     nearest,
     quoted,
 )
-from wms_symbolic.language.syntax.input_limits import NESTING, TOO_DEEP
 from wms_symbolic.language.syntax.untyped import Syntax
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import (
@@ -41,7 +42,6 @@ from wms_symbolic.language.typing.builtin_sorts import FIXED, FUNCTIONS, RULES
 from wms_symbolic.language.typing.overloads import (
     choose_function,
     choose_value,
-    declared_value,
     insists,
     is_operand,
     shows_overload,
@@ -116,9 +116,9 @@ class TermChecker(Readings):
                 return Literal(int(text), NAT if text == "0" else POS, at)
             return TRUE if text == "true" else FALSE
         if kind == "typed":
-            return declared_value(
-                self, node, self._symbols.get(text, ()), self.vocabulary.sort(parts[0])
-            )
+            sort = self.vocabulary.sort(parts[0])
+            symbols = [symbol for symbol in self._symbols.get(text, ()) if symbol.sort == sort]
+            return choose_value(self, node, symbols, sort)
         if self._depth >= NESTING:
             raise InputError(TOO_DEEP, at)
         outer = self._outer

@@ -1,10 +1,19 @@
-"""Resolves the declarations of sorts, constructors and maps."""
+"""Resolves the declarations of sorts, constructors and maps.
+
+`J = struct job(id: Nat)?is_job` gives `job: Nat -> J`, `id: J -> Nat` and `is_job: J -> Bool`.
+"""
 
 from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position, Source
-from wms_symbolic.language.syntax.diagnostics import Errors, nearest, quoted
-from wms_symbolic.language.syntax.input_limits import ARGUMENT_LISTS, NESTING, SORT_SIZE
+from wms_symbolic.language.syntax.diagnostics import (
+    ARGUMENT_LISTS,
+    NESTING,
+    SORT_SIZE,
+    Errors,
+    nearest,
+    quoted,
+)
 from wms_symbolic.language.syntax.untyped import Declarations, Syntax
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import (

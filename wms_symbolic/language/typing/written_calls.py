@@ -41,7 +41,7 @@ from wms_symbolic.language.trees.upcasts import fits, hides_in_conversion
 # The operations that mCRL2 leaves as they are while an operand is not known.
 _INERT = ("+", "-", "*", "/", "div", "mod", "succ", "!", "<|", "++")
 
-_MOST_REWRITES = 1000
+_MOST_REWRITES = 1000  # of the terms at one place, since such equations need not terminate
 
 
 def rewritten(specification: Specification, equations: Sequence[Equation]) -> Specification:

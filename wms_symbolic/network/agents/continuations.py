@@ -1,4 +1,4 @@
-"""Sequential behaviour in a normal form: routines, their branches, and what remains to be done.
+"""The normal form of a sequential process: routines, their branches, and what remains to be done.
 
 A routine is a choice between branches `sum variables. conditions -> head . rest`. The head, and
 each item of the rest, is a multi-action or an invocation of a routine.

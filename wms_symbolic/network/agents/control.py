@@ -1,4 +1,4 @@
-"""Control points, and the moves between them.
+"""Finds the control points of an agent, and the moves between them: `P = a . b . P` has two.
 
 A control point is what remains to be done. If that is a single invocation, the point is the routine
 and its arguments are evaluated. If it is a longer continuation, the point is that text, with the
@@ -70,10 +70,7 @@ class Graph(NamedTuple):
 
 
 class _Endless(Exception):
-    """Unrolling the routine does not come to an end."""
-
-    def __init__(self, routine: Routine) -> None:
-        self.routine = routine
+    """Unrolling the routine that is its argument does not come to an end."""
 
 
 class Control:
@@ -96,7 +93,7 @@ class Control:
             try:
                 return self._merged(self._explore(start))
             except _Endless as endless:
-                routine = endless.routine
+                (routine,) = endless.args
                 if routine in self._by_value:
                     raise _unbounded_stack(routine) from None
                 self._by_value.add(routine)

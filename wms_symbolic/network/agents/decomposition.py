@@ -1,4 +1,11 @@
-"""Splits a model into its sequential agents and the tree of operators above them."""
+"""Splits a model into its sequential agents and the tree of operators above them.
+
+    init allow({c}, P(1) || hide({b}, P(2) || Q));
+    gives the agents P_1, P_2 and Q, in the scope allow(0, hide(1, 2))
+
+An agent's text becomes routines (`routine_builder`), a graph of control points (`control`), a
+flowchart (`flowcharts`), and with its arguments put in (`propagation`) the agent itself.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple

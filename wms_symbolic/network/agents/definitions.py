@@ -1,6 +1,7 @@
-"""Questions about a model's process equations as they are written."""
+"""Questions about the process equations as written: which repeat, can end, or are cut off."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from wms_symbolic.language.trees.processes import (
@@ -8,15 +9,18 @@ from wms_symbolic.language.trees.processes import (
     Composition,
     Condition,
     Definition,
+    Entry,
     MultiAction,
     Operator,
     Process,
     Signature,
+    Specification,
     Sum,
     parts_of,
     subprocesses,
 )
 from wms_symbolic.network.agents.refinement import coarsest_partition, labelled
+from wms_symbolic.network.parts import Agent
 
 
 class Variant(NamedTuple):
@@ -142,3 +146,27 @@ def _shape(body: Process, callees: list[Signature]) -> Hashable:
                 own = process.kind, tuple((entry.names, entry.result) for entry in process.entries)
         shape.append((type(process), own, len(parts_of(process))))
     return tuple(shape)
+
+
+def switched_off(specification: Specification, agents: Sequence[Agent]) -> set[str]:
+    """The actions that `init` can call for but that no agent has, and what they can become."""
+    names: set[str] = set()
+    entries: list[Entry] = []
+    called: set[Signature] = set()
+    bodies = [specification.initial]
+    for process in chain.from_iterable(map(subprocesses, bodies)):  # the list grows meanwhile
+        match process:
+            case MultiAction(actions):
+                names.update(action.signature.name for action in actions)
+            case Call(signature) if signature not in called:
+                called.add(signature)
+                bodies.append(specification.processes[signature].body)
+            case Operator():
+                entries += process.entries
+    for agent in agents:
+        names.difference_update(a.signature.name for s in agent.summands for a in s.actions)
+    while True:
+        results = {e.result for e in entries if e.result and not names.isdisjoint(e.names)}
+        if results <= names:
+            return names
+        names |= results

@@ -1,4 +1,4 @@
-"""A control graph as points, variables and summands, for any values of its parameters."""
+"""Numbers the control points and variables of a process, and turns its moves into summands."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple

@@ -1,10 +1,13 @@
-"""A flowchart with its arguments filled in: what is constant, and what can never happen.
+"""Puts an agent's arguments into its flowchart, and drops what is constant or can never happen.
+
+    P(id: Pos) = (id == 1) -> a . P(id) + b(id) . P(id)      started as P(2), is      P = b(2) . P
 
 This is conditional constant propagation (Wegman and Zadeck, TOPLAS 1991). A constant is any closed
 term, so one that has no value is an error only where it is used.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.building import constant_value
@@ -127,9 +130,7 @@ def _constants(chart: Flowchart, known: _Known, evaluator: Evaluator) -> dict[Va
 def _moved(summand: Summand, source: int, target: int, indices: Mapping[int, int]) -> Summand:
     """Between other points, and with only the updates of the variables that get new `indices`."""
     updates = tuple([(indices[i], term) for i, term in summand.updates if i in indices])
-    return Summand(
-        source, summand.variables, summand.guard, summand.actions, target, updates, summand.at
-    )
+    return replace(summand, source=source, target=target, updates=updates)
 
 
 def _starts_apart(

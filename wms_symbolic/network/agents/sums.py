@@ -1,4 +1,7 @@
-"""Rewrites summands so that they have fewer sum variables and read less. No step changes."""
+"""Rewrites summands so that they have fewer sum variables and read less. No step changes.
+
+sum m: Nat. (m == n + 1) -> a(m) . P(m)      becomes      a(n + 1) . P(n + 1)
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +22,7 @@ from wms_symbolic.language.trees.upcasts import fits
 from wms_symbolic.network.agents.continuations import has_at_most
 from wms_symbolic.network.parts import Summand
 
-MAX_CASES = 128  # into which one summand is split
+MAX_CASES = 128  # into which one summand is split: each is compiled and learnt on its own
 
 _SMALL = 24  # nodes in a term that may be written out wherever its variable was
 
@@ -45,20 +48,9 @@ class SummandSimplifier:
         if guard == FALSE:
             return None
         actions = with_arguments(summand.actions, simplify)
-        updates = []
-        for index, old in summand.updates:
-            term = simplify(old)
-            if not (isinstance(term, Variable) and term == self._variables[index]):
-                updates.append((index, term))
-        return Summand(
-            summand.source,
-            summand.variables,
-            guard,
-            actions,
-            summand.target,
-            tuple(updates),
-            summand.at,
-        )
+        updates = [(index, simplify(term)) for index, term in summand.updates]
+        changes = [(index, term) for index, term in updates if self._variables[index] != term]
+        return replace(summand, guard=guard, actions=actions, updates=tuple(changes))
 
     def _solved(self, summand: Summand | None) -> Summand | None:
         """Without the sum variables that the guard fixes or that nothing mentions."""

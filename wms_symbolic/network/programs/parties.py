@@ -83,8 +83,7 @@ class Party:
 
     def _question(self, inputs: list[int], outputs: list[int], final: bool) -> Question:
         fixed, ties = tuple(self.fixed.items()), tuple(self.ties)
-        question = Question(self.port, fixed, ties, tuple(inputs), tuple(outputs), final)
-        return question._replace(compared=self.compared) if self.compared else question
+        return Question(self.port, fixed, ties, (*inputs,), (*outputs,), final, self.compared)
 
 
 def cheapest(stages: Iterable[Stage]) -> Stage:

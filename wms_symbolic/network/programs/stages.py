@@ -1,5 +1,6 @@
-"""The order in which the ports of a rule find their common data.
+"""Orders the ports of a rule into *stages*, in which they find their common data.
 
+For `put(n)` with `sum x: Nat. get(x)`, the first stage tells `n`, and the second is given that.
 A sum variable gets its value from a partner if one can say it, and otherwise from the port that has
 the fewest candidates to try. An argument that its port can compute is never an input: it is an
 output, and is joined on its column, so that no port is run over the states of another.

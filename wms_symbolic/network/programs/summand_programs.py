@@ -1,4 +1,8 @@
-"""What a summand computes when a stage asks its port a question."""
+"""Compiles what a summand computes when its port is given some arguments and asked for others.
+
+sum x: Nat. (x < n) -> get(x) . P(n + x)      given x, is about
+lambda n, x: [(n + x,)] if x < n else []
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -36,10 +40,10 @@ class Question(NamedTuple):
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
     final: bool
+    compared: tuple[int, ...]
     borrowed: tuple[Term, ...] = ()
     loans: tuple[Variable, ...] = ()
     lent: tuple[Variable, ...] = ()
-    compared: tuple[int, ...] = ()
     joined: tuple[int, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""The joints of `comm`: those of its body, connected by the actions that communicate."""
+"""Applies a `comm`: connects the joints of its body by the actions that communicate."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The exact rules of a network in which several joints can step at once.
+"""The rules for all transitions of a network in which several joints can step at once.
 
 Sets of visible joints are listed, because each has a label of its own. Silent joints change no
 label, and become companions. Sets of joints are bit masks.

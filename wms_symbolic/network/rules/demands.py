@@ -1,4 +1,4 @@
-"""What the operators around a part of the network will do with the action names that it offers.
+"""Tells which multi-actions can get past the operators around a part of the network.
 
 Rules are derived from the outside in: a demand is passed down the scope tree, so that a part never
 builds a multi-action that an operator further out would drop.

@@ -17,7 +17,7 @@ from wms_symbolic.network.rules.repertoire import Repertoire
 Given: TypeAlias = tuple[tuple[int, Value], ...]
 """Values for some columns of a rule, in the order of the columns."""
 
-_MOST_ORDERS = 720  # in which some actions are dealt to those of a rule
+_MOST_ORDERS = 720  # 6!: with more ways to deal out the actions, the rule stays whole
 
 
 def dealt(

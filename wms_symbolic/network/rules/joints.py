@@ -1,5 +1,6 @@
 """Joints: the steps of a part of the network that do not fall apart into smaller ones.
 
+Inside `comm({s|r -> c}, P || Q)`, P's `s` and Q's `r` are a joint each; outside, so is their `c`.
 A step of a part is any set of its joints with no resource in common, whose leftovers do not
 communicate. The resources of a joint are its agents, and each `allow` that it passed with a visible
 action: two such joints together would have made a different multi-action there.
@@ -11,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import Position, Undecided
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.processes import Signature
-from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.network.parts import Port
 from wms_symbolic.network.ports import Profile
 from wms_symbolic.network.rules.demands import Channel, Names
@@ -107,14 +108,12 @@ def clashes(joint: Joint) -> list[tuple[Occurrence, ...]]:
     """The groups of leftovers that would communicate if their arguments were equal."""
     if len(joint.leftovers) < 2:
         return []
-    waiting: dict[tuple[Channel, tuple[Sort, ...]], list[Occurrence]] = {}
-    for channel, action in joint.leftovers:
-        waiting.setdefault((channel, action.signature.sorts), []).append(action)
+    waiting = grouped(joint.leftovers, lambda left: (left[0], left[1].signature.sorts))
     found: list[tuple[Occurrence, ...]] = []
-    for (channel, _), actions in waiting.items():
+    for (channel, _), left in waiting.items():
         choices = [
             combinations(
-                [action for action in actions if action.signature.name == name],
+                [action for _, action in left if action.signature.name == name],
                 channel.names.count(name),
             )
             for name in dict.fromkeys(channel.names)

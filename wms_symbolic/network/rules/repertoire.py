@@ -1,4 +1,4 @@
-"""The exact rules of a network, asked for by the shape of their labels.
+"""The rules for all transitions of a network, asked for by the actions in their labels.
 
 Without `allow`, n agents can step together in about 2^n ways. A formula names few of those
 multi-actions. They are listed, and all the others stay together in a few rules.
@@ -14,9 +14,7 @@ from wms_symbolic.network.parts import Rule, Shape
 if TYPE_CHECKING:
     from wms_symbolic.network.rules.concurrency import Concurrency
 
-FEW_RULES = (
-    2000  # each rule is a relation to build: with more, basic steps are quicker to search by
-)
+FEW_RULES = 2000  # each is a relation to build and apply, so more make a search too slow
 
 
 class Repertoire:

@@ -1,4 +1,4 @@
-"""Turns the joints of a network into its rules."""
+"""Turns the joints of the whole network into rules, by numbering the arguments that are equal."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING

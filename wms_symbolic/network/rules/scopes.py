@@ -1,4 +1,4 @@
-"""Finds the joints of a scope tree, operator by operator."""
+"""Finds the joints of the whole network, by applying each operator to those of its parts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, product
@@ -23,11 +23,10 @@ class Derivation:
         self._singles = singles
         self._exact = exact
         self._next_resource = len(singles)
-        self._entries: dict[tuple[Position, Names], Entry] = {}
-        self._occurring: set[tuple[Position, Names]] = set()
+        self._entries: dict[tuple[Position, Names], Entry | None] = {}  # None once it occurs
         self.complete = True
         self.joints = self._of(scope, Demand())
-        self.idle = [entry for key, entry in self._entries.items() if key not in self._occurring]
+        self.idle = [entry for entry in self._entries.values() if entry]
 
     def _of(self, scope: Scope, outer: Demand) -> list[Joint]:
         operator = scope.operator
@@ -82,10 +81,10 @@ class Derivation:
 
         for entry in operator.entries:
             names = tuple(sorted(entry.names))
-            if names in demand.allowed:
-                self._entries[entry.at, names] = entry
             if names in occurring:
-                self._occurring.add((entry.at, names))
+                self._entries[entry.at, names] = None
+            elif names in demand.allowed:
+                self._entries.setdefault((entry.at, names), entry)
         return joints
 
 
