@@ -16,7 +16,7 @@ from wms_symbolic.data.planning.planner import Planner
 from wms_symbolic.data.plans import Plan, Problem, Test, plan_text
 from wms_symbolic.data.rewriting.interpreter import Interpreter
 from wms_symbolic.data.rewriting.simplification import Simplifier
-from wms_symbolic.data.values.building import constant_value, domain_of, is_operation, parameters
+from wms_symbolic.data.values.building import constant_value, is_operation, parameters
 from wms_symbolic.data.values.carrying import Carrier, carries
 from wms_symbolic.data.values.equation_index import Equations
 from wms_symbolic.data.values.representation import Environment, Value
@@ -33,6 +33,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
+from wms_symbolic.language.trees.upcasts import domain_of
 
 
 class Evaluator:

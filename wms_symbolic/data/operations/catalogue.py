@@ -16,13 +16,7 @@ from wms_symbolic.caches import Cache
 from wms_symbolic.data.operations.closures import Closures, Site
 from wms_symbolic.data.operations.equality import Comparison
 from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
-from wms_symbolic.data.values.building import (
-    constant_value,
-    domain_of,
-    element_sort,
-    is_empty_list,
-    sort_name,
-)
+from wms_symbolic.data.values.building import constant_value, element_sort, is_empty_list, sort_name
 from wms_symbolic.data.values.representation import (
     Bag,
     Comprehension,
@@ -37,6 +31,7 @@ from wms_symbolic.data.values.sort_values import COMPLEMENT, MOST_VALUES, OPAQUE
 from wms_symbolic.data.values.stuck import fail
 from wms_symbolic.errors import EvaluationError, Position
 from wms_symbolic.language.trees.terms import Binder, Builtin, Sort
+from wms_symbolic.language.trees.upcasts import domain_of
 
 if TYPE_CHECKING:
     from wms_symbolic.data.operations.containers import Containers

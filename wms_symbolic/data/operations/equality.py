@@ -11,14 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 
 from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
-from wms_symbolic.data.values.building import (
-    applied,
-    domain_of,
-    element_sort,
-    is_bag,
-    parameters,
-    predicate,
-)
+from wms_symbolic.data.values.building import applied, element_sort, is_bag, parameters, predicate
 from wms_symbolic.data.values.representation import (
     Bag,
     Comprehension,
@@ -53,6 +46,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import children
+from wms_symbolic.language.trees.upcasts import domain_of
 
 _NOT_CANONICAL = (CARRIED, OPAQUE, LAMBDA, COMPREHENSION)
 

@@ -16,7 +16,6 @@ from wms_symbolic.data.values.building import (
     LEAST,
     OPPOSITE,
     applied,
-    domain_of,
     element_sort,
     free_in_order,
     is_operation,
@@ -48,6 +47,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import children, spine, substitute, with_children
+from wms_symbolic.language.trees.upcasts import domain_of
 
 _LONGEST_TERM = 240
 

@@ -10,14 +10,7 @@ from wms_symbolic.data.operations.closures import Site
 from wms_symbolic.data.rewriting.clauses import Clause, Match, clauses, occurrences
 from wms_symbolic.data.rewriting.decision_trees import decision_tree
 from wms_symbolic.data.rewriting.residues import Residues
-from wms_symbolic.data.values.building import (
-    applied,
-    domain_of,
-    number,
-    parameters,
-    performed,
-    predicate,
-)
+from wms_symbolic.data.values.building import applied, number, parameters, performed, predicate
 from wms_symbolic.data.values.representation import Opaque, Value
 from wms_symbolic.data.values.sort_values import OPAQUE
 from wms_symbolic.data.values.stuck import Cause, Residue, error_for
@@ -33,6 +26,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import spine, subterms
+from wms_symbolic.language.trees.upcasts import domain_of
 
 # A body with no more nodes than this is inlined.
 _SMALL = 24

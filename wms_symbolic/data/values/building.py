@@ -66,10 +66,6 @@ def element_sort(sort: Sort) -> Sort:
     return sort.element
 
 
-def domain_of(sort: Sort) -> tuple[Sort, ...]:
-    return sort.domain if isinstance(sort, Arrow) else ()
-
-
 def is_operation(term: Term, operator: str) -> TypeGuard[Builtin]:
     return type(term) is Builtin and term.operator == operator
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
-from wms_symbolic.data.values.building import NUMBERS, domain_of, is_number
+from wms_symbolic.data.values.building import NUMBERS, is_number
 from wms_symbolic.data.values.representation import Opaque
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -22,6 +22,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
 )
 from wms_symbolic.language.trees.traversal import children, spine, subterms
+from wms_symbolic.language.trees.upcasts import domain_of
 
 
 class Equations:

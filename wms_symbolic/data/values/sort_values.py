@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, count, product
 from typing import Protocol
 
-from wms_symbolic.data.values.building import NUMBERS, applied, domain_of
+from wms_symbolic.data.values.building import NUMBERS, applied
 from wms_symbolic.data.values.equation_index import Equations
 from wms_symbolic.data.values.representation import Bag, Function, Opaque, Value
 from wms_symbolic.errors import EvaluationError
@@ -23,6 +23,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
     Variable,
 )
+from wms_symbolic.language.trees.upcasts import domain_of
 
 # A set over a sort up to this size is always held by its elements.
 LISTABLE = 1 << 16

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from wms_symbolic.data.values.building import (
     applied,
     constant_value,
-    domain_of,
     element_sort,
     function_body,
     is_number,
@@ -38,6 +37,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
 )
 from wms_symbolic.language.trees.traversal import children, with_children
+from wms_symbolic.language.trees.upcasts import domain_of
 
 # `str` refuses numbers of more than a few thousand digits.
 _PLAIN_BITS = 2000

@@ -23,22 +23,19 @@ class _Sections:
         self._variables: list[Syntax] = []
 
     def read(self) -> Declarations:
-        parser, previous = self._parser, ""
+        parser = self._parser
         while (keyword := parser.tokens[parser.index]) != END:
-            if previous == "var" and keyword not in ("eqn", "var"):
-                self._errors.add(parser.unexpected("`eqn` after the `var` section"))
             if keyword in self._keywords:
                 parser.index += 1
                 self._section(keyword)
+                if keyword == "var" and parser.tokens[parser.index] not in ("eqn", "var"):
+                    self._errors.add(parser.unexpected("`eqn` after the `var` section"))
             else:
                 listed = ", ".join(f"`{word}`" for word in sorted(self._keywords))
                 hint = nearest(keyword, self._keywords) or f"a section starts with one of {listed}"
                 self._errors.add(parser.unexpected("a section", hint))
                 while parser.tokens[parser.index] not in self._stops:
                     parser.index += 1
-            previous = keyword
-        if previous == "var":
-            self._errors.add(parser.unexpected("`eqn` after the `var` section"))
         self._errors.check()
         return self._found
 

@@ -133,6 +133,10 @@ def closed(sort: Sort) -> Sort:
     return Arrow(sort.domain, closed(sort.codomain)) if isinstance(sort, Arrow) else BOOL
 
 
+def domain_of(sort: Sort) -> tuple[Sort, ...]:
+    return sort.domain if isinstance(sort, Arrow) else ()
+
+
 def element_of(sort: Sort) -> Sort:
     return sort.element if isinstance(sort, Container) else ANY
 

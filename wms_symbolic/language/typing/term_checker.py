@@ -37,7 +37,15 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.upcasts import ANY, fits, is_open, is_settled, join, rank
+from wms_symbolic.language.trees.upcasts import (
+    ANY,
+    domain_of,
+    fits,
+    is_open,
+    is_settled,
+    join,
+    rank,
+)
 from wms_symbolic.language.typing.builtin_sorts import FIXED, FUNCTIONS, RULES
 from wms_symbolic.language.typing.overloads import (
     choose_function,
@@ -166,7 +174,7 @@ class TermChecker(Readings):
         symbols = self._symbols.get(name)
         variable = self.scope.get(name)
         # A variable hides a function of its name only if it can take these arguments.
-        hidden = variable is not None and _arity(variable.sort) == len(nodes)
+        hidden = variable is not None and len(domain_of(variable.sort)) == len(nodes)
         function: Term
         if symbols and not hidden:
             if len(symbols) > 1:
@@ -183,7 +191,7 @@ class TermChecker(Readings):
         sort = function.sort
         if not isinstance(sort, Arrow) or len(sort.domain) != len(nodes):
             subject = quoted(name) if name else "this term"
-            takes = counted(_arity(sort), "argument")
+            takes = counted(len(domain_of(sort)), "argument")
             advice = f"its sort is {sort_text(sort)}"
             raise Mismatch(f"{subject} takes {takes}, not {len(nodes)}", at, advice)
         return Apply(function, self.arguments(nodes, sort.domain, name), sort.codomain, at)
@@ -253,7 +261,7 @@ class TermChecker(Readings):
         at = self.at(node)
         if name not in FUNCTIONS:
             raise UnknownName(name, at, self._suggestion(name))
-        domain = hint.domain if isinstance(hint, Arrow) else ()
+        domain = domain_of(hint)
         if len(domain) != FUNCTIONS[name] or any(map(is_open, domain)):
             if name not in FIXED:
                 takes = counted(FUNCTIONS[name], "argument")
@@ -276,7 +284,3 @@ class TermChecker(Readings):
             at = self.bound[name].at
             return f"the binder at line {at.line}, column {at.column} ends earlier: {BRACKET_HINT}"
         return nearest(name, [*FUNCTIONS, "true", "false", *self._symbols, *self.scope])
-
-
-def _arity(sort: Sort) -> int:
-    return len(sort.domain) if isinstance(sort, Arrow) else 0

@@ -27,7 +27,7 @@ from wms_symbolic.language.trees.terms import (
     Sort,
     Symbol,
 )
-from wms_symbolic.language.trees.upcasts import NUMBERS
+from wms_symbolic.language.trees.upcasts import NUMBERS, domain_of
 from wms_symbolic.language.typing.builtin_sorts import FUNCTIONS
 
 NO_DATA = DataSpecification({}, frozenset(), {}, (), ())
@@ -227,7 +227,7 @@ class Vocabulary:
     def _add_constructor(self, symbol: Symbol) -> None:
         sort = symbol.sort.codomain if isinstance(symbol.sort, Arrow) else symbol.sort
         if isinstance(sort, Named) and sort.name in self._constructors:
-            projections = (None,) * len(_fields(symbol))
+            projections = (None,) * len(domain_of(symbol.sort))
             self._constructors[sort.name].append(Constructor(symbol, projections, None))
         else:
             message = f"the predefined sort {sort_text(sort)} cannot get another constructor"
@@ -255,7 +255,9 @@ class Vocabulary:
         ready = []
         for name, constructors in self._constructors.items():
             for constructor in constructors:
-                fields = [f.name for f in _fields(constructor.symbol) if isinstance(f, Named)]
+                fields = [
+                    f.name for f in domain_of(constructor.symbol.sort) if isinstance(f, Named)
+                ]
                 needs = {field for field in fields if self._constructors.get(field)}
                 for need in needs:
                     waiting.setdefault(need, []).append((name, needs))
@@ -285,12 +287,8 @@ def _argument_lists(sort: Sort) -> int:
     return count
 
 
-def _fields(constructor: Symbol) -> tuple[Sort, ...]:
-    return constructor.sort.domain if isinstance(constructor.sort, Arrow) else ()
-
-
 def _shape_of(constructor: Constructor) -> tuple[str, tuple[tuple[str, Sort], ...], str]:
     symbol, projections, recogniser = constructor
     names = [projection.name if projection else "" for projection in projections]
-    fields = tuple(zip(names, _fields(symbol), strict=True))
+    fields = tuple(zip(names, domain_of(symbol.sort), strict=True))
     return symbol.name, fields, recogniser.name if recogniser else ""

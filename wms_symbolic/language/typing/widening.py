@@ -9,19 +9,17 @@ So the function has no value outside its written sort, unless its body ignores t
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import Arrow, Binder, Builtin, Sort, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables, substitute
-from wms_symbolic.language.trees.upcasts import is_open, rank, widens
+from wms_symbolic.language.trees.upcasts import domain_of, is_open, rank, widens
 
 
 def widened(binder: Binder, needed: Sort) -> Binder:
     """`binder` over the domain of `needed`, if it is a lambda that can be; otherwise as it is."""
     sort = binder.sort
-    if not isinstance(sort, Arrow) or not isinstance(needed, Arrow):
-        return binder
-    if len(sort.domain) != len(needed.domain):
+    if not isinstance(sort, Arrow) or len(sort.domain) != len(domain_of(needed)):
         return binder
     wider = {
         variable: Variable(variable.name, other, variable.at)
-        for variable, other in zip(binder.variables, needed.domain, strict=True)
+        for variable, other in zip(binder.variables, domain_of(needed), strict=True)
         if not is_open(other) and variable.sort != other and widens(variable.sort, other)
     }
     if not wider:

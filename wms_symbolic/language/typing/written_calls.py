@@ -36,7 +36,7 @@ from wms_symbolic.language.trees.traversal import (
     substitute,
     with_children,
 )
-from wms_symbolic.language.trees.upcasts import fits, hides_in_conversion
+from wms_symbolic.language.trees.upcasts import domain_of, fits, hides_in_conversion
 
 # The operations that mCRL2 leaves as they are while an operand is not known.
 _INERT = ("+", "-", "*", "/", "div", "mod", "succ", "!", "<|", "++")
@@ -103,10 +103,9 @@ class _Rewriter:
 
 
 def _is_general(left: Apply, condition: Term) -> bool:
-    assert isinstance(left.head.sort, Arrow)
     variables = {argument for argument in left.arguments if isinstance(argument, Variable)}
     sorts = tuple([argument.sort for argument in left.arguments])
-    return condition == TRUE and len(variables) == len(sorts) and sorts == left.head.sort.domain
+    return condition == TRUE and len(variables) == len(sorts) and sorts == domain_of(left.head.sort)
 
 
 def _matches(pattern: Term, term: Term, place: Sort, bound: dict[Variable, Term]) -> bool:

@@ -4,8 +4,6 @@ With `sum x: Int . (x > n) -> s(x)` and `sum y: Int . (y < m) -> r(y)`, the rece
 `m`. The sender then lists the values for which both guards hold.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence, Set
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.network.test_random_networks import Definition
+from tests.explicit.test_random_networks import Definition
 from tests.support.networks import explicit, network_of
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network import ports

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.networks import network_of
 from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Source
-from wms_symbolic.explicit import trace_replay as replaying
+from wms_symbolic.explicit import trace_replay
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.explicit.trace_replay import read_trace, replay
 from wms_symbolic.network.labels import label_text
@@ -98,7 +98,7 @@ def test_sets_of_silent_steps_are_tried_only_when_needed(monkeypatch):
         s for r in stepper.rules_at(model.initial) for s in stepper.between(model.initial, last, r)
     ]
     assert [len(step.agents) for step in steps] == [41]
-    monkeypatch.setattr(replaying, "STEP_LIMIT", 1000)
+    monkeypatch.setattr(trace_replay, "STEP_LIMIT", 1000)
     with pytest.raises(LimitReached, match="too many runs"):
         follow(model, "tau\nb\n")
 
