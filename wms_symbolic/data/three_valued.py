@@ -1,4 +1,4 @@
-"""`&&`, `||` and `=>` where an operand may have no value.
+"""`&&`, `||`, `=>` and quantifiers, where an operand may have no value.
 
 As in mCRL2, either operand can decide alone (Kleene's logic):
 
@@ -8,7 +8,7 @@ As in mCRL2, either operand can decide alone (Kleene's logic):
 
 from typing import Protocol, Self, TypeVar
 
-from wms_symbolic.language.trees.terms import Builtin, Term
+from wms_symbolic.language.trees.terms import Binder, Builtin, Term
 from wms_symbolic.language.trees.traversal import negation
 
 # The result that one operand can force.
@@ -29,6 +29,11 @@ def junction(term: Term) -> tuple[bool, Term, Term] | None:
         return None
     left, right = term.arguments
     return DECISIVE[term.operator], negation(left) if term.operator == "=>" else left, right
+
+
+def witness(quantifier: Binder) -> Term:
+    """The condition of which one solution decides the quantifier, whatever other values give."""
+    return quantifier.body if quantifier.kind == "exists" else negation(quantifier.body)
 
 
 def joined(

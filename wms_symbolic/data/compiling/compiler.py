@@ -53,7 +53,7 @@ class Compiler:
         return MapWriter(self._namespace, routine).source()
 
     def _first_call(self, routine: Routine, *arguments: Value) -> Value:
-        if routine.is_lowering:
+        if routine.is_unfinished:
             return self._interpreter.recover(routine, arguments)
         exec(_compiled(self.source(routine)), self._names)
         return self.map(routine)(*arguments)

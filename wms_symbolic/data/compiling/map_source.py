@@ -16,7 +16,7 @@ from wms_symbolic.data.compiling.python_source import (
 )
 from wms_symbolic.data.rewriting.routines import Routine
 from wms_symbolic.data.three_valued import DECISIVE
-from wms_symbolic.data.values.building import is_operation, sort_name
+from wms_symbolic.data.values.building import extended, is_operation, sort_name
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.language.trees.terms import Apply, Binder, Builtin, Symbol, Term, Variable, Where
@@ -213,7 +213,7 @@ class MapWriter(Writer):
                     f"{n} = {self.expression(v, scope)}"
                     for n, v in zip(names, term.values, strict=True)
                 ]
-                scope = {**scope, **dict(zip(term.variables, names, strict=True))}
+                scope = extended(scope, term.variables, names)
                 term = term.body
             elif is_operation(term, "if") and not self.table(term):
                 condition, then, term = term.arguments

@@ -16,6 +16,7 @@ from wms_symbolic.data.rewriting.interpreter import Interpreter
 from wms_symbolic.data.rewriting.routines import Routine
 from wms_symbolic.data.values.building import (
     constant_value,
+    extended,
     free_in_order,
     is_empty_list,
     is_operation,
@@ -143,9 +144,7 @@ class Writer:
         if type(term) is Where:
             names = [self.local() for _ in term.values]
             values = self._all(term.values, scope, depth)
-            body = self.expression(
-                term.body, {**scope, **dict(zip(term.variables, names, strict=True))}, depth
-            )
+            body = self.expression(term.body, extended(scope, term.variables, names), depth)
             # No value is None, so this binds them all and always takes the first branch.
             bindings = [f"({n} := {v}) is not None" for n, v in zip(names, values, strict=True)]
             return f"({body} if {' and '.join(bindings)} else None)"
@@ -299,7 +298,7 @@ class Writer:
 
     def _switch_of(self, routine: Routine) -> Switch | None:
         """The body of a map that is a mere look-up, which takes less time than calling it."""
-        if routine.is_lowering or routine.is_recursive:
+        if routine.is_unfinished or routine.is_recursive:
             return None
         switches = self.namespace.switches
         if routine not in switches:

@@ -21,6 +21,7 @@ from wms_symbolic.data.values.building import (
     is_bag,
     is_bool,
     is_operation,
+    membership,
     number,
     predicate,
 )
@@ -61,7 +62,7 @@ _ON_COUNTS: dict[str, Callable[[int, int], int]] = {
 _FEW_CANDIDATES = 1 << 10
 
 
-def _membership(body: Term) -> Term:
+def _is_member(body: Term) -> Term:
     return body if is_bool(body.sort) else predicate(">", body, number(0))
 
 
@@ -144,7 +145,7 @@ class Containers:
 
     def _lister(self, site: Site) -> Operation | None:
         """From the captured values, a comprehension's elements, if one plan serves for all."""
-        variables, member = site.term.variables, _membership(site.term.body)
+        variables, member = site.term.variables, _is_member(site.term.body)
         plan = self._evaluator.plan(variables, self._evaluator.simplify(member), variables)
         if plan.cost > _FEW_CANDIDATES:
             return None
@@ -166,7 +167,7 @@ class Containers:
             with suppress(EvaluationError):
                 return [element for (element,) in lister(*closure.captured)]
         (variable,), body = closure.term.variables, closure.term.body
-        return self._evaluator.glance(variable, _membership(body))
+        return self._evaluator.glance(variable, _is_member(body))
 
     def _all_but(self, sort: Sort, elements: Iterable[Value]) -> Comprehension:
         self._sorts.arisen.add(COMPREHENSION)
@@ -234,16 +235,9 @@ class Containers:
 
 def _on_sets(operator: str, x: Variable, sort: Sort) -> Term:
     a, b = (predicate("in", x, Variable(name, sort)) for name in "ab")
-    match operator:
-        case "all":
-            return TRUE
-        case "convert":
-            return predicate("in", x, Variable("a", Container("Bag", x.sort)))
-        case "!":
-            return negation(a)
-        case "+":
-            return predicate("||", a, b)
-    return predicate("&&", a, b if operator == "*" else negation(b))
+    if operator == "convert":
+        return predicate("in", x, Variable("a", Container("Bag", x.sort)))
+    return TRUE if operator == "all" else membership(operator, a, b)
 
 
 def _on_bags(operator: str, x: Variable, sort: Sort) -> Term:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
-from wms_symbolic.data.planning.facts import Fact, Splitter, is_known
+from wms_symbolic.data.planning.facts import Fact, Normaliser, is_known
 from wms_symbolic.data.planning.number_bounds import Bounds
 from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
+    balanced,
     choice,
     constant_value,
     element_sort,
@@ -72,9 +73,10 @@ class Domains:
         self, simplifier: Simplifier, unknown: Set[Variable], selectors: Sequence[Variable] = ()
     ) -> None:
         self._simplifier = simplifier
+        self._sorts = simplifier.sorts
         self._unknown = unknown
         self._selectors = selectors
-        self._splitter = Splitter(simplifier, unknown)
+        self._normaliser = Normaliser(simplifier, unknown)
         self._branches = 0
 
     def direct(self, variable: Variable, facts: Sequence[Fact], bounds: Bounds) -> Domain | None:
@@ -94,7 +96,7 @@ class Domains:
         match fact.term:
             case Builtin("in", (element, container)) if element == variable:
                 return self._elements(variable, container, (fact,))
-            case Builtin("||") if not self._simplifier.sorts.doubts(variable.sort):
+            case Builtin("||") if not self._sorts.doubts(variable.sort):
                 return self._named(variable, fact)
         for form, _ in fact.constraints:
             if len(form.factors) == 1 and form.constant > 0:
@@ -139,9 +141,7 @@ class Domains:
                 self._simplifier.simplify(term) if span.size <= _TYPICAL else term, *span[2:]
             )
         span = bounds.range(Builtin("#", (variable,), NAT))
-        elements = span and whole_sort(
-            self._simplifier.sorts, Variable("", element_sort(sort), variable.at)
-        )
+        elements = span and whole_sort(self._sorts, Variable("", sort.element, variable.at))
         if not span or not elements:
             return None
         arguments = (elements.term, span.start, span.stop)
@@ -180,7 +180,7 @@ class Domains:
         opened = []
         for fact in facts:
             if is_operation(fact.term, "@holds") and not self._unknown.isdisjoint(fact.free):
-                opened += self._opened(self._splitter.facts(fact.term.arguments))
+                opened += self._opened(self._normaliser.facts(fact.term.arguments))
             else:
                 opened.append(fact)
         return opened
@@ -190,7 +190,7 @@ class Domains:
     ) -> Domain | None:
         simple, choices = [], []
         for fact in facts:
-            cases = self._splitter.alternatives(fact.term) if variable in fact.exposed else None
+            cases = self._normaliser.alternatives(fact.term) if variable in fact.exposed else None
             if cases:
                 choices.append((fact, cases))
             else:
@@ -216,12 +216,9 @@ class Domains:
                     variable, otherwise, [*context, Fact(negation(condition))], ()
                 )
                 return first and second and self._either(variable, condition, first, second)
-            parts: list[Term] = [
-                predicate("&&", condition, then),
-                predicate("&&", negation(condition), otherwise),
-            ]
-        else:
-            parts = operands(cases, "||")
+        parts = (
+            self._normaliser.cases(cases) if is_operation(cases, "if") else operands(cases, "||")
+        )
         domains = []
         for part in parts:
             domain = self._case(variable, part, context, ())
@@ -234,7 +231,7 @@ class Domains:
         self, variable: Variable, term: Term, context: Sequence[Fact], selectors: Sequence[Variable]
     ) -> Domain | None:
         """The domain where `term` holds as well as the context."""
-        new = self._opened(self._splitter.facts([term]))
+        new = self._opened(self._normaliser.facts([term]))
         facts = [*context, *new]
         known = [fact.term for fact in facts if self._unknown.isdisjoint(fact.free)]
         if FALSE in known or any(negation(test) in known for test in known[-_TYPICAL:]):
@@ -260,7 +257,7 @@ class Domains:
         """Tries each value of a variable that picks a case in several facts at once."""
         guard = conjunction([f.term for f in facts if not self._unknown.isdisjoint(f.free)])
         result = None
-        for value in self._simplifier.sorts.values(selector.sort):
+        for value in self._sorts.values(selector.sort):
             self._branches += _TYPICAL
             chosen = Literal(value, selector.sort)
             case = self._simplifier.simplify(guard, {selector: chosen})
@@ -295,7 +292,7 @@ class Domains:
         others = [domain for domain in domains if type(domain.term) is not Literal]
         if not others:
             return _constant(fixed)
-        joined = _joined([fixed, *[_listed(domain.term) for domain in others]], sort)
+        joined = balanced("++", [fixed, *[_listed(domain.term) for domain in others]], sort)
         term = Builtin("@elements", (joined,), sort, variable.at)
         return Domain(term, len(values) + sum(domain.size for domain in others))
 
@@ -308,13 +305,6 @@ def _listed(term: Term) -> Term:
     """Subsets can only be looped over, until they are put in a list."""
     is_lazy = is_operation(term, "@subsets")
     return Builtin("@elements", (term,), term.sort, term.at) if is_lazy else term
-
-
-def _joined(lists: Sequence[Term], sort: Sort) -> Term:
-    if len(lists) == 1:
-        return lists[0]
-    middle = len(lists) // 2
-    return Builtin("++", (_joined(lists[:middle], sort), _joined(lists[middle:], sort)), sort)
 
 
 def _widest(variable: Variable, domains: Sequence[Domain]) -> Sort:

@@ -12,7 +12,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from wms_symbolic.data.planning.facts import Fact, Splitter, is_known
+from wms_symbolic.data.planning.facts import Fact, Normaliser, is_known
 from wms_symbolic.data.planning.linear_forms import Constraint, Linear, constraints, linear
 from wms_symbolic.data.planning.number_bounds import whole_bound
 from wms_symbolic.data.rewriting.simplification import Simplifier
@@ -75,8 +75,8 @@ class Elimination:
         self._is_total = simplifier.is_total
         self._variables = tuple(variables)
         self._bound = set(variables)
-        self._splitter = Splitter(simplifier, self._bound)
-        self._facts = self._splitter.facts([body])
+        self._normaliser = Normaliser(simplifier, self._bound)
+        self._facts = self._normaliser.facts([body])
 
     def step(self) -> Term | None:
         """An equal term with simpler quantifiers, which is still to be simplified."""
@@ -178,14 +178,10 @@ class Elimination:
 
     def _by_cases(self) -> Term | None:
         for place, fact in enumerate(self._facts):
-            if cases := self._splitter.cases(fact.term):
-                before, after = self._facts[:place], self._facts[place + 1 :]
-                return disjunction(
-                    [
-                        self._exists([*[f.term for f in before], case, *[f.term for f in after]])
-                        for case in cases
-                    ]
-                )
+            if cases := self._normaliser.cases(fact.term):
+                terms = [other.term for other in self._facts]
+                before, after = terms[:place], terms[place + 1 :]
+                return disjunction([self._exists([*before, case, *after]) for case in cases])
         return None
 
 

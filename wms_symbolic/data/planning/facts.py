@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence, Set
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import permutations
 from typing import TypeGuard
 
@@ -48,7 +48,7 @@ from wms_symbolic.language.trees.traversal import (
 
 EQUALITIES = ("==", "@same")
 
-_SELECTORS = frozenset(("head", "tail", "rhead", "rtail", "@field"))
+SELECTORS = frozenset(("head", "tail", "rhead", "rtail", "@field"))
 
 _ARITHMETIC = frozenset(("==", "!=", *OPPOSITE, "+", "-", "*", "/", "min", "max"))
 
@@ -76,7 +76,7 @@ class Fact:
             term = pending.pop()
             if type(term) is Variable:
                 found.add(term)
-            elif type(term) is not Builtin or term.operator not in _SELECTORS:
+            elif type(term) is not Builtin or term.operator not in SELECTORS:
                 pending += children(term)
         return found
 
@@ -108,7 +108,7 @@ def is_known(term: Term, unknown: Set[Variable]) -> bool:
     return unknown.isdisjoint(free_variables(term))
 
 
-class Splitter:
+class Normaliser:
     """Takes conjunctions apart, moves negations inwards, and inverts patterns in equations.
 
     A part may rely on the parts before it, as a field does on the test for its constructor.
@@ -206,14 +206,9 @@ class Splitter:
             return [predicate("!=", divisor, number(0)), predicate(equals, product, dividend)]
         if operator == "list":
             length = self._on("==", BOOL, self._on("#", NAT, known), number(len(arguments)))
-            parts = [
-                self._on(".", element_sort(known.sort), known, number(n))
-                for n in range(len(arguments))
-            ]
-            return [
-                length,
-                *[predicate(equals, *pair) for pair in zip(arguments, parts, strict=True)],
-            ]
+            sort = element_sort(known.sort)
+            parts = [self._on(".", sort, known, number(n)) for n in range(len(arguments))]
+            return [length, *map(partial(predicate, equals), arguments, parts)]
         if operator in ("|>", "<|"):
             element, rest = arguments if operator == "|>" else arguments[::-1]
             end, others = ("head", "tail") if operator == "|>" else ("rhead", "rtail")
@@ -262,10 +257,14 @@ class Splitter:
         for place, argument in enumerate(term.arguments if term.operator in _ARITHMETIC else ()):
             if inner := self._hoisted(argument):
                 condition, *results = inner.arguments
-                before, after = term.arguments[:place], term.arguments[place + 1 :]
-                a, b = (self._on(term.operator, term.sort, *before, r, *after) for r in results)
-                return choice(condition, a, b, term.sort)
+                return self._branched(term, place, condition, results)
         return None
+
+    def _branched(self, term: Builtin, place: int, test: Term, results: Sequence[Term]) -> Builtin:
+        """`if(test, ...)`, whose branches are the term with each result as that argument."""
+        before, after = term.arguments[:place], term.arguments[place + 1 :]
+        then, otherwise = (self._on(term.operator, term.sort, *before, r, *after) for r in results)
+        return choice(test, then, otherwise, term.sort)
 
     def alternatives(self, term: Term) -> Builtin | None:
         """The fact as an `||` or an `if`, if it has a choice inside."""
@@ -289,9 +288,7 @@ class Splitter:
                 condition, results = argument, [TRUE, FALSE]
             else:
                 continue
-            before, after = arguments[:side], arguments[side + 1 :]
-            then, otherwise = (self._on(operator, BOOL, *before, r, *after) for r in results)
-            return choice(condition, then, otherwise, BOOL)
+            return self._branched(term, side, condition, results)
         if operator == "in" and (listed := _enumerated(arguments[1])):
             cases = [predicate("==", arguments[0], element) for element in listed]
             return predicate("||", cases[0], disjunction(cases[1:]))

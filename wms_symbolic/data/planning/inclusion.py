@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence, Set
 from functools import reduce
 
-from wms_symbolic.data.planning.facts import EQUALITIES, Fact, Splitter, is_known
+from wms_symbolic.data.planning.facts import EQUALITIES, Fact, Normaliser, is_known
 from wms_symbolic.data.planning.linear_forms import linear
 from wms_symbolic.data.planning.number_bounds import LOWER, UPPER, Bounds
 from wms_symbolic.data.rewriting.simplification import Simplifier
@@ -71,7 +71,7 @@ class Inclusion:
             upper = self._simplifier.simplify(upper)
         if upper is None or type(constant_value(upper)) is Comprehension:
             return None
-        lower = next(self._floors(), self._empty(self._variable.sort))
+        lower = next(self._floors(), self._simplifier.sorts.default_term(self._variable.sort))
         sizes = (linear(most).shifted(1).term(),) if most else ()
         return upper, lower, least or number(0), *sizes
 
@@ -91,7 +91,7 @@ class Inclusion:
             match [*form.factors.items()]:
                 case [(Builtin("#", (part,)), factor)] if _is_collection(part.sort):
                     if 0 <= -form.constant < factor:
-                        return [(part, self._empty(part.sort))]
+                        return [(part, self._simplifier.sorts.default_term(part.sort))]
         return []
 
     def _by_elements(self, element: Variable, denied: Term) -> list[tuple[Term, Term]]:
@@ -99,7 +99,7 @@ class Inclusion:
         variable = self._variable
         if element.sort != self._element or element == variable:
             return []
-        facts = Splitter(self._simplifier, {element}).facts([denied])
+        facts = Normaliser(self._simplifier, {element}).facts([denied])
         unknown = self._unknown - {element}
         open_facts = [fact for fact in facts if not unknown.isdisjoint(fact.free)]
         if len(open_facts) != 1:
@@ -195,9 +195,6 @@ class Inclusion:
     def _joined(self, operator: str, terms: Sequence[Term]) -> Term:
         on = self._simplifier.on
         return reduce(lambda a, b: on(operator, widest([a.sort, b.sort]), a, b), terms)
-
-    def _empty(self, sort: Sort) -> Term:
-        return Literal(self._simplifier.sorts.default(sort), sort)
 
 
 def _is_collection(sort: Sort) -> bool:

@@ -8,12 +8,12 @@ What then remains is left to a search that has the actual values in hand.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import product
 from typing import TypeAlias
 
 from wms_symbolic.data.planning.domains import Domain, Domains, whole_sort
-from wms_symbolic.data.planning.facts import Fact, Splitter, is_equation, is_known
+from wms_symbolic.data.planning.facts import Fact, Normaliser, is_equation, is_known
 from wms_symbolic.data.planning.number_bounds import Bounds
 from wms_symbolic.data.plans import SEARCH, Bind, Each, Problem, Step, Test
 from wms_symbolic.data.rewriting.simplification import Simplifier
@@ -77,14 +77,14 @@ class Planner:
         self.needed = set(problem.needed)
         self._order = list(problem.variables)
         self._unknown = set(problem.variables)
-        self._splitter = Splitter(simplifier, self._unknown)
+        self._normaliser = Normaliser(simplifier, self._unknown)
         self._selectors: list[Variable] = []
         self._tentative: list[Fact] = []
         self._is_unfolded = False
         self._folded: tuple[list[Fact], tuple[int, list[Variable]]] | None = None
         self.facts: list[Fact] = []
         for rank, part in enumerate(conjuncts(problem.guard)):
-            self.facts += self._splitter.facts([part], rank)
+            self.facts += self._normaliser.facts([part], rank)
         self._run()
 
     @property
@@ -155,10 +155,7 @@ class Planner:
     def _give_up(self) -> None:
         """Ends the plan of a guard that is false. Results may still mention the variables."""
         self.steps.append(Test(FALSE))
-        for variable in self.unknown:
-            self.steps.append(
-                Bind(variable, Literal(self._sorts.default(variable.sort), variable.sort))
-            )
+        self.steps += [Bind(v, self._sorts.default_term(v.sort)) for v in self.unknown]
         self._unknown.clear()
         self.facts, self._tentative = [], []
 
@@ -220,19 +217,16 @@ class Planner:
             self.facts = [
                 new
                 for old in self.facts
-                for new in (self._splitter.facts([terms[old]], old.rank) if old in terms else [old])
+                for new in (
+                    self._normaliser.facts([terms[old]], old.rank) if old in terms else [old]
+                )
             ]
 
     def _simplify(self) -> None:
         self._replace({fact: self._simplifier.simplify(fact.term) for fact in self.facts})
         # A call over many unknowns, such as `all_differ([a, b, c])`, may hold tests on fewer.
-        self._unfold(
-            [
-                f
-                for f in self.facts
-                if type(f.term) in (Apply, Where) and len(f.free & self._unknown) > 2
-            ]
-        )
+        calls = [fact for fact in self.facts if type(fact.term) in (Apply, Where)]
+        self._unfold([fact for fact in calls if len(fact.free & self._unknown) > 2])
 
     def _enumerate(self, variables: Sequence[Variable], limit: float) -> bool:
         """Loops over the best of these variables' domains, if that is no larger than `limit`."""
@@ -240,10 +234,7 @@ class Planner:
         bounds = Bounds(self.facts, self._unknown)
         options: list[tuple[Variable, Domain]] = []
         for variable in variables:
-            found = (
-                domains.direct(variable, self.facts, bounds),
-                whole_sort(self._sorts, variable),
-            )
+            found = domains.direct(variable, self.facts, bounds), whole_sort(self._sorts, variable)
             options += [(variable, domain) for domain in found if domain]
         if all(domain.size > _SMALL for _, domain in options):
             for variable in variables:
@@ -268,10 +259,9 @@ class Planner:
         self._settle(variable, domain.used)
         return True
 
-    def _derivations(self) -> Iterator[tuple[Fact, Variable, Term]]:
+    def _derivations(self) -> list[tuple[Fact, Variable, Term]]:
         """The equations that will fix a variable once others have their values."""
-        for fact in self.facts:
-            yield from [(fact, v, value) for v, value in fact.equated if v in self._unknown]
+        return [(f, v, value) for f in self.facts for v, value in f.equated if v in self._unknown]
 
     def _open(self) -> bool:
         if not self._is_unfolded:
@@ -304,9 +294,9 @@ class Planner:
                     self._introduce(*fresh.values())
                     self._replace({fact: substitute(body, fresh)})
                     return True
-                case Builtin("in", (pattern, container)) if type(
-                    pattern
-                ) is not Variable and is_known(container, self._unknown):
+                case Builtin("in", (Variable(), _)):
+                    continue
+                case Builtin("in", (pattern, container)) if is_known(container, self._unknown):
                     owner = next(v for v in self.unknown if v in fact.free)
                     element = self._sorts.fresh(owner, element_sort(container.sort))
                     self._introduce(element)
@@ -353,12 +343,12 @@ class Planner:
 
         for variable in [v for v in self.unknown if v not in self.needed and is_number(v.sort)]:
             own = [fact for fact in self.facts if variable in fact.free]
-            if not all(map(_is_arithmetic, own)):
+            if not all(fact.constraints or is_operation(fact.term, "!=") for fact in own):
                 continue
             unfolder = Unfolder(self._simplifier, self._unknown, self.fuel)
             condition = unfolder.eliminated((variable,), conjunction([fact.term for fact in own]))
             self.fuel = unfolder.fuel
-            if condition and not _has_binder(condition):
+            if condition and Binder not in map(type, subterms(condition)):
                 self._replace(dict.fromkeys(own, TRUE) | {own[0]: condition})
                 return True
         return False
@@ -400,11 +390,3 @@ class Planner:
     def remainder(self) -> Term:
         """What the steps have not made sure of."""
         return conjunction([fact.term for fact in (*self.facts, *self._tentative)])
-
-
-def _is_arithmetic(fact: Fact) -> bool:
-    return bool(fact.constraints) or is_operation(fact.term, "!=")
-
-
-def _has_binder(term: Term) -> bool:
-    return any(type(part) is Binder for part in subterms(term))

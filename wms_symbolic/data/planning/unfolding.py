@@ -6,13 +6,15 @@ from collections.abc import Sequence, Set
 
 from wms_symbolic.data.planning.domains import Domains, whole_sort
 from wms_symbolic.data.planning.elimination import Elimination
-from wms_symbolic.data.planning.facts import Splitter, is_known
+from wms_symbolic.data.planning.facts import SELECTORS, Normaliser, is_known
 from wms_symbolic.data.planning.number_bounds import Bounds
 from wms_symbolic.data.rewriting.routines import Routine
 from wms_symbolic.data.rewriting.simplification import Known, Simplifier
+from wms_symbolic.data.three_valued import witness
 from wms_symbolic.data.values.building import (
     constant_value,
     disjunction,
+    domain_of,
     element_sort,
     fits,
     function_body,
@@ -22,7 +24,7 @@ from wms_symbolic.data.values.building import (
 )
 from wms_symbolic.data.values.representation import Function
 from wms_symbolic.language.trees.deep_equality import some
-from wms_symbolic.language.trees.terms import BOOL, Arrow, Binder, Builtin, Literal, Term, Variable
+from wms_symbolic.language.trees.terms import BOOL, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import children, free_variables, negation, subterms
 
 _MOST_INSTANCES = 64
@@ -57,7 +59,7 @@ class Unfolder(Simplifier):
         routine = self.interpreter.routines[symbol, len(sides)]
         unfolded = self.bind(routine.parameters, sides, routine.tree, {})
         # Identical terms are compared without any equation.
-        return result if _may_lack_an_equation(unfolded) else unfolded
+        return result if any(is_operation(t, "@stuck") for t in subterms(unfolded)) else unfolded
 
     def inlines(self, routine: Routine, arguments: Sequence[Term]) -> bool:
         if routine.is_small:
@@ -80,7 +82,7 @@ class Unfolder(Simplifier):
 
     def _guesses_a_part(self, term: Term) -> bool:
         """Whether the term takes an unknown apart, which a recursion could go on doing for ever."""
-        if type(term) is Builtin and term.operator in ("head", "tail", "rhead", "rtail", "@field"):
+        if type(term) is Builtin and term.operator in SELECTORS:
             return not is_known(term, self._unknown)
         return some(self._guesses_a_part, children(term))
 
@@ -91,13 +93,9 @@ class Unfolder(Simplifier):
 
     def unknown_call(self, call: Term, head: Term, arguments: Sequence[Term]) -> Term:
         function = constant_value(head)
-        if type(function) is not Function or not isinstance(head.sort, Arrow):
+        if type(function) is not Function or len(arguments) != len(domain_of(head.sort)):
             return call
-        if (
-            self.fuel <= 0
-            or len(arguments) != len(head.sort.domain)
-            or is_known(call, self._unknown)
-        ):
+        if self.fuel <= 0 or is_known(call, self._unknown):
             return call
         self.fuel -= 1
         return self.bind(function.code.term.variables, arguments, function_body(function), {})
@@ -105,41 +103,38 @@ class Unfolder(Simplifier):
     def binder(self, term: Binder, known: Known) -> Term:
         """Gets rid of a quantifier that has an unknown inside, as far as it can."""
         result = super().binder(term, known)
-        if (
-            type(result) is not Binder
-            or not is_bool(result.sort)
-            or is_known(result, self._unknown)
-        ):
+        if type(result) is not Binder or not is_bool(result.sort):
             return result
-        witness = result.body if result.kind == "exists" else negation(result.body)
-        found = self._written_out(result.variables, witness)
-        found = found or self.eliminated(result.variables, witness)
+        if is_known(result, self._unknown):
+            return result
+        variables, body = result.variables, witness(result)
+        found = self._written_out(variables, body) or self.eliminated(variables, body)
         if found is None:
             return result
         return found if result.kind == "exists" else self.simplify(negation(found))
 
-    def eliminated(self, variables: tuple[Variable, ...], witness: Term) -> Term | None:
-        """`exists variables. witness` with less under the quantifier."""
+    def eliminated(self, variables: tuple[Variable, ...], body: Term) -> Term | None:
+        """`exists variables. body` with less under the quantifier."""
         if self.fuel < _ELIMINATION:
             return None
         self.fuel -= _ELIMINATION
-        self.interpreter.effort.read(witness)
+        self.interpreter.effort.read(body)
         outer = self._unknown
         try:
             # What remains of this quantifier, and those inside it, are then dealt with too.
-            self._unknown = outer | set(variables) | free_variables(witness)
-            found = Elimination(self._plain, variables, witness).step()
-            if found is None and (opened := self.simplify(witness)) != witness:
+            self._unknown = outer | set(variables) | free_variables(body)
+            found = Elimination(self._plain, variables, body).step()
+            if found is None and (opened := self.simplify(body)) != body:
                 found = Elimination(self._plain, variables, opened).step()
             return found and self.simplify(found)
         finally:
             self._unknown = outer
 
-    def _written_out(self, variables: tuple[Variable, ...], witness: Term) -> Term | None:
-        """`exists variables. witness` as a disjunction, if the first has a few fixed values."""
+    def _written_out(self, variables: tuple[Variable, ...], body: Term) -> Term | None:
+        """`exists variables. body` as a disjunction, if the first has a few fixed values."""
         first, *others = variables
-        hidden = free_variables(witness)
-        facts = Splitter(self._plain, hidden).facts([witness])
+        hidden = free_variables(body)
+        facts = Normaliser(self._plain, hidden).facts([body])
         domain = Domains(self._plain, hidden).direct(first, facts, Bounds(facts, hidden))
         domain = domain or whole_sort(self.sorts, first)
         if not domain or domain.size > min(self.fuel, _MOST_INSTANCES):
@@ -148,14 +143,10 @@ class Unfolder(Simplifier):
         if values is None or len(values) > _MOST_INSTANCES:
             return None
         self.fuel -= len(values)
-        witness = Binder("exists", tuple(others), witness, BOOL) if others else witness
-        witness = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), witness)
-        cases = [self.simplify(witness, {first: Literal(v, first.sort)}) for v in values]
+        body = Binder("exists", tuple(others), body, BOOL) if others else body
+        body = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), body)
+        cases = [self.simplify(body, {first: Literal(v, first.sort)}) for v in values]
         return self.simplify(disjunction(cases))
-
-
-def _may_lack_an_equation(term: Term) -> bool:
-    return any(is_operation(part, "@stuck") for part in subterms(term))
 
 
 def _conditions(body: Term) -> list[frozenset[Variable]]:

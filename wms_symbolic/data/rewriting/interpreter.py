@@ -17,8 +17,8 @@ from wms_symbolic.data.plans import Bind, Plan, Problem, Step, Test
 from wms_symbolic.data.rewriting.residues import Residues, identical, placed
 from wms_symbolic.data.rewriting.routines import Routine, Routines
 from wms_symbolic.data.rewriting.termination import Termination
-from wms_symbolic.data.three_valued import DECISIVE
-from wms_symbolic.data.values.building import is_operation, sort_name
+from wms_symbolic.data.three_valued import DECISIVE, witness
+from wms_symbolic.data.values.building import extended, is_operation, sort_name
 from wms_symbolic.data.values.representation import Environment, Value
 from wms_symbolic.data.values.stuck import FAULTS, Residue, Stuck, assembled, demand
 from wms_symbolic.errors import EvaluationError
@@ -32,7 +32,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import negation, spine
+from wms_symbolic.language.trees.traversal import spine
 
 _LAZY = frozenset(("if", *DECISIVE))
 
@@ -84,9 +84,7 @@ class Interpreter:
             return self._application(term, environment)
         if type(term) is Where:
             values = [self.run(value, environment) for value in term.values]
-            return self.run(
-                term.body, {**environment, **dict(zip(term.variables, values, strict=True))}
-            )
+            return self.run(term.body, extended(environment, term.variables, values))
         if type(term) is Binder:
             return self._binder(term, environment)
         assert isinstance(term, Symbol)
@@ -255,8 +253,7 @@ class Interpreter:
     def witnesses(self, term: Binder) -> Plan:
         """The plan that finds the examples of an `exists`, or the counterexamples of a `forall`."""
         if id(term) not in self._plans:
-            guard = term.body if term.kind == "exists" else negation(term.body)
-            plan = self.operations.evaluator.plan(term.variables, guard, ())
+            plan = self.operations.evaluator.plan(term.variables, witness(term), ())
             self._plans.keep(id(term), (term, plan))
         return self._plans[id(term)][1]
 
@@ -280,10 +277,7 @@ class Interpreter:
                         obstacle = stuck.residue
                     else:
                         for row in rows:
-                            yield (
-                                {**environment, **dict(zip(problem.needed, row, strict=True))},
-                                None,
-                            )
+                            yield extended(environment, problem.needed, row), None
                         return
                 problem = None
             yield scope, obstacle

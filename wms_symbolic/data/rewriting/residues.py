@@ -83,20 +83,13 @@ def identical(a: Value, b: Value) -> bool:
 
 def _written_alike(a: Term, b: Term | None) -> bool:
     """Equal but for the sorts that upcasts change."""
-    if type(a) is Builtin and type(b) is Builtin:
-        is_alike = a.operator == b.operator
-    elif type(a) is Apply:
-        is_alike = type(b) is Apply
-    elif type(a) is type(b) is Literal:
+    if type(a) is type(b) is Literal:
         return bool(a.value == b.value)
-    else:
+    if b is None or type(a) not in (Builtin, Apply) or type(a) is not type(b):
         return a == b
-    mine, theirs = children(a), children(b or a)
-    return (
-        is_alike
-        and len(mine) == len(theirs)
-        and every(lambda n: _written_alike(mine[n], theirs[n]), range(len(mine)))
-    )
+    mine, theirs = children(a), children(b)
+    is_alike = getattr(a, "operator", "") == getattr(b, "operator", "") and len(mine) == len(theirs)
+    return is_alike and every(lambda n: _written_alike(mine[n], theirs[n]), range(len(mine)))
 
 
 def _opened(value: Value) -> Value:
@@ -366,12 +359,8 @@ def _by_sort(term: Builtin, values: Sequence[Value]) -> Value:
     # As `low <= high`, or as its negation `high < low`.
     is_denied = "=" not in term.operator
     low, high = values if (term.operator[0] == "<") != is_denied else values[::-1]
-    if (
-        type(low) is int
-        and type(high) is Opaque
-        and low <= LEAST.get(sort_name(high.sort), low - 1)
-    ):
-        return not is_denied
+    if type(low) is int and type(high) is Opaque:
+        return not is_denied if low <= LEAST.get(sort_name(high.sort), low - 1) else None
     if type(high) is int and type(low) is Opaque and high < LEAST.get(sort_name(low.sort), high):
         return is_denied
     return None

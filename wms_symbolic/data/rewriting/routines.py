@@ -61,7 +61,7 @@ class Routine:
             self.sort = self.sort.codomain
         self.parameters = parameters(sorts)
         # While the body is being simplified, calls are answered from the clauses.
-        self.is_lowering = False
+        self.is_unfinished = False
 
     @cached_property
     def clauses(self) -> list[Clause]:
@@ -127,8 +127,7 @@ class Routine:
             if type(argument) is Residue:
                 return Residue(call, argument.cause, None, arguments)
         assert call is not None
-        hint = None
-        is_meant = False
+        hint, is_meant = None, False
         if not symbol.name[0].isalpha() and symbol.name[0] != "_":
             call = Builtin(symbol.name, spine(call)[1], self.sort)
             hint = "only the values of a struct can be compared without equations"
@@ -153,10 +152,10 @@ class Routine:
     @cached_property
     def body(self) -> Term:
         try:
-            self.is_lowering = True
+            self.is_unfinished = True
             return self._evaluator.simplify(self.tree)
         finally:
-            self.is_lowering = False
+            self.is_unfinished = False
 
     @cached_property
     def is_recursive(self) -> bool:

@@ -14,6 +14,7 @@ from wms_symbolic.data.values.building import (
     constant_value,
     function_body,
     is_bool,
+    membership,
     number,
     predicate,
     sort_name,
@@ -33,7 +34,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import free_variables, negation, spine
+from wms_symbolic.language.trees.traversal import free_variables, negation, primed, spine
 
 # Variables that are to be replaced, by terms that are already simplified.
 Known: TypeAlias = Mapping[Variable, Term]
@@ -122,8 +123,7 @@ class Simplifier(Reductions):
                 if term.operator == "in" and value in ((), frozenset()):
                     return FALSE
                 return self.operation(term, (element, container))
-            code = value.function.code.term
-            variables, body = code.variables, function_body(value.function)
+            variables, body = value.function.code.term.variables, function_body(value.function)
         result = self.bind(variables, [element], body, known)
         if term.operator == "in" and not is_bool(body.sort):
             return self.on(">", BOOL, result, number(0))
@@ -146,15 +146,10 @@ class Simplifier(Reductions):
         x = Variable("@element", element.sort)
         if type(container) is Builtin:
             parts: list[Term] = [predicate("in", x, part) for part in container.arguments]
-            match container.operator:
-                case "if":
-                    body: Term = choice(container.arguments[0], parts[1], parts[2], BOOL)
-                case "!":
-                    body = negation(parts[0])
-                case "-":
-                    body = predicate("&&", parts[0], negation(parts[1]))
-                case operator:
-                    body = predicate("||" if operator == "+" else "&&", *parts)
+            if container.operator == "if":
+                body: Term = choice(container.arguments[0], parts[1], parts[2], BOOL)
+            else:
+                body = membership(container.operator, *parts)
             return self.bind([x], [element], body, known)
         head, arguments = spine(container)
         assert isinstance(head, Symbol)
@@ -182,7 +177,7 @@ class Simplifier(Reductions):
             return self._fold(call)
         if type(head) is Symbol and self._free_constructor(head) is None:
             routine = self.interpreter.routines[head, len(arguments)]
-            if not routine.is_lowering and self.inlines(routine, arguments):
+            if not routine.is_unfinished and self.inlines(routine, arguments):
                 return self._inline(routine, arguments, at)
         return self.unknown_call(call, head, arguments)
 
@@ -194,17 +189,11 @@ class Simplifier(Reductions):
 
     def _inline(self, routine: Routine, arguments: Sequence[Term], at: Position) -> Term:
         body = routine.body
-        once: dict[Variable, Term] = {}
-        shared, values = [], []
-        for parameter, argument in zip(routine.parameters, arguments, strict=True):
-            if parameter in routine.used_once:
-                once[parameter] = argument
-            else:
-                shared.append(parameter)
-                values.append(argument)
+        given = dict(zip(routine.parameters, arguments, strict=True))
+        once = {parameter: given.pop(parameter) for parameter in routine.used_once}
         outer, self._call_site = self._call_site, at
         try:
-            return self.bind(shared, values, body, once)
+            return self.bind(list(given), list(given.values()), body, once)
         finally:
             self._call_site = outer
 
@@ -260,11 +249,8 @@ def _enter(
     taken = incoming | {v.name for v in (*variables, *free_variables(body))}
     renamed = []
     for variable in variables:
-        name = variable.name
-        if name in incoming:
-            while name in taken:
-                name += "'"
-            taken.add(name)
+        name = primed(variable.name, taken) if variable.name in incoming else variable.name
+        taken.add(name)
         renamed.append(Variable(name, variable.sort, variable.at))
-        known[variable] = renamed[-1]
+    known.update(zip(variables, renamed, strict=True))
     return tuple(renamed)

@@ -175,8 +175,7 @@ class Search:
         walk = _Walk(self._tools, self.problem, self._limit)
         start = effort.spent
         first = effort.within(
-            self._effort,
-            lambda: walk.plan(Part(variables, simplify(guard, given), needed)),
+            self._effort, lambda: walk.plan(Part(variables, simplify(guard, given), needed))
         )
         if first and not first[1].variables:
             return walk.run(first)  # the values in hand were enough for a bound

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wms_symbolic.data.planning.facts import Fact, Splitter
+from wms_symbolic.data.planning.facts import Fact, Normaliser
 from wms_symbolic.data.rewriting.simplification import Known, Simplifier
 from wms_symbolic.data.solving.intervals import Intervals
 from wms_symbolic.data.values.building import element_sort, is_number, number, predicate, sort_name
@@ -47,8 +47,8 @@ class Splitting:
 
     def split(self, part: Part) -> Iterator[Part | None]:
         """Smaller parts that cover this one. None stands for values that cannot be covered."""
-        splitter = Splitter(self._simplifier, set(part.variables))
-        facts = splitter.facts([part.guard])
+        normaliser = Normaliser(self._simplifier, set(part.variables))
+        facts = normaliser.facts([part.guard])
         intervals = Intervals([constraint for fact in facts for constraint in fact.constraints])
         is_empty = intervals.are_contradictory()
         self._simplifier.interpreter.effort.spend(intervals.work * _CONSTRAINT)
@@ -66,7 +66,7 @@ class Splitting:
             yield from self.by_constructor(part, variable)
             return
         for fact in facts:
-            if cases := splitter.cases(fact.term):
+            if cases := normaliser.cases(fact.term):
                 others = [other.term for other in facts if other is not fact]
                 yield from [part._replace(guard=conjunction([case, *others])) for case in cases]
                 return
@@ -92,7 +92,7 @@ class Splitting:
     def _small_values(self, part: Part, variable: Variable) -> Iterator[Part]:
         """A witness may be the default value, or a set or bag with a few elements more."""
         sort, others = variable.sort, part.variables[:-1]
-        yield self.substituted(part, others, {variable: Literal(self._sorts.default(sort), sort)})
+        yield self.substituted(part, others, {variable: self._sorts.default_term(sort)})
         if type(sort) is Container and part.stretch <= _LAST_COSTLY_STRETCH:
             element, rest = (self._sorts.fresh(variable, s) for s in (sort.element, sort))
             if sort.kind in ("Set", "FSet"):

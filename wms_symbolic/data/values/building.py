@@ -1,9 +1,10 @@
 """Small terms that several passes build and recognise."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import TypeGuard
 
-from wms_symbolic.data.values.representation import Function, Value, ordered
+from wms_symbolic.data.values.representation import Environment, Function, Value, ordered
 from wms_symbolic.errors import Position
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import (
@@ -24,6 +25,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation
+from wms_symbolic.language.trees.upcasts import join
 
 # The number sorts, each of which contains those before it.
 NUMBERS = {"Pos": 0, "Nat": 1, "Int": 2, "Real": 3}
@@ -54,11 +56,7 @@ def is_bag(sort: Sort) -> bool:
 
 def widest(sorts: Iterable[Sort]) -> Sort:
     """Of sorts that differ only by upcasts, the one in which the others lie."""
-    first, *others = sorts
-    if type(first) is not Container:
-        return max([first, *others], key=lambda sort: NUMBERS.get(sort_name(sort), 0))
-    kind = next((s.kind for s in others if type(s) is Container and s.kind[0] != "F"), first.kind)
-    return Container(kind, widest([element_sort(sort) for sort in (first, *others)]))
+    return reduce(lambda one, other: join(one, other) or one, sorts)
 
 
 def element_sort(sort: Sort) -> Sort:
@@ -95,12 +93,26 @@ def performed(operator: str, action: object, *arguments: Term, sort: Sort, at: P
     return Builtin(operator, (Literal(action, BOOL), *arguments), sort, at)
 
 
-def disjunction(terms: Sequence[Term]) -> Term:
-    """The terms joined by `||` in their order, as a balanced tree."""
-    if len(terms) < 2:
-        return terms[0] if terms else FALSE
+def balanced(operator: str, terms: Sequence[Term], sort: Sort) -> Term:
+    """One or more terms, joined by an associative operator in their order."""
+    if len(terms) == 1:
+        return terms[0]
     middle = len(terms) // 2
-    return predicate("||", disjunction(terms[:middle]), disjunction(terms[middle:]))
+    halves = balanced(operator, terms[:middle], sort), balanced(operator, terms[middle:], sort)
+    return Builtin(operator, halves, sort, halves[0].at)
+
+
+def disjunction(terms: Sequence[Term]) -> Term:
+    return balanced("||", terms, BOOL) if terms else FALSE
+
+
+def membership(operator: str, first: Term, second: Term = TRUE) -> Term:
+    """Whether something is in `!a`, `a + b`, `a * b` or `a - b`, from whether it is in each."""
+    if operator == "!":
+        return negation(first)
+    return predicate(
+        "||" if operator == "+" else "&&", first, negation(second) if operator == "-" else second
+    )
 
 
 def possibly(term: Term) -> Term:
@@ -141,6 +153,12 @@ def applied(head: Term, arguments: Sequence[Term]) -> Term:
 
 def parameters(sorts: Iterable[Sort], start: int = 0) -> tuple[Variable, ...]:
     return tuple([Variable(f"x{n}", sort) for n, sort in enumerate(sorts, start)])
+
+
+def extended(
+    scope: Environment, variables: Iterable[Variable], values: Iterable[Value]
+) -> Environment:
+    return {**scope, **dict(zip(variables, values, strict=True))}
 
 
 def literals(variables: Iterable[Variable], values: Iterable[Value]) -> dict[Variable, Term]:

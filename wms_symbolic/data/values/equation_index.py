@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from wms_symbolic.data.values.building import NUMBERS, is_number
@@ -106,19 +106,17 @@ class Equations:
     def rewrites_constructors(self, sort: Sort) -> bool:
         return bool(self._rewritten) and sort in self._rewritten
 
-    def accessors(self, symbol: Symbol) -> list[tuple[int, int | None]]:
+    def accessors(self, symbol: Symbol) -> Sequence[tuple[int, int | None]]:
         """The constructor and field of each use as a projection; no field for a recogniser."""
-        domain = domain_of(symbol.sort)
-        if len(domain) != 1 or type(domain[0]) is not Named:
-            return []
-        found: list[tuple[int, int | None]] = []
-        for index, constructor in enumerate(self.data.constructors.get(domain[0].name, ())):
-            for field, named in [
-                *enumerate(constructor.projections),
-                (None, constructor.recogniser),
-            ]:
-                if named is not None and named.name == symbol.name and named == symbol:
-                    found.append((index, field))
+        return self._accessors.get(symbol, ())
+
+    @cached_property
+    def _accessors(self) -> dict[Symbol | None, list[tuple[int, int | None]]]:
+        found: dict[Symbol | None, list[tuple[int, int | None]]] = {}
+        for constructors in self.data.constructors.values():
+            for index, (_, projections, recogniser) in enumerate(constructors):
+                for field, named in [*enumerate(projections), (None, recogniser)]:
+                    found.setdefault(named, []).append((index, field))
         return found
 
     @cached_property

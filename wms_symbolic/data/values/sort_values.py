@@ -213,6 +213,9 @@ class Sorts:
         self.arisen.add(OPAQUE)
         return Opaque(Symbol(f"any_{sort_text(sort)}", sort), ())
 
+    def default_term(self, sort: Sort) -> Term:
+        return Literal(self.default(sort), sort)
+
     def doubts(self, sort: Sort) -> frozenset[str]:
         """The reasons why Python's comparisons might not be mCRL2's for this sort."""
         doubts = self._doubts.get(sort)

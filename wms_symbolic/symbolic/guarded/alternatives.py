@@ -7,7 +7,7 @@ without a value as well as for work left undone, so dropping an alternative is a
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
@@ -15,6 +15,8 @@ from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union
 from wms_symbolic.symbolic.encoding.shapes import UNSET, Key, Parts, Shape, Shapes
 from wms_symbolic.system.meter import Meter
+
+_Result = TypeVar("_Result")
 
 Guarded: TypeAlias = Any
 """A plain value, a Choice or a Shaped."""
@@ -89,6 +91,14 @@ class Algebra:
         if self.path is not self.root and condition & self.root != self.false:
             self.prunings += 1
         return False
+
+    def within(self, condition: Bdd, work: Callable[[Any], _Result], argument: object) -> _Result:
+        """`work(argument)`, with the path narrowed to the condition."""
+        path = self.path
+        self.path = path & condition
+        result = work(argument)
+        self.path = path
+        return result
 
     def is_reached(self, condition: Bdd) -> bool:
         """Whether some reached state of the path meets the condition."""

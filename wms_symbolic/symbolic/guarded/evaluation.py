@@ -6,7 +6,8 @@ from math import prod
 from typing import TypeAlias
 
 from wms_symbolic.data.plans import Bind, Each, Plan, Test
-from wms_symbolic.data.values.building import constant_value
+from wms_symbolic.data.three_valued import joined, junction
+from wms_symbolic.data.values.building import constant_value, parameters
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import (
@@ -19,7 +20,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
     Where,
 )
-from wms_symbolic.language.trees.traversal import free_variables, negation
+from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.guarded.alternatives import (
     GUARDED,
@@ -30,7 +31,7 @@ from wms_symbolic.symbolic.guarded.alternatives import (
     Shaped,
     all_plain,
 )
-from wms_symbolic.symbolic.guarded.structures import Builtins, Operation
+from wms_symbolic.symbolic.guarded.structures import Operation, Structures
 
 Scope: TypeAlias = tuple[Variable, ...]
 Environment: TypeAlias = tuple[Guarded, ...]
@@ -48,8 +49,8 @@ class Interpreter:
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
         self._evaluator = algebra.shapes.evaluator
-        self._builtins = Builtins(algebra)
-        self.equal = self._builtins.equal
+        self._structures = Structures(algebra)
+        self.equal = self._structures.equal
         self._maps: dict[Symbol, Operation] = {}
         self._memo: dict[tuple[object, ...], tuple[Bdd, Guarded]] = {}
 
@@ -64,31 +65,25 @@ class Interpreter:
             case Variable():
                 index = len(scope) - 1 - scope[::-1].index(term)
                 return lambda environment: environment[index]
-            case Builtin("if", (condition, then, otherwise)):
-                return self._if(
-                    term.sort, *[self.term(t, scope) for t in (condition, then, otherwise)]
-                )
-            case Builtin("&&" | "||", (left, right)):
-                decisive = term.operator == "||"
+            case Builtin("if", arguments):
+                return self._if(term.sort, *[self.term(part, scope) for part in arguments])
+            case Builtin() if sides := junction(term):
+                decisive, left, right = sides
                 return self._junction(decisive, self.term(left, scope), self.term(right, scope))
-            case Builtin("=>", (left, right)):
-                return self._junction(
-                    True, self.term(negation(left), scope), self.term(right, scope)
-                )
             case Builtin("@holds", (condition,)):
                 return self.term(condition, scope)
             case Builtin("@stuck"):
                 return lambda _: UNKNOWN
             case Builtin(_, arguments):
                 plain = self._evaluator.operation(term)
-                return self._strict(plain, self._builtins.operation(term), arguments, scope)
+                return self._strict(plain, self._structures.operation(term), arguments, scope)
             case Apply(Symbol() as symbol, arguments):
                 operation = self._map(symbol, term)
                 parts = [self.term(argument, scope) for argument in arguments]
                 return lambda environment: operation([part(environment) for part in parts])
             case Apply(head, arguments):
                 plain = self._applied(term, Variable("f", head.sort))
-                call = partial(self._builtins.call, plain, term.sort)
+                call = partial(self._structures.call, plain, term.sort)
                 return self._strict(plain, call, (head, *arguments), scope)
             case Where(variables, values, body):
                 parts = [self.term(value, scope) for value in values]
@@ -121,11 +116,9 @@ class Interpreter:
         ) -> Bdd:
             if not algebra.possible(may):
                 return algebra.false
-            path = algebra.path
-            algebra.path = path & may
-            unknown = rest(values, sure & yes, maybe & may, to)
-            algebra.path = path
-            return unknown
+            return algebra.within(
+                may, lambda inner: rest(inner, sure & yes, maybe & may, to), values
+            )
 
         def test(environment: Environment, sure: Bdd, maybe: Bdd, solved: Solved) -> Bdd:
             value = term(environment)
@@ -165,8 +158,7 @@ class Interpreter:
 
     def _quantifier(self, term: Binder, scope: Scope) -> Evaluation:
         algebra, universal = self._algebra, term.kind == "forall"
-        wanted = negation(term.body) if universal else term.body
-        search, _ = self.search(self._evaluator.plan(term.variables, wanted, frozenset()), scope)
+        search, _ = self.search(self._evaluator.interpreter.witnesses(term), scope)
         free = [self.term(variable, scope) for variable in free_variables(term)]
         whole = self._whole(term, scope)
 
@@ -192,15 +184,15 @@ class Interpreter:
         plain = self._compiled(term, variables)
         return self._strict(plain, partial(self._algebra.apply, plain), variables, scope)
 
-    def _compiled(self, term: Term, parameters: Scope) -> Callable[..., Value]:
-        compiled = cache(lambda: self._evaluator.compile(term, parameters))
+    def _compiled(self, term: Term, variables: Scope) -> Callable[..., Value]:
+        compiled = cache(lambda: self._evaluator.compile(term, variables))
         return lambda *values: compiled()(*values)
 
     def _applied(self, term: Apply, head: Term) -> Callable[..., Value]:
         """The application as a function of its arguments, after its head if that is a variable."""
-        formal = tuple(Variable(f"x{n}", a.sort) for n, a in enumerate(term.arguments))
-        parameters = (head, *formal) if isinstance(head, Variable) else formal
-        return self._compiled(Apply(head, formal, term.sort, term.at), parameters)
+        formal = parameters([argument.sort for argument in term.arguments])
+        given = (head, *formal) if isinstance(head, Variable) else formal
+        return self._compiled(Apply(head, formal, term.sort, term.at), given)
 
     def _strict(
         self, plain: Callable[..., Value], guarded: Operation, terms: Sequence[Term], scope: Scope
@@ -226,13 +218,11 @@ class Interpreter:
             value = condition(environment)
             if type(value) is not Choice:
                 return then(environment) if value else otherwise(environment)
-            path = algebra.path
-            alternatives = []
-            for where, branch in zip(algebra.truth(value), branches, strict=True):
-                if algebra.possible(where):
-                    algebra.path = path & where
-                    alternatives.append((where, branch(environment)))
-                    algebra.path = path
+            alternatives = [
+                (where, algebra.within(where, branch, environment))
+                for where, branch in zip(algebra.truth(value), branches, strict=True)
+                if algebra.possible(where)
+            ]
             return algebra.merge(sort, alternatives)
 
         return evaluate
@@ -240,20 +230,16 @@ class Interpreter:
     def _junction(self, decisive: bool, left: Evaluation, right: Evaluation) -> Evaluation:
         """Either side decides, also where the other has no value."""
         algebra = self._algebra
-        order = 1 if decisive else -1
 
         def evaluate(environment: Environment) -> Guarded:
             value = left(environment)
             if type(value) is not Choice:
                 return value if value == decisive else right(environment)
-            decided, neutral = algebra.truth(value)[::order]
-            if not algebra.possible(~decided):
+            first = algebra.truth(value)
+            if not algebra.possible(undecided := ~first[not decisive]):
                 return decisive
-            path = algebra.path
-            algebra.path = path & ~decided
-            also_decided, also_neutral = algebra.truth(right(environment))[::order]
-            algebra.path = path
-            return algebra.boolean(*(decided | also_decided, neutral & also_neutral)[::order])
+            second = algebra.truth(algebra.within(undecided, right, environment))
+            return algebra.boolean(*joined(decisive, first, second))
 
         return evaluate
 
@@ -267,7 +253,7 @@ class Interpreter:
         index = evaluator.equations.free_constructor(symbol)
         shape = algebra.shapes.of(sort)
         if index is not None and shape is not None:
-            return partial(self._builtins.construct, shape, index)
+            return partial(self._structures.construct, shape, index)
         whole = partial(algebra.apply, self._applied(application, symbol))
         definition = evaluator.definition(symbol)
         if definition is None or len(definition[0]) != len(application.arguments):

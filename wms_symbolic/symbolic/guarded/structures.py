@@ -9,9 +9,11 @@ from itertools import product
 from operator import eq
 from typing import TypeAlias
 
+from wms_symbolic.data.three_valued import joined
+from wms_symbolic.data.values.building import parameters, predicate
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import FAULTS
-from wms_symbolic.language.trees.terms import BOOL, Builtin, Sort, Variable
+from wms_symbolic.language.trees.terms import BOOL, Builtin, Sort
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.shapes import FunctionShape, ListShape, Parts, SetShape, Shape
 from wms_symbolic.symbolic.guarded.alternatives import (
@@ -41,7 +43,7 @@ _REARRANGING = {
 _FINITE: frozenset[Value] = frozenset()
 
 
-class Builtins:
+class Structures:
     def __init__(self, algebra: Algebra) -> None:
         self._algebra = algebra
         self._shapes = algebra.shapes
@@ -129,8 +131,8 @@ class Builtins:
             for key in reversed({**parts, **other_parts}):
                 one, other = algebra.part(shape, parts, key), algebra.part(shape, other_parts, key)
                 if one is not other or one is UNKNOWN:
-                    yes, no = algebra.truth(self.equal(shape.part_sort(key), one, other, literally))
-                    same, different = same & yes, different | no
+                    alike = algebra.truth(self.equal(shape.part_sort(key), one, other, literally))
+                    same, different = joined(False, (same, different), alike)
                     algebra.tick(same)
             true, false = true | same, false | guard & different
         return algebra.boolean(true, false)
@@ -151,7 +153,7 @@ class Builtins:
 
     def _equality(self, sort: Sort) -> Callable[..., Value]:
         if sort not in self._equalities:
-            term = Builtin("==", (Variable("x", sort), Variable("y", sort)), BOOL)
+            term = predicate("==", *parameters([sort, sort]))
             self._equalities[sort] = self._evaluator.operation(term)
         return self._equalities[sort]
 

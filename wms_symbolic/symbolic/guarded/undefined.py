@@ -6,6 +6,7 @@ try every table that is too short for `table . 3`. The condition `3 >= #table` c
 
 from collections.abc import Collection
 
+from wms_symbolic.data.three_valued import junction
 from wms_symbolic.data.values.building import choice, constant_value, disjunction, number, predicate
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -57,8 +58,8 @@ class Undefined:
             case "if", (condition, then, otherwise):
                 differ = _any([*gaps[1:], predicate("!=", then, otherwise)])
                 return _any([_both(gaps[0], differ), choice(condition, gaps[1], gaps[2], BOOL)])
-            case "&&" | "||" | "=>", _:
-                return _undecided(term, *gaps)
+            case _ if sides := junction(term):
+                return _undecided(*sides, tuple(gaps))
             case "==" | "!=" | "@same" | "<" | "<=" | ">" | ">=", (left, right):
                 return self._unequal(left, right, gaps, bound)
             case "in", (_, container) if (
@@ -99,16 +100,11 @@ def _excess(term: Term) -> Term | None:
     return None
 
 
-def _undecided(term: Builtin, *gaps: Term) -> Term:
+def _undecided(decisive: bool, left: Term, right: Term, gaps: tuple[Term, ...]) -> Term:
     """One side has no value, and the other does not decide."""
-    left, right = term.arguments
     p, q = Variable("@left", BOOL), Variable("@right", BOOL)
-    left_is_neutral = negation(left) if term.operator == "||" else left
-    right_is_neutral = right if term.operator == "&&" else negation(right)
-    cases: list[Term] = [
-        predicate("&&", p, predicate("||", q, right_is_neutral)),
-        predicate("&&", q, left_is_neutral),
-    ]
+    left_is_neutral, right_is_neutral = map(negation, (left, right)) if decisive else (left, right)
+    cases = [_both(p, predicate("||", q, right_is_neutral)), _both(q, left_is_neutral)]
     return Where((p, q), gaps, _any(cases), BOOL)
 
 
