@@ -1,4 +1,9 @@
-"""Plans: how to find the values of some variables that satisfy a guard."""
+"""Plans: the steps that list the values of some variables that satisfy a guard.
+
+for x in range(0, n)        the plan for x, y: Nat
+  let y = x + 1             and the guard x < n && y == x + 1 && y != 3
+  test y != 3
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Python functions for maps, terms and plans, each compiled when it is first needed."""
+"""Makes Python functions of maps, terms and plans. A map is compiled when it is first called.
+
+Where such a function meets a stuck term, it lets the interpreter start again.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A map as Python source."""
+"""Writes a map as the source of a Python function. `tests/golden/compiling.txt` has examples."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Terms and plans as Python source.
+"""Writes terms and plans as Python source: `head(l) + 1` becomes `(v1[0] + (1))`.
 
 No text of the user's gets into the source: names are numbered, and constants are looked up. Python
 limits the nesting of brackets and of loops, so what is deeper moves into a function of its own.

@@ -1,7 +1,9 @@
 """The builtin operations on plain values, each defined once.
 
-An operation is either Python source with a hole per argument, which the compiler inlines, or a
-function. Where it has no value, it raises one of `stuck.FAULTS`.
+An operation is Python source with a hole per argument, which the compiler inlines, or a function.
+To add one, give it a row in `_GENERAL`. If it may have no value, let it `fail()` there, and name it
+in `PARTIAL`. The interpreter, the simplifier and guarded evaluation all use that row.
+A number may be an `Opaque`, which fails properly in arithmetic and `math`, but has no methods.
 """
 
 from __future__ import annotations

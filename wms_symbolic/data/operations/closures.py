@@ -1,4 +1,7 @@
-"""The values of lambdas."""
+"""The values of lambdas: a table if there are few arguments, and otherwise code.
+
+In `lambda x: Nat. x + n`, the lambda is a `Site`, and with a value for `n` it is a `Closure`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Finite lists of candidates for one variable, as terms over the known variables."""
+"""Finds a finite list of candidates for one variable, as a term over the known variables.
+
+x in l  gives  elements(l)        x < 3 || x == n  gives  elements([0, 1, 2] ++ [n])
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""A guard as a list of facts, each in the form that says most about the unknown variables."""
+"""Splits a guard into facts: conjuncts, each in the form that says most about the unknowns.
+
+!(x >= n || b) && l == y |> m    for unknown x, y, m and known n, b, l, becomes
+x < n,  !b,  l != [],  y == head(l),  m == tail(l)
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Bounds on a whole number, as terms over the known variables."""
+"""Finds bounds on a whole number, as terms over the known variables.
+
+From `x < y && y < n`, where only `n` is known, a natural `x` lies in `range(0, n - 1)`.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +42,7 @@ class _Row(NamedTuple):
 
 
 class Bounds:
-    """Propagates the linear constraints among some facts: `x < y && y < n` bounds `x` by `n`."""
+    """Propagates the linear constraints among some facts."""
 
     def __init__(self, facts: Sequence[Fact], unknown: Set[Variable]) -> None:
         self._unknown = unknown

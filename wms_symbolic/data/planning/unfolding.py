@@ -1,4 +1,7 @@
-"""Opening up the maps and quantifiers that hide what a guard says about its unknowns."""
+"""Opens up the maps and quantifiers that hide what a guard says about its unknowns.
+
+among(x, [n, 3])    for a recursive test of membership, becomes    x == n || x == 3
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Equations as clauses: tests on the parameters, a condition, and a result."""
+"""Turns the patterns of equations into tests on the map's parameters.
+
+f(0 |> l) = #l    tests x0 != [] and head(x0) == 0, and gives #tail(x0)
+"""
 
 from __future__ import annotations
 

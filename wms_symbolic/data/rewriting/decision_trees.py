@@ -1,4 +1,10 @@
-"""A map's clauses as one body: a decision tree that tests each part of an argument once."""
+"""Joins a map's clauses into one term, which tests each part of an argument once.
+
+    f([]) = 0; f(n |> l) = n    becomes    if(x0 == [], 0, head(x0))
+
+`@is(x, constructor)` and `@field(x, constructor, n)` take a struct apart, with `n` counted from 0.
+`@holds(c)` is false where `c` is stuck, and `@stuck` stands where no equation applies.
+"""
 
 from __future__ import annotations
 

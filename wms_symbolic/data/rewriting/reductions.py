@@ -1,4 +1,7 @@
-"""Rules that simplify one strict builtin, whose arguments are simplified already."""
+"""Rules that simplify one builtin, whose arguments are simplified already.
+
+head(x |> l)  becomes  x        b == false  becomes  !b
+"""
 
 from __future__ import annotations
 

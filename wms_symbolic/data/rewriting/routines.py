@@ -1,4 +1,7 @@
-"""A map applied to a given number of arguments, which may fill several curried lists."""
+"""Routines: a map with a given number of arguments, and its equations as one body.
+
+A curried `f: Nat -> Nat -> Nat` has one routine for `f`, one for `f(1)` and one for `f(1)(2)`.
+"""
 
 from __future__ import annotations
 

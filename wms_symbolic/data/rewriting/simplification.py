@@ -1,4 +1,7 @@
-"""Partial evaluation: folds what is closed, prunes what is decided, and inlines small maps."""
+"""Simplifies terms: folds what is closed, prunes what is decided, and inlines small maps.
+
+if(2 * 3 > 5, n + 2 * 3, 0)    becomes    n + 6
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Shows that comparisons of numbers contradict each other, whatever the variables' values."""
+"""Shows that comparisons of numbers contradict each other, as `x >= 8 && x * x < 50` does."""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Small terms that several passes build and recognise."""
+"""Small terms that several passes build and recognise.
+
+A value of any sort is held in a Literal, so every pass treats it as a leaf. Only `value_text.py`
+can print one that is not a Boolean or a whole number.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce

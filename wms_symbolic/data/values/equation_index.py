@@ -1,4 +1,4 @@
-"""The equations of each symbol, and what follows from them without lowering any."""
+"""Finds the equations of each symbol, and tells which maps are recursive or have none."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Terms that have no value.
+"""Stuck terms: those that have no value, such as `head([])`.
 
 Compiled code is strict, and stops with an exception at a stuck term. The interpreter then evaluates
 the same call again with residues as values, and so finds out whether the stuck term matters, and

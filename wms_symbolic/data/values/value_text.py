@@ -1,4 +1,4 @@
-"""Values as mCRL2 prints them in a label."""
+"""Prints values as mCRL2 does in a label, and terms that hold values."""
 
 from __future__ import annotations
 

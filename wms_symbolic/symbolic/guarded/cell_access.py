@@ -1,4 +1,4 @@
-"""Guarded values from the cells of a variable, and back into them."""
+"""Reads a variable's cells as one guarded value, and makes the steps that write one into them."""
 
 from collections.abc import Sequence
 

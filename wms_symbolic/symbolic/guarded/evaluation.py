@@ -1,4 +1,7 @@
-"""Compiles terms and plans to closures over guarded values."""
+"""Evaluates a term or a plan in many states at once, with guarded values for its variables.
+
+If `n` is 0 in the states A and 1 in the states B, then `n + 1` is 1 in A and 2 in B.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial

@@ -1,6 +1,7 @@
-"""The predefined operations that can work on a structured value without multiplying its parts out.
+"""Builtins on a list, struct, set or function in parts, without multiplying those parts out.
 
-All others, and these on values that are not in parts, are the plain operations at the leaves.
+`l . 0` is the first part of `l`, however many values the others have. All other builtins, and these
+on values that are not in parts, are the plain operations on each combination of values.
 """
 
 from collections.abc import Callable, Sequence
