@@ -6,7 +6,7 @@ import pytest
 
 from wms_symbolic import EvaluationError, loads
 from wms_symbolic.data.solving import solution_search as search
-from wms_symbolic.data.values.stuck import GaveUp
+from wms_symbolic.system.transition_system import StepError
 
 DECLARATIONS = """
 map among, outside: Int # List(Int) -> Bool; climb: Nat # Nat -> Nat;
@@ -149,7 +149,8 @@ def check_random_partners(seed):
     text = "; ".join(processes)
     try:
         count = space(text.replace("WINDOW", ""), init).count()
-    except GaveUp:
+    except StepError as error:
+        assert "is unbounded" in error.message, text
         return False
     assert count == space(text.replace("WINDOW", "-40 < x && x < 40 && "), init).count(), text
     return True
