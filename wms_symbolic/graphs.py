@@ -49,3 +49,14 @@ def grouped(items: Iterable[Vertex], key: Callable[[Vertex], Key]) -> dict[Key, 
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def reachable(root: Vertex, successors: Callable[[Vertex], Iterable[Vertex]]) -> Iterator[Vertex]:
+    """`root` and all that it leads to, nearest first. Each is given before its successors are."""
+    found, seen = [root], {root}
+    for vertex in found:
+        yield vertex
+        for successor in successors(vertex):
+            if successor not in seen:
+                seen.add(successor)
+                found.append(successor)

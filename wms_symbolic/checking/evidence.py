@@ -4,11 +4,13 @@ The winner chooses at conjunctions if the formula is false, and at disjunctions 
 play that reaches a real choice of the loser, or a constant, is a trace. Otherwise it is a lasso.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.vertices import Vertex
+from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.system.shortest_paths import Front, Path, Route, shortest
 from wms_symbolic.system.tracing import AnyStep, single_step
@@ -35,19 +37,20 @@ class Evidence(NamedTuple):
 
 def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
     """`root` has this truth value in the initial state. None if no trace shows a true formula."""
-    first = None
-    pending, seen = [root], {root}
-    for start in pending:
-        found = _Plays(arena, start, solution, truth).best()
+
+    @cache
+    def best(start: Vertex) -> Evidence:
+        return _Plays(arena, start, solution, truth).best()
+
+    def branches(start: Vertex) -> list[Vertex]:
+        return best(start).subject.parts if best(start).subject.rank is None else []
+
+    # If the evidence branches before its first step, show a branch that has steps.
+    for start in reachable(root, branches):
+        found = best(start)
         if found.path.routes or found.loop is not None:
             return found if start is root else found._replace(branch=start)
-        first = first or found
-        # The evidence branches before its first step, so show a branch that has steps.
-        if found.subject.rank is None:
-            branches = [part for part in found.subject.parts if part not in seen]
-            seen.update(branches)
-            pending += branches
-    return None if truth else first
+    return None if truth else best(root)
 
 
 class _Plays:
@@ -59,11 +62,8 @@ class _Plays:
         self._truth = truth
         self._start = {root: arena.initial}
         self._arcs: _Arcs = {}
-        pending = [root]
-        for vertex in pending:
-            if vertex not in self._arcs:
-                self._arcs[vertex] = self._moves(vertex)
-                pending += [target for _, target in self._arcs[vertex]]
+        for vertex in reachable(root, lambda source: [to for _, to in self._arcs[source]]):
+            self._arcs[vertex] = self._moves(vertex)
         self._won = {vertex: solution.states(vertex, truth) for vertex in self._arcs}
 
     def _moves(self, vertex: Vertex) -> list[tuple[Route | None, Vertex]]:

@@ -1,4 +1,7 @@
-"""Evidence and warnings, in the words of the user's formula."""
+"""Says what evidence shows, and what to beware of, in the words of the user's formula.
+
+The trace ends in a deadlock, where `<true>true` fails.
+"""
 
 import re
 

@@ -14,7 +14,7 @@ from wms_symbolic.checking.arenas.holes import Holes
 from wms_symbolic.checking.game.estimates import Estimate
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.missing_steps import Gap
-from wms_symbolic.checking.game.vertices import Vertex, reachable
+from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.checking.input_samples import sample_inputs
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.network.parts import Rule
@@ -67,14 +67,14 @@ class GuidedSearch:
     def prepare(self, estimate: Estimate) -> bool:
         """Choose what the next arena gains, and tell whether there is anything."""
         game = estimate.game
-        space, vertices = self._space, reachable(game.root)
+        space, vertices = self._space, estimate.vertices
         decided = estimate.truth() is not None
         gaps = [] if decided else self._wanted(game, vertices)
         assert game.arena.holes is not None
         if gaps and self._add([*game.arena.holes.wanted, *[(g.rule, g.given) for g in gaps]]):
             return True
         doubts = [] if decided else estimate.doubts()
-        asked = self._asked(game)
+        asked = self._asked(estimate)
         if asked != space.empty and not ((doubts or decided) and self._is_exhausted()):
             # Up to the first hole, all is explored: no look at a neighbourhood can then know more.
             self._next = self._layers.frontier if self._is_plain else asked
@@ -96,11 +96,11 @@ class GuidedSearch:
             for gap in self._wanted(game, [vertex]):
                 return self._error(gap, gap.states & vertex.wanted)
             return estimate.obstacle()
-        return self._fault if self._asked(game) != self._space.empty else estimate.obstacle()
+        return self._fault if self._asked(estimate) != self._space.empty else estimate.obstacle()
 
-    def _asked(self, game: Game) -> States:
+    def _asked(self, estimate: Estimate) -> States:
         """The states whose steps the game wants, and that are not learnt."""
-        undone = (self._space.minus(vertex.wanted, vertex.done) for vertex in reachable(game.root))
+        undone = (self._space.minus(vertex.wanted, vertex.done) for vertex in estimate.vertices)
         return self._layers.frontier & union(self._space, undone)
 
     def _wanted(self, game: Game, vertices: Iterable[Vertex]) -> list[Gap]:

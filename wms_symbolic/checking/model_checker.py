@@ -1,44 +1,59 @@
-"""Checking properties against a state space."""
+"""Checks properties against a state space, and explores it only as far as they need.
+
+It explores in ever longer turns, and between them tries the states near the initial one. An error
+of the model ends that. Each property is then decided on the states that it asks about, so its
+outcome does not depend on when the error showed.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from math import inf
-from typing import TYPE_CHECKING
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena, Overdue, neighbourhoods, whole
-from wms_symbolic.checking.evidence import Evidence, evidence
-from wms_symbolic.checking.explanations import explanation, length_notes, vacuity_notes
 from wms_symbolic.checking.formulas.normalising import NormalForm
-from wms_symbolic.checking.game.estimates import Estimate, estimates
+from wms_symbolic.checking.game.estimates import estimates
 from wms_symbolic.checking.game.instantiation import Game
-from wms_symbolic.checking.verdict import Verdict
+from wms_symbolic.checking.guided_search import GuidedSearch
+from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.errors import EvaluationError, InputError, LimitReached
+from wms_symbolic.errors import EvaluationError, LimitReached
 from wms_symbolic.language.trees.formulas import Property
-from wms_symbolic.system.tracing import Unconfirmed, replayed
 from wms_symbolic.system.transition_system import PartialSystem, States, TransitionSystem
-
-if TYPE_CHECKING:
-    from wms_symbolic.checking.guided_search import GuidedSearch
-
-_Partial = Callable[[], PartialSystem]
 
 
 def check(
     space: TransitionSystem,
     properties: Sequence[tuple[str, Property]],
-    partial: _Partial | None = None,
+    partial: Callable[[], PartialSystem] | None = None,
 ) -> Iterator[Verdict]:
-    """A verdict for each named property, in order. The space is explored only as far as needed.
+    """A verdict for each named property, in order.
 
     If a step cannot be computed, `partial` makes a space in which a property can go around it.
     Raises Undecided or EvaluationError, when its turn comes, for a property that cannot be decided.
     """
-    run = _Run(space, properties, partial)
-    for index in range(len(properties)):
-        yield run.verdict(index)
+    questions = [Question(name, _normal_form(space, property)) for name, property in properties]
+    turns, limit = _Turns(space, questions), None
+    for question in questions:
+        try:
+            while question.is_open and limit is None:
+                if (fault := question.fault) is None:
+                    turns.take(question)
+                elif partial is not None and space.network.repertoire.is_light:
+                    question.go_around(GuidedSearch(partial(), fault))
+                elif question.verdict.holds is None:
+                    raise fault
+                else:
+                    break
+        except LimitReached as reached:
+            limit = reached
+        question.is_open, verdict = False, question.verdict
+        yield (
+            verdict._replace(explanation=f"No answer: {limit}.")
+            if verdict.holds is None
+            else verdict
+        )
 
 
 def satisfying(space: TransitionSystem, property: Property) -> States:
@@ -58,57 +73,33 @@ def _normal_form(space: TransitionSystem, property: Property) -> NormalForm:
     return NormalForm(property.formula, evaluator)
 
 
-def _with_evidence(verdict: Verdict, game: Game, found: Evidence | None) -> Verdict:
-    space, truth = game.arena.space, bool(verdict.holds)
-    notes = vacuity_notes(game) if truth and game.arena.complete else ()
-    if found is None:
-        return verdict._replace(explanation="", notes=notes)
-    return verdict._replace(
-        steps=replayed(space, found.path),
-        loop=() if found.loop is None else replayed(space, found.loop),
-        explanation=explanation(game, found, truth),
-        notes=(*notes, *length_notes(found)),
-    )
-
-
-class _Run:
-    """Explores in ever longer turns, and between them tries the states near the initial one.
-
-    An error of the model ends that. Each property is then decided on the states that it asks
-    about, so its outcome does not depend on when the error showed.
-    """
-
-    def __init__(
-        self,
-        space: TransitionSystem,
-        properties: Sequence[tuple[str, Property]],
-        partial: _Partial | None,
-    ) -> None:
+class _Turns:
+    def __init__(self, space: TransitionSystem, questions: list[Question]) -> None:
         self._space = space
         self._meter = space.monitor.meter
-        self._partial = partial
-        self._names = [name for name, _ in properties]
-        self._open = {i: _normal_form(space, p) for i, (_, p) in enumerate(properties)}
-        self._verdicts: dict[int, Verdict] = {}
+        self._questions = questions
         self._turn: float = self._meter.tuning.first_turn
         self._looking = True
         self._near: Alphabet | None = None
-        self._untried: deque[int] = deque()
-        self._limit: LimitReached | None = None
-        self._faults: dict[int, EvaluationError] = {}
-        """The properties that met an error of the model."""
+        self._untried: deque[Question] = deque()
 
-    def verdict(self, index: int) -> Verdict:
-        while index in self._open and self._limit is None:
-            try:
-                self._advance(index)
-            except LimitReached as limit:
-                self._limit = limit
-        stopped = Verdict(self._names[index], None, explanation=f"No answer: {self._limit}.")
-        return self._verdicts.get(index, stopped)
+    def take(self, question: Question) -> None:
+        space = self._space
+        if not question.form.has_modality:
+            question.conclude(Alphabet(Arena(space, space.initial, space.initial, 0)))
+            return
+        try:
+            if not space.explore(self._turn if self._looking else inf):
+                self._look(question)
+                return
+        except EvaluationError as error:
+            for other in self._asking():
+                other.fault = error
+        else:
+            question.conclude(self._whole)
 
     @cached_property
-    def _alphabet(self) -> Alphabet:
+    def _whole(self) -> Alphabet:
         return Alphabet(whole(self._space))
 
     @cached_property
@@ -116,88 +107,25 @@ class _Run:
         # In the explored space itself, labels would cost in proportion to all that is explored.
         return neighbourhoods(self._space.fresh())
 
-    def _advance(self, index: int) -> None:
-        space, form = self._space, self._open[index]
-        if index in self._faults:
-            self._go_around(index, self._faults[index])
-        elif not form.has_modality:
-            self._conclude(index, Alphabet(Arena(space, space.initial, space.initial, 0)))
-        elif self._explore(index):
-            self._conclude(index, self._alphabet)
+    def _asking(self) -> list[Question]:
+        return [q for q in self._questions if q.is_open and q.form.has_modality and not q.fault]
 
-    def _conclude(self, index: int, alphabet: Alphabet) -> None:
-        """Decide a property on all the states that it can be about."""
-        try:
-            estimate = self._decide(index, alphabet)
-        except EvaluationError as error:
-            self._faults[index] = error
-            return
-        if index not in self._verdicts:
-            raise estimate.obstacle()
-        self._open.pop(index, None)
-
-    def _go_around(self, index: int, fault: EvaluationError) -> None:
-        """Decide a property without the steps that cannot be computed, or say why it needs one."""
-        from wms_symbolic.checking.guided_search import GuidedSearch
-
-        obstacle: InputError = fault
-        if self._partial is not None and self._space.network.repertoire.is_light:
-            obstacle = self._follow(index, GuidedSearch(self._partial(), fault)) or fault
-        if index not in self._verdicts:
-            raise obstacle
-        self._open.pop(index, None)
-
-    def _follow(self, index: int, search: "GuidedSearch") -> InputError | None:
-        """Gives the reason if there is no verdict."""
-        while True:
-            arena = search.arena()
-            try:
-                estimate = self._decide(index, Alphabet(arena))
-            except Unconfirmed:  # The space has a step, but not its label.
-                if search.prepare_labels(arena):
-                    continue
-                reason = "There is no trace, since the label of one of its steps is unknown."
-                self._verdicts[index] = self._verdicts[index]._replace(explanation=reason)
-                return None
-            if index not in self._open or not search.prepare(estimate):
-                return None if index in self._verdicts else search.obstacle(estimate)
-
-    def _explore(self, index: int) -> bool:
-        """Take a turn, and tell whether the space is complete."""
-        try:
-            if self._space.explore(self._turn if self._looking else inf):
-                return True
-            self._look(index)
-        except EvaluationError as error:
-            self._faults = dict.fromkeys(self._asking(), error)
-        return False
-
-    def _asking(self) -> list[int]:
-        """The open properties that ask about steps."""
-        return [index for index, form in self._open.items() if form.has_modality]
-
-    def _look(self, index: int) -> None:
-        meter = self._meter
-        share, start = meter.tuning.early_share, meter.work
-        while self._looking and index in self._open and index not in self._faults:
-            if (
-                not self._look_further(share * self._turn)
-                or meter.work - start > share * self._turn
-            ):
+    def _look(self, question: Question) -> None:
+        meter, share = self._meter, self._meter.tuning.early_share
+        start, work = meter.work, share * self._turn
+        # With very many joint steps, it is hard to tell what is near.
+        self._looking &= self._space.network.repertoire.is_light
+        while self._looking and question.is_open and not question.fault:
+            self._look_further(work)
+            if self._untried or meter.work - start > work:
                 break
         self._turn = max(2 * self._turn, (meter.work - start) / share)
 
-    def _look_further(self, work: float) -> bool:
-        """Try the open properties on more of the states near the initial one.
-
-        Tells whether all were tried with so much work; if not, the next call does the rest.
-        """
+    def _look_further(self, work: float) -> None:
+        """Try the questions on more states. Those that need more `work` stay for the next call."""
         if self._near is None or not self._untried:
-            if not self._space.network.repertoire.is_light:  # It is hard to tell what is near.
-                self._looking = False
-                return True
             self._near = Alphabet(next(self._neighbourhoods))
-            self._untried = deque(i for i in self._asking() if i not in self._faults)
+            self._untried = deque(self._asking())
         arena, meter = self._near.arena, self._meter
         meter.decide(
             f"try {len(self._untried)} of the formulas on the {arena.space.count(arena.inner):,} "
@@ -207,30 +135,11 @@ class _Run:
         for left in range(len(self._untried), 0, -1):
             # A costly property must leave some for those after it.
             arena.deadline = meter.work + max((end - meter.work) / min(left, 2), work / 8)
+            question = self._untried.popleft()
             try:
-                self._decide(self._untried[0], self._near)
+                question.decide(self._near)
             except Overdue:
-                self._untried.rotate(-1)
+                self._untried.append(question)
             except EvaluationError as error:  # in a label
-                self._faults[self._untried.popleft()] = error
-            else:
-                self._untried.popleft()
+                question.fault = error
         self._looking = bool(self._untried) or not arena.complete
-        return not self._untried
-
-    def _decide(self, index: int, alphabet: Alphabet) -> Estimate:
-        """Record the best verdict that the arena gives, and close the property if that is final."""
-        arena = alphabet.arena
-        game = Game(self._open[index], alphabet, arena.initial)
-        for estimate in estimates(game):
-            truth = estimate.truth()
-            if truth is None:
-                continue
-            bare = Verdict(self._names[index], truth, explanation="No trace was found in time.")
-            self._verdicts.setdefault(index, bare)
-            found = evidence(arena, game.root, estimate.proving(truth), truth)
-            self._verdicts[index] = _with_evidence(bare, game, found)
-            if found is None or found.final:
-                del self._open[index]
-                break
-        return estimate

@@ -84,8 +84,7 @@ class Front(Generic[Place]):
         self.layers: list[dict[Place, States]] = []
         self._add(list(start.items()))
 
-    def advance(self) -> bool:
-        """Add a layer, and tell whether there is anything in it."""
+    def advance(self) -> None:
         self._add(
             [
                 (target, self._image(route, states, self._unseen[target], self._forwards))
@@ -94,7 +93,6 @@ class Front(Generic[Place]):
                 if route is not None
             ]
         )
-        return bool(self.layers[-1])
 
     def _image(self, route: Route, states: States, within: States, forwards: bool) -> States:
         return route.steps.post(states) & within if forwards else route.steps.pre(states, within)
@@ -114,6 +112,7 @@ class Front(Generic[Place]):
                 found += [(to, new) for step, to in self._onwards.get(place, ()) if step is None]
         self._arrivals.append(arrivals)
         self.layers.append(layer)
+        self.size = sum(map(self._space.size, layer.values()))
 
     def meeting(self, other: Mapping[Place, States]) -> tuple[Place, States] | None:
         """A place and a single state that are both in the last layer and in `other`."""
@@ -165,24 +164,40 @@ def shortest(
     goal: Mapping[Place, States],
     most: float = inf,
 ) -> Path[Place] | None:
-    """A path with the fewest steps, if there is one with at most `most`.
+    """A path with the fewest steps, if there is one with at most `most`."""
+    return shortest_to_each(space, arcs, within, start, [goal], most)[0]
 
-    Searches from both ends: the layers in the middle of a long search are the large diagrams.
-    Which end moves depends on the sizes of the layers alone, so the path is reproducible.
+
+def shortest_to_each(
+    space: TransitionSystem,
+    arcs: Arcs[Place],
+    within: Mapping[Place, States],
+    start: Mapping[Place, States],
+    goals: Sequence[Mapping[Place, States]],
+    most: float = inf,
+) -> list[Path[Place] | None]:
+    """Searches from both ends: the layers in the middle of a long search are the large sets.
+
+    The goals share the forward search, which moves while its layer is smaller than all of theirs.
     """
     ahead = Front(space, arcs, within, start)
-    behind = Front(space, arcs, within, goal, forwards=False)
-    sizes = {front: _size(space, front) for front in (ahead, behind)}
-    while (meeting := ahead.meeting(behind.layers[-1])) is None:
-        front = min(sizes, key=sizes.__getitem__)
-        if len(ahead.layers) + len(behind.layers) - 2 >= most or not front.advance():
-            return None
-        sizes[front] = _size(space, front)
-    return ahead.retrace(*meeting).backwards().then(behind.retrace(*meeting))
-
-
-def _size(space: TransitionSystem, front: Front[Place]) -> int:
-    return sum(map(space.size, front.layers[-1].values()))
+    behind = [Front(space, arcs, within, goal, forwards=False) for goal in goals]
+    paths: dict[Front[Place], Path[Place]] = {}
+    waiting, moved = list(behind), behind
+    while True:
+        for front in moved:
+            if meeting := ahead.meeting(front.layers[-1]):
+                paths[front] = ahead.retrace(*meeting).backwards().then(front.retrace(*meeting))
+        steps_left = most + 2 - len(ahead.layers)
+        waiting = [f for f in waiting if f not in paths and f.size and len(f.layers) < steps_left]
+        if not waiting or not ahead.size:
+            return [paths.get(front) for front in behind]
+        if ahead.size <= sum(front.size for front in waiting):
+            ahead.advance()
+            moved = waiting
+        else:
+            moved = [min(waiting, key=lambda front: front.size)]
+            moved[0].advance()
 
 
 def _reversed(arcs: Arcs[Place]) -> Arcs[Place]:

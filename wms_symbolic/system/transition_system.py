@@ -130,7 +130,7 @@ class TransitionSystem(Protocol):
     def count(self, states: States) -> int: ...
 
     def size(self, states: States) -> int:
-        """The room that a set takes, which stands for the cost of working on it."""
+        """The room that a set takes, for the cost of working on it. Only `empty` may take 0."""
 
     def one(self, states: States) -> States:
         """One state of a set that is not empty."""

@@ -3,13 +3,14 @@
 import re
 import weakref
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from wms_symbolic.api.states.python_values import PythonValue, to_python
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.trees.terms import Container
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.bdd.engine import copy
 from wms_symbolic.symbolic.encoding.cells import Cell
 from wms_symbolic.symbolic.encoding.shapes import UNSET, StructShape
 from wms_symbolic.symbolic.encoding.slots import Slot
@@ -52,20 +53,18 @@ def to_dd(space: Space, states: Any, manager: Any) -> Any:
         raise InputError(f"expected a BDD manager of `dd`, not a {type(manager).__name__}")
     engine, names = space.encoding.engine, _bit_names(space)
     manager.declare(*names.values())
-    layers: list[dict[Bdd, tuple[Bdd, Bdd]]] = []
-    below: dict[Bdd, object] = {states: None}
-    for bit in names:
+
+    def choose(variable: Any, high: Any, low: Any) -> Any:
         space.monitor.check()
-        pairs = ((node, engine.cofactors(node, bit)) for node in below)
-        layers.append({node: pair for node, pair in pairs if pair[0] != pair[1]})
-        below = {c: None for node in below for c in layers[-1].get(node, (node,))}
-    made = {engine.true: manager.true, engine.false: manager.false}
-    for name, layer in zip(reversed(names.values()), reversed(layers), strict=True):
-        space.monitor.check()
-        variable = manager.var(name)
-        for node, (high, low) in layer.items():
-            made[node] = manager.ite(variable, made[high], made[low])
-    return made[states]
+        return manager.ite(variable, high, low)
+
+    target: Any = SimpleNamespace(
+        true=manager.true,
+        false=manager.false,
+        variable=lambda b: manager.var(names[b]),
+        choose=choose,
+    )
+    return copy(states, engine, target, {bit: bit for bit in names})
 
 
 def _titled(space: Space) -> dict[str, Cell]:

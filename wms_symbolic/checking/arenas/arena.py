@@ -1,4 +1,7 @@
-"""The states on which a formula is evaluated: all of them, or those near the initial state."""
+"""The states on which a formula is decided: all of them, or those near the initial state.
+
+a counter from 0, at radius 2:      `inner` is {0, 1, 2}, and `states` is {0, 1, 2, 3}
+"""
 
 from collections.abc import Iterator
 from math import inf

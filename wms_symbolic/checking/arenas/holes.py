@@ -1,17 +1,17 @@
-"""Where an arena may lack steps, because they cannot be computed."""
+"""Where a partial space may lack steps, because they cannot be computed.
+
+In `sum n: Nat. read(n)` every state is a *hole* of the rule for `read`. None is a hole of its
+instance for `n = 5`, once the space has that.
+"""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from wms_symbolic.checking.formulas.normal_form import (
     Environment,
-    Expression,
     Node,
     Pattern,
     descendants,
 )
-from wms_symbolic.data.values.representation import Value
-from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.parts import Rule, Shape
 from wms_symbolic.network.rules.instances import Given, dealt
 from wms_symbolic.system.transition_system import PartialSystem, States, union
@@ -63,15 +63,16 @@ class Holes:
         patterns = (node for node in descendants(root) if isinstance(node, Pattern))
         return [p for p in patterns if number in p.mentions and self._is_open(p, environment)]
 
+    def left(self, rule: Rule, given: Given, labelled: bool) -> States:
+        """The rule's holes that remain in an instance, which are all if the space lacks that."""
+        holes, instance = self.of(rule, labelled), self.instances.find(rule, given)
+        return holes if instance is None else holes & self.of(instance, labelled)
+
     def _is_open(self, pattern: Pattern, environment: Environment) -> bool:
-        left = self.space.empty
-        for rule, states in self.having(pattern.shape, True).items():
-            for given in instances_for(pattern, environment, rule):
-                instance = self.instances.find(rule, given)
-                if instance is None:
-                    self.wanted[rule, given] = None
-                left |= states if instance is None else states & self.of(instance, True)
-        return left != self.space.empty
+        rules = self.having(pattern.shape, True)
+        pairs = [(r, given) for r in rules for given in instances_for(pattern, environment, r)]
+        self.wanted |= dict.fromkeys(pair for pair in pairs if self.instances.find(*pair) is None)
+        return any(self.left(*pair, True) != self.space.empty for pair in pairs)
 
     def _by_rule(self, rules: Iterable[Rule], labelled: bool) -> dict[Rule, States]:
         found = {rule: self.of(rule, labelled) for rule in rules}
@@ -87,11 +88,8 @@ class Holes:
 
 def instances_for(pattern: Pattern, environment: Environment, rule: Rule) -> list[Given]:
     """Those of a rule of the pattern's shape, for the arguments whose values are known."""
-
-    def value(argument: Expression | None) -> Value | None:
-        if argument is not None and argument.known(environment):
-            with suppress(EvaluationError):
-                return argument.value(environment)
-        return None
-
-    return list(dealt(rule, [(s, [value(one) for one in own]) for s, own in pattern.actions]))
+    actions = [
+        (signature, [argument and argument.value_if_known(environment) for argument in arguments])
+        for signature, arguments in pattern.actions
+    ]
+    return list(dealt(rule, actions))

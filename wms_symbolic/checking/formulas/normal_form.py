@@ -1,4 +1,4 @@
-"""Formulas in normal form: negation only at the leaves, and no regular expressions.
+"""The nodes of a formula in normal form: negation only at the leaves, and no regular expressions.
 
 State and action formulas share these nodes. Every binder has a number of its own, so one flat
 environment serves all scopes. Nodes are compared by identity and may be shared.
@@ -6,12 +6,17 @@ environment serves all scopes. Nodes are compared by identity and may be shared.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import Final, NamedTuple, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values.building import disjunction
 from wms_symbolic.data.values.representation import Value
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees import formulas
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import BOOL, Binder, Builtin, Literal, Term, Variable
@@ -40,6 +45,11 @@ class Expression:
 
     def known(self, environment: Environment) -> bool:
         return environment.keys() >= self.free
+
+    def value_if_known(self, environment: Environment) -> Value | None:
+        with suppress(EvaluationError):
+            return self.value(environment) if self.known(environment) else None
+        return None
 
     @cached_property
     def _function(self) -> Callable[..., Value]:
@@ -101,6 +111,17 @@ class Test(Node):
 
 # An action's signature and arguments; None stands for any value.
 ActionPattern: TypeAlias = tuple[Signature, tuple[Expression | None, ...]]
+
+
+def known_arguments(action: ActionPattern, environment: Environment) -> dict[int, Value]:
+    """By their positions, those with a value that no other value is equal to."""
+    signature, arguments = action
+    values = {
+        position: argument.value_if_known(environment)
+        for position, argument in enumerate(arguments)
+        if argument and not argument.evaluator.sorts.doubts(signature.sorts[position])
+    }
+    return {position: value for position, value in values.items() if value is not None}
 
 
 class Pattern(Node):
@@ -223,21 +244,9 @@ def condition(node: Node, truth: bool) -> Term:
         )
     assert isinstance(node, Junction)
     terms = [condition(part, truth) for part in node.parts]
-    if node.conjunctive == truth:
-        return conjunction(terms)
-    result = terms.pop()
-    for term in reversed(terms):
-        result = Builtin("||", (term, result), term.sort, term.at)
-    return result
+    return conjunction(terms) if node.conjunctive == truth else disjunction(terms)
 
 
-def descendants(root: Node) -> list[Node]:
+def descendants(root: Node) -> Iterator[Node]:
     """`root` and every node in it, once each."""
-    found = [root]
-    seen = {root}
-    for node in found:
-        for part in node.parts:
-            if part not in seen:
-                seen.add(part)
-                found.append(part)
-    return found
+    return reachable(root, attrgetter("parts"))

@@ -1,4 +1,9 @@
-"""From the formula as written to its normal form."""
+"""Turns a formula as written into its normal form.
+
+    !<true*.a>true       becomes       nu X. [a]false && [true]X
+
+It also moves quantifiers to where they are cheapest to decide.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
@@ -18,6 +23,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     descendants,
 )
 from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees import formulas
 from wms_symbolic.language.trees.terms import Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
@@ -118,11 +124,10 @@ class NormalForm:
     def _bind(
         self, variables: tuple[Variable, ...], scope: _Scope
     ) -> tuple[tuple[int, ...], _Scope]:
-        numbers = {variable: n for n, variable in enumerate(variables, len(self.variables))}
-        first = len(self.variables)
+        numbers = tuple(range(len(self.variables), len(self.variables) + len(variables)))
         self.variables += variables
-        inner = scope._replace(numbers={**scope.numbers, **numbers})
-        return tuple(range(first, len(self.variables))), inner
+        bound = dict(zip(variables, numbers, strict=True))
+        return numbers, scope._replace(numbers={**scope.numbers, **bound})
 
     def _expressions(self, terms: tuple[Term, ...], scope: _Scope) -> tuple[Expression, ...]:
         cleared = (self._cleared(term, scope) for term in terms)
@@ -194,9 +199,7 @@ class NormalForm:
         if number not in body.mentions:
             return body
         if isinstance(body, Junction) and body.conjunctive == universal and not body.data:
-            groups: dict[frozenset[int], list[Node]] = {}
-            for part in body.operands():
-                groups.setdefault(part.mentions, []).append(part)
+            groups = grouped(body.operands(), lambda part: part.mentions)
             if len(groups) > 1:
                 bodies = (
                     Junction(body.origin, universal, parts) if len(parts) > 1 else parts[0]

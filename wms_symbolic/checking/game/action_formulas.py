@@ -1,4 +1,7 @@
-"""The labels and the steps that an action formula selects."""
+"""Evaluates action formulas to sets of labels, and so to the steps that they select.
+
+`exists n: Nat. val(n < 2) && a(n)`     selects the steps with the labels `a(0)` and `a(1)`
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias

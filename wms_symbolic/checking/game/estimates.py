@@ -1,17 +1,19 @@
-"""Deciding one formula in one arena.
+"""Decides one formula in one arena, as far as its game is built.
 
 What is unknown (a term without a value, a quantifier's untried values, an instance or a state not
 reached yet) is taken once as false and once as true. There is an answer only where both agree.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from math import inf
 
 from wms_symbolic.checking.formulas.normal_form import Call
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.instantiation import Game
-from wms_symbolic.checking.game.vertices import Vertex, reachable
+from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.errors import InputError, Undecided
+from wms_symbolic.graphs import reachable
 
 
 class Estimate:
@@ -19,15 +21,15 @@ class Estimate:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self._vertices = reachable(game.root)
-        self._exact = all(vertex.asked == vertex.done for vertex in self._vertices)
+        self.vertices = list(reachable(game.root, Vertex.successors))
+        self._exact = all(vertex.asked == vertex.done for vertex in self.vertices)
         self._solutions: dict[bool, Solution] = {}
 
     def proving(self, truth: bool) -> Solution:
         """The solution in which the states with this truth value certainly have it."""
         unknown = not truth and not self._exact
         if unknown not in self._solutions:
-            self._solutions[unknown] = Solution(self.game.arena, self._vertices, unknown)
+            self._solutions[unknown] = Solution(self.game.arena, self.vertices, unknown)
         return self._solutions[unknown]
 
     def truth(self) -> bool | None:
@@ -45,13 +47,10 @@ class Estimate:
 
     def doubts(self) -> list[Vertex]:
         """The vertices with an error that may keep the root open, nearest first."""
-        pending, seen = [self.game.root], {self.game.root}
-        for vertex in pending:
-            following = [v for v in vertex.successors() if v not in seen and self.open(v)]
-            seen.update(following)
-            pending += following
+        is_open = cache(self.open)
+        kept = reachable(self.game.root, lambda vertex: filter(is_open, vertex.successors()))
         arena = self.game.arena
-        failed = (vertex for vertex in pending if vertex.error is not None)
+        failed = (vertex for vertex in kept if vertex.error is not None)
         return [v for v in failed if arena.minus(v.wanted & arena.inner, v.done) != arena.empty]
 
     def obstacle(self) -> InputError:
@@ -59,7 +58,7 @@ class Estimate:
         for vertex in self.doubts():
             assert vertex.error is not None
             return vertex.error
-        nodes = (vertex.node for vertex in reversed(self._vertices))
+        nodes = (vertex.node for vertex in reversed(self.vertices))
         growing = next(node for node in nodes if isinstance(node, Call) and node.arguments)
         return Undecided(
             "cannot decide the formula: the parameters of this fixpoint keep taking new values "

@@ -1,14 +1,14 @@
-"""A formula's data instantiated forwards from the states that are asked about.
+"""Builds a formula's parity game, by giving values to its variables as the model's steps demand.
 
-The result is a parity game whose positions are a vertex and a state. A vertex is a subformula
-with values for its variables, and carries the set of states in which its truth is needed. So a
-parameter takes only the values that the model can give it.
+    `nu X(n: Nat = 0). val(n < 9) && [up]X(n + 1)`:   X(0) in the initial state, X(1) after one `up`
+
+A position is a vertex and a state. A vertex is a subformula with values for its variables, and
+carries the set of states in which its truth is needed.
 """
 
 from collections import Counter, deque
 from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import reduce
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arenas.label_sets import union
@@ -24,15 +24,12 @@ from wms_symbolic.checking.formulas.normal_form import (
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
+from wms_symbolic.checking.game.missing_steps import Gap, Gaps
 from wms_symbolic.checking.game.vertices import Fan, Link, Vertex
 from wms_symbolic.checking.quantifiers.quantifier_ranges import Range
 from wms_symbolic.checking.quantifiers.triggers import Trigger, triggered, triggers
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.system.transition_system import States, StepError
-from wms_symbolic.system.transition_system import union as union_of
-
-if TYPE_CHECKING:
-    from wms_symbolic.checking.game.missing_steps import Gap, Gaps
 
 
 class Game:
@@ -46,10 +43,11 @@ class Game:
         self.arena = alphabet.arena
         self.actions = Actions(form, alphabet)
         self.instances = 0
-        self.queue: deque[Vertex] = deque()
+        self._queue: deque[Vertex] = deque()
         self.gaps: dict[Vertex, list[Gap]] = {}
         # Where the game guides the search, it must ask for no more than it needs.
-        self._frugal = self.arena.holes is not None
+        self._frugal = (holes := self.arena.holes) is not None
+        self._gaps = Gaps(form, self.actions, holes) if holes else None
         self._vertices: dict[object, Vertex] = {}
         self._unexpanded: dict[Vertex, Equation] = {}
         self._made: Counter[Equation] = Counter()
@@ -59,12 +57,12 @@ class Game:
 
     def grow(self, instances: int, vertices: float) -> bool:
         """Work until all is done, and tell so, or until parameters have made the game this big."""
-        while self.queue and self.instances < instances:
+        while self._queue and self.instances < instances:
             if self.instances and len(self._vertices) > vertices:
                 break
             self.arena.tick()
-            self._visit(self.queue.popleft())
-        return not self.queue
+            self._visit(self._queue.popleft())
+        return not self._queue
 
     def _ask(self, vertex: Vertex, states: States) -> None:
         if states == self.arena.empty:
@@ -79,7 +77,7 @@ class Game:
             vertex.asked = asked
             if not vertex.queued and vertex.error is None:
                 vertex.queued = True
-                self.queue.append(vertex)
+                self._queue.append(vertex)
 
     def _visit(self, vertex: Vertex) -> None:
         """Pass on what was asked of the vertex since its last visit."""
@@ -193,70 +191,46 @@ class Game:
     def _modal(self, node: Modal, environment: Environment) -> Vertex:
         selection, doubt = self.actions.estimate(node.action, environment)
         parts = []
-        if self.arena.holes is not None:
+        if self._gaps is not None:
             selection = self._gaps.certain(node.action, selection.labels)
-            parts = self._for_gaps(node, environment)
+            steps, labels = self._gaps.of(node.action, environment)
+            if steps:
+                parts.append(self._missing(node, environment, steps))
+            if labels:
+                link = Link(self._gaps.unlabelled(labels), node.body, environment)
+                after = self._new(node, environment, node.conjunctive).adopt([], [link])
+                parts.append(self._either(node, self._missing(node, environment, labels), after))
         links = [] if selection.void else [Link(selection, node.body, environment)]
         if doubt is not None:
-            # Whether the modality is about these steps does not matter where the body is neutral.
-            either = Vertex(node, environment, not node.conjunctive, self.arena.empty)
             unknown = self._unknown(node, environment, doubt.error)
-            either.adopt([unknown, self._vertex(node.body, environment)], [])
+            either = self._either(node, unknown, self._vertex(node.body, environment))
             links.append(Link(doubt.selection, either, environment))
         if not links and not parts:
             return self._constant(node, environment, node.conjunctive)
-        vertex = self._linked(node, environment, links)
-        vertex.parts = parts
-        return vertex
+        return self._new(node, environment, node.conjunctive).adopt(parts, links)
 
-    def _for_gaps(self, node: Modal, environment: Environment) -> list[Vertex]:
-        """The parts by which a modality takes account of what the arena lacks."""
-        steps, labels = self._gaps.of(node.action, environment)
-        parts = [self._missing(node, environment, steps)] if steps else []
-        if labels:
-            # A step whose label is unknown does not matter if the body is neutral after it.
-            link = Link(self._gaps.unlabelled(labels), node.body, environment)
-            either = Vertex(node, environment, not node.conjunctive, self.arena.empty)
-            missing = self._missing(node, environment, labels)
-            either.adopt([missing, self._linked(node, environment, [link])], [])
-            parts.append(either)
-        return parts
+    def _either(self, node: Modal, unknown: Vertex, after: Vertex) -> Vertex:
+        """Whether a modality is about some step does not matter if what comes after is neutral."""
+        either = self._new(node, unknown.environment, not node.conjunctive)
+        return either.adopt([unknown, after], [])
 
-    @cached_property
-    def _gaps(self) -> "Gaps":
-        from wms_symbolic.checking.game.missing_steps import Gaps
-
-        assert self.arena.holes is not None
-        return Gaps(self.form, self.actions, self.arena.holes)
-
-    def _missing(self, node: Modal, environment: Environment, gaps: "list[Gap]") -> Vertex:
+    def _missing(self, node: Modal, environment: Environment, gaps: list[Gap]) -> Vertex:
         """Unknown where the modality may lack a step, and of no effect on it elsewhere."""
         vertex = self._unknown(node, environment, Undecided("a step cannot be computed"))
-        vertex.conjunctive = node.conjunctive
-        lacking = union_of(self.arena.space, (gap.states for gap in gaps))
-        vertex.asked, vertex.done = self.arena.states, self.arena.minus(self.arena.inner, lacking)
+        vertex.conjunctive, vertex.asked = node.conjunctive, self.arena.states
+        vertex.done = reduce(self.arena.minus, [gap.states for gap in gaps], self.arena.inner)
         self.gaps[vertex] = gaps
         return vertex
 
     def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
         if not self._triggers.get(node):
             found = self.actions.ranges.of(node, environment)
-            if (
-                len(found.values) > self.arena.tuning.few_values
-                and node not in self._triggers
-                and not self._frugal
-            ):
+            is_large = len(found.values) > self.arena.tuning.few_values
+            if is_large and node not in self._triggers and not self._frugal:
                 self._triggers[node] = triggers(node)
             if not self._triggers.get(node):
                 return self._gate(node, environment, self._cases(node, environment, found))
-        return self._linked(node, environment, [Fan(node, environment)])
-
-    def _linked(
-        self, node: Modal | Quantified, environment: Environment, links: Iterable[Link | Fan]
-    ) -> Vertex:
-        vertex = Vertex(node, environment, node.conjunctive, self.arena.empty)
-        vertex.adopt([], links)
-        return vertex
+        return self._new(node, environment, node.conjunctive).adopt([], [Fan(node, environment)])
 
     def _cases(self, node: Quantified, environment: Environment, found: Range) -> Iterable[Vertex]:
         values, doubt, decided = found
@@ -294,9 +268,7 @@ class Game:
                 links += operand.links
             else:
                 parts.append(operand)
-        vertex = Vertex(node, environment, node.conjunctive, self.arena.empty)
-        vertex.adopt(parts, links)
-        return vertex
+        return self._new(node, environment, node.conjunctive).adopt(parts, links)
 
     def _instance(self, call: Call, environment: Environment) -> Vertex:
         equation = call.equation
@@ -306,14 +278,14 @@ class Game:
         key = equation, *values.values()
         vertex = self._vertices.get(key)
         if vertex is None:
-            vertex = self._vertices[key] = Vertex(equation.entry, values, True, self.arena.empty)
+            vertex = self._vertices[key] = self._new(equation.entry, values, True)
             vertex.rank = equation.rank
             self._made[equation] += 1
             self._unexpanded[vertex] = equation
         return vertex
 
     def _constant(self, node: Node, environment: Environment, truth: bool) -> Vertex:
-        vertex = Vertex(node, environment, truth, self.arena.empty)
+        vertex = self._new(node, environment, truth)
         vertex.constant, vertex.everywhere = True, not self._frugal
         # What does not rest on the steps holds where those are unknown too.
         vertex.asked = self.arena.states
@@ -321,6 +293,9 @@ class Game:
         return vertex
 
     def _unknown(self, node: Node, environment: Environment, error: InputError) -> Vertex:
-        vertex = Vertex(node, environment, True, self.arena.empty)
+        vertex = self._new(node, environment, True)
         vertex.error = error
         return vertex
+
+    def _new(self, node: Node, environment: Environment, conjunctive: bool) -> Vertex:
+        return Vertex(node, environment, conjunctive, self.arena.empty)

@@ -22,8 +22,6 @@ from wms_symbolic.checking.formulas.normal_form import (
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
-from wms_symbolic.checking.quantifiers.representatives import members
-from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.parts import Rule, Shape
 from wms_symbolic.network.rules.instances import Given
@@ -45,9 +43,9 @@ class Gaps:
     """For the action formulas of one property."""
 
     def __init__(self, form: NormalForm, actions: Actions, holes: Holes) -> None:
-        self._form = form
+        self._default = form.evaluator.default
         self._alphabet = actions.alphabet
-        self._bounds = actions.ranges.bounds
+        self._ranges = actions.ranges
         self._holes = holes
         self._shapes: dict[Node, dict[Shape, bool]] = {}
 
@@ -59,10 +57,9 @@ class Gaps:
             others = holes.avoiding(frozenset(shapes))
             steps += [Gap(rule, (), states) for rule, states in others.items()]
         for shape, labelled in shapes.items():
-            for rule, states in holes.having(shape, labelled).items():
+            for rule in holes.having(shape, labelled):
                 for given in dict.fromkeys(self._cover(action, environment, rule)):
-                    instance = holes.instances.find(rule, given)
-                    left = states if instance is None else states & holes.of(instance, labelled)
+                    left = holes.left(rule, given, labelled)
                     if (lacking := left & holes.of(rule, False)) != empty:
                         steps.append(Gap(rule, given, lacking))
                     if left != lacking:
@@ -98,11 +95,8 @@ class Gaps:
         """Variables outside the environment may have any value. No pattern fits the rule None."""
         match node:
             case Test():
-                with suppress(EvaluationError):
-                    known = node.expression.known(environment)
-                    if known and node.expression.value(environment) != node.expected:
-                        return []
-                return [()]
+                value = node.expression.value_if_known(environment)
+                return [()] if value in (None, node.expected) else []
             case Pattern() if rule is None or rule.shape != node.shape:
                 return [] if node.expected else [()]
             case Pattern() if rule is not None and node.expected:
@@ -118,31 +112,13 @@ class Gaps:
         cover = self._cover(node.body, environment, rule)
         if node.conjunctive:  # Any one case selects at least as much as all together.
             with suppress(EvaluationError):
-                case = {
-                    **environment,
-                    node.number: self._form.evaluator.default(node.variable.sort),
-                }
+                case = {**environment, node.number: self._default(node.variable.sort)}
                 return min(cover, self._cover(node.body, case, rule), key=_vagueness)
-        values = self._candidates(node, environment) if cover and not node.conjunctive else None
+        values = self._ranges.guarded(node, environment) if cover and not node.conjunctive else None
         if values is None:
             return cover
         cases = ({**environment, node.number: value} for value in values)
         return [one for case in cases for one in self._cover(node.body, case, rule)]
-
-    def _candidates(self, node: Quantified, environment: Environment) -> list[Value] | None:
-        """The values that the guards of an `exists` leave, or its sort; None if too many."""
-        body, sort = node.body, node.variable.sort
-        while isinstance(body, Quantified) and not body.conjunctive:
-            body = body.body
-        parts = body.operands() if isinstance(body, Junction) and body.conjunctive else []
-        guards = tuple(part for part in parts if part.data)
-        if any(node.number in guard.mentions for guard in guards):
-            found = self._bounds.of_guards(guards, True, node.number, environment, False)
-            if found is not None:
-                return members(found, sort)
-        size = self._form.evaluator.size(sort)
-        is_small = size is not None and size <= self._alphabet.arena.tuning.few_values
-        return list(self._form.evaluator.values(sort)) if is_small else None
 
 
 def _vagueness(cover: _Cover) -> tuple[float, int]:

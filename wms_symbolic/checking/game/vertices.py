@@ -1,6 +1,7 @@
 """The vertices of the game in which a formula is decided."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from wms_symbolic.checking.arenas.alphabet import Selection
 from wms_symbolic.checking.formulas.normal_form import Environment, Node, Quantified
@@ -8,30 +9,24 @@ from wms_symbolic.errors import InputError
 from wms_symbolic.system.transition_system import States
 
 
+@dataclass(eq=False, slots=True)
 class Link:
     """A modality whose body is not instantiated until some state has one of its steps.
 
     The body is an unknown vertex if it is in doubt whether the modality is about these steps.
     """
 
-    __slots__ = ("body", "environment", "selection")
-
-    def __init__(
-        self, selection: Selection, body: "Node | Vertex", environment: Environment
-    ) -> None:
-        self.selection = selection
-        self.body = body
-        self.environment = environment
+    selection: Selection
+    body: "Node | Vertex"
+    environment: Environment
 
 
+@dataclass(eq=False, slots=True)
 class Fan:
     """A quantifier whose case for a value is not instantiated until some state triggers it."""
 
-    __slots__ = ("environment", "quantifier")
-
-    def __init__(self, quantifier: Quantified, environment: Environment) -> None:
-        self.quantifier = quantifier
-        self.environment = environment
+    quantifier: Quantified
+    environment: Environment
 
 
 class Vertex:
@@ -59,9 +54,10 @@ class Vertex:
         self.everywhere = False
         self.queued = False
 
-    def adopt(self, parts: Iterable["Vertex"], links: Iterable[Link | Fan]) -> None:
+    def adopt(self, parts: Iterable["Vertex"], links: Iterable[Link | Fan]) -> "Vertex":
         self.parts = list(dict.fromkeys(parts))
         self.links = list(dict.fromkeys(links))
+        return self
 
     def merges_into(self, conjunctive: bool) -> bool:
         """Whether its parts and links can stand for it in a conjunction, or a disjunction."""
@@ -69,15 +65,3 @@ class Vertex:
 
     def successors(self) -> list["Vertex"]:
         return [*self.parts, *self.steps]
-
-
-def reachable(root: Vertex) -> list[Vertex]:
-    """`root` and all that it leads to, nearest first."""
-    found = [root]
-    seen = {root}
-    for vertex in found:
-        for successor in vertex.successors():
-            if successor not in seen:
-                seen.add(successor)
-                found.append(successor)
-    return found

@@ -1,7 +1,9 @@
-"""The finitely many values of a variable for which a guard holds or a pattern matches a label."""
+"""Lists the values of a variable for which a guard holds, or a pattern matches a label.
+
+`val(n < 3)` gives 0, 1 and 2;      `a(n + 1)` gives 4 if the model's only `a` is `a(5)`
+"""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from math import inf
 from typing import TypeAlias
 
@@ -12,6 +14,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     Node,
     Pattern,
     condition,
+    known_arguments,
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.data.values.representation import Value
@@ -23,7 +26,7 @@ Values: TypeAlias = dict[Value, None]  # a set with a reproducible order
 _Solver: TypeAlias = Callable[..., list[tuple[Value, ...]]]
 
 
-class Bounds:
+class Candidates:
     """Variables outside the environment may have any value. None means that no bound was found."""
 
     def __init__(self, form: NormalForm, alphabet: Alphabet) -> None:
@@ -66,16 +69,10 @@ class Bounds:
         return self._matches[key]
 
     def _match(self, pattern: Pattern, number: int, environment: Environment) -> Values | None:
-        doubts = self._form.evaluator.sorts.doubts
         for signature, arguments in pattern.actions:
-            present = {i: argument for i, argument in enumerate(arguments) if argument is not None}
-            known = {}
-            for position, argument in present.items():
-                if argument.known(environment) and not doubts(signature.sorts[position]):
-                    with suppress(EvaluationError):
-                        known[position] = argument.value(environment)
-            for position, argument in present.items():
-                if number not in argument.free:
+            known = known_arguments((signature, arguments), environment)
+            for position, argument in enumerate(arguments):
+                if argument is None or number not in argument.free:
                     continue
                 matches = self._alphabet.matching(pattern.shape, signature, known)
                 seen = dict.fromkeys(values[position] for _, values in matches)

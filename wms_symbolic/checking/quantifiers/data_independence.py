@@ -17,16 +17,16 @@ from wms_symbolic.checking.formulas.normal_form import (
     descendants,
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
-from wms_symbolic.checking.quantifiers.candidates import Bounds
+from wms_symbolic.checking.quantifiers.candidates import Candidates
 from wms_symbolic.checking.quantifiers.dependence import Rest, Split
 from wms_symbolic.checking.quantifiers.representatives import NUMBERS
 from wms_symbolic.errors import EvaluationError
 
 
-class Symmetry:
-    def __init__(self, form: NormalForm, bounds: Bounds) -> None:
+class DataIndependence:
+    def __init__(self, form: NormalForm, candidates: Candidates) -> None:
         self._variables = form.variables
-        self._bounds = bounds
+        self._candidates = candidates
         self._groups = [{number} for number in range(len(form.variables))]
         self._computed: set[int] = set()
         self._ordered: set[int] = set()
@@ -78,7 +78,7 @@ class Symmetry:
             return None
         for pattern in self._patterns:
             for number in sorted(group & pattern.mentions):
-                matched = self._bounds.of_pattern(pattern, number, {})
+                matched = self._candidates.of_pattern(pattern, number, {})
                 if matched is None:
                     return None
                 found |= matched

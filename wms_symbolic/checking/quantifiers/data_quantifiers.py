@@ -16,7 +16,7 @@ from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.errors import EvaluationError
 
 
-class Logic:
+class DataQuantifiers:
     def __init__(self, form: NormalForm, tries: int) -> None:
         """Quantifiers within one that the solver gave up on get only so many `tries` each."""
         self._inner_tries = tries

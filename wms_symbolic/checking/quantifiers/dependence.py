@@ -1,4 +1,6 @@
-"""How a formula's truth depends on one variable, outside finitely many special values.
+"""Works out how a formula's truth depends on one variable, outside finitely many special values.
+
+    `[a(n)]false && val(n != 7)`:   special are 7 and the arguments of `a`; for the rest it is true
 
 This is an abstract interpretation of the normal form. Variables without a value in the
 environment are arbitrary, and each conclusion holds whatever their values are.
@@ -21,7 +23,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     Quantified,
     Test,
 )
-from wms_symbolic.checking.quantifiers.candidates import Bounds, Values
+from wms_symbolic.checking.quantifiers.candidates import Candidates, Values
 from wms_symbolic.checking.quantifiers.representatives import NUMBERS, members
 from wms_symbolic.errors import EvaluationError
 
@@ -61,7 +63,7 @@ class Dependence(NamedTuple):
     """
 
     arena: Arena
-    bounds: Bounds
+    candidates: Candidates
     number: int
     environment: Environment
     effort: Effort
@@ -84,7 +86,7 @@ class Dependence(NamedTuple):
             case Test():
                 return self._test(node)
             case Pattern():
-                special = self.bounds.of_pattern(node, self.number, self.environment)
+                special = self.candidates.of_pattern(node, self.number, self.environment)
                 if special is None:
                     return _VARIED
                 return Split(special, Rest.ALIKE if self.unlisted else Rest(not node.expected))
@@ -139,7 +141,7 @@ class Dependence(NamedTuple):
 
     def _solutions(self, guards: tuple[Node, ...], truth: bool) -> Values | None:
         search = self.effort == Effort.SEARCH
-        return self.bounds.of_guards(guards, truth, self.number, self.environment, search)
+        return self.candidates.of_guards(guards, truth, self.number, self.environment, search)
 
     def _quantified(self, node: Quantified) -> Split:
         found = self.split(node.body)

@@ -1,23 +1,26 @@
-"""The finitely many values that a quantifier has to try."""
+"""Chooses the finitely many values that a quantifier has to try.
+
+    `forall n: Nat. <a(n)>true` tries the arguments of the model's `a`, and one other number
+
+It asks ever costlier analyses until one narrows the values down. Failing that, it takes samples.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.formulas.normal_form import Environment, Pattern, Quantified, descendants
 from wms_symbolic.checking.formulas.normalising import NormalForm
-from wms_symbolic.checking.quantifiers.candidates import Bounds
-from wms_symbolic.checking.quantifiers.data_quantifiers import Logic
+from wms_symbolic.checking.quantifiers.candidates import Candidates
+from wms_symbolic.checking.quantifiers.data_independence import DataIndependence
+from wms_symbolic.checking.quantifiers.data_quantifiers import DataQuantifiers
 from wms_symbolic.checking.quantifiers.dependence import Dependence, Effort, Rest, Split
 from wms_symbolic.checking.quantifiers.representatives import NUMBERS, between, members, others
 from wms_symbolic.data.values.representation import Value, first_opaque
 from wms_symbolic.data.values.sort_values import CARRIED, OPAQUE
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.language.trees.printing import sort_text
-
-if TYPE_CHECKING:
-    from wms_symbolic.checking.quantifiers.data_independence import Symmetry
 
 
 class Range(NamedTuple):
@@ -37,22 +40,32 @@ class Ranges:
         self._arena = alphabet.arena
         self._tuning = alphabet.arena.tuning
         self._samples = self._tuning.samples
-        self.bounds = Bounds(form, alphabet)
-        self._logic = Logic(form, self._tuning.few_values)
+        self._candidates = Candidates(form, alphabet)
+        self._solver = DataQuantifiers(form, self._tuning.few_values)
 
     def of(self, node: Quantified, environment: Environment) -> Range:
         found = self._values(node, environment)
-        truth = self._logic.truth(node, environment) if found.doubt else None
+        truth = self._solver.truth(node, environment) if found.doubt else None
         if truth is None:
             return found
         return Range([]) if truth == node.conjunctive else Range(found.values, decided=True)
 
-    def _values(self, node: Quantified, environment: Environment) -> Range:
+    def guarded(self, node: Quantified, environment: Environment) -> list[Value] | None:
+        """The values that an `exists` over actions may need, whatever the labels, if few."""
+        question = self._dependence(node, environment, Effort.GUARDS)._replace(unlisted=True)
+        special, rest = question.split(node.body)
+        return members(special, node.variable.sort) if rest == Rest.FALSE else self._few(node)
+
+    def _few(self, node: Quantified) -> list[Value] | None:
         evaluator, sort = self._form.evaluator, node.variable.sort
         size = evaluator.size(sort)
-        if size is not None and size <= self._tuning.few_values:
-            return Range([*evaluator.values(sort), *self._unknowns(node, environment)])
-        holes = self._arena.holes
+        return None if size is None or size > self._tuning.few_values else [*evaluator.values(sort)]
+
+    def _values(self, node: Quantified, environment: Environment) -> Range:
+        evaluator, sort = self._form.evaluator, node.variable.sort
+        if (few := self._few(node)) is not None:
+            return Range(few + self._unknowns(node, environment))
+        size, holes = evaluator.size(sort), self._arena.holes
         inputs = holes.open_patterns(node, node.number, environment) if holes else []
         # Labels do not narrow down the values of an open input, but guards may.
         efforts = [Effort.GUARDS] if inputs else [Effort.LABELS, Effort.GUARDS]
@@ -72,12 +85,12 @@ class Ranges:
             # A value that an input is given stands for no other, so each game tries new ones.
             wanted = self._fresh_inputs(inputs)
             if not wanted:
-                return Range(values, _input_doubt(node))
-            values += between(special, sort) if sort in NUMBERS else []
+                return Range(values, _doubt(node, is_input=True))
         elif rest == Rest.VARIED:
             self._samples //= 2
             wanted = self._tuning.own_samples + self._samples
-            values += between(special, sort) if sort in NUMBERS else []
+        if sort in NUMBERS and rest > (Rest.TRUE if inputs else Rest.ORDERED):
+            values += between(special, sort)
         try:
             more = others(dict.fromkeys(values), sort, evaluator, wanted)
         except EvaluationError:
@@ -114,42 +127,34 @@ class Ranges:
     def _split(
         self, node: Quantified, environment: Environment, efforts: list[Effort], search: bool
     ) -> Split:
-        def split(effort: Effort) -> Split:
-            question = Dependence(
-                self._arena, self.bounds, node.number, environment, effort, False, {}, {}
-            )
-            return question.split(node.body)
-
         for effort in efforts:
-            found = split(effort)
+            found = self._dependence(node, environment, effort).split(node.body)
             if found.rest != Rest.VARIED:
                 return found
-        return self._symmetry.split(node, environment) or (
-            split(Effort.SEARCH) if search else found
+        if independent := self._independence.split(node, environment):
+            return independent
+        if search:
+            return self._dependence(node, environment, Effort.SEARCH).split(node.body)
+        return found
+
+    def _dependence(self, node: Quantified, environment: Environment, effort: Effort) -> Dependence:
+        return Dependence(
+            self._arena, self._candidates, node.number, environment, effort, False, {}, {}
         )
 
     @cached_property
-    def _symmetry(self) -> "Symmetry":
-        from wms_symbolic.checking.quantifiers.data_independence import Symmetry
-
-        return Symmetry(self._form, self.bounds)
+    def _independence(self) -> DataIndependence:
+        return DataIndependence(self._form, self._candidates)
 
 
-def _input_doubt(node: Quantified) -> Undecided:
-    name = node.variable.name
-    return Undecided(
-        f"cannot decide the quantifier over `{name}`: it ranges over the values of an action "
-        "whose steps cannot all be listed",
-        node.origin.formula.at,
-        f"bound `{name}` with a `val(...)` guard",
-    )
-
-
-def _doubt(node: Quantified) -> Undecided:
-    name = node.variable.name
-    return Undecided(
-        f"cannot decide the quantifier over `{name}`: {sort_text(node.variable.sort)} has too many "
-        "values to try, and neither a guard nor an action narrows them down",
-        node.origin.formula.at,
-        f"bound `{name}` with a `val(...)` guard, or make it an argument of an action",
-    )
+def _doubt(node: Quantified, is_input: bool = False) -> Undecided:
+    name, sort = node.variable.name, sort_text(node.variable.sort)
+    hint = f"bound `{name}` with a `val(...)` guard"
+    if is_input:
+        why = "it ranges over the values of an action whose steps cannot all be listed"
+    else:
+        why = f"{sort} has too many values to try, "
+        why += "and neither a guard nor an action narrows them down"
+        hint += ", or make it an argument of an action"
+    message = f"cannot decide the quantifier over `{name}`: {why}"
+    return Undecided(message, node.origin.formula.at, hint)

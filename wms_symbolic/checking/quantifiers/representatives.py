@@ -1,4 +1,7 @@
-"""Values of a sort that stand for many others."""
+"""Finds values of a sort that stand for many others.
+
+between([3, 4, 9], INT)  is  [2, 10, 5, 0]:   a number from each stretch, and one more to try
+"""
 
 from collections.abc import Collection, Iterator
 from fractions import Fraction
@@ -6,9 +9,10 @@ from itertools import count, islice, pairwise
 from math import ceil, floor
 
 from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.values.building import domain_of
 from wms_symbolic.data.values.representation import Comprehension, Opaque, Value
+from wms_symbolic.errors import NOWHERE
 from wms_symbolic.language.trees.terms import (
-    BOOL,
     INT,
     NAT,
     POS,
@@ -58,15 +62,9 @@ def others(taken: Collection[Value], sort: Sort, evaluator: Evaluator, most: int
     """Up to `most` values outside `taken`. An infinite sort may have more that are not found."""
     stream = islice(_stream(sort, evaluator), len(taken) + most)
     fresh = (value for value in stream if value not in taken)
-    if evaluator.sorts.doubts(sort):
-        fresh = (v for v in fresh if not any(equal(v, other, sort, evaluator) for other in taken))
+    if evaluator.sorts.doubts(sort) and not evaluator.comparison.is_exact(sort):
+        fresh = (v for v in fresh if not any(evaluator.equal(v, t, sort, NOWHERE) for t in taken))
     return list(islice(fresh, most))
-
-
-def equal(one: Value, other: Value, sort: Sort, evaluator: Evaluator) -> bool:
-    if one == other or evaluator.comparison.is_exact(sort):
-        return bool(one == other)
-    return bool(evaluator.value(Builtin("==", (Literal(one, sort), Literal(other, sort)), BOOL)))
 
 
 def _stream(sort: Sort, evaluator: Evaluator) -> Iterator[Value]:
@@ -100,9 +98,8 @@ def _stream(sort: Sort, evaluator: Evaluator) -> Iterator[Value]:
         case Arrow((domain,), codomain):
             terms = (Builtin("update", (some(sort), some(domain), v), sort) for v in each(codomain))
         case Named(name):
-            for constructor in evaluator.data.constructors[name]:
-                symbol = constructor.symbol
-                fields = symbol.sort.domain if isinstance(symbol.sort, Arrow) else ()
+            for symbol, *_ in evaluator.data.constructors[name]:
+                fields = domain_of(symbol.sort)
                 endless = [i for i, field in enumerate(fields) if evaluator.size(field) is None]
                 for term in each(fields[endless[0]]) if endless else ():
                     arguments = [term if i == endless[0] else some(f) for i, f in enumerate(fields)]

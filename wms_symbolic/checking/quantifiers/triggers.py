@@ -5,7 +5,6 @@ instantiated by the states that are asked about, and not by all labels of the mo
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
@@ -17,10 +16,10 @@ from wms_symbolic.checking.formulas.normal_form import (
     Node,
     Pattern,
     Quantified,
+    known_arguments,
 )
 from wms_symbolic.checking.quantifiers.representatives import NUMBERS, members
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.system.transition_system import States
 
@@ -63,14 +62,10 @@ def _of_pattern(pattern: Pattern, number: int) -> list[Trigger] | None:
             if argument is None or argument.variable != number:
                 continue
             sort = signature.sorts[position]
-            if sort in NUMBERS or (sort == argument.term.sort and _exact(argument)):
+            is_exact = sort == argument.term.sort and not argument.evaluator.sorts.doubts(sort)
+            if is_exact or sort in NUMBERS:
                 return [Trigger(pattern, signature, arguments, position)]
     return None
-
-
-def _exact(argument: Expression) -> bool:
-    """Whether equal values of its sort are equal in Python too."""
-    return not argument.evaluator.sorts.doubts(argument.term.sort)
 
 
 def triggered(
@@ -83,11 +78,7 @@ def triggered(
     """At least the values for which one of these states has a step that is a trigger."""
     values: dict[Value, None] = {}
     for pattern, signature, arguments, position in found:
-        known = {}
-        for index, argument in enumerate(arguments):
-            if argument is not None and argument.known(environment) and _exact(argument):
-                with suppress(EvaluationError):
-                    known[index] = argument.value(environment)
+        known = known_arguments((signature, arguments), environment)
         for offered in alphabet.offered(pattern.shape, signature, known, states):
             values[offered[position]] = None
     return members(values, quantifier.variable.sort) or []
