@@ -9,7 +9,6 @@ from itertools import count, islice, pairwise
 from math import ceil, floor
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.building import domain_of
 from wms_symbolic.data.values.representation import Comprehension, Opaque, Value
 from wms_symbolic.errors import NOWHERE
 from wms_symbolic.language.trees.terms import (
@@ -26,7 +25,7 @@ from wms_symbolic.language.trees.terms import (
     Sort,
     Term,
 )
-from wms_symbolic.language.trees.upcasts import fits
+from wms_symbolic.language.trees.upcasts import domain_of, fits
 
 NUMBERS = (POS, NAT, INT, REAL)
 _LEAST: dict[Sort, int] = {POS: 1, NAT: 0}
