@@ -1,9 +1,10 @@
 """Follows a sequence of labels through a model that may have several steps for each."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import chain, combinations_with_replacement, product
 from typing import NamedTuple
 
@@ -54,15 +55,13 @@ def read_trace(source: Source, network: Network) -> list[Label]:
     return labels
 
 
-def replay(
-    network: Network, labels: Sequence[Label], check: Callable[[], object] | None = None
-) -> Replay:
-    """Finds a run with these labels. `check` is called often, and may raise to stop the search.
+def replay(network: Network, labels: Sequence[Label]) -> Replay:
+    """Finds a run with these labels.
 
     Labels match if they read the same, since a text cannot tell `a(1)` of Nat from that of Int.
     A step that cannot be computed matters only if no run is found without it.
     """
-    search = _Search(network, labels, check)
+    search = _Search(network, labels)
     found = search.run()
     if search.fault is not None and not found.complete:
         raise search.fault
@@ -72,18 +71,15 @@ def replay(
 class _Search:
     """Depth first, so that silent steps cost nothing until a wrong choice among them shows."""
 
-    def __init__(
-        self, network: Network, labels: Sequence[Label], check: Callable[[], object] | None
-    ) -> None:
+    def __init__(self, network: Network, labels: Sequence[Label]) -> None:
         self._network = network
         self._stepper = Stepper(network)
         self._lenient = Stepper(network.lenient())
         self.fault: EvaluationError | None = None
-        self._instances: dict[tuple[Rule, Label], list[Rule]] = {}
+        self._instances = cache(_instances)
         self._labels = labels
-        self._check = check
         self._indices: dict[tuple[str, ...], RuleIndex] = {}
-        self._texts: dict[Label, list[str]] = {}
+        self._text = cache(lambda label: sorted(action_text(*a, network.evaluator) for a in label))
         self._path: list[Step] = []
 
     def run(self) -> Replay:
@@ -96,8 +92,6 @@ class _Search:
             if len(choices) == len(path):
                 state = path[-1].target if path else self._network.initial
                 choices.append(self._steps(state, self._labels[len(path)]))
-            if self._check is not None:
-                self._check()
             spare -= 1
             if spare < 0:
                 raise LimitReached(
@@ -136,21 +130,13 @@ class _Search:
             yield from self._stepper.steps_by(state, rule, fits)
         except EvaluationError as error:
             # The rule may have an open input, to which the label gives a value.
-            for instance in self._instances_for(rule, wanted):
+            for instance in self._instances(rule, wanted):
                 yield from self._steps_by(state, instance, wanted)
-            if not self._instances_for(rule, wanted):
+            if not self._instances(rule, wanted):
                 if self.fault is None:
                     error.trace = [label_text(s.label, self._network.evaluator) for s in self._path]
                     self.fault = error
                 yield from self._lenient.steps_by(state, rule, fits)
-
-    def _instances_for(self, rule: Rule, wanted: Label) -> list[Rule]:
-        if rule.given or rule.shape != shape_of(signature for signature, _ in wanted):
-            return []
-        if (rule, wanted) not in self._instances:
-            choices = dict.fromkeys(dealt(rule, wanted))
-            self._instances[rule, wanted] = [replace(rule, given=one) for one in choices if one]
-        return self._instances[rule, wanted]
 
     def _shapes(self, names: tuple[str, ...]) -> Iterator[Shape]:
         """Those of the labels with these names, each of which may have several signatures."""
@@ -163,11 +149,6 @@ class _Search:
         ]
         return (shape_of(chain.from_iterable(choice)) for choice in product(*choices))
 
-    def _text(self, label: Label) -> list[str]:
-        if label not in self._texts:
-            self._texts[label] = sorted(action_text(*a, self._network.evaluator) for a in label)
-        return self._texts[label]
-
     def _possible(self, states: dict[State, None]) -> list[Label]:
         """A step whose label has no value is none that the trace could have taken."""
         labels: dict[Label, None] = {}
@@ -176,10 +157,14 @@ class _Search:
         except Undecided:
             index = RuleIndex(self._network, self._network.rules)
         for state in states:
-            if self._check is not None:
-                self._check()
             for rule in index.at(state):
                 with suppress(EvaluationError):
                     steps = self._stepper.steps_by(state, rule, alone=True)
                     labels.update((step.label, None) for step in steps)
         return sorted(labels, key=self._text)
+
+
+def _instances(rule: Rule, wanted: Label) -> list[Rule]:
+    if rule.given or rule.shape != shape_of(signature for signature, _ in wanted):
+        return []
+    return [replace(rule, given=given) for given in dict.fromkeys(dealt(rule, wanted)) if given]

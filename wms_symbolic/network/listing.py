@@ -18,8 +18,7 @@ from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.printing import called, variables_text
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import TRUE
-from wms_symbolic.network.parts import Agent, Local, Port, Rule, State, Summand
-from wms_symbolic.network.ports import Profile
+from wms_symbolic.network.parts import Agent, Local, Rule, State, Summand
 from wms_symbolic.network.programs.parties import Stage
 
 
@@ -27,14 +26,9 @@ class Listing:
     """`agents` and `rules` have a text for each of those given, of which no rule has companions."""
 
     def __init__(
-        self,
-        agents: Sequence[Agent],
-        rules: Sequence[Rule],
-        profiles: Mapping[Port, Profile],
-        evaluator: Evaluator,
+        self, agents: Sequence[Agent], rules: Iterable[Rule], evaluator: Evaluator
     ) -> None:
         self._agents = agents
-        self._profiles = profiles
         self._evaluator = evaluator
         self.agents = ["\n  ".join(self._agent(agent)) for agent in agents]
         self.rules = ["\n  ".join(self._rule(rule)) for rule in rules]
@@ -83,7 +77,7 @@ class Listing:
         yield f"rule {_actions(rule.actions, names)}{hidden}"
         for port, columns in zip(rule.ports, rule.columns, strict=True):
             unread = iter(columns)
-            own = [(s, [next(unread) for _ in s.sorts]) for s in self._profiles[port].signatures]
+            own = [(s, [next(unread) for _ in s.sorts]) for s in port.profile.signatures]
             lines = _lines([summand.at for summand in port.summands])
             yield f"{self._agents[port.agent].name}: {_actions(own, names)}{lines}"
         for group in rule.apart:
@@ -91,10 +85,9 @@ class Listing:
 
     def _names(self, rule: Rule) -> dict[int, str]:
         constants = {
-            column: self._evaluator.text(value, sort)
+            columns[at]: self._evaluator.text(value, port.profile.sorts[at])
             for port, columns in zip(rule.ports, rule.columns, strict=True)
-            for profile in [self._profiles[port]]
-            for column, value, sort in zip(columns, profile.constants, profile.sorts, strict=True)
+            for at, value in enumerate(port.profile.constants)
             if value is not None
         }
         others = sorted({c for columns in rule.columns for c in columns} - constants.keys())

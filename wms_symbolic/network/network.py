@@ -38,9 +38,9 @@ class Network:
         self.agents, self.scope = derive(specification, self.evaluator)
         self.initial: State = tuple(agent.initial for agent in self.agents)
         self.terminate = _termination(specification)
-        self._profiles = profiles = find_ports(self.agents, self.scope, self.evaluator)
-        self.staging = Staging(self.agents, profiles, self.evaluator)
-        self._rulebook = Rulebook(self.scope, len(self.agents), profiles, self.terminate)
+        ports = find_ports(self.agents, self.scope, self.evaluator)
+        self.staging = Staging(self.agents, self.evaluator)
+        self._rulebook = Rulebook(self.scope, len(self.agents), ports, self.terminate)
         self.rules = self._rulebook.rules
 
     @property
@@ -62,7 +62,7 @@ class Network:
     def listing(self) -> "Listing":
         from wms_symbolic.network.listing import Listing
 
-        return Listing(self.agents, self.rules, self._profiles, self.evaluator)
+        return Listing(self.agents, self.rules, self.evaluator)
 
     def lenient(self) -> "Network":
         """The same network, but not `strict`."""

@@ -14,7 +14,8 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import Position
 from wms_symbolic.language.trees.processes import Action, Operator, Signature
-from wms_symbolic.language.trees.terms import Term, Variable
+from wms_symbolic.language.trees.terms import Sort, Term, Variable
+from wms_symbolic.language.trees.traversal import free_variables
 
 # Per agent: its control point, then the value of each variable, None where that is not live.
 Local: TypeAlias = tuple[Value, ...]
@@ -27,6 +28,9 @@ Label: TypeAlias = tuple[tuple[Signature, tuple[Value, ...]], ...]
 Shape: TypeAlias = frozenset[tuple[Signature, int]]
 
 TERMINATE = Signature("Terminate", ())
+
+# The source of a sum variable that is no argument by itself.
+INDIRECT = -1
 
 
 def shape_of(signatures: Iterable[Signature]) -> Shape:
@@ -101,6 +105,29 @@ class Scope(NamedTuple):
     parts: tuple[Scope | int, ...]
 
 
+class Profile(NamedTuple):
+    """What the summands of a port have in common, per argument.
+
+    `constants` has None for an argument that varies. `sources` has, for each sum variable in the
+    argument, the first position at which that variable is a whole argument, or INDIRECT: so the
+    state alone determines an argument without sources. The `loose` ones have a sort in which values
+    that look different may be equal: see `data.operations.equality`. They cannot be joined by
+    hashing, and so count as varying and INDIRECT: their port is sent the partner's value, and
+    compares. The `equated` ones are those for which that is due to equations.
+    """
+
+    signatures: tuple[Signature, ...]
+    constants: tuple[Value | None, ...]
+    sources: tuple[frozenset[int], ...]
+    loose: frozenset[int]
+    equated: frozenset[int]
+    terminates: bool
+
+    @property
+    def sorts(self) -> list[Sort]:
+        return [sort for signature in self.signatures for sort in signature.sorts]
+
+
 @dataclass(frozen=True, eq=False)
 class Port:
     """Summands of one agent that every rule treats alike. They have the same action signatures.
@@ -111,7 +138,18 @@ class Port:
 
     agent: int
     summands: tuple[Summand, ...]
+    profile: Profile
     ranked: Mapping[int, Hashable]
+
+    @cached_property
+    def ignored(self) -> frozenset[int]:
+        """The arguments that accept any value, and make no use of it."""
+        found = frozenset(at for at, own in enumerate(self.profile.sources) if at in own)
+        for summand in self.summands:
+            terms = summand.terms() if found else []
+            uses = Counter[Term](variable for term in terms for variable in free_variables(term))
+            found = frozenset(at for at in found if uses[terms[at]] == 1)
+        return found
 
 
 @dataclass(frozen=True, eq=False)

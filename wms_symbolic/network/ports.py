@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import accumulate, permutations
-from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.building import constant_value, number
@@ -20,42 +19,16 @@ from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import Builtin, Sort, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
-from wms_symbolic.network.parts import TERMINATE, Agent, Port, Scope, Summand
-
-# The source of a sum variable that is no argument by itself.
-INDIRECT = -1
+from wms_symbolic.network.parts import INDIRECT, TERMINATE, Agent, Port, Profile, Scope, Summand
 
 _COMPARED_VALUES = 32  # of a sort with its own `==`: so many are tried pair by pair
 _MANY_ACTIONS = 5  # of one signature: so many have too many matchings to list, and are ranked
 _NO_SOURCES: frozenset[int] = frozenset()
 
 
-class Profile(NamedTuple):
-    """What the summands of a port have in common, per argument.
-
-    `constants` has None for an argument that varies. `sources` has, for each sum variable in the
-    argument, the first position at which that variable is a whole argument, or INDIRECT: so the
-    state alone determines an argument without sources. The `loose` ones have a sort in which values
-    that look different may be equal: see `data.operations.equality`. They cannot be joined by
-    hashing, and so count as varying and INDIRECT: their port is sent the partner's value, and
-    compares. The `equated` ones are those for which that is due to equations.
-    """
-
-    signatures: tuple[Signature, ...]
-    constants: tuple[Value | None, ...]
-    sources: tuple[frozenset[int], ...]
-    loose: frozenset[int]
-    equated: frozenset[int]
-    terminates: bool
-
-    @property
-    def sorts(self) -> list[Sort]:
-        return [sort for signature in self.signatures for sort in signature.sorts]
-
-
-def find_ports(agents: Sequence[Agent], scope: Scope, evaluator: Evaluator) -> dict[Port, Profile]:
+def find_ports(agents: Sequence[Agent], scope: Scope, evaluator: Evaluator) -> list[Port]:
     """All ports, agent by agent."""
-    ports = {}
+    ports = []
     is_equated = cache(partial(_is_equated, evaluator))
     terms = (term for agent in agents for summand in agent.summands for term in summand.terms())
     foreseen = cache(lambda: evaluator.comparison.foreseen(terms))
@@ -76,28 +49,8 @@ def find_ports(agents: Sequence[Agent], scope: Scope, evaluator: Evaluator) -> d
             for group in groups:
                 first = ranked[group[0]]
                 common = {at: first[at] for at in first if all(at in ranked[s] for s in group)}
-                ports[Port(index, tuple(group), common)] = profile
+                ports.append(Port(index, tuple(group), profile, common))
     return ports
-
-
-def ignored_positions(port: Port) -> frozenset[int]:
-    """The arguments that accept any value, and make no use of it."""
-    return frozenset.intersection(*map(_ignored_by, port.summands))
-
-
-def _ignored_by(summand: Summand) -> frozenset[int]:
-    unused = set(summand.variables)
-    for term in (summand.guard, *[term for _, term in summand.updates]):
-        if unused:
-            unused -= free_variables(term)
-    arguments = summand.arguments() if unused else []
-    uses: list[Term] = [variable for argument in arguments for variable in free_variables(argument)]
-    sorts = (sort for action in summand.actions for sort in action.signature.sorts)
-    return frozenset(
-        position
-        for position, (argument, sort) in enumerate(zip(arguments, sorts, strict=False))
-        if argument in unused and argument.sort == sort and uses.count(argument) == 1
-    )
 
 
 def _matched(scope: Scope) -> set[str]:

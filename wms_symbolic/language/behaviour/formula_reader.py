@@ -261,22 +261,19 @@ class FormulaReader:
         self, written: list[tuple[Syntax, list[Syntax]]], at: Position, end: int
     ) -> Formula:
         numbers = count()
-        variables: set[Variable] = set()
 
-        def readings(name: Syntax, nodes: list[Syntax]) -> Iterator[Action]:
+        def readings(name: Syntax, nodes: list[Syntax]) -> Iterator[tuple[Action, list[Variable]]]:
             if nodes or name[2] not in self._actions:
-                yield check_action(self._checker, self._actions, name, nodes)
+                yield check_action(self._checker, self._actions, name, nodes), []
                 return
             for signature in self._actions[name[2]]:
                 fresh = [Variable(f"x{next(numbers)}@", sort, at) for sort in signature.sorts]
-                variables.update(fresh)
-                yield Action(signature, tuple(fresh), at)
+                yield Action(signature, tuple(fresh), at), fresh
 
         choices: list[Formula] = []
-        for actions in product(*[readings(*action) for action in written]):
-            terms = (term for action in actions for term in action.arguments)
-            bound = tuple([t for t in terms if isinstance(t, Variable) and t in variables])
-            match = Match(at, end, actions)
+        for chosen in product(*[readings(*action) for action in written]):
+            bound = tuple([variable for _, fresh in chosen for variable in fresh])
+            match = Match(at, end, tuple([action for action, _ in chosen]))
             choices.append(Quantifier(at, end, "exists", bound, match) if bound else match)
         return Connective(at, end, "||", tuple(choices)) if choices[1:] else choices[0]
 

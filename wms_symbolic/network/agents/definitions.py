@@ -131,17 +131,11 @@ def _shape(body: Process, callees: list[Signature]) -> Hashable:
     for process in subprocesses(body):
         own: object
         match process:
-            case MultiAction():
-                own = process.actions
+            case MultiAction(own) | Sum(own) | Condition(own) | Composition(own):
+                pass
             case Call():
                 own = process.arguments
                 callees.append(process.signature)
-            case Sum():
-                own = process.variables
-            case Condition():
-                own = process.guard
-            case Composition():
-                own = process.operator
             case Operator():
                 own = process.kind, tuple((entry.names, entry.result) for entry in process.entries)
         shape.append((type(process), own, len(parts_of(process))))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import Variable
 from wms_symbolic.network.parts import Port
-from wms_symbolic.network.ports import Profile
 from wms_symbolic.network.programs.summand_programs import Query, QueryCompiler, Question
 
 
@@ -30,9 +29,9 @@ class Party:
     partner has taken the value for granted, so that this party's step must come from that value.
     """
 
-    def __init__(self, port: Port, profile: Profile, compiler: QueryCompiler) -> None:
+    def __init__(self, port: Port, compiler: QueryCompiler) -> None:
         self.port = port
-        self.profile = profile
+        self.profile = port.profile
         self.columns: dict[int, int] = {}
         self.told: set[int] = set()
         self.lent: dict[int, Variable] = {}
@@ -76,7 +75,7 @@ class Party:
     ) -> Stage:
         return Stage(
             self.port,
-            self._compiler.query(question, self.profile),
+            self._compiler.query(question),
             (*[self.columns[position] for position in question.inputs], *loans),
             (*[self.columns[position] for position in question.outputs], *lent),
         )

@@ -8,13 +8,11 @@ output, and is joined on its column, so that no port is run over the states of a
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
-from functools import cache
+from collections.abc import Sequence, Set
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.plans import SEARCH
 from wms_symbolic.network.parts import Agent, Port, Rule
-from wms_symbolic.network.ports import Profile, ignored_positions
 from wms_symbolic.network.programs.parties import Party, Stage, cheapest
 from wms_symbolic.network.programs.summand_programs import QueryCompiler
 
@@ -24,13 +22,9 @@ _PROBE_CANDIDATES = 100_000  # values that a port may try, only to judge an erro
 class Staging:
     """The stages of each rule, worked out when first asked for."""
 
-    def __init__(
-        self, agents: Sequence[Agent], profiles: Mapping[Port, Profile], evaluator: Evaluator
-    ) -> None:
-        self._profiles = profiles
+    def __init__(self, agents: Sequence[Agent], evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._compiler = QueryCompiler(agents, evaluator)
-        self._ignored = cache(ignored_positions)
         self._stages: dict[tuple[Rule, bool], tuple[Stage, ...]] = {}
 
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
@@ -47,14 +41,14 @@ class Staging:
         compared.update(column for group in rule.apart for columns in group for column in columns)
         watched = []
         for stage in stages:
-            question, profile = stage.query.question, self._profiles[stage.port]
+            question, profile = stage.query.question, stage.port.profile
             joined = [
                 n
                 for n, position in enumerate(question.outputs)
                 if stage.outputs[n] in compared and profile.constants[position] is None
             ]
             if joined:
-                query = self._compiler.query(question._replace(joined=tuple(joined)), profile)
+                query = self._compiler.query(question._replace(joined=tuple(joined)))
                 stage = stage._replace(query=query)
             watched.append(stage)
         return tuple(watched)
@@ -68,7 +62,7 @@ class Staging:
         return party.offer(known, party.divide(known)[1])
 
     def _parties(self, rule: Rule, labelled: bool) -> list[Party]:
-        parties = [Party(port, self._profiles[port], self._compiler) for port in rule.ports]
+        parties = [Party(port, self._compiler) for port in rule.ports]
         places: dict[int, list[tuple[Party, int]]] = {}
         for party, columns in zip(parties, rule.columns, strict=True):
             for position, column in enumerate(columns):
@@ -89,7 +83,7 @@ class Staging:
             is_told = labelled or column in seen
             if len(sharing) == 1 and not is_told:
                 continue
-            caring = [(party, i) for party, i in sharing if not self._ignores(party, i)]
+            caring = [(party, i) for party, i in sharing if i not in party.port.ignored]
             if not caring and is_told:
                 caring = sharing[:1]
                 if column not in seen:
@@ -100,9 +94,6 @@ class Staging:
         for party in parties:
             party.columns = dict(sorted(party.columns.items()))
         return parties
-
-    def _ignores(self, party: Party, position: int) -> bool:
-        return position in party.profile.sources[position] and position in self._ignored(party.port)
 
 
 def _share(column: int, places: list[tuple[Party, int]], is_told: bool) -> None:

@@ -18,8 +18,7 @@ from wms_symbolic.data.values.stuck import fail
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import TRUE, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables, substitute
-from wms_symbolic.network.parts import Agent, Port, Summand
-from wms_symbolic.network.ports import Profile
+from wms_symbolic.network.parts import Agent, Port, Profile, Summand
 
 Row: TypeAlias = tuple[Value, ...]
 
@@ -208,16 +207,15 @@ class QueryCompiler:
         self._queries: dict[Question, Query] = {}
         self._codes: dict[Task, Code] = {}
 
-    def query(self, question: Question, profile: Profile) -> Query:
+    def query(self, question: Question) -> Query:
         query = self._queries.get(question)
         if query is None:
-            port = question.port
-            programs = tuple([self._program(s, question, profile) for s in port.summands])
+            programs = tuple([self._program(s, question) for s in question.port.summands])
             query = self._queries[question] = Query(question, programs)
         return query
 
-    def _program(self, summand: Summand, question: Question, profile: Profile) -> Program:
-        arguments = summand.arguments()
+    def _program(self, summand: Summand, question: Question) -> Program:
+        arguments, profile = summand.arguments(), question.port.profile
         conditions: list[Term] = []
         given = []
         for position in (*[position for position, _ in question.fixed], *question.inputs):

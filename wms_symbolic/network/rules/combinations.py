@@ -6,12 +6,11 @@ such joints it only matters who takes part, so the agents are chosen first and t
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
-from functools import cache, reduce
+from functools import reduce
 from itertools import combinations, product
 from typing import TypeAlias
 
 from wms_symbolic.network.parts import Port
-from wms_symbolic.network.ports import ignored_positions
 from wms_symbolic.network.rules.demands import Names
 from wms_symbolic.network.rules.joints import (
     Budget,
@@ -110,9 +109,8 @@ def _room(families: Sequence[_Family]) -> list[int]:
 
 def _families(joints: Sequence[Joint], count: int, budget: Budget) -> list[_Family]:
     alike: dict[Hashable, tuple[dict[Hashable, int], dict[_Cast, Joint]]] = {}
-    ignored = cache(ignored_positions)
     for place, joint in enumerate(joints):
-        described = count > 1 and _described(joint, [ignored(port) for port in joint.ports])
+        described = count > 1 and _described(joint)
         key, roles = described or (place, [None] * len(joint.ports))
         numbers, members = alike.setdefault(key, ({}, {}))
         numbered = [numbers.setdefault(role, len(numbers)) for role in roles]
@@ -125,7 +123,7 @@ def _families(joints: Sequence[Joint], count: int, budget: Budget) -> list[_Fami
     return families
 
 
-def _described(joint: Joint, ignored: Sequence[Set[int]]) -> tuple[Hashable, list[Hashable]] | None:
+def _described(joint: Joint) -> tuple[Hashable, list[Hashable]] | None:
     """What a joint does, and the role of each port; None if it matters who meets whom.
 
     It does not if all data are constants, or if they are one port's and the others ignore them.
@@ -133,7 +131,7 @@ def _described(joint: Joint, ignored: Sequence[Set[int]]) -> tuple[Hashable, lis
     if joint.leftovers or len(joint.resources) > len(joint.ports):
         return None
     equal = equal_places(joint)
-    unused = {(port, at) for port, own in zip(joint.ports, ignored, strict=True) for at in own}
+    unused = {(port, at) for port in joint.ports for at in port.ignored}
     meanings: dict[Place, Hashable] = {}
     occurrences = joint.actions + joint.hidden
     groups = [

@@ -5,7 +5,7 @@ label, and become companions. Sets of joints are bit masks.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
 from typing import NamedTuple
@@ -31,7 +31,14 @@ class _Set(NamedTuple):
 
 
 class Concurrency:
-    def __init__(self, joints: Mapping[Rule, Joint], make: Callable[[Joint], Rule | None]) -> None:
+    def __init__(
+        self,
+        lone: Sequence[Rule],
+        joints: Mapping[Rule, Joint],
+        make: Callable[[Joint], Rule | None],
+    ) -> None:
+        """No other step joins one by the `lone` rules."""
+        self._lone = lone
         # In the order of the agents, the silent joints that remain after one tend to fall apart.
         self._alone = sorted(joints, key=lambda rule: [port.agent for port in rule.ports])
         self._joints = [joints[rule] for rule in self._alone]
@@ -51,15 +58,12 @@ class Concurrency:
         self._companions: dict[int, tuple[tuple[Rule, ...], ...]] = {}
         self._accompanied: dict[tuple[Rule, int], Rule] = {}
 
-    def rules(self) -> list[Rule]:
+    def everything(self) -> list[Rule]:
         """Every non-empty set of joints that can step at once is a step of exactly one rule."""
-        self._budget = Budget(None)
-        sets = self._sets(lambda found: found.ahead)
-        return [*self._rules((found, 0) for found in sets), *self._led_by_each(self._silent)]
+        return self._rules(lambda found: found.ahead, lambda _: True)
 
     def having(self, shape: Shape) -> list[Rule]:
-        """Those of `rules` with this shape."""
-        self._budget = Budget(None)
+        """Those of `everything` with this shape."""
         wanted = Counter(dict(shape))
         fitting: dict[Shape, int] = {}
 
@@ -71,8 +75,7 @@ class Concurrency:
                 )
             return found.ahead & fitting[found.shape]
 
-        rules = self._rules((found, 0) for found in self._sets(growth) if found.shape == shape)
-        return rules if shape else [*rules, *self._led_by_each(self._silent)]
+        return self._rules(growth, lambda own: own == shape)
 
     def avoiding(self, shapes: frozenset[Shape]) -> list[Rule]:
         """Rules for the sets of all other shapes.
@@ -80,28 +83,35 @@ class Concurrency:
         Once a set has too much to be part of such a shape, what else joins it does not matter. So
         visible joints become its companions too.
         """
-        self._budget = Budget(None)
         bags = [Counter(dict(shape)) for shape in shapes]
         is_part = cache(lambda shape: any(_is_within(shape, bag) for bag in bags))
 
         def unlisted(found: _Set) -> int:
             return 0 if not found.members or is_part(found.shape) else found.ahead & ~self._risky
 
-        sets = self._sets(lambda found: found.ahead & ~unlisted(found))
-        rules = self._rules((found, unlisted(found)) for found in sets if found.shape not in shapes)
-        return rules if _NO_ACTIONS in shapes else [*rules, *self._led_by_each(self._silent)]
+        return self._rules(lambda found: found.ahead, lambda own: own not in shapes, unlisted)
 
-    def _rules(self, sets: Iterable[tuple[_Set, int]]) -> list[Rule]:
-        """For each set, with the silent joints and those beside it as its companions."""
+    def _rules(
+        self,
+        growth: Callable[[_Set], int],
+        fits: Callable[[Shape], bool],
+        unlisted: Callable[[_Set], int] = lambda _: 0,
+    ) -> list[Rule]:
+        """For each set that fits, with the silent and the `unlisted` joints as its companions."""
+        self._budget = Budget(None)
         rules: dict[tuple[Rule, int], None] = {}
-        for (members, _, others, _), visible in sets:
-            rule: Rule | None = self._alone[members[0]]
-            if len(members) > 1:
-                joint = reduce(merged, [self._joints[member] for member in members])
+        for found in self._sets(lambda found: growth(found) & ~unlisted(found)):
+            if not fits(found.shape):
+                continue
+            rule: Rule | None = self._alone[found.members[0]]
+            if len(found.members) > 1:
+                joint = reduce(merged, [self._joints[member] for member in found.members])
                 rule = self._make(joint) if is_possible(joint) else None
             if rule is not None:
-                rules[rule, others & self._silent | visible] = None
-        return [self._joined(rule, others) for rule, others in rules]
+                rules[rule, found.others & self._silent | unlisted(found)] = None
+        visible = [self._joined(rule, others) for rule, others in rules]
+        silent = self._led_by_each(self._silent) if fits(_NO_ACTIONS) else ()
+        return [*visible, *silent, *[rule for rule in self._lone if fits(rule.shape)]]
 
     def _rivals_of(self, joint: Joint) -> int:
         return reduce(int.__or__, (self._users[resource] for resource in joint.resources))

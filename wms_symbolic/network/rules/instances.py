@@ -43,7 +43,7 @@ class Instances(Repertoire):
     """The rules of a `general` repertoire, and the instances that were added to them."""
 
     def __init__(self, general: Repertoire) -> None:
-        super().__init__((), None)
+        super().__init__(general.concurrency)
         self.general = general
         self.is_light = general.is_light
         self._made: dict[tuple[Rule, Given], Rule] = {}

@@ -15,7 +15,6 @@ from wms_symbolic.errors import Position, Undecided
 from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Port
-from wms_symbolic.network.ports import Profile
 from wms_symbolic.network.rules.demands import Channel, Names
 
 RULE_LIMIT = 100_000  # without `allow`, n agents have about 2^n rules: refuse those quickly
@@ -69,13 +68,13 @@ class Budget:
         self.attempt(_ATTEMPTS_PER_RULE - 1)
 
 
-def single(port: Port, profile: Profile) -> Joint:
+def single(port: Port) -> Joint:
     actions = []
     start = 0
-    for signature in profile.signatures:
+    for signature in port.profile.signatures:
         end = start + len(signature.sorts)
         places = tuple([(port, position) for position in range(start, end)])
-        actions.append(Occurrence(signature, places, profile.constants[start:end]))
+        actions.append(Occurrence(signature, places, port.profile.constants[start:end]))
         start = end
     return Joint((port,), frozenset((port.agent,)), tuple(actions))
 

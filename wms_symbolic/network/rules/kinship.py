@@ -10,7 +10,6 @@ from typing import NamedTuple
 from wms_symbolic.language.trees.terms import Builtin, Term, Variable
 from wms_symbolic.language.trees.traversal import operands, substitute
 from wms_symbolic.network.parts import Summand
-from wms_symbolic.network.ports import ignored_positions
 from wms_symbolic.network.rules.joints import Joint, Occurrence
 
 _COMMUTATIVE = ("&&", "||", "+", "*", "min", "max", "==", "!=")
@@ -43,7 +42,7 @@ def kinship(joint: Joint, actions: Sequence[Occurrence]) -> list[Kin]:
         rank = port.ranked.get(first)
         is_free = linked.isdisjoint(places)
         varying = {at for (_, at), value in zip(places, constants, strict=True) if value is None}
-        if is_free and varying <= ignored_positions(port):
+        if is_free and varying <= port.ignored:
             found.append(Kin((signature, constants), False))
         elif is_free and repeats[own] == 1 and port.summands[0].variables and rank is None:
             leader = next((other for other in leaders if _are_symmetric(other, action)), action)

@@ -4,15 +4,12 @@ Without `allow`, n agents can step together in about 2^n ways. A formula names f
 multi-actions. They are listed, and all the others stay together in a few rules.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import Undecided
 from wms_symbolic.network.parts import Rule, Shape
-
-if TYPE_CHECKING:
-    from wms_symbolic.network.rules.concurrency import Concurrency
+from wms_symbolic.network.rules.concurrency import Concurrency
 
 FEW_RULES = 2000  # each is a relation to build and apply, so more make a search too slow
 
@@ -20,10 +17,8 @@ FEW_RULES = 2000  # each is a relation to build and apply, so more make a search
 class Repertoire:
     """Each method raises Undecided if even its own answer has too many rules."""
 
-    def __init__(self, lone: Sequence[Rule], concurrency: "Concurrency | None") -> None:
-        """No other step joins one by the `lone` rules."""
-        self._lone = lone
-        self._concurrency = concurrency
+    def __init__(self, concurrency: Concurrency) -> None:
+        self.concurrency = concurrency
         self._answers: dict[object, tuple[Rule, ...] | Undecided] = {}
 
     @cached_property
@@ -41,36 +36,23 @@ class Repertoire:
 
     def everything(self) -> tuple[Rule, ...]:
         """All transitions, with a rule for each multi-action."""
-        return self._rules(None, lambda joints: joints.rules(), lambda _: True)
+        return self._rules(self.concurrency.everything)
 
     def having(self, shape: Shape) -> tuple[Rule, ...]:
         """The transitions whose label has this shape."""
-        return self._rules(
-            ("having", shape), lambda joints: joints.having(shape), lambda own: own == shape
-        )
+        return self._rules(self.concurrency.having, shape)
 
     def avoiding(self, shapes: frozenset[Shape]) -> tuple[Rule, ...]:
         """All other transitions. A companion of these rules may add actions to the label."""
-        return self._rules(
-            ("avoiding", shapes),
-            lambda joints: joints.avoiding(shapes),
-            lambda own: own not in shapes,
-        )
+        return self._rules(self.concurrency.avoiding, shapes)
 
-    def _rules(
-        self,
-        key: object,
-        concurrent: Callable[["Concurrency"], list[Rule]],
-        fits: Callable[[Shape], bool],
-    ) -> tuple[Rule, ...]:
-        answer = self._answers.get(key)
-        if answer is None:
+    def _rules(self, find: Callable[..., list[Rule]], *arguments: object) -> tuple[Rule, ...]:
+        if (find, arguments) not in self._answers:
             try:
-                joined = concurrent(self._concurrency) if self._concurrency else []
-                answer = (*joined, *[rule for rule in self._lone if fits(rule.shape)])
+                self._answers[find, arguments] = tuple(find(*arguments))
             except Undecided as refusal:
-                answer = refusal
-            self._answers[key] = answer
+                self._answers[find, arguments] = refusal
+        answer = self._answers[find, arguments]
         if isinstance(answer, Undecided):
             raise answer.with_traceback(None)
         return answer

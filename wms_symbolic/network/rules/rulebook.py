@@ -1,12 +1,11 @@
 """Turns the joints of the whole network into rules, by numbering the arguments that are equal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from wms_symbolic.errors import Undecided
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Port, Rule, Scope
-from wms_symbolic.network.ports import Profile
 from wms_symbolic.network.rules.joints import (
     Joint,
     Occurrence,
@@ -28,19 +27,16 @@ class Rulebook:
     """
 
     def __init__(
-        self, scope: Scope, agents: int, profiles: Mapping[Port, Profile], terminate: Signature
+        self, scope: Scope, agents: int, ports: Sequence[Port], terminate: Signature
     ) -> None:
         self._scope = scope
-        self._profiles = profiles
         self._made: dict[tuple[object, ...], Rule] = {}
         self._singles: list[list[Joint]] = [[] for _ in range(agents)]
-        ends = []
-        for port, profile in profiles.items():
-            if profile.terminates:
-                ends.append(port)
-            else:
-                self._singles[port.agent].append(single(port, profile))
-        ending = Rule(tuple(ends), ((),) * agents, ((terminate, ()),), (), (), ())
+        for port in ports:
+            if not port.profile.terminates:
+                self._singles[port.agent].append(single(port))
+        ends = tuple(port for port in ports if port.profile.terminates)
+        ending = Rule(ends, ((),) * agents, ((terminate, ()),), (), (), ())
         self._ending = (ending,) if len(ends) == agents else ()
         self._derivation = Derivation(scope, self._singles, exact=False)
         self._joints = self._distinct(self._derivation.joints)
@@ -55,8 +51,8 @@ class Rulebook:
         if not self._derivation.complete:
             joints = self._distinct(Derivation(self._scope, self._singles, exact=True).joints)
         if not joints or frozenset.intersection(*(joint.resources for joint in joints.values())):
-            return Repertoire((*joints, *self._ending), None)
-        return Repertoire(self._ending, Concurrency(joints, self._rule))
+            return Repertoire(Concurrency((*joints, *self._ending), {}, self._rule))
+        return Repertoire(Concurrency(self._ending, joints, self._rule))
 
     def _distinct(self, joints: Iterable[Joint]) -> dict[Rule, Joint]:
         return {rule: joint for joint in joints if (rule := self._rule(joint)) is not None}
@@ -71,7 +67,7 @@ class Rulebook:
             return numbers.setdefault(equal[place][0] if place in equal else place, len(numbers))
 
         columns = tuple(
-            tuple([column((port, at)) for at in range(len(self._profiles[port].constants))])
+            tuple([column((port, at)) for at in range(len(port.profile.constants))])
             for port in ports
         )
 
@@ -93,7 +89,7 @@ class Rulebook:
 
     def _check_comparable(self, action: Occurrence) -> None:
         for port, position in action.places:
-            if position in self._profiles[port].equated:
+            if position in port.profile.equated:
                 raise Undecided(
                     f"cannot tell when `{action.signature.name}` does not communicate: the model's "
                     "own equations compare its arguments",

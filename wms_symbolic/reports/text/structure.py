@@ -169,13 +169,11 @@ def _name(network: Network, owner: Owner) -> str:
 
 def _access(agent: Agent, port: Port) -> tuple[set[Owner], set[Owner]]:
     """What the port's summands mention, and what they assign."""
-    places = {variable: place for place, variable in enumerate(agent.variables, 1)}
     reads = {0} if len(agent.points) > 1 else set()
     writes: set[int] = set()
     for summand in port.summands:
-        arguments = [term for action in summand.actions for term in action.arguments]
-        for term in summand.guard, *arguments, *(term for _, term in summand.updates):
-            reads.update(places[v] for v in free_variables(term) if v in places)
+        for term in summand.terms():
+            reads.update(1 + agent.indices[v] for v in free_variables(term) if v in agent.indices)
         writes.update(1 + index for index, _ in summand.updates)
         if summand.source != summand.target:
             writes.add(0)
