@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from itertools import chain, combinations_with_replacement, product
+from functools import cache, partial
+from itertools import chain, combinations_with_replacement, product, starmap
 from typing import NamedTuple
 
 from wms_symbolic.errors import EvaluationError, LimitReached, Source, Undecided
@@ -79,7 +79,8 @@ class _Search:
         self._instances = cache(_instances)
         self._labels = labels
         self._indices: dict[tuple[str, ...], RuleIndex] = {}
-        self._text = cache(lambda label: sorted(action_text(*a, network.evaluator) for a in label))
+        text = partial(action_text, evaluator=network.evaluator)
+        self._text = cache(lambda label: sorted(starmap(text, label)))
         self._path: list[Step] = []
 
     def run(self) -> Replay:

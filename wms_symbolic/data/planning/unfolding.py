@@ -17,7 +17,6 @@ from wms_symbolic.data.three_valued import witness
 from wms_symbolic.data.values.building import (
     constant_value,
     disjunction,
-    domain_of,
     element_sort,
     fits,
     function_body,
@@ -29,6 +28,7 @@ from wms_symbolic.data.values.representation import Function
 from wms_symbolic.language.trees.deep_equality import some
 from wms_symbolic.language.trees.terms import BOOL, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import children, free_variables, negation, subterms
+from wms_symbolic.language.trees.upcasts import domain_of
 
 _MOST_INSTANCES = 64
 

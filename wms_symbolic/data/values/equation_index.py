@@ -22,7 +22,6 @@ from wms_symbolic.language.trees.terms import (
     Term,
 )
 from wms_symbolic.language.trees.traversal import children, spine, subterms
-from wms_symbolic.language.trees.upcasts import domain_of
 
 
 class Equations:
