@@ -4,8 +4,6 @@ A search evaluates its guard, in which a quantifier may loop or start another se
 charged to every search that is under way, so nesting does not multiply the limits.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar

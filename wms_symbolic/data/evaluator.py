@@ -4,8 +4,6 @@ Evaluating a quantifier takes a plan, planning simplifies, and simplifying evalu
 says in a protocol what it needs from those above it, and `Evaluator` ties them together.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -55,16 +53,14 @@ class Evaluator:
         self.simplifier: Simplifier = Simplifier(self.interpreter)
         self.compiler: Compiler = Compiler(self.simplifier, self.carrier)
 
-        self.size, self.values, self.default = (
-            self.sorts.size,
-            self.sorts.values,
-            self.sorts.default,
-        )
+        self.size, self.values = self.sorts.size, self.sorts.values
+        self.default = self.sorts.default
         self.text = partial(value_text, self.sorts)
         self.term_text = partial(term_text, self.sorts)
         self.plan_text = partial(plan_text, self.sorts)
         self.comparison = self.operations.comparison
         self.tabulated = self.operations.closures.tabulated
+        self.call = self.interpreter.call
         self.termination = self.interpreter.termination
         self.simplify = self.simplifier.simplify
         self.compile, self.solver = self.compiler.term, self.compiler.solver

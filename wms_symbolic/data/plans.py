@@ -5,8 +5,6 @@ for x in range(0, n)        the plan for x, y: Nat
   test y != 3
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.values.building import free_in_order

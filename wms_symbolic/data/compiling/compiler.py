@@ -3,10 +3,8 @@
 Where such a function meets a stuck term, it lets the interpreter start again.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from types import CodeType
+from functools import cache, partial
 
 from wms_symbolic.data.compiling.map_source import MapWriter
 from wms_symbolic.data.compiling.python_source import Namespace, Scope, Writer, attempted, indented
@@ -46,7 +44,8 @@ class Compiler:
             "refuse_many": refuse_many,
         }
         self._namespace = Namespace(interpreter, self._names, self._first_call)
-        self._code: dict[str, CodeType] = {}
+        # Agents that are copies of one process have the same source.
+        self._code = cache(partial(compile, filename="<mCRL2 data>", mode="exec"))
 
     def map(self, routine: Routine) -> Operation:
         function: Operation = self._names[self._namespace.name(routine)]
@@ -58,7 +57,7 @@ class Compiler:
     def _first_call(self, routine: Routine, *arguments: Value) -> Value:
         if routine.is_unfinished:
             return self._interpreter.recover(routine, arguments)
-        exec(_compiled(self.source(routine)), self._names)
+        exec(self._code(self.source(routine)), self._names)
         return self.map(routine)(*arguments)
 
     def term(
@@ -121,20 +120,13 @@ class Compiler:
             " return run",
         ]
         source = "\n".join([*writer.helpers, *maker])
-        # Agents that are copies of one process have the same source.
-        if source not in self._code:
-            self._code[source] = _compiled(source)
-        exec(self._code[source], self._names)
+        exec(self._code(source), self._names)
 
         def retry(*values: Value) -> Value:
             return interpret(dict(zip(parameters, map(self._carrier.unpack, values), strict=True)))
 
         function: Operation = self._names["make"](retry)
         return function
-
-
-def _compiled(source: str) -> CodeType:
-    return compile(source, "<mCRL2 data>", "exec")
 
 
 def _may_repeat(plan: Plan) -> bool:

@@ -1,7 +1,5 @@
 """Writes a map as the source of a Python function. `tests/golden/compiling.txt` has examples."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -62,16 +60,12 @@ class MapWriter(Writer):
         self._worker = self._entry + "_"
         self._loops = False
         self._collects = False
-        walked = self._walked_parameters()
-        self._scope: dict[Variable, str | View] = {
-            parameter: View(self.local(), self.local()) if parameter in walked else self.local()
-            for parameter in routine.parameters
-        }
-        self._slots = [
-            name
-            for slot in self._scope.values()
-            for name in ([slot] if isinstance(slot, str) else slot)
-        ]
+        self._scope: dict[Variable, str | View] = {}
+        self._slots: list[str] = []
+        for position, parameter in enumerate(routine.parameters):
+            names = [self.local() for _ in range(1 + self._is_walked(position))]
+            self._scope[parameter] = View(*names) if names[1:] else names[0]
+            self._slots += names
         self._has_lists = any(sort_name(p.sort) == "List" for p in routine.parameters)
 
     def _own_arguments(self, term: Term) -> tuple[Term, ...] | None:
@@ -82,17 +76,12 @@ class MapWriter(Writer):
         is_own = len(arguments) == len(self._routine.parameters) and head == self._routine.symbol
         return arguments if is_own else None
 
-    def _walked_parameters(self) -> set[Variable]:
-        """The lists of which a recursive call gets a tail."""
+    def _is_walked(self, position: int) -> bool:
+        """Whether a recursive call gets a tail of the list that this parameter is."""
         routine = self._routine
-        return {
-            parameter
-            for term in (subterms(routine.body) if routine.is_recursive else ())
-            for parameter, given in zip(
-                routine.parameters, self._own_arguments(term) or (), strict=False
-            )
-            if is_operation(given, "tail") and tails(given)[0] == parameter
-        }
+        calls = map(self._own_arguments, subterms(routine.body) if routine.is_recursive else ())
+        given = [tails(arguments[position]) for arguments in calls if arguments]
+        return any(count and items == routine.parameters[position] for items, count in given)
 
     def source(self) -> str:
         routine = self._routine
@@ -131,24 +120,15 @@ class MapWriter(Writer):
         if not (routine.is_recursive or routine.has_binder or routine.is_large):
             return [f"{self._entry} = {self._worker}"]
         names = [slot if isinstance(slot, str) else slot.items for slot in self._scope.values()]
-        passed = [
-            slot if isinstance(slot, str) else f"{slot.items}, 0" for slot in self._scope.values()
-        ]
+        passed = [slot if slot in names else "0" for slot in self._slots]
         call = f"{self._worker}({', '.join(passed)})"
         if is_nesting:
             return [f"def {self._entry}({', '.join(names)}): return {call}"]
-        short = [
-            f"len({name}) <= {_LONG}"
-            for name, part in [
-                *zip(names, routine.parameters, strict=True),
-                ("result", routine.body),
-            ]
-            if sort_name(part.sort) == "List"
-        ]
+        held = zip([*names, "result"], [*routine.parameters, routine.body], strict=True)
+        short = [f"len({name}) <= {_LONG}" for name, t in held if sort_name(t.sort) == "List"]
         may_be_costly = routine.is_recursive or routine.has_binder
-        memo = _Memo(
-            None if may_be_costly else partial(self.namespace.alias, self._entry, self._worker)
-        )
+        bypass = partial(self.namespace.alias, self._entry, self._worker)
+        memo = _Memo(None if may_be_costly else bypass)
         keeper, results = self.namespace.constant(memo), self.namespace.constant(memo.results)
         return [
             f"def {self._entry}({', '.join(names)}):",
@@ -194,46 +174,41 @@ class MapWriter(Writer):
     def _slot_values(self, arguments: Sequence[Term], scope: Scope, depth: int) -> list[str]:
         values: list[str] = []
         for argument, slot in zip(arguments, self._scope.values(), strict=True):
-            if isinstance(slot, str):
-                values.append(self.expression(argument, scope, depth))
-            else:
-                values += self.view(argument, scope) or (
-                    self.expression(argument, scope, depth),
-                    "0",
-                )
+            view = None if isinstance(slot, str) else self.view(argument, scope)
+            offset = [] if isinstance(slot, str) else ["0"]
+            values += view or [self.expression(argument, scope, depth), *offset]
         return values
 
     def _statements(self, term: Term, scope: Scope, level: int) -> list[str]:
         """Statements that return the value of `term`, or start the loop's next round."""
         lines: list[str] = []
+        is_recursive = self._routine.is_recursive
         while level < _DEEPEST_BLOCK:
             if type(term) is Where:
-                names = [self.local() for _ in term.values]
-                lines += [
-                    f"{n} = {self.expression(v, scope)}"
-                    for n, v in zip(names, term.values, strict=True)
-                ]
+                names = self._assign(term.values, scope, lines)
                 scope = extended(scope, term.variables, names)
                 term = term.body
             elif is_operation(term, "if") and not self.table(term):
                 condition, then, term = term.arguments
                 lines.append(f"if {self.expression(condition, scope)}:")
                 lines += indented(self._statements(then, scope, level + 1))
-            elif (
-                type(term) is Builtin
-                and term.operator in ("&&", "||")
-                and self._routine.is_recursive
-            ):
+            elif is_recursive and type(term) is Builtin and term.operator in ("&&", "||"):
                 decisive = DECISIVE[term.operator]
                 *tests, term = operands(term, term.operator)
                 for test in tests:
                     source = self.expression(test, scope)
                     lines.append(f"if {'' if decisive else 'not '}{source}: return {decisive}")
+            elif next_round := self._round(term, scope):
+                return lines + next_round
             else:
-                return lines + (
-                    self._round(term, scope) or [f"return {self.expression(term, scope)}"]
-                )
+                break
         return [*lines, f"return {self.expression(term, scope)}"]
+
+    def _assign(self, terms: Sequence[Term], scope: Scope, lines: list[str]) -> list[str]:
+        """Adds statements that put the values in new locals, whose names it gives."""
+        names = [self.local() for _ in terms]
+        lines += map("{} = {}".format, names, self._all(terms, scope, 0))
+        return names
 
     def _round(self, term: Term, scope: Scope) -> list[str] | None:
         front = []
@@ -246,11 +221,8 @@ class MapWriter(Writer):
         self._loops = True
         self._collects |= bool(front)
         # Nothing changes before everything is computed, so that a fault leaves a consistent state.
-        names = [self.local() for _ in front]
-        lines = [
-            f"{n} = {self.expression(t.arguments[0], scope)}"
-            for n, t in zip(names, front, strict=True)
-        ]
+        lines: list[str] = []
+        names = self._assign([joined.arguments[0] for joined in front], scope, lines)
         values = self._slot_values(arguments, scope, 0)
         changes = [
             (slot, value) for slot, value in zip(self._slots, values, strict=True) if slot != value

@@ -4,8 +4,6 @@ No text of the user's gets into the source: names are numbered, and constants ar
 limits the nesting of brackets and of loops, so what is deeper moves into a function of its own.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
@@ -21,11 +19,10 @@ from wms_symbolic.data.values.building import (
     is_empty_list,
     is_operation,
 )
-from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.representation import Function, Value
 from wms_symbolic.data.values.sort_values import MOST_VALUES
 from wms_symbolic.language.trees.terms import (
     Apply,
-    Arrow,
     Binder,
     Builtin,
     Literal,
@@ -206,9 +203,8 @@ class Writer:
         while is_operation(term, "if"):
             test, result, rest = term.arguments
             picked = _picked(result)
-            if picked is None or not self._is_key_test(test):
+            if picked is None or type(test) is not Builtin or not self._is_key_test(test):
                 break
-            assert isinstance(test, Builtin)
             if subject is None:
                 subject, record = test.arguments[0], picked[0]
             if (test.arguments[0], picked[0]) != (subject, record):
@@ -236,13 +232,10 @@ class Writer:
         fallback = self.expression(switch.otherwise, scope, depth)
         return f"({fallback} if ({found} := {name}.get({key})) is None else {result})"
 
-    def _is_key_test(self, test: Term) -> bool:
-        return (
-            type(test) is Builtin
-            and test.operator in ("==", "@is")
-            and type(test.arguments[1]) is Literal
-            and self._operations.definition(test) == "({} == {})"
-        )
+    def _is_key_test(self, test: Builtin) -> bool:
+        if test.operator not in ("==", "@is") or type(test.arguments[1]) is not Literal:
+            return False
+        return self._operations.definition(test) == "({} == {})"
 
     def view(self, term: Term, scope: Scope) -> View | None:
         """The term as a view, if it is a viewed variable or a tail of one."""
@@ -277,12 +270,9 @@ class Writer:
         head, arguments = spine(term)
         if type(head) is not Symbol:
             function, *parts = self._all((term.head, *term.arguments), scope, depth)
-            assert isinstance(term.head.sort, Arrow)
-            if any(map(self._sorts.doubts, term.head.sort.domain)):
-                apply = self.namespace.constant(
-                    self._operations.comparison.application(term.head.sort)
-                )
-                return f"{apply}({function}, {', '.join(parts)})"
+            apply = self._operations.comparison.application(term.head.sort)
+            if apply is not Function.__call__:
+                return f"{self.namespace.constant(apply)}({function}, {', '.join(parts)})"
             return f"{function}.table[{', '.join(parts)}]"
         index = self._sorts.equations.free_constructor(head)
         if index is not None:

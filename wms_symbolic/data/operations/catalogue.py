@@ -18,7 +18,7 @@ from wms_symbolic.caches import Cache
 from wms_symbolic.data.operations.closures import Closures, Site
 from wms_symbolic.data.operations.equality import Comparison
 from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
-from wms_symbolic.data.values.building import constant_value, element_sort, is_empty_list, sort_name
+from wms_symbolic.data.values.building import constant_value, is_empty_list, sort_name
 from wms_symbolic.data.values.representation import (
     Bag,
     Comprehension,
@@ -33,7 +33,7 @@ from wms_symbolic.data.values.sort_values import COMPLEMENT, MOST_VALUES, OPAQUE
 from wms_symbolic.data.values.stuck import fail
 from wms_symbolic.errors import EvaluationError, Position
 from wms_symbolic.language.trees.terms import Binder, Builtin, Sort
-from wms_symbolic.language.trees.upcasts import domain_of
+from wms_symbolic.language.trees.upcasts import domain_of, element_of
 
 if TYPE_CHECKING:
     from wms_symbolic.data.operations.containers import Containers
@@ -55,11 +55,8 @@ _MOST_BITS = 1 << 24
 def _divide(dividend: Value, divisor: Value) -> Value:
     from fractions import Fraction
 
-    above, below = (
-        dividend.numerator * divisor.denominator,
-        dividend.denominator * divisor.numerator,
-    )
-    return whole(Fraction(above, below or fail()))
+    below = dividend.denominator * divisor.numerator
+    return whole(Fraction(dividend.numerator * divisor.denominator, below or fail()))
 
 
 def _power(at: Position, base: Value, exponent: int) -> Value:
@@ -198,7 +195,7 @@ _LIMITED: dict[str, Operation] = {
     "@subsets": _subsets,
 }
 
-_ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})"}
+_ON_FINITE_SETS = {"+": "({} | {})", "*": "({} & {})", "-": "({} - {})", "#": "len({})"}
 
 # Those that take any number of arguments.
 _VARIADIC: dict[str, Operation] = {
@@ -239,9 +236,8 @@ class Operations:
     def site(self, term: Binder) -> Site:
         """What makes the values of a lambda or a comprehension."""
         # A site keeps its term alive, so no other term can have the same id.
-        return self._sites.get(id(term)) or self._sites.keep(
-            id(term), (self.closures if term.kind == "lambda" else self._containers).site(term)
-        )
+        maker = self.closures if term.kind == "lambda" else self._containers
+        return self._sites.get(id(term)) or self._sites.keep(id(term), maker.site(term))
 
     def function(self, term: Builtin) -> Operation:
         """The operation of `term`, which takes the values of all its arguments."""
@@ -292,7 +288,7 @@ class Operations:
 
     def _needs_levelling(self, term: Builtin) -> bool:
         return term.operator in _LEVELLING and COMPLEMENT in self._sorts.doubts(
-            element_sort(term.sort)
+            element_of(term.sort)
         )
 
     def _pick(self, sort: Sort, container: Value) -> Value:
@@ -310,21 +306,16 @@ class Operations:
             if self._sorts.doubts(sort) and not any(map(is_empty_list, arguments)):
                 return self.comparison.operation(operator, sort)
         elif operator in ("in", "count"):
-            if self._sorts.doubts(element_sort(last)):
+            if self._sorts.doubts(element_of(last)):
                 return self.comparison.lookup(operator, last)
         elif kind in ("Set", "FSet", "Bag", "FBag"):
-            return self._on_containers(operator, first, last)
+            is_plain = sort_name(first) == kind == "FSet" and not self._sorts.doubts(last)
+            if is_plain and operator in _ON_FINITE_SETS:
+                return _ON_FINITE_SETS[operator]
+            return self._containers.operation(operator, first, last)
         elif operator != "#" and len(arguments) == 2 and sort_name(term.sort) == "Real":
             return f"whole({_GENERAL[operator, 2]})"
         return None
-
-    def _on_containers(self, operator: str, first: Sort, last: Sort) -> str | Operation:
-        if sort_name(first) == sort_name(last) == "FSet" and not self._sorts.doubts(last):
-            if operator == "#":
-                return _GENERAL["#", 1]
-            if operator in _ON_FINITE_SETS:
-                return _ON_FINITE_SETS[operator]
-        return self._containers.operation(operator, first, last)
 
     def _recogniser(self, sort: Sort) -> str | Operation:
         if not self._sorts.is_enumeration(sort):
@@ -334,6 +325,6 @@ class Operations:
         return "({} == {})"
 
     def _values(self, term: Builtin) -> Sequence[Value]:
-        sort = element_sort(term.sort)
+        sort = element_of(term.sort)
         refuse_many(term.at, self._sorts.size(sort) or 0)
         return self._sorts.values(sort)

@@ -3,10 +3,7 @@
 In `lambda x: Nat. x + n`, the lambda is a `Site`, and with a value for `n` it is a `Closure`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
-from contextlib import suppress
 from functools import cached_property
 
 from wms_symbolic.caches import Cache
@@ -35,6 +32,7 @@ from wms_symbolic.language.trees.terms import (
     Where,
 )
 from wms_symbolic.language.trees.traversal import subterms
+from wms_symbolic.language.trees.upcasts import domain_of
 
 # Compiling a body costs about as much as interpreting it this often.
 _CALLS_BEFORE_COMPILING = 16
@@ -153,15 +151,18 @@ class Closures:
         self._defaults: dict[Sort, tuple[Closure, Value]] = {}
 
     def site(self, term: Binder, name: str | None = None) -> Site:
-        return Site(self._evaluator, term, self._function, name)
+        is_small = self._sorts.is_small_domain(domain_of(term.sort))
+        return Site(self._evaluator, term, self._table if is_small else self._code, name)
 
-    def _function(self, closure: Closure) -> Function:
+    def _table(self, closure: Closure) -> Function:
         sort = closure.site.term.sort
         assert isinstance(sort, Arrow)
-        if self._sorts.is_small_domain(sort.domain):
-            with suppress(EvaluationError):  # a partial function stays code
-                keys = self._sorts.keys(sort.domain)
-                return self.tabulated(sort, [(key, closure.at(key)) for key in keys])
+        try:
+            return self.tabulated(sort, [(k, closure.at(k)) for k in self._sorts.keys(sort.domain)])
+        except EvaluationError:
+            return self._code(closure)  # a partial function stays code
+
+    def _code(self, closure: Closure) -> Function:
         self._sorts.arisen.add(LAMBDA)
         return closure.function
 
@@ -170,8 +171,7 @@ class Closures:
         if made not in self._named:
             closure = Closure(site, captured)
             closure.made = made
-            self._sorts.arisen.add(LAMBDA)
-            self._named.keep(made, closure.function)
+            self._named.keep(made, self._code(closure))
         return self._named[made]
 
     def tabulated(self, sort: Arrow, entries: Iterable[tuple[Value, Value]]) -> Function:

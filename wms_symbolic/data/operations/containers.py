@@ -4,8 +4,6 @@ A comprehension becomes finite where the planner can list its elements, and a co
 with exceptions where it can list the others. Only otherwise is its code part of the value.
 """
 
-from __future__ import annotations
-
 import operator as python
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -17,7 +15,6 @@ from wms_symbolic.data.operations.equality import Comparison
 from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
 from wms_symbolic.data.plans import Each
 from wms_symbolic.data.values.building import (
-    element_sort,
     is_bag,
     is_bool,
     is_operation,
@@ -47,6 +44,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import negation
+from wms_symbolic.language.trees.upcasts import element_of
 
 _ON_SETS: dict[str, Operation] = {"+": python.or_, "*": python.and_, "-": python.sub}
 _ON_BAGS: dict[str, Operation] = {"+": python.add, "*": python.and_, "-": python.sub}
@@ -91,7 +89,7 @@ class Containers:
 
     def operation(self, operator: str, first: Sort, last: Sort) -> Operation:
         """`+`, `*`, `-`, `!` or `#`."""
-        sort = Container("Bag" if is_bag(last) else "Set", element_sort(first))
+        sort = Container("Bag" if is_bag(last) else "Set", element_of(first))
         if operator == "!":
             return partial(self._complement, sort)
         doubtful = operator != "+" and self._sorts.doubts(sort.element)
@@ -124,7 +122,7 @@ class Containers:
             base = self._defining("convert", sort).value(Comprehension(function.base))
             return self._with(base, sort, {e: min(int(n), 1) for e, n in function.table.items()})
         if is_bag(sort):
-            self._check_distinct(value, element_sort(sort))
+            self._check_distinct(value, element_of(sort))
         converted = Bag([(e, 1) for e in value]) if is_bag(sort) else frozenset(value)
         return _at_level(converted, level(value))
 
@@ -199,7 +197,7 @@ class Containers:
             infinite = type(value) is Comprehension
             bases.append(Comprehension(value.function.base) if infinite else empty)
             exceptions.update(value.function.table if infinite else value)
-        self._check_distinct(exceptions, element_sort(sort))
+        self._check_distinct(exceptions, element_of(sort))
         left, right = bases
         if right is empty:
             base = empty if operator == "*" else left
@@ -226,7 +224,7 @@ class Containers:
     def _defining(self, operator: str, sort: Sort) -> Site:
         """The comprehension that defines an operation on the containers `a` and `b`."""
         if (operator, sort) not in self._combined:
-            x = Variable("x", element_sort(sort))
+            x = Variable("x", element_of(sort))
             body = _on_bags(operator, x, sort) if is_bag(sort) else _on_sets(operator, x, sort)
             term = Binder("bag" if is_bag(sort) else "set", (x,), body, sort)
             self._combined[operator, sort] = self.site(term)

@@ -5,13 +5,11 @@ terms, constructors that only users' equations compare, functions and sets given
 and bags of different levels.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 
 from wms_symbolic.data.operations.term_evaluator import Operation, TermEvaluator
-from wms_symbolic.data.values.building import applied, element_sort, is_bag, parameters, predicate
+from wms_symbolic.data.values.building import applied, is_bag, parameters, predicate
 from wms_symbolic.data.values.representation import (
     Bag,
     Comprehension,
@@ -30,7 +28,7 @@ from wms_symbolic.data.values.sort_values import (
     LISTABLE,
     OPAQUE,
 )
-from wms_symbolic.data.values.stuck import FAULTS, Stuck, fail
+from wms_symbolic.data.values.stuck import FAULTS, Residue, demand, fail
 from wms_symbolic.language.trees.terms import (
     BOOL,
     NAT,
@@ -46,7 +44,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import children
-from wms_symbolic.language.trees.upcasts import domain_of
+from wms_symbolic.language.trees.upcasts import domain_of, element_of
 
 _NOT_CANONICAL = (CARRIED, OPAQUE, LAMBDA, COMPREHENSION)
 
@@ -73,7 +71,7 @@ class Comparison:
 
     def lookup(self, operator: str, sort: Sort) -> Operation:
         """`in` or `count` for a container of this sort."""
-        element = element_sort(sort)
+        element = element_of(sort)
         settled = self._sorts.doubts(element).isdisjoint
         arisen = self._arisen
 
@@ -243,18 +241,14 @@ class Comparison:
 
     def _by_equations(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         symbol = self._sorts.equations.comparison(operator, sort)
-        try:
-            return bool(
-                self._evaluator.value(applied(symbol, [Literal(a, sort), Literal(b, sort)]))
-            )
-        except Stuck:
-            if self._sorts.equations.is_users(sort):
-                raise
+        result = self._evaluator.call(symbol, (a, b))
+        if type(result) is Residue and not self._sorts.equations.is_users(sort):
             fail()
+        return bool(demand(result))
 
     def _everywhere(self, operator: str, a: Value, b: Value, sort: Sort) -> bool:
         """Compares two functions, sets or bags at every argument or element."""
-        variables = parameters(sort.domain if isinstance(sort, Arrow) else [element_sort(sort)])
+        variables = parameters(sort.domain if isinstance(sort, Arrow) else [element_of(sort)])
         sides = [_image(value, sort, variables) for value in (a, b)]
         body = self._evaluator.simplify(predicate(operator, *sides))
         try:

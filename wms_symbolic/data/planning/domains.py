@@ -3,8 +3,6 @@
 x in l  gives  elements(l)        x < 3 || x == n  gives  elements([0, 1, 2] ++ [n])
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
@@ -15,7 +13,6 @@ from wms_symbolic.data.values.building import (
     balanced,
     choice,
     constant_value,
-    element_sort,
     is_operation,
     possibly,
     predicate,
@@ -35,6 +32,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import conjunction, negation, operands
+from wms_symbolic.language.trees.upcasts import element_of
 
 # Guesses at the size of a container. One that may be infinite is a last resort.
 _TYPICAL = 8
@@ -125,7 +123,7 @@ class Domains:
     ) -> Domain | None:
         if not is_known(container, self._unknown):
             return None
-        term = self._build("@elements", element_sort(container.sort), variable, container)
+        term = self._build("@elements", element_of(container.sort), variable, container)
         if type(term) is Literal:
             return _constant(term)._replace(used=used)
         if type(container) is Literal:
@@ -140,9 +138,8 @@ class Domains:
             if span is None:
                 return None
             term = Builtin("@range", (span.start, span.stop), Container("List", sort), variable.at)
-            return Domain(
-                self._simplifier.simplify(term) if span.size <= _TYPICAL else term, *span[2:]
-            )
+            listed = self._simplifier.simplify(term) if span.size <= _TYPICAL else term
+            return Domain(listed, span.size, span.used)
         span = bounds.range(Builtin("#", (variable,), NAT))
         elements = span and whole_sort(self._sorts, Variable("", sort.element, variable.at))
         if not span or not elements:
@@ -150,9 +147,8 @@ class Domains:
         arguments = (elements.term, span.start, span.stop)
         longest = span.stop.value - 1 if type(span.stop) is Literal else 3
         size = float(span.size * elements.size ** max(0, min(longest, 32)))
-        return Domain(
-            Builtin("@lists", arguments, Container("List", sort), variable.at), size, span.used
-        )
+        term = Builtin("@lists", arguments, Container("List", sort), variable.at)
+        return Domain(term, size, span.used)
 
     def _included(self, variable: Variable, facts: Sequence[Fact], bounds: Bounds) -> Domain | None:
         assert isinstance(variable.sort, Container)
@@ -163,7 +159,7 @@ class Domains:
         arguments = inclusion.arguments()
         if arguments is None:
             return None
-        element = element_sort(arguments[0].sort)
+        element = element_of(arguments[0].sort)
         sort = Container("List", Container(variable.sort.kind, element))
         values: list[Value] = [constant_value(argument) for argument in arguments]
         size = _SUBSETS if None in values else len(Subsets(*values))
@@ -214,9 +210,9 @@ class Domains:
         if is_operation(cases, "if"):
             condition, then, otherwise = cases.arguments
             if is_known(condition, self._unknown):
-                first = self._case(variable, then, [*context, Fact(condition)], ())
+                first = self._case(variable, then, [*context, Fact(condition)])
                 second = first and self._case(
-                    variable, otherwise, [*context, Fact(negation(condition))], ()
+                    variable, otherwise, [*context, Fact(negation(condition))]
                 )
                 return first and second and self._either(variable, condition, first, second)
         parts = (
@@ -224,14 +220,18 @@ class Domains:
         )
         domains = []
         for part in parts:
-            domain = self._case(variable, part, context, ())
+            domain = self._case(variable, part, context)
             if domain is None:
                 return None
             domains.append(domain)
         return self._union(variable, domains)
 
     def _case(
-        self, variable: Variable, term: Term, context: Sequence[Fact], selectors: Sequence[Variable]
+        self,
+        variable: Variable,
+        term: Term,
+        context: Sequence[Fact],
+        selectors: Sequence[Variable] = (),
     ) -> Domain | None:
         """The domain where `term` holds as well as the context."""
         new = self._opened(self._normaliser.facts([term]))
@@ -311,4 +311,4 @@ def _listed(term: Term) -> Term:
 
 
 def _widest(variable: Variable, domains: Sequence[Domain]) -> Sort:
-    return widest([variable.sort, *[element_sort(domain.term.sort) for domain in domains]])
+    return widest([variable.sort, *[element_of(domain.term.sort) for domain in domains]])

@@ -7,19 +7,16 @@
 This is what decides a `forall` over an infinite sort that has an `exists` inside.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 
-from wms_symbolic.data.planning.facts import Fact, Normaliser, is_known
+from wms_symbolic.data.planning.facts import Normaliser, is_known
 from wms_symbolic.data.planning.linear_forms import Constraint, Linear, constraints, linear
 from wms_symbolic.data.planning.number_bounds import whole_bound
 from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
     LEAST,
     disjunction,
-    fits,
     is_number,
     is_operation,
     number,
@@ -27,16 +24,7 @@ from wms_symbolic.data.values.building import (
     sort_name,
 )
 from wms_symbolic.language.trees.deep_equality import some
-from wms_symbolic.language.trees.terms import (
-    BOOL,
-    INT,
-    NAT,
-    Binder,
-    Builtin,
-    Literal,
-    Term,
-    Variable,
-)
+from wms_symbolic.language.trees.terms import BOOL, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import (
     children,
     conjunction,
@@ -47,24 +35,6 @@ from wms_symbolic.language.trees.traversal import (
 
 # No step writes out more cases than this.
 _MOST_CASES = 64
-
-
-def solved_for(variable: Variable, fact: Fact) -> tuple[Term, Term] | None:
-    """The value that an equation gives a variable, and the condition on which there is one."""
-    for side, value in fact.equated:
-        if side == variable:
-            return value, fits(value, variable.sort)
-    if len(fact.constraints) != 2 or not _is_linear(variable, form := fact.constraints[0].form):
-        return None
-    factor = form.factors[variable]
-    rest = form.without(variable).scaled(-1 if factor > 0 else 1)
-    if abs(factor) > 1 and form.is_whole:
-        parts = rest.term(), number(abs(factor))
-        value = Builtin("div", parts, INT)
-        divides = predicate("==", Builtin("mod", parts, NAT), number(0))
-        return value, conjunction([divides, fits(value, variable.sort)])
-    value = (rest.divided(abs(factor)) if abs(factor) > 1 else rest).term()
-    return value, fits(value, variable.sort)
 
 
 class Elimination:
@@ -95,14 +65,12 @@ class Elimination:
 
     def _mentioning(self, variable: Variable) -> tuple[list[Term], list[Term]]:
         """The conjuncts with the variable, and those without."""
-        return (
-            [fact.term for fact in self._facts if variable in fact.free],
-            [fact.term for fact in self._facts if variable not in fact.free],
-        )
+        own = [fact.term for fact in self._facts if variable in fact.free]
+        return own, [fact.term for fact in self._facts if variable not in fact.free]
 
     def _by_equation(self, variable: Variable) -> Term | None:
         for fact in self._facts:
-            value, condition = solved_for(variable, fact) or (None, None)
+            value, condition = fact.solved(variable) or (None, None)
             # The value moves to the front, so it must not rely on the conjuncts before it.
             if value and condition and (is_known(value, self._bound) or self._is_total(value)):
                 others = [other.term for other in self._facts if other is not fact]
@@ -123,7 +91,7 @@ class Elimination:
         for term in own:
             is_hole = is_operation(term, "!=")
             found = constraints(negation(term) if is_hole else term)
-            if len(found) == 1 + is_hole and _is_linear(variable, found[0].form):
+            if len(found) == 1 + is_hole and found[0].form.is_linear_in(variable):
                 (holes if is_hole else limits).append(found[0])
             else:
                 periodic.append(term)
@@ -185,10 +153,6 @@ class Elimination:
         return None
 
 
-def _is_linear(variable: Variable, form: Linear) -> bool:
-    return [atom for atom in form.factors if variable in free_variables(atom)] == [variable]
-
-
 def _period(variable: Variable, term: Term) -> int:
     """After how many values of the variable the term repeats itself; 0 if that is not known."""
     if variable not in free_variables(term):
@@ -196,7 +160,7 @@ def _period(variable: Variable, term: Term) -> int:
     match term:
         case Builtin("mod", (dividend, Literal(int(divisor)))):
             form = linear(dividend)
-            return divisor if form.is_whole and _is_linear(variable, form) else 0
+            return divisor if form.is_whole and form.is_linear_in(variable) else 0
         case Builtin(_, arguments):
             return math.lcm(*[_period(variable, argument) for argument in arguments])
     return 0
@@ -215,12 +179,9 @@ def _room(variable: Variable, lower: Constraint, upper: Constraint) -> Term:
     below, above = -lower.form.factors[variable], upper.form.factors[variable]
     is_exact = 1 in (below, above) and lower.form.is_whole and upper.form.is_whole
     if sort_name(variable.sort) == "Real" or is_exact:
-        gap = (
-            lower.form.without(variable).scaled(above),
-            upper.form.without(variable).scaled(-below),
-        )
-        operator = "<" if lower.is_strict or upper.is_strict else "<="
-        return predicate(operator, gap[0].term(), gap[1].term())
+        least = lower.form.without(variable).scaled(above).term()
+        most = upper.form.without(variable).scaled(-below).term()
+        return predicate("<" if lower.is_strict or upper.is_strict else "<=", least, most)
     return predicate("<=", _end(variable, lower).term(), _end(variable, upper).term())
 
 

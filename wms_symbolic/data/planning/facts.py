@@ -4,22 +4,19 @@
 x < n,  !b,  l != [],  y == head(l),  m == tail(l)
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property, partial
 from itertools import permutations
 from typing import TypeGuard
 
 from wms_symbolic.data.operations.catalogue import NARROWINGS, WIDENINGS
-from wms_symbolic.data.planning.linear_forms import Constraint, constraints
+from wms_symbolic.data.planning.linear_forms import ZERO, Constraint, constraints
 from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
     OPPOSITE,
     choice,
     constant_value,
     disjunction,
-    element_sort,
     fits,
     is_bool,
     is_number,
@@ -31,6 +28,7 @@ from wms_symbolic.data.values.representation import ordered
 from wms_symbolic.language.trees.terms import (
     BOOL,
     FALSE,
+    INT,
     NAT,
     POS,
     REAL,
@@ -49,6 +47,7 @@ from wms_symbolic.language.trees.traversal import (
     free_variables,
     negation,
 )
+from wms_symbolic.language.trees.upcasts import element_of
 
 EQUALITIES = ("==", "@same")
 
@@ -100,6 +99,24 @@ class Fact:
             if variable in unknown and is_known(other, unknown):
                 return variable, other
         return None
+
+    def solved(self, variable: Variable) -> tuple[Term, Term] | None:
+        """The value that an equation gives a variable, and the condition on which there is one."""
+        for side, value in self.equated:
+            if side == variable:
+                return value, fits(value, variable.sort)
+        form = self.constraints[0].form if len(self.constraints) == 2 else ZERO
+        if not form.is_linear_in(variable):
+            return None
+        factor = form.factors[variable]
+        rest = form.without(variable).scaled(-1 if factor > 0 else 1)
+        if abs(factor) > 1 and form.is_whole:
+            parts = rest.term(), number(abs(factor))
+            value = Builtin("div", parts, INT)
+            divides = predicate("==", Builtin("mod", parts, NAT), number(0))
+            return value, conjunction([divides, fits(value, variable.sort)])
+        value = (rest.divided(abs(factor)) if abs(factor) > 1 else rest).term()
+        return value, fits(value, variable.sort)
 
 
 def is_equation(term: Term) -> TypeGuard[Builtin]:
@@ -210,7 +227,7 @@ class Normaliser:
             return [predicate("!=", divisor, number(0)), predicate(equals, product, dividend)]
         if operator == "list":
             length = self._on("==", BOOL, self._on("#", NAT, known), number(len(arguments)))
-            sort = element_sort(known.sort)
+            sort = element_of(known.sort)
             parts = [self._on(".", sort, known, number(n)) for n in range(len(arguments))]
             return [length, *map(partial(predicate, equals), arguments, parts)]
         if operator in ("|>", "<|"):
@@ -218,7 +235,7 @@ class Normaliser:
             end, others = ("head", "tail") if operator == "|>" else ("rhead", "rtail")
             return [
                 self._on("!=", BOOL, known, Literal((), known.sort)),
-                predicate(equals, element, self._on(end, element_sort(known.sort), known)),
+                predicate(equals, element, self._on(end, element_of(known.sort), known)),
                 predicate(equals, rest, self._on(others, known.sort, known)),
             ]
         return None
@@ -239,15 +256,10 @@ class Normaliser:
         match self.alternatives(term) or self._hoisted(term) or term:
             case Builtin("||", (left, right)):
                 # The right operand may only have a value where the left one is false.
-                return [
-                    left,
-                    right if self._is_total(right) else conjunction([negation(left), right]),
-                ]
-            case Builtin("if", (condition, then, otherwise)):
-                return [
-                    conjunction([condition, then]),
-                    conjunction([negation(condition), otherwise]),
-                ]
+                before = TRUE if self._is_total(right) else negation(left)
+                return [left, conjunction([before, right])]
+            case Builtin("if", (test, then, otherwise)):
+                return [conjunction([test, then]), conjunction([negation(test), otherwise])]
             case Builtin("!=", (left, right)) if is_number(left.sort):
                 return [predicate(operator, left, right) for operator in "<>"]
         return []
@@ -304,5 +316,5 @@ def _enumerated(container: Term) -> Sequence[Term]:
         return container.arguments
     value = constant_value(container)
     if type(value) in (tuple, frozenset) and len(value or ()) <= _SHORT:
-        return [Literal(element, element_sort(container.sort)) for element in ordered(value or ())]
+        return [Literal(element, element_of(container.sort)) for element in ordered(value or ())]
     return ()

@@ -4,8 +4,6 @@ Each of `s <= w`, `s * w == s`, `s - w == {}` and `forall x: D. x in s => x in w
 inside `w`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence, Set
 from functools import reduce
 
@@ -15,7 +13,6 @@ from wms_symbolic.data.planning.number_bounds import LOWER, UPPER, Bounds
 from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
     constant_value,
-    element_sort,
     is_bag,
     is_operation,
     number,
@@ -35,6 +32,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation
+from wms_symbolic.language.trees.upcasts import element_of
 
 # The values of a sort up to this size serve as the elements, if nothing else says which they are.
 _MOST_ELEMENTS = 512
@@ -55,7 +53,7 @@ class Inclusion:
         self._variable = variable
         self._bounds = bounds
         self._unknown = unknown
-        self._element = element_sort(variable.sort)
+        self._element = element_of(variable.sort)
         self._is_bag = is_bag(variable.sort)
         self._pairs = [
             pair for fact in facts if variable in fact.free for pair in self._inclusions(fact)
@@ -138,7 +136,7 @@ class Inclusion:
 
     def _is_usable(self, term: Term) -> bool:
         """Whether it is known, and has only elements that the variable may have."""
-        return is_known(term, self._unknown) and element_sort(term.sort) == self._element
+        return is_known(term, self._unknown) and element_of(term.sort) == self._element
 
     def _ceiling(self, term: Term) -> Term | None:
         """A known term in which this one lies."""

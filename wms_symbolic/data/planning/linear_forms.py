@@ -12,7 +12,8 @@ from typing import NamedTuple
 from wms_symbolic.data.operations.catalogue import WIDENINGS
 from wms_symbolic.data.values.building import is_number, number, sort_name
 from wms_symbolic.data.values.representation import Value, whole
-from wms_symbolic.language.trees.terms import INT, REAL, Builtin, Literal, Term
+from wms_symbolic.language.trees.terms import INT, REAL, Builtin, Literal, Term, Variable
+from wms_symbolic.language.trees.traversal import free_variables
 
 
 class Linear(NamedTuple):
@@ -45,6 +46,10 @@ class Linear(NamedTuple):
 
     def without(self, atom: Term) -> Linear:
         return Linear({a: f for a, f in self.factors.items() if a != atom}, self.constant)
+
+    def is_linear_in(self, variable: Variable) -> bool:
+        """Whether the variable is an atom, and occurs in no other."""
+        return [atom for atom in self.factors if variable in free_variables(atom)] == [variable]
 
     @property
     def denominator(self) -> int:

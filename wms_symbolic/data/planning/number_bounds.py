@@ -3,8 +3,6 @@
 From `x < y && y < n`, where only `n` is known, a natural `x` lies in `range(0, n - 1)`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence, Set
 from functools import reduce
 from typing import NamedTuple

@@ -5,8 +5,6 @@ fewest candidates is tried out next. Where none has finitely many, the guard is 
 What then remains is left to a search that has the actual values in hand.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection, Sequence
 from itertools import product
@@ -19,7 +17,6 @@ from wms_symbolic.data.plans import SEARCH, Bind, Each, Problem, Step, Test
 from wms_symbolic.data.rewriting.simplification import Simplifier
 from wms_symbolic.data.values.building import (
     constant_value,
-    element_sort,
     fits,
     is_number,
     is_operation,
@@ -49,6 +46,7 @@ from wms_symbolic.language.trees.traversal import (
     substitute,
     subterms,
 )
+from wms_symbolic.language.trees.upcasts import element_of
 
 # A domain up to this size is taken without looking for a better one.
 _SMALL = 64
@@ -162,47 +160,29 @@ class Planner:
     def _copy(self) -> bool:
         """Binds a variable that merely equals another or a constant, which is free."""
         for fact in self.facts:
-            definition = fact.definition(self._unknown)
-            if definition and type(definition[1]) in (Variable, Literal):
-                self._define(fact, *definition)
+            variable, value = fact.definition(self._unknown) or (None, None)
+            if variable and isinstance(value, Variable | Literal):
+                self._define(fact, variable, value, fits(value, variable.sort))
                 return True
         return False
 
     def _bind(self) -> bool:
+        """Solves an equation with one unknown."""
         for fact in self.facts:
-            definition = fact.definition(self._unknown) or self._solution(fact)
-            if definition:
-                variable, value = definition
-                before = [f for f in self.facts if f.rank < fact.rank]
-                if before and not self._simplifier.is_total(value):
-                    guarded = self._unknown.intersection([v for f in before for v in f.free])
-                    if variable not in guarded and self._enumerate(
-                        [v for v in self._order if v in guarded], _SMALL
-                    ):
-                        return True
-                self._define(fact, variable, value)
+            variable, *others = fact.free & self._unknown
+            if not others and (solution := fact.solved(variable)):
+                # A value that may be stuck waits for the variables of the facts that may guard it.
+                before = {v for f in self.facts if f.rank < fact.rank for v in f.free}
+                waits = variable not in before and not self._simplifier.is_total(solution[0])
+                guarded = [v for v in self.unknown if v in before] if waits else []
+                if not (guarded and self._enumerate(guarded, _SMALL)):
+                    self._define(fact, variable, *solution)
                 return True
         return False
 
-    def _solution(self, fact: Fact) -> tuple[Variable, Term] | None:
-        """Solves a linear equation with one unknown."""
-        if len(fact.free & self._unknown) != 1 or len(fact.constraints) != 2:
-            return None
-        form = fact.constraints[0].form
-        atoms = [atom for atom in form.factors if not is_known(atom, self._unknown)]
-        if len(atoms) != 1 or type(atoms[0]) is not Variable:
-            return None
-        factor = form.factors[atoms[0]]
-        value = form.without(atoms[0]).scaled(-1 if factor > 0 else 1).term()
-        if abs(factor) > 1:
-            value = Builtin("/", (value, number(abs(factor))), REAL, fact.term.at)
-        return atoms[0], self._simplifier.simplify(value)
-
-    def _define(self, fact: Fact, variable: Variable, value: Term) -> None:
-        in_range = fits(value, variable.sort)
-        if in_range is not TRUE:
-            in_range = self._simplifier.simplify(in_range)
-            self.steps += [] if in_range == TRUE else [Test(in_range)]
+    def _define(self, fact: Fact, variable: Variable, value: Term, condition: Term) -> None:
+        condition = self._simplifier.simplify(condition)
+        self.steps += [] if condition == TRUE else [Test(condition)]
         self.steps.append(Bind(variable, value))
         self._settle(variable, (fact,))
 
@@ -213,14 +193,8 @@ class Planner:
         self._replace({f: f.term for f in self.facts if is_equation(f.term) and variable in f.free})
 
     def _replace(self, terms: dict[Fact, Term]) -> None:
-        if terms:
-            self.facts = [
-                new
-                for old in self.facts
-                for new in (
-                    self._normaliser.facts([terms[old]], old.rank) if old in terms else [old]
-                )
-            ]
+        split = {fact: self._normaliser.facts([term], fact.rank) for fact, term in terms.items()}
+        self.facts = [new for old in self.facts for new in split.get(old, [old])]
 
     def _simplify(self) -> None:
         self._replace({fact: self._simplifier.simplify(fact.term) for fact in self.facts})
@@ -250,7 +224,7 @@ class Planner:
             options, key=lambda o: (o[0] in derived, o[1].size * 4 ** bounds.company(o[0]))
         )
         self.steps.append(Each(variable, domain.term))
-        in_range = fits(variable, variable.sort, element_sort(domain.term.sort))
+        in_range = fits(variable, variable.sort, element_of(domain.term.sort))
         self.steps += [] if in_range is TRUE else [Test(in_range)]
         self.cost = min(max(self.cost, 1) * max(domain.size, 1), SEARCH)
         is_plain = OPAQUE not in self._sorts.doubts(variable.sort)
@@ -298,7 +272,7 @@ class Planner:
                     continue
                 case Builtin("in", (pattern, container)) if is_known(container, self._unknown):
                     owner = next(v for v in self.unknown if v in fact.free)
-                    element = self._sorts.fresh(owner, element_sort(container.sort))
+                    element = self._sorts.fresh(owner, element_of(container.sort))
                     self._introduce(element)
                     parts = [predicate("in", element, container), predicate("==", pattern, element)]
                     self._replace({fact: conjunction(parts)})
@@ -325,9 +299,7 @@ class Planner:
         """Uses an equation among unknowns. A Real goes first, since no range can list one."""
         reals = [variable for variable in self.unknown if variable.sort == REAL]
         for variable, fact in product(reals, self.facts):
-            from wms_symbolic.data.planning.elimination import solved_for
-
-            if solution := solved_for(variable, fact):
+            if solution := fact.solved(variable):
                 self.facts = [other for other in self.facts if other is not fact]
                 self._eliminate(variable, self._simplifier.simplify(solution[0]))
                 return True
@@ -359,10 +331,8 @@ class Planner:
         if variable in self.needed:
             self.needed |= free_variables(value)
             self.assembly.insert(0, Bind(variable, value))
-        simplify = self._simplifier.simplify
-        self._replace(
-            {f: simplify(f.term, {variable: value}) for f in self.facts if variable in f.free}
-        )
+        own = [fact for fact in self.facts if variable in fact.free]
+        self._replace({f: self._simplifier.simplify(f.term, {variable: value}) for f in own})
 
     def _introduce(self, *variables: Variable) -> None:
         self._order += variables

@@ -3,8 +3,6 @@
 among(x, [n, 3])    for a recursive test of membership, becomes    x == n || x == 3
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence, Set
 
 from wms_symbolic.data.planning.domains import Domains, whole_sort
@@ -17,7 +15,6 @@ from wms_symbolic.data.three_valued import witness
 from wms_symbolic.data.values.building import (
     constant_value,
     disjunction,
-    element_sort,
     fits,
     function_body,
     is_bool,
@@ -28,7 +25,7 @@ from wms_symbolic.data.values.representation import Function
 from wms_symbolic.language.trees.deep_equality import some
 from wms_symbolic.language.trees.terms import BOOL, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import children, free_variables, negation, subterms
-from wms_symbolic.language.trees.upcasts import domain_of
+from wms_symbolic.language.trees.upcasts import domain_of, element_of
 
 _MOST_INSTANCES = 64
 
@@ -147,7 +144,7 @@ class Unfolder(Simplifier):
             return None
         self.fuel -= len(values)
         body = Binder("exists", tuple(others), body, BOOL) if others else body
-        body = predicate("&&", fits(first, first.sort, element_sort(domain.term.sort)), body)
+        body = predicate("&&", fits(first, first.sort, element_of(domain.term.sort)), body)
         cases = [self.simplify(body, {first: Literal(v, first.sort)}) for v in values]
         return self.simplify(disjunction(cases))
 

@@ -3,21 +3,12 @@
 f(0 |> l) = #l    tests x0 != [] and head(x0) == 0, and gives #tail(x0)
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.operations.term_evaluator import TermEvaluator
-from wms_symbolic.data.values.building import (
-    applied,
-    element_sort,
-    fits,
-    is_bool,
-    number,
-    predicate,
-)
+from wms_symbolic.data.values.building import applied, fits, is_bool, number, predicate
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.language.trees.terms import (
     TRUE,
@@ -36,6 +27,7 @@ from wms_symbolic.language.trees.traversal import (
     substitute,
     subterms,
 )
+from wms_symbolic.language.trees.upcasts import element_of
 
 # A parameter's position, and the steps from there to a part of its value.
 Path: TypeAlias = tuple[Hashable, ...]
@@ -187,5 +179,5 @@ class _Matcher:
 
     def _head(self, element: Term, subject: Term, path: Path) -> bool:
         self.matches[path] = Match(predicate("!=", subject, Literal((), subject.sort)), 1, 2)
-        head = Builtin("head", (subject,), element_sort(subject.sort))
+        head = Builtin("head", (subject,), element_of(subject.sort))
         return self.match(element, head, (*path, "head"))

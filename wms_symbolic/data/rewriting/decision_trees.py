@@ -6,8 +6,6 @@
 `@holds(c)` is false where `c` is stuck, and `@stuck` stands where no equation applies.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 from wms_symbolic.data.rewriting.clauses import Clause, Match

@@ -4,8 +4,6 @@ It answers one-off questions, for which compiling would cost more, and takes ove
 code meets a stuck term. A result is a value or a Residue.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
@@ -153,10 +151,11 @@ class Interpreter:
         index = self.sorts.equations.free_constructor(head)
         if index is not None:
             return assembled((index, *values))
-        result = self._call(self.routines[head, len(values)], tuple(values))
+        result = self.call(head, tuple(values))
         return placed(result, term.at) if type(result) is Residue else result
 
-    def _call(self, routine: Routine, arguments: tuple[Value, ...]) -> Value:
+    def call(self, symbol: Symbol, arguments: tuple[Value, ...]) -> Value:
+        routine = self.routines[symbol, len(arguments)]
         if Residue in map(type, arguments):
             return self._rewrite(routine, arguments)
         result = self._recovered.get((routine, arguments)) if self._recovered else None

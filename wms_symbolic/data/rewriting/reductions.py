@@ -3,8 +3,6 @@
 head(x |> l)  becomes  x        b == false  becomes  !b
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from wms_symbolic.data.operations.catalogue import PARTIAL, WIDENINGS
@@ -13,7 +11,6 @@ from wms_symbolic.data.three_valued import DECISIVE
 from wms_symbolic.data.values.building import (
     OPPOSITE,
     constant_value,
-    element_sort,
     is_bool,
     is_empty_list,
     is_operation,
@@ -38,6 +35,7 @@ from wms_symbolic.language.trees.terms import (
     Where,
 )
 from wms_symbolic.language.trees.traversal import children, negation
+from wms_symbolic.language.trees.upcasts import element_of
 
 _SHORT = 32
 
@@ -244,4 +242,4 @@ def _shown_elements(term: Term) -> Sequence[Term] | None:
     value: Value = constant_value(term)
     if value is None or len(value) > _SHORT:
         return None
-    return [Literal(element, element_sort(term.sort)) for element in value]
+    return [Literal(element, element_of(term.sort)) for element in value]

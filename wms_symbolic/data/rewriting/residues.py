@@ -7,8 +7,6 @@ As in mCRL2, much has a value although a part of it has none:
 All else becomes a larger stuck term with the same cause.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 from wms_symbolic.data.operations.catalogue import COMPARISONS, Operations
@@ -16,11 +14,9 @@ from wms_symbolic.data.values.building import (
     LEAST,
     OPPOSITE,
     applied,
-    element_sort,
     free_in_order,
     is_operation,
     number,
-    parameters,
     sort_name,
 )
 from wms_symbolic.data.values.representation import (
@@ -47,7 +43,7 @@ from wms_symbolic.language.trees.terms import (
     Variable,
 )
 from wms_symbolic.language.trees.traversal import children, spine, substitute, with_children
-from wms_symbolic.language.trees.upcasts import domain_of
+from wms_symbolic.language.trees.upcasts import domain_of, element_of
 
 _LONGEST_TERM = 240
 
@@ -190,8 +186,7 @@ class Residues:
         symbol = self._sorts.equations.completion(term)
         if symbol is None:
             return None
-        given = parameters(domain_of(symbol.sort))
-        result = self._run(applied(symbol, given), dict(zip(given, values, strict=True)))
+        result = self._operations.evaluator.call(symbol, tuple(values))
         return None if type(result) is Residue else result
 
     def builtin(self, term: Builtin, values: Sequence[Value]) -> Value:
@@ -234,8 +229,8 @@ class Residues:
                 return None
         if isinstance(sort, Container) and sort.kind == "List":
             (mine, my_rest), (theirs, their_rest) = _front(a), _front(b)
-            if (len(mine) < len(theirs) and my_rest is None) or (
-                len(theirs) < len(mine) and their_rest is None
+            if len(mine) != len(theirs) and not (
+                my_rest if len(mine) < len(theirs) else their_rest
             ):
                 return False
             pairs = [(x, y, sort.element) for x, y in zip(mine, theirs, strict=False)]
@@ -253,7 +248,7 @@ class Residues:
         if not isinstance(sort, Container) or sort.kind != "List":
             return False if container == frozenset() else None
         front, rest = _front(container)
-        answers = {self.equal(element, other, element_sort(sort)) for other in front}
+        answers = {self.equal(element, other, element_of(sort)) for other in front}
         return True if True in answers else None if rest or None in answers else False
 
     def _updated(self, term: Builtin, function: Value, key: Value, value: Value) -> Value:
@@ -309,7 +304,7 @@ class Residues:
             result = values[1]
         else:
             return None
-        joined = Builtin("|>", (Variable("", element_sort(sort)), term), term.sort)
+        joined = Builtin("|>", (Variable("", element_of(sort)), term), term.sort)
         for element in reversed(front):
             result = self.blocked(joined, (element, result))
         return result

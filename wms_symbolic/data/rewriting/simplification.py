@@ -3,8 +3,6 @@
 if(2 * 3 > 5, n + 2 * 3, 0)    becomes    n + 6
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 

@@ -79,14 +79,16 @@ class Termination:
         self._effort = effort
         self._listed = 0.0
         # Compiled code sets this for the time of a call that may search or list.
-        self.deadline: float | None = None
+        self.deadline = 0.0
 
     def allowance(self) -> float:
         return self._effort.spent + self._listed + _MOST_EFFORT
 
-    def is_overdue(self, listed: float) -> bool:
-        self._listed += listed
-        return self.deadline is not None and self._effort.spent + self._listed > self.deadline
+    def is_overdue(self, limit: _Limit, value: Value) -> bool:
+        if limit.lists:
+            price = _PER_EXCEPTION if type(value) is Comprehension else _PER_ELEMENT
+            self._listed += price * _entries(value)
+        return self._effort.spent + self._listed > self.deadline
 
     def error(self, symbol: Symbol) -> Endless:
         at = symbol.at if symbol.at != NOWHERE else self._equations.of(symbol)[0].right.at
@@ -196,11 +198,9 @@ class _Limit(NamedTuple):
             size = value.bit_length() // _BITS_PER_ELEMENT
         else:
             size = _PER_ENTRY * _entries(value)
-        price = _PER_EXCEPTION if kind is Comprehension else _PER_ELEMENT
-        if size > self.largest or self.termination.is_overdue(
-            self.lists and price * _entries(value)
-        ):
-            self.termination.exceeded(self.symbol)
+        termination = self.termination
+        if size > self.largest or (termination.deadline and termination.is_overdue(self, value)):
+            termination.exceeded(self.symbol)
         return value
 
 

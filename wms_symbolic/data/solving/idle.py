@@ -4,8 +4,6 @@ In `sum n: Nat. a . P(if(k > 10, n, k + 1))` every `n` gives the same step while
 then only has to exist, like the variable of a quantifier.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from wms_symbolic.caches import Cache
@@ -52,9 +50,7 @@ class IdleSearch:
         if wanted not in self._searches:
             self._searches[wanted] = Search(self._tools, self.problem._replace(needed=wanted))
         search = self._searches[wanted]
-        defaults = {
-            variable: self._tools.simplifier.sorts.default(variable.sort) for variable in needed
-        }
+        defaults = {v: self._tools.simplifier.sorts.default(v.sort) for v in needed}
         rows = search.perform(*[values[variable] for variable in search.known])
         return tuple([tuple((defaults | dict(zip(wanted, r, strict=True))).values()) for r in rows])
 

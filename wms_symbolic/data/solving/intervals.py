@@ -1,7 +1,5 @@
 """Shows that comparisons of numbers contradict each other, as `x >= 8 && x * x < 50` does."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from fractions import Fraction

@@ -3,8 +3,6 @@
 No answer depends on a guess. It picks the partner that lists the values of a communication.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

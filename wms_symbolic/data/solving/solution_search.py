@@ -5,8 +5,6 @@ problem, breadth first, until each part is bounded or contradictory. Its effort 
 includes that of the searches inside it.
 """
 
-from __future__ import annotations
-
 import math
 from collections import deque
 from collections.abc import Callable, Sequence

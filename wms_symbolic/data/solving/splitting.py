@@ -4,18 +4,17 @@ It splits on a disjunction, on a variable's constructor, or on whether a number 
 stretch: `x * x < 50` over `Nat` becomes `x < 4 && x * x < 50` and `x >= 4 && x * x < 50`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.planning.facts import Fact, Normaliser
 from wms_symbolic.data.rewriting.simplification import Known, Simplifier
 from wms_symbolic.data.solving.intervals import Intervals
-from wms_symbolic.data.values.building import element_sort, is_number, number, predicate, sort_name
+from wms_symbolic.data.values.building import is_number, number, predicate, sort_name
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import INT, Builtin, Container, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, negation
+from wms_symbolic.language.trees.upcasts import element_of
 
 # Stretches double. They stop early where a guard calls maps, whose cost may grow with the number.
 _FIRST_STRETCH = 4
@@ -119,19 +118,14 @@ class Splitting:
         yield part._replace(guard=conjunction([negation(first), *kept]), stretch=2 * part.stretch)
 
     def by_constructor(self, part: Part, variable: Variable) -> Iterator[Part]:
-        sort = variable.sort
-        others = [v for v in part.variables if v != variable]
+        sorts, sort, simplify = self._sorts, variable.sort, self._simplifier.simplify
+        forms = [sorts.instance(variable, n) for n in range(len(sorts.constructors(sort)))]
         if sort_name(sort) == "List":
-            fields = [self._sorts.fresh(variable, s) for s in (element_sort(sort), sort)]
-            yield self.substituted(part, others, {variable: Literal((), sort)})
-            yield self.substituted(
-                part, others + fields, {variable: Builtin("|>", tuple(fields), sort)}
-            )
-        for index in range(len(self._sorts.constructors(sort))):
-            fields, value = self._sorts.instance(variable, index)
-            yield self.substituted(
-                part, others + fields, {variable: self._simplifier.simplify(value)}
-            )
+            fields = [sorts.fresh(variable, element_of(sort)), sorts.fresh(variable, sort)]
+            forms = [([], Literal((), sort)), (fields, Builtin("|>", tuple(fields), sort))]
+        others = [v for v in part.variables if v != variable]
+        for fields, value in forms:
+            yield self.substituted(part, others + fields, {variable: simplify(value)})
 
 
 def _factor(fact: Fact, variable: Variable) -> int:

@@ -63,11 +63,6 @@ def widest(sorts: Iterable[Sort]) -> Sort:
     return reduce(lambda one, other: join(one, other) or one, sorts)
 
 
-def element_sort(sort: Sort) -> Sort:
-    assert isinstance(sort, Container)
-    return sort.element
-
-
 def is_operation(term: Term, operator: str) -> TypeGuard[Builtin]:
     return type(term) is Builtin and term.operator == operator
 
@@ -114,9 +109,8 @@ def membership(operator: str, first: Term, second: Term = TRUE) -> Term:
     """Whether something is in `!a`, `a + b`, `a * b` or `a - b`, from whether it is in each."""
     if operator == "!":
         return negation(first)
-    return predicate(
-        "||" if operator == "+" else "&&", first, negation(second) if operator == "-" else second
-    )
+    second = negation(second) if operator == "-" else second
+    return predicate("||" if operator == "+" else "&&", first, second)
 
 
 def possibly(term: Term) -> Term:

@@ -9,8 +9,6 @@ A label can show any stuck term. A state cannot hold one that is wrapped anew at
 `P(tail(l))`, or a slip would make the state space infinite rather than give an error.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from wms_symbolic.data.values.building import is_operation, sort_name

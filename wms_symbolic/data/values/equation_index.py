@@ -1,7 +1,5 @@
 """Finds the equations of each symbol, and tells which maps are recursive or have none."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -27,22 +25,32 @@ from wms_symbolic.language.trees.traversal import children, spine, subterms
 class Equations:
     def __init__(self, data: DataSpecification) -> None:
         self.data = data
+        self._users = data.constructors.keys() - data.structs
+        self._indices: dict[Symbol, int] = {}
+        self._accessors: dict[Symbol | None, list[tuple[int, int | None]]] = {}
+        for constructors in data.constructors.values():
+            for index, (symbol, projections, recogniser) in enumerate(constructors):
+                self._indices.setdefault(symbol, index)
+                for field, named in [*enumerate(projections), (None, recogniser)]:
+                    self._accessors.setdefault(named, []).append((index, field))
         self._by_symbol: dict[Symbol, list[Equation]] = {}
-        self._callees: dict[Symbol, set[Symbol]] = {}
-        self._reached: dict[Symbol, set[Symbol]] = {}
         # The builtins for which the model has equations of its own.
         self.completed: set[str] = set()
         for equation in data.equations:
-            left = equation.left
-            if type(left) is Builtin:
-                if not self._is_open(left):
-                    continue
+            if type(left := equation.left) is Builtin and self._is_open(left):
                 self.completed.add(left.operator)
-                left = Apply(_symbol_of(left), left.arguments, left.sort)
-                equation = equation._replace(left=left)
-            head = spine(left)[0]
-            if type(head) is Symbol:
+                equation = equation._replace(
+                    left=Apply(_symbol_of(left), left.arguments, left.sort)
+                )
+            if type(head := spine(equation.left)[0]) is Symbol:
                 self._by_symbol.setdefault(head, []).append(equation)
+        self._free = {s: index for s, index in self._indices.items() if s not in self._by_symbol}
+        self._rewritten = {_result(s) for s in self._by_symbol if s in self._indices}
+        self._undefined = set(data.maps).difference(self._by_symbol)
+        plain = [symbol for symbol in self._undefined if type(_result(symbol)) is Named]
+        self._uninterpreted = {symbol for symbol in plain if _result(symbol) != BOOL}
+        self._callees: dict[Symbol, set[Symbol]] = {}
+        self._reached: dict[Symbol, set[Symbol]] = {}
 
     def _is_open(self, left: Builtin) -> bool:
         """mCRL2's own equations come first, so a user's is asked only where those are stuck."""
@@ -52,14 +60,11 @@ class Equations:
             return left.operator not in ("if", "&&", "||", "=>")
         if self.is_users(left.arguments[0].sort):
             return True
-        return any(self.constructor(symbol) is None for symbol in symbols([left]))
+        return not symbols([left]).issubset(self._indices)
 
     def is_users(self, sort: Sort) -> bool:
         """Whether it is a user's sort but no struct, so that only equations compare its values."""
-        data = self.data
-        return (
-            type(sort) is Named and sort.name in data.constructors and sort.name not in data.structs
-        )
+        return type(sort) is Named and sort.name in self._users
 
     def comparison(self, operator: str, sort: Sort) -> Symbol:
         """The symbol under which a user's equations for `==`, `<` or `<=` are kept."""
@@ -77,30 +82,11 @@ class Equations:
 
     def constructor(self, symbol: Symbol) -> int | None:
         """The index of a constructor in its sort."""
-        if type(sort := _result(symbol)) is Named:
-            for index, declared in self._constructors.get((sort.name, symbol.name), ()):
-                if declared is symbol or declared == symbol:
-                    return index
-        return None
+        return self._indices.get(symbol)
 
     def free_constructor(self, term: Term) -> int | None:
         """The index of a constructor that no equation rewrites."""
-        if type(term) is not Symbol:
-            return None
-        index = self.constructor(term)
-        return None if index is None or (self._rewritten and term in self._by_symbol) else index
-
-    @cached_property
-    def _constructors(self) -> dict[tuple[str, str], list[tuple[int, Symbol]]]:
-        found: dict[tuple[str, str], list[tuple[int, Symbol]]] = {}
-        for name, constructors in self.data.constructors.items():
-            for index, (symbol, _, _) in enumerate(constructors):
-                found.setdefault((name, symbol.name), []).append((index, symbol))
-        return found
-
-    @cached_property
-    def _rewritten(self) -> set[Sort]:
-        return {_result(s) for s in self._by_symbol if self.constructor(s) is not None}
+        return self._free.get(term) if type(term) is Symbol else None
 
     def rewrites_constructors(self, sort: Sort) -> bool:
         return bool(self._rewritten) and sort in self._rewritten
@@ -110,27 +96,10 @@ class Equations:
         return self._accessors.get(symbol, ())
 
     @cached_property
-    def _accessors(self) -> dict[Symbol | None, list[tuple[int, int | None]]]:
-        found: dict[Symbol | None, list[tuple[int, int | None]]] = {}
-        for constructors in self.data.constructors.values():
-            for index, (_, projections, recogniser) in enumerate(constructors):
-                for field, named in [*enumerate(projections), (None, recogniser)]:
-                    found.setdefault(named, []).append((index, field))
-        return found
-
-    @cached_property
-    def _uninterpreted(self) -> set[Symbol]:
-        return {s for s in self._undefined if type(_result(s)) is Named and _result(s) != BOOL}
-
-    @cached_property
     def _opaque_sorts(self) -> set[str]:
         names = {name for name, constructors in self.data.constructors.items() if not constructors}
         names.update([s.name for s in map(_result, self._uninterpreted) if type(s) is Named])
         return names if names.isdisjoint(NUMBERS) else names.union(NUMBERS)
-
-    @cached_property
-    def _undefined(self) -> set[Symbol]:
-        return set(self.data.maps).difference(self._by_symbol)
 
     def shows_unknown(self, term: Term) -> bool:
         """Whether the term is a map without any equation, or a call of one."""

@@ -24,6 +24,7 @@ its function, so following it there would turn finite state spaces into infinite
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol, TypeAlias
 
 from wms_symbolic.errors import EvaluationError
@@ -36,11 +37,9 @@ Environment: TypeAlias = Mapping[Variable, Value]
 class Code(Protocol):
     """What a function computes where it was not updated."""
 
-    # The map and arguments that name the function, where equations match on those.
-    made: Opaque | None
+    made: Opaque | None  # the map and arguments that name it, where equations match on those
     name: str | None
-    # Whether it only stands for the default of a function that is held as a table.
-    is_default: bool
+    is_default: bool  # whether it only gives the default of a function that is held as a table
 
     def at(self, key: Value) -> Value: ...
 
@@ -188,28 +187,17 @@ class Bag:
         return f"Bag({self.counts!r})"
 
 
+@dataclass(slots=True, unsafe_hash=True)
 class Comprehension:
     """A set or bag that may be infinite, as the function that gives membership or counts."""
 
-    __slots__ = ("function",)
-
-    def __init__(self, function: Function) -> None:
-        self.function = function
+    function: Function
 
     def count(self, element: Value) -> int:
         return int(self.function.table[element])
 
     def __contains__(self, element: Value) -> bool:
         return bool(self.function.table[element])
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is Comprehension and self.function == other.function
-
-    def __hash__(self) -> int:
-        return hash(self.function)
-
-    def __repr__(self) -> str:
-        return f"Comprehension({self.function!r})"
 
 
 class NoValue(EvaluationError):

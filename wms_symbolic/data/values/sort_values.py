@@ -1,7 +1,5 @@
 """A sort's constructors, size, values and default, and how far its values can be compared."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from itertools import combinations, count, product
@@ -220,15 +218,12 @@ class Sorts:
         """The reasons why Python's comparisons might not be mCRL2's for this sort."""
         doubts = self._doubts.get(sort)
         if doubts is None:
-            found: set[str] = set()
-            self._collect_doubts(sort, found, set())
-            doubts = self._doubts[sort] = frozenset(found)
+            doubts = self._doubts[sort] = frozenset(self._doubts_within(sort, set()))
         return doubts
 
-    def _collect_doubts(self, sort: Sort, found: set[str], seen: set[Sort]) -> None:
-        if sort in seen:
-            return
+    def _doubts_within(self, sort: Sort, seen: set[Sort]) -> set[str]:
         seen.add(sort)
+        found: set[str] = set()
         parts: list[Sort] = []
         match sort:
             case Named():
@@ -248,7 +243,8 @@ class Sorts:
                 found.add(LAMBDA)
                 parts += (*domain, codomain)
         for part in parts:
-            self._collect_doubts(part, found, seen)
+            found.update(() if part in seen else self._doubts_within(part, seen))
+        return found
 
 
 def _power(base: int | None, exponent: int | None) -> int | None:

@@ -1,7 +1,5 @@
 """The subsets of a finite set and the sub-bags of a finite bag, which are made one at a time."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterator

@@ -1,17 +1,9 @@
 """Prints values as mCRL2 does in a label, and terms that hold values."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 
-from wms_symbolic.data.values.building import (
-    applied,
-    constant_value,
-    element_sort,
-    function_body,
-    is_number,
-)
+from wms_symbolic.data.values.building import applied, constant_value, function_body, is_number
 from wms_symbolic.data.values.representation import (
     Bag,
     Complement,
@@ -21,7 +13,7 @@ from wms_symbolic.data.values.representation import (
     Value,
     ordered,
 )
-from wms_symbolic.data.values.sort_values import SMALL_DOMAIN, Sorts
+from wms_symbolic.data.values.sort_values import Sorts
 from wms_symbolic.language.trees import printing
 from wms_symbolic.language.trees.terms import (
     BOOL,
@@ -37,7 +29,7 @@ from wms_symbolic.language.trees.terms import (
     Term,
 )
 from wms_symbolic.language.trees.traversal import children, with_children
-from wms_symbolic.language.trees.upcasts import domain_of
+from wms_symbolic.language.trees.upcasts import domain_of, element_of
 
 # `str` refuses numbers of more than a few thousand digits.
 _PLAIN_BITS = 2000
@@ -113,11 +105,7 @@ def _function_term(sorts: Sorts, function: Function, sort: Sort) -> Term:
     if code.made:
         term = _application(code.made)
     table: dict[Value, Value] = function.table
-    if (
-        table
-        and type(code.term.body) is Literal
-        and sorts.has_at_most(sort.domain[0], SMALL_DOMAIN)
-    ):
+    if table and type(code.term.body) is Literal and sorts.is_small_domain(sort.domain):
         # The commonest value makes for the fewest updates.
         table = {key: table[key] for key in sorts.values(sort.domain[0])}
         usual = Counter(table.values()).most_common(1)[0][0]
@@ -132,15 +120,14 @@ def _function_term(sorts: Sorts, function: Function, sort: Sort) -> Term:
 def _comprehension_text(sorts: Sorts, function: Function, sort: Sort) -> str:
     code = function.code.term
     if code.body == TRUE:
-        return f"!{{{_listed(sorts, ordered(function.table), element_sort(sort))}}}"
+        return f"!{{{_listed(sorts, ordered(function.table), element_of(sort))}}}"
     return term_text(sorts, Binder("set", code.variables, function_body(function), sort))
 
 
 def _spelled(sorts: Sorts, term: Term) -> Term:
     """The same term in the user's language, with a symbol for the text of each constant."""
     if type(term) is Literal:
-        value: Value = term.value
-        if type(value) is Function:
+        if type(value := term.value) is Function:
             return _spelled(sorts, _function_term(sorts, value, term.sort))
         if not isinstance(value, (int, tuple, frozenset, Bag, Comprehension, Opaque)):
             parts = [Literal(n, term.sort) for n in (value.numerator, value.denominator)]

@@ -38,22 +38,21 @@ class Undefined:
         self._variables = variables
         self._completed = completed
 
-    def of(self, term: Term, bound: frozenset[Variable] = frozenset()) -> Term:
+    def of(self, term: Term) -> Term:
         """Where this is true, no part of the term has a value. It mentions variables' flags."""
         match term:
             case Variable():
                 return flag(term)
             case Where(variables, values, body):
-                gaps = tuple(self.of(value, bound) for value in values)
-                inner = self.of(body, bound.union(variables))
+                gaps = tuple(self.of(value) for value in values)
+                outer = [variable for variable in self._variables if variable not in variables]
+                inner = Undefined(outer, self._completed).of(body)
                 return Where((*variables, *map(flag, variables)), values + gaps, inner, BOOL)
-            case Builtin(operator, arguments) if not (
-                operator in _LENIENT or operator in self._completed
-            ):
-                return self._builtin(term, [self.of(part, bound) for part in arguments], bound)
+            case Builtin(operator, arguments) if operator not in (*_LENIENT, *self._completed):
+                return self._builtin(term, [self.of(part) for part in arguments])
         return FALSE
 
-    def _builtin(self, term: Builtin, gaps: list[Term], bound: frozenset[Variable]) -> Term:
+    def _builtin(self, term: Builtin, gaps: list[Term]) -> Term:
         match term.operator, term.arguments:
             case "if", (condition, then, otherwise):
                 differ = _any([*gaps[1:], predicate("!=", then, otherwise)])
@@ -61,7 +60,7 @@ class Undefined:
             case _ if sides := junction(term):
                 return _undecided(*sides, tuple(gaps))
             case "==" | "!=" | "@same" | "<" | "<=" | ">" | ">=", (left, right):
-                return self._unequal(left, right, gaps, bound)
+                return self._unequal(left, right, gaps)
             case "in", (_, container) if (
                 type(held := constant_value(container)) in _LISTED and held
             ):
@@ -72,17 +71,13 @@ class Undefined:
                 return gaps[0]
         return _any([*gaps, _outside(term)])
 
-    def _unequal(
-        self, left: Term, right: Term, gaps: list[Term], bound: frozenset[Variable]
-    ) -> Term:
+    def _unequal(self, left: Term, right: Term, gaps: list[Term]) -> Term:
         """A side has no value, and the other is not the very same stuck term."""
         if Literal in (type(left), type(right)):
             return _any(gaps)
         cases = []
         for side, other, gap in ((left, right, gaps[0]), (right, left, gaps[1])):
-            dead = [
-                flag(v) for v in self._variables if v not in bound and v in free_variables(side)
-            ]
+            dead = [flag(v) for v in self._variables if v in free_variables(side)]
             cases.append(_both(gap, _any([*dead, predicate("@same", other, other)])))
         if (mine := _excess(left)) and (theirs := _excess(right)):
             beyond = [predicate(">=", excess, number(0)) for excess in (mine, theirs)]
