@@ -1,6 +1,6 @@
 """Groups an agent's summands into *ports*: those that offer the same actions in the same way.
 
-put(n) . P(0) + put(n + 1) . P(1) + put(7) . P(2)      has one port for `put(7)`, and one more
+`put(n) . P(0)` and `put(n + 1) . P(1)` share a port; `put(7) . P(2)` has one of its own.
 """
 
 import math

@@ -1,6 +1,6 @@
 """Reads and checks the sets of `allow`, `block`, `comm`, `hide` and `rename`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.behaviour.action_reader import Signatures
@@ -39,48 +39,30 @@ def read_entries(
         entries.append(Entry(tuple(names), result, at))
     parser.close(opening)
     if kind in ("comm", "rename"):
-        for error in _faults(kind, entries, actions):
-            errors.add(error)
-    if kind == "comm":
-        for entry in entries:
-            _warn_of_unequal_sorts(entry, actions, errors)
+        _check(kind, entries, actions, errors)
     return tuple(entries)
 
 
-def _warn_of_unequal_sorts(entry: Entry, actions: Signatures, errors: Errors) -> None:
-    names = [name for name in dict.fromkeys((*entry.names, entry.result or "")) if name in actions]
-    joined = [sorts for name in names if name in entry.names for _, sorts in actions[name]]
-    for name in names:
-        own = {sorts for _, sorts in actions[name]}
-        if lacking := [sorts for sorts in joined if sorts not in own]:
-            shown = product_text(lacking[0]) or "no arguments"
-            message = f"mCRL2 rejects this `comm`: {quoted(name)} is not declared with {shown}"
-            hint = "declare each of its actions with all the sorts of those on the left"
-            errors.warn(message, entry.at, hint)
-            return
-
-
-def _faults(kind: str, entries: Sequence[Entry], actions: Signatures) -> Iterator[InputError]:
+def _check(kind: str, entries: Sequence[Entry], actions: Signatures, errors: Errors) -> None:
     owners: dict[str, Entry] = {}
     for entry in entries:
         for name in entry.names:
             if owners.setdefault(name, entry) is not entry:
                 message = f"{quoted(name)} is on the left of two entries of this `{kind}`"
-                yield InputError(message, entry.at)
+                errors.add(InputError(message, entry.at))
     for entry in entries:
         result = entry.result or ""
         if kind == "comm" and owners.get(result, entry) is not entry:
             message = f"{quoted(result)} is both a result and on the left of another entry"
-            yield InputError(message, entry.at, "nest two `comm` operators")
-        names = [name for name in dict.fromkeys((*entry.names, result)) if name in actions]
-        if names and not any(
-            all(any(other.sorts == sorts for other in actions[name]) for name in names[1:])
-            for _, sorts in actions[names[0]]
-        ):
-            declared = "; ".join(
-                f"{name}: {product_text(sorts) or 'no arguments'}"
-                for name in names
-                for _, sorts in actions[name]
-            )
+            errors.add(InputError(message, entry.at, "nest two `comm` operators"))
+        own = {n: [s.sorts for s in actions[n]] for n in (*entry.names, result) if n in actions}
+        if own and not set.intersection(*map(set, own.values())):
+            declared = "; ".join(f"{n}: {product_text(sorts)}" for n in own for sorts in own[n])
             message = f"the actions of this `{kind}` entry must have the same sorts"
-            yield InputError(message, entry.at, f"declared: {declared}")
+            errors.add(InputError(message, entry.at, f"declared: {declared}"))
+        joined = [sorts for name in own if name in entry.names for sorts in own[name]]
+        lacking = [(name, sorts) for name in own for sorts in joined if sorts not in own[name]]
+        for name, sorts in lacking[:1] if kind == "comm" else ():
+            fault = f"{quoted(name)} is not declared with {product_text(sorts)}"
+            hint = "declare each of its actions with all the sorts of those on the left"
+            errors.warn(f"mCRL2 rejects this `comm`: {fault}", entry.at, hint)

@@ -37,10 +37,9 @@ def sort_text(sort: Sort) -> str:
 
 
 def product_text(sorts: Iterable[Sort]) -> str:
-    """`A # B`, as in the domain of a function or an action."""
-    return " # ".join(
-        [f"({sort_text(s)})" if isinstance(s, Arrow) else sort_text(s) for s in sorts]
-    )
+    """`A # B`, as in the domain of a function or an action; in words if there is no sort."""
+    parts = [f"({sort_text(s)})" if isinstance(s, Arrow) else sort_text(s) for s in sorts]
+    return " # ".join(parts) or "no arguments"
 
 
 def variables_text(variables: Iterable[Variable]) -> str:

@@ -152,7 +152,7 @@ def choose_signature(
     suitable = [signature for signature in signatures if len(signature.sorts) == len(nodes)]
     if len(suitable) == 1:
         return suitable[0], checker.arguments(nodes, suitable[0].sorts, name, outermost=True)
-    declared = _declared(product_text(s.sorts) or "no arguments" for s in signatures)
+    declared = _declared(product_text(s.sorts) for s in signatures)
     if not suitable:
         counts = sorted({len(signature.sorts) for signature in signatures})
         takes = " or ".join([*map(str, counts[:-1]), counted(counts[-1], "argument")])

@@ -1,6 +1,6 @@
 """Gives data terms their sorts, and resolves their names.
 
-n + 1, where n: Nat      becomes      Builtin("+", (Variable("n", NAT), Literal(1, POS)), POS)
+For `n: Nat`, `n + 1` becomes `Builtin("+", (Variable("n", NAT), Literal(1, POS)), POS)`.
 """
 
 from collections.abc import Iterable, Sequence

@@ -102,10 +102,7 @@ class _Unfolder:
     def parts(self, process: Process, frame: _Frame) -> list[Scope | int]:
         match process:
             case Composition("||", operands):
-                found: list[Scope | int] = []
-                for operand in operands:
-                    found += self.parts(operand, frame)
-                return found
+                return [part for operand in operands for part in self.parts(operand, frame)]
             case Operator(body=body):
                 return [Scope(process, tuple(self.parts(body, _inside(process, frame))))]
             case Call(signature) if self._is_parallel(signature):

@@ -1,6 +1,6 @@
 """Rewrites summands so that they have fewer sum variables and read less. No step changes.
 
-sum m: Nat. (m == n + 1) -> a(m) . P(m)      becomes      a(n + 1) . P(n + 1)
+`sum m: Nat. (m == n + 1) -> a(m) . P(m)` becomes `a(n + 1) . P(n + 1)`.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,7 @@
 """Compiles what a summand computes when its port is given some arguments and asked for others.
 
-sum x: Nat. (x < n) -> get(x) . P(n + x)      given x, is about
-lambda n, x: [(n + x,)] if x < n else []
+Given `x`, the summand `sum x: Nat. (x < n) -> get(x) . P(n + x)` is in effect the function
+`lambda n, x: [(n + x,)] if x < n else []`.
 """
 
 from collections.abc import Callable, Sequence

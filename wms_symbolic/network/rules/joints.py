@@ -127,11 +127,6 @@ def is_possible(joint: Joint) -> bool:
     return all(any(None in action.constants for action in group) for group in clashes(joint))
 
 
-def _may_agree(actions: Iterable[Occurrence]) -> bool:
-    columns = zip(*(action.constants for action in actions), strict=True)
-    return all(len(set(column) - {None}) <= 1 for column in columns)
-
-
 def equal_places(joint: Joint) -> dict[Place, list[Place]]:
     """For each place that is linked, all that it must equal. Those share one list."""
     equal: dict[Place, list[Place]] = {}
@@ -141,3 +136,8 @@ def equal_places(joint: Joint) -> dict[Place, list[Place]]:
             group += joining
             equal.update(dict.fromkeys(joining, group))
     return equal
+
+
+def _may_agree(actions: Iterable[Occurrence]) -> bool:
+    columns = zip(*(action.constants for action in actions), strict=True)
+    return all(len(set(column) - {None}) <= 1 for column in columns)

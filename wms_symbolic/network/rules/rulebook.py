@@ -71,17 +71,14 @@ class Rulebook:
             for port in ports
         )
 
-        def columns_of(action: Occurrence) -> tuple[int, ...]:
-            return tuple(map(column, action.places))
-
         def listed(actions: Iterable[Occurrence]) -> tuple[tuple[Signature, tuple[int, ...]], ...]:
-            pairs = [(action.signature, columns_of(action)) for action in actions]
+            pairs = [(action.signature, tuple(map(column, action.places))) for action in actions]
             return tuple(sorted(pairs, key=lambda pair: (pair[0].name, pair[1])))
 
         groups = clashes(joint)
         for group in groups:
             self._check_comparable(group[0])
-        apart = {tuple(sorted(set(map(columns_of, group)))) for group in groups}
+        apart = {tuple(sorted({tuple(map(column, a.places)) for a in group})) for group in groups}
         if any(len(group) == 1 for group in apart):
             return None
         key = (ports, columns, listed(joint.actions), listed(joint.hidden), tuple(sorted(apart)))
