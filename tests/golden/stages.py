@@ -1,10 +1,12 @@
 """The stages that a golden case can name. Each takes the text of a model, and gives a text."""
 
 from wms_symbolic import loads
+from wms_symbolic.checking.formulas import normal_form as nodes
+from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import Source
 from wms_symbolic.explicit.stepper import Stepper
-from wms_symbolic.language.reading import read_model, read_term
+from wms_symbolic.language.reading import read_model, read_property, read_term
 from wms_symbolic.language.trees.printing import sort_text, term_text
 from wms_symbolic.language.trees.traversal import children
 from wms_symbolic.network.labels import label_text
@@ -92,3 +94,35 @@ def python(model, name):
     return evaluator.compiler.source(
         evaluator.interpreter.routines[symbol, len(symbol.sort.domain)]
     )
+
+
+def normal_form(model, text):
+    """Of the formula `text`. `_` is any value, and a fixpoint is named by its rank."""
+    network = network_of(model)
+    formula = read_property(Source("formula", text), network.specification).formula
+    form = NormalForm(formula, network.evaluator)
+
+    def terms(expressions):
+        texts = [network.evaluator.term_text(e.term) if e else "_" for e in expressions]
+        return f"({', '.join(texts)})" if texts else ""
+
+    def written(node):
+        parts = list(map(written, node.parts))
+        match node:
+            case nodes.Test():
+                return f"{'' if node.expected else '!'}val{terms([node.expression])}"
+            case nodes.Pattern():
+                label = "|".join(action.name + terms(own) for action, own in node.actions)
+                return f"{'' if node.expected else '!'}{label or 'tau'}"
+            case nodes.Junction():
+                return f"({(' && ' if node.conjunctive else ' || ').join(parts)})"
+            case nodes.Quantified():
+                kind = "forall" if node.conjunctive else "exists"
+                return f"({kind} {node.variable.name}. {parts[0]})"
+            case nodes.Modal():
+                return ("[{}]{}" if node.conjunctive else "<{}>{}").format(*parts)
+        call = f"X{node.equation.rank}{terms(node.arguments)}"
+        kind = "nu" if node.equation.greatest else "mu"
+        return f"({kind} {call}. {parts[0]})" if node.enters else call
+
+    return written(form.root)
