@@ -6,7 +6,7 @@ import pytest
 
 from tests.data.workbench import Workbench
 from wms_symbolic import loads, recursion
-from wms_symbolic.data.compiling import compiler as compilation
+from wms_symbolic.data.compiling import compiler
 from wms_symbolic.errors import EvaluationError
 
 DECLARATIONS = """
@@ -122,7 +122,7 @@ def test_deep_recursion_over_a_list_takes_linear_memory(bench):
 
 @pytest.mark.parametrize("text", ["endless(k)", "spin(k)", "loop + k"])
 def test_endless_recursion_is_an_error(monkeypatch, text):
-    monkeypatch.setattr(compilation, "MOST_ROUNDS", 10_000)
+    monkeypatch.setattr(compiler, "MOST_ROUNDS", 10_000)
     monkeypatch.setattr(recursion, "FRAMES", 10_000)
     with pytest.raises(EvaluationError, match=r"does not end|in terms of itself"):
         Workbench(DECLARATIONS).value(text, EMPTY)

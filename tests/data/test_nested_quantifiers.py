@@ -7,7 +7,7 @@ import pytest
 
 from tests.data.workbench import Workbench
 from wms_symbolic.data.planning.unfolding import Unfolder
-from wms_symbolic.data.solving import solution_search as search
+from wms_symbolic.data.solving import solution_search
 from wms_symbolic.data.values.stuck import GaveUp
 from wms_symbolic.errors import EvaluationError
 
@@ -71,7 +71,7 @@ def test_a_bound_without_a_value_is_not_dropped():
     ],
 )
 def test_nesting_does_not_multiply_the_effort_of_a_refusal(monkeypatch, text):
-    monkeypatch.setattr(search, "_FOR_ONE", 8000)
+    monkeypatch.setattr(solution_search, "_FOR_ONE", 8000)
     bench = Workbench(DECLARATIONS)
     with pytest.raises(GaveUp, match="cannot decide") as caught:
         bench.evaluator.value(bench.term(text))

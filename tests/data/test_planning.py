@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.data.workbench import Workbench
 from wms_symbolic import loads
-from wms_symbolic.data import plans as planning
+from wms_symbolic.data import plans
 from wms_symbolic.data.solving.solution_search import Search
 from wms_symbolic.errors import EvaluationError
 
@@ -129,7 +129,7 @@ def test_equations_cost_nothing_and_tests_come_first(bench):
     plan, _ = bench.plan("x: Nat, b: Bool", "data(x, b) == m", KNOWN)
     assert plan.cost == 0
     plan, _ = bench.plan("x, y: Nat", "x < k && y < x && x != 1 && k > 1", KNOWN)
-    kinds = [planning.Test, planning.Each, planning.Test, planning.Each]
+    kinds = [plans.Test, plans.Each, plans.Test, plans.Each]
     assert [type(step) for step in plan.steps] == kinds
 
 

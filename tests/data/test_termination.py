@@ -3,14 +3,14 @@
 import pytest
 
 from wms_symbolic import EvaluationError, InputError, loads, recursion
-from wms_symbolic.data.compiling import compiler as compilation
+from wms_symbolic.data.compiling import compiler
 from wms_symbolic.data.rewriting import interpreter, termination
 from wms_symbolic.data.solving import solution_search
 
 
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
-    monkeypatch.setattr(compilation, "MOST_ROUNDS", 20_000)
+    monkeypatch.setattr(compiler, "MOST_ROUNDS", 20_000)
     monkeypatch.setattr(recursion, "FRAMES", 10_000)
     monkeypatch.setattr(interpreter, "_DEEPEST", 300)
 

@@ -3,13 +3,12 @@
 head(x |> l)  becomes  x        b == false  becomes  !b
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from wms_symbolic.data.operations.catalogue import PARTIAL, WIDENINGS
 from wms_symbolic.data.rewriting.interpreter import Interpreter
 from wms_symbolic.data.three_valued import DECISIVE
 from wms_symbolic.data.values.building import (
-    OPPOSITE,
     constant_value,
     is_bool,
     is_empty_list,
@@ -46,19 +45,6 @@ class Reductions:
         self.sorts = interpreter.sorts
         self._free_constructor = self.sorts.equations.free_constructor
         self._call_site = NOWHERE
-        self._rules: dict[str, Callable[[Builtin], Term | None]] = {
-            "!": self._not,
-            "==": self._equal,
-            "!=": self._equal,
-            "@same": self._same,
-            **dict.fromkeys(OPPOSITE, _boolean_order),
-            "@is": self._constructed,
-            "@field": self._constructed,
-            "@holds": self._holds,
-            "@stuck": self._stuck,
-            **dict.fromkeys(("head", "tail", "#", ".", "|>", "<|", "++"), self._listed),
-            **dict.fromkeys(WIDENINGS, lambda term: term.arguments[0]),
-        }
 
     def operation(self, term: Builtin, arguments: Sequence[Term]) -> Term:
         """The strict builtin of `term`, on other arguments that are already simplified."""
@@ -70,31 +56,36 @@ class Reductions:
             except EvaluationError:
                 pass
         term = Builtin(term.operator, tuple(arguments), term.sort, term.at)
-        rule = self._rules.get(term.operator)
-        return (rule and rule(term)) or term
+        return (self._reduced(term, arguments[0]) if arguments else None) or term
 
     def on(self, operator: str, sort: Sort, *arguments: Term) -> Term:
         """As `operation`, for a builtin that is made here."""
         return self.operation(Builtin(operator, arguments, sort, arguments[0].at), arguments)
 
-    def _not(self, term: Builtin) -> Term | None:
-        return negation(term.arguments[0]) if is_bool(term.sort) else None
-
-    def _holds(self, term: Builtin) -> Term | None:
-        return term.arguments[0] if self.is_total(term.arguments[0]) else None
-
-    def _stuck(self, term: Builtin) -> Term | None:
-        if self._call_site is NOWHERE:
-            return None
-        return Builtin("@stuck", term.arguments, term.sort, self._call_site)
-
-    def _same(self, term: Builtin) -> Term | None:
-        exact = not self.sorts.doubts(term.arguments[0].sort)
-        return self.on("==", BOOL, *term.arguments) if exact else None
-
-    def _equal(self, term: Builtin) -> Term | None:
-        result = self._equality(term.arguments[0], term.arguments[1])
-        return negation(result) if result and term.operator == "!=" else result
+    def _reduced(self, term: Builtin, first: Term) -> Term | None:
+        operator, arguments = term.operator, term.arguments
+        match operator:
+            case "==" | "!=":
+                result = self._equality(*arguments)
+                return negation(result) if result and operator == "!=" else result
+            case "@is" | "@field":
+                return self._constructed(term)
+            case "head" | "tail" | "#" | ".":
+                return self._listed(term)
+            case "|>" | "<|" | "++":
+                return _joined(term)
+            case "!" if is_bool(term.sort):
+                return negation(first)
+            case "<" | "<=" | ">" | ">=" if is_bool(first.sort):
+                low, high = arguments if operator[0] == "<" else arguments[::-1]
+                return connect("||" if "=" in operator else "&&", negation(low), high)
+            case "@same" if not self.sorts.doubts(first.sort):
+                return self.on("==", BOOL, *arguments)
+            case "@holds" if self.is_total(first):
+                return first
+            case "@stuck" if self._call_site is not NOWHERE:
+                return Builtin(operator, arguments, term.sort, self._call_site)
+        return first if operator in WIDENINGS else None
 
     def _equality(self, left: Term, right: Term) -> Term | None:
         if type(left) is Literal:
@@ -141,8 +132,6 @@ class Reductions:
     def _listed(self, term: Builtin) -> Term | None:
         """An operation on a list whose first elements show."""
         operator, (subject, *others) = term.operator, term.arguments
-        if operator in ("|>", "<|", "++"):
-            return _joined(term)
         if is_operation(subject, "list"):
             if operator == "#":
                 return number(len(subject.arguments))
@@ -187,9 +176,8 @@ class Reductions:
         if term.operator == "/":
             divisor = term.arguments[1]
             return sort_name(divisor.sort) == "Pos" or bool(constant_value(divisor))
-        return (
-            term.operator == "@field" and len(self.sorts.constructors(term.arguments[0].sort)) == 1
-        )
+        subject = term.arguments[0]
+        return term.operator == "@field" and len(self.sorts.constructors(subject.sort)) == 1
 
 
 def connect(operator: str, left: Term, right: Term) -> Term:
@@ -200,13 +188,6 @@ def connect(operator: str, left: Term, right: Term) -> Term:
     if type(right) is Literal:
         return right if right.value == decisive else left
     return predicate(operator, left, right)
-
-
-def _boolean_order(term: Builtin) -> Term | None:
-    if not is_bool(term.arguments[0].sort):
-        return None
-    low, high = term.arguments if term.operator[0] == "<" else term.arguments[::-1]
-    return connect("||" if term.operator[-1] == "=" else "&&", negation(low), high)
 
 
 def _first_and_rest(term: Term) -> tuple[Term, Term] | None:

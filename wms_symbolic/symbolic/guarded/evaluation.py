@@ -81,7 +81,8 @@ class Interpreter:
                 plain = self._evaluator.operation(term)
                 return self._strict(plain, self._structures.operation(term), arguments, scope)
             case Apply(Symbol() as symbol, arguments):
-                operation = self._map(symbol, term)
+                operation = self._maps.get(symbol) or self._new_map(symbol, term)
+                self._maps[symbol] = operation
                 parts = [self.term(argument, scope) for argument in arguments]
                 return lambda environment: operation([part(environment) for part in parts])
             case Apply(head, arguments):
@@ -245,11 +246,6 @@ class Interpreter:
             return algebra.boolean(*joined(decisive, first, second))
 
         return evaluate
-
-    def _map(self, symbol: Symbol, application: Apply) -> Operation:
-        if symbol not in self._maps:
-            self._maps[symbol] = self._new_map(symbol, application)
-        return self._maps[symbol]
 
     def _new_map(self, symbol: Symbol, application: Apply) -> Operation:
         algebra, evaluator, sort = self._algebra, self._evaluator, application.sort

@@ -5,7 +5,7 @@ on values that are not in parts, are the plain operations on each combination of
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from operator import eq
 from typing import TypeAlias
@@ -49,7 +49,7 @@ class Structures:
         self._algebra = algebra
         self._shapes = algebra.shapes
         self._evaluator = algebra.shapes.evaluator
-        self._equalities: dict[Sort, Callable[..., Value]] = {}
+        self._equality = cache(self._new_equality)
 
     def operation(self, term: Builtin) -> Operation:
         """For arguments of which some are guarded."""
@@ -152,11 +152,8 @@ class Structures:
         ]
         return algebra.merge(sort, entries)
 
-    def _equality(self, sort: Sort) -> Callable[..., Value]:
-        if sort not in self._equalities:
-            term = predicate("==", *parameters([sort, sort]))
-            self._equalities[sort] = self._evaluator.operation(term)
-        return self._equalities[sort]
+    def _new_equality(self, sort: Sort) -> Callable[..., Value]:
+        return self._evaluator.operation(predicate("==", *parameters([sort, sort])))
 
     def _rearranging(self, term: Builtin, other: Operation) -> Operation:
         """The plain operation does not look at the elements, so it works on guarded ones."""

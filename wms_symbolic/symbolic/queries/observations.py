@@ -6,7 +6,7 @@ evaluator has the last word, once for each combination of the values that the ex
 
 # mypy: disable-error-code="override"
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from wms_symbolic.data.three_valued import joined, junction
@@ -127,7 +127,8 @@ class Observer:
             for value, where in self._guarded(term, variables, slots, todo).items():
                 found[value] = where & todo
                 known |= where
-        self._plain(term, variables, slots, todo & ~known, found)
+        for value, cube in self._plain(term, variables, slots, todo & ~known):
+            found[value] = found.get(value, self._false) | cube
         return found
 
     def _guarded(
@@ -158,46 +159,34 @@ class Observer:
         return self._algebra.merge(variable.sort, [(alive, reading.value)])
 
     def _plain(
-        self,
-        term: Term,
-        variables: list[Variable],
-        slots: list[Slot],
-        states: Bdd,
-        found: Partition,
-    ) -> None:
-        """Enter these states in `found`."""
-        network, encoding = self._network, self._encoding
+        self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
+    ) -> Iterator[tuple[Value | None, Bdd]]:
+        """The value in each of these states, one by one."""
+        encoding = self._encoding
         if encoding.engine.count(states, len(bits_of(slots))) > MOST_EVALUATIONS:
             names = ", ".join(f"`{variable.name}`" for variable in variables)
             message = f"more than {MOST_EVALUATIONS:,} values of {names} would have to be listed"
             hint = "ask for a part of the value, and test that it exists, as in `i < #list && ...`"
             raise InputError(message, hint=hint)
-        dead = Cause("the variable is not in use", NOWHERE)
+        dead = Residue(None, Cause("the variable is not in use", NOWHERE))
+        roots = {v: encoding.place(self._places[v]).root for v in variables}
+        alive = {v: _live(encoding, self._places[v]) for v in variables}
         for row in assignments(encoding.engine, states, slots):
             self._tick()
             codes = dict(zip(slots, row, strict=True))
-            environment = {}
-            for variable in variables:
-                agent, index = owner = self._places[variable]
-                counter = encoding.place((agent, 0)).root
-                is_dead = (
-                    index > 0
-                    and counter.slot in codes
-                    and index - 1 not in network.agents[agent].points[counter.decode(codes)].live
-                )
-                environment[variable] = (
-                    Residue(None, dead) if is_dead else encoding.place(owner).root.decode(codes)
-                )
+            cube = encoding.engine.true
+            for slot in reversed(slots):
+                cube &= slot.holds(codes[slot])
+            environment = {
+                v: dead if cube & alive[v] == self._false else roots[v].decode(codes) for v in roots
+            }
             try:
-                value = network.evaluator.value(term, environment)
+                value = self._network.evaluator.value(term, environment)
             except GaveUp as error:
                 raise EvaluationError(error.message, error.at, error.hint) from None
             except Stuck:
                 value = None
-            cube = encoding.engine.true
-            for slot in reversed(slots):
-                cube &= slot.holds(codes[slot])
-            found[value] = found.get(value, self._false) | cube
+            yield value, cube
 
     def _tick(self) -> None:
         self._encoding.engine.tidy()
