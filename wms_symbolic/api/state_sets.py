@@ -1,4 +1,4 @@
-"""Sets of reachable states."""
+"""Sets of reachable states, as users hold them: with the operators of a frozenset, and queries."""
 
 from __future__ import annotations
 

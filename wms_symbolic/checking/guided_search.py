@@ -1,8 +1,8 @@
-"""Exploring only what one formula asks about, in a model that cannot be explored as a whole.
+"""Explores only what one formula asks about, in a model that cannot be explored as a whole.
 
 After each game that leaves the formula open, the space gains the first of these that the game
 wants: instances of rules for the values that the formula names; more states; or some values for
-an open input. All choices depend on counts, so the outcome is the same in every run.
+an open input.
 """
 
 from collections.abc import Iterable
@@ -20,12 +20,7 @@ from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.network.parts import Rule
 from wms_symbolic.network.rules.instances import Given
 from wms_symbolic.system.tracing import nearest
-from wms_symbolic.system.transition_system import (
-    PartialSystem,
-    Restart,
-    States,
-    union,
-)
+from wms_symbolic.system.transition_system import PartialSystem, Restart, States, union
 
 
 class _Extent(NamedTuple):
@@ -66,10 +61,9 @@ class GuidedSearch:
 
     def prepare(self, estimate: Estimate) -> bool:
         """Choose what the next arena gains, and tell whether there is anything."""
-        game = estimate.game
-        space, vertices = self._space, estimate.vertices
+        space, game = self._space, estimate.game
         decided = estimate.truth() is not None
-        gaps = [] if decided else self._wanted(game, vertices)
+        gaps = [] if decided else self._wanted(game, estimate.vertices)
         assert game.arena.holes is not None
         if gaps and self._add([*game.arena.holes.wanted, *[(g.rule, g.given) for g in gaps]]):
             return True

@@ -1,4 +1,7 @@
-"""Some values for an input that nothing bounds. They can give a witness or a counterexample."""
+"""Chooses some values for an input that nothing bounds, in search of a witness or counterexample.
+
+Numbers are also taken near those in the input's guard, and near those that the guard reads.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,10 +20,7 @@ from wms_symbolic.system.transition_system import PartialSystem, States
 
 
 def sample_inputs(space: PartialSystem, rule: Rule, given: Given, states: States) -> list[Given]:
-    """`given`, with each of some values for one more column; none if no other column is open.
-
-    Numbers are also taken near those in the guard, and near those that it reads in `states`.
-    """
+    """`given`, with each of some values for one more column; none if no other column is open."""
     network, tuning = space.network, space.monitor.meter.tuning
     for column, sort, agent, program in _open_columns(network, rule):
         if column not in dict(given):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TypeAlias
 
 from wms_symbolic.data.values.representation import Value
@@ -24,13 +25,13 @@ _FORM = "a line is `OLD -> NEW, NEW`, where `-` stands for no value; `%` starts 
 
 def read_permissions(source: Source, network: Network, sort: Sort) -> list[Permission]:
     """The changes in the order written. A value may always stay, so `a -> a` is left out."""
-    values, errors = _Values(source, network, sort), Errors()
+    value, errors = partial(_value, source, network, sort, {NO_VALUE: None}), Errors()
     found: dict[Permission, None] = {}
     for line in _LINE.finditer(source.text):
         if not line.group().strip():
             continue
         try:
-            olds, news = ([values.at(span) for span in side] for side in _sides(source, line))
+            olds, news = ([value(span) for span in side] for side in _sides(source, line))
         except InputError as error:
             errors.add(error)
             continue
@@ -75,28 +76,21 @@ def _separators(source: Source, line: re.Match[str]) -> Iterator[re.Match[str]]:
         raise InputError("this bracket is not closed on its line", Position(source, opened[0]))
 
 
-class _Values:
-    """Reads each distinct text once."""
-
-    def __init__(self, source: Source, network: Network, sort: Sort) -> None:
-        self._source = source
-        self._network = network
-        self._sort = sort
-        self._known: dict[str, Value | None] = {NO_VALUE: None}
-
-    def at(self, span: _Span) -> Value | None:
-        start, end = span
-        written = self._source.text[start:end]
-        text, start = written.strip(), end - len(written.lstrip())
-        if not text:
-            raise InputError("expected a value here", Position(self._source, start), _FORM)
-        if text not in self._known:
-            piece = Source(self._source.name, text)
-            try:
-                term = read_term(piece, self._network.specification, {}, self._sort, printed=True)
-                self._known[text] = self._network.evaluator.value(term)
-            except InputError as error:
-                offset = error.at.offset if error.at and error.at.source == piece else 0
-                at = Position(self._source, start + offset)
-                raise InputError(error.message, at, error.hint) from None
-        return self._known[text]
+def _value(
+    source: Source, network: Network, sort: Sort, known: dict[str, Value | None], span: _Span
+) -> Value | None:
+    """Each distinct text is read once, and then `known`."""
+    start, end = span
+    written = source.text[start:end]
+    text, start = written.strip(), end - len(written.lstrip())
+    if not text:
+        raise InputError("expected a value here", Position(source, start), _FORM)
+    if text not in known:
+        piece = Source(source.name, text)
+        try:
+            term = read_term(piece, network.specification, {}, sort, printed=True)
+            known[text] = network.evaluator.value(term)
+        except InputError as error:
+            offset = error.at.offset if error.at and error.at.source == piece else 0
+            raise InputError(error.message, Position(source, start + offset), error.hint) from None
+    return known[text]

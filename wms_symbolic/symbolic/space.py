@@ -247,6 +247,7 @@ class Space(TransitionSystem):
     def _learnt(self, rule: Rule, labelled: bool, fixed: Mapping[int, Value] = {}) -> Join:
         """The rule's join, right on all learnt states."""
         join, learner = self._labelled.join(rule, labelled, fixed), self._run.learner
+        self.meter.work += self.meter.tuning.image_price
         if self._labelled.pending:
             learner.catch_up()
             try:

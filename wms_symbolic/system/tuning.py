@@ -16,7 +16,7 @@ class Tuning(NamedTuple):
     slot_price: int = 40  # reading or writing one slot, in a result or a guarded evaluation
     guard_price: int = 4  # a condition that guarded evaluation tests, or a case that it lists
     round_price: int = 120  # per slot, for projecting and regrouping in a round of learning
-    game_price: int = 100  # a step of the checker's own loops, between images
+    game_price: int = 60  # a step of the checker's own loops, between images
     # Measuring a diagram takes time too, so only one in so many is measured, and stands for all.
     sampling: int = 4
 

@@ -1,8 +1,10 @@
-"""The bits of a state under readable names, and sets of states as functions of `dd`."""
+"""Names the bits of a state, and copies a set of states into the library `dd`.
+
+A variable `P.n` with three values has the bits `P_n_b1` and `P_n_b0`.
+"""
 
 import re
 import weakref
-from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ from wms_symbolic.api.states.python_values import PythonValue, to_python
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.trees.terms import Container
+from wms_symbolic.language.trees.traversal import primed
 from wms_symbolic.symbolic.bdd.engine import copy
 from wms_symbolic.symbolic.encoding.cells import Cell
 from wms_symbolic.symbolic.encoding.shapes import UNSET, StructShape
@@ -69,20 +72,12 @@ def to_dd(space: Space, states: Any, manager: Any) -> Any:
 
 def _titled(space: Space) -> dict[str, Cell]:
     """The cells from the top of the BDD down. A repeated name gets primes."""
-    cells = {cell.slot: cell for cell in _cells(space)}
+    roots = (place.root for agent in space.encoding.places for place in agent)
+    cells = {cell.slot: cell for root in roots for cell in root.walk()}
     titled: dict[str, Cell] = {}
     for slot in space.encoding.slots:
-        title = slot.name
-        while title in titled:
-            title += "'"
-        titled[title] = cells[slot]
+        titled[primed(slot.name, titled)] = cells[slot]
     return titled
-
-
-def _cells(space: Space) -> Iterator[Cell]:
-    return (
-        cell for agent in space.encoding.places for place in agent for cell in place.root.walk()
-    )
 
 
 def _bit_names(space: Space) -> dict[int, str]:
@@ -90,9 +85,7 @@ def _bit_names(space: Space) -> dict[int, str]:
     stems: dict[str, Slot] = {}
     for title, cell in _titled(space).items():
         stem = re.sub(r"[^\w']+", "_", title).rstrip("_") + ("" if cell.slot.owner[1] else "_at")
-        while stem in stems:
-            stem += "'"
-        stems[stem] = cell.slot
+        stems[primed(stem, stems)] = cell.slot
     return {
         bit: f"{stem}_b{len(slot.bits) - number}"
         for stem, slot in stems.items()

@@ -36,9 +36,6 @@ class Name(sympy.Symbol):  # type: ignore[misc]
             return bool(self.name == other.name)
         return bool(sympy.Symbol(self.name) == other)
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
     def __hash__(self) -> int:
         return hash(sympy.Symbol(self.name))
 

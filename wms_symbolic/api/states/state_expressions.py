@@ -1,9 +1,8 @@
-"""Users' expressions over the variables of a model's agents."""
+"""Reads users' expressions over the variables of a model's agents, such as `#Store.table < 2`."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 from wms_symbolic.errors import InputError, Position, Source
@@ -11,7 +10,7 @@ from wms_symbolic.language.reading import read_term
 from wms_symbolic.language.syntax.diagnostics import Mismatch, UnknownName, nearest, quoted
 from wms_symbolic.language.syntax.lexer import split
 from wms_symbolic.language.trees.terms import BOOL, NAT, Builtin, Literal, Sort, Term, Variable
-from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.language.trees.traversal import free_variables, primed
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Agent
 from wms_symbolic.recursion import deep_recursion
@@ -45,17 +44,11 @@ def read_expression(network: Network, text: str, expected_sort: Sort | None = No
 
 def variable_names(agent: Agent) -> list[str]:
     """`Agent.x` for each variable and then each constant. A repeated name gets primes."""
-    uses: Counter[str] = Counter()
-    taken = [*agent.names, *(variable.name for variable, _ in agent.constants)]
-    names = []
-    for spelt in list(taken):
-        name = spelt
-        while uses[spelt] and name in taken:
-            name += "'"
-        uses[spelt] += 1
-        taken.append(name)
-        names.append(f"{agent.name}.{name}")
-    return names
+    spelt = [*agent.names, *(variable.name for variable, _ in agent.constants)]
+    names: list[str] = []
+    for name in spelt:
+        names.append(primed(name, spelt + names) if name in names else name)
+    return [f"{agent.name}.{name}" for name in names]
 
 
 class _Names:

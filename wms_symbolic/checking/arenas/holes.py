@@ -1,17 +1,12 @@
 """Where a partial space may lack steps, because they cannot be computed.
 
-In `sum n: Nat. read(n)` every state is a *hole* of the rule for `read`. None is a hole of its
-instance for `n = 5`, once the space has that.
+In `P = sum n: Nat. read(n) . Q(n)` the state at `P` is a *hole* of the rule for `read`. It is no
+hole of that rule's instance for `n = 5`, once the space has that.
 """
 
 from collections.abc import Iterable
 
-from wms_symbolic.checking.formulas.normal_form import (
-    Environment,
-    Node,
-    Pattern,
-    descendants,
-)
+from wms_symbolic.checking.formulas.normal_form import Environment, Node, Pattern, descendants
 from wms_symbolic.network.parts import Rule, Shape
 from wms_symbolic.network.rules.instances import Given, dealt
 from wms_symbolic.system.transition_system import PartialSystem, States, union

@@ -1,4 +1,7 @@
-"""Solving a game by nested fixpoints, one strongly connected component at a time."""
+"""Finds the states in which each vertex of a game holds, by nested fixpoint iteration.
+
+It takes one strongly connected component at a time, and closes a vertex's own loop in one go.
+"""
 
 from collections import deque
 from collections.abc import Sequence

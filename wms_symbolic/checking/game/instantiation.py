@@ -227,7 +227,7 @@ class Game:
             found = self.actions.ranges.of(node, environment)
             is_large = len(found.values) > self.arena.tuning.few_values
             if is_large and node not in self._triggers and not self._frugal:
-                self._triggers[node] = triggers(node)
+                self._triggers[node] = triggers(node.body, node.conjunctive, node.number)
             if not self._triggers.get(node):
                 return self._gate(node, environment, self._cases(node, environment, found))
         return self._new(node, environment, node.conjunctive).adopt([], [Fan(node, environment)])

@@ -1,4 +1,4 @@
-"""The vertices of the game in which a formula is decided."""
+"""The vertices of a formula's game. Each stands for a subformula with values for its variables."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

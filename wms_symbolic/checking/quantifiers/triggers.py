@@ -33,21 +33,17 @@ class Trigger(NamedTuple):
     position: int
 
 
-def triggers(quantifier: Quantified) -> list[Trigger] | None:
-    """Actions such that a case is neutral in a state with a step for none; None if not found."""
-    return _triggers(quantifier.body, quantifier.conjunctive, quantifier.number)
-
-
-def _triggers(node: Node, neutral: bool, number: int) -> list[Trigger] | None:
+def triggers(node: Node, neutral: bool, number: int) -> list[Trigger] | None:
+    """Actions such that `node` is `neutral` in a state with a step for none; None if not found."""
     match node:
         case Modal() if node.conjunctive == neutral:
-            return _triggers(node.action, False, number)
+            return triggers(node.action, False, number)
         case Quantified():
-            return _triggers(node.body, neutral, number)
+            return triggers(node.body, neutral, number)
         case Pattern() if node.expected != neutral:
             return _of_pattern(node, number)
         case Junction():
-            parts = [_triggers(part, neutral, number) for part in node.parts]
+            parts = [triggers(part, neutral, number) for part in node.parts]
             found = [part for part in parts if part is not None]
             if node.conjunctive != neutral:
                 return found[0] if found else None
