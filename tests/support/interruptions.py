@@ -30,6 +30,7 @@ def _traced(on_line, files):
 
 def moments(work, parts):
     """The first and the last time that the work passes each line of these parts of the package."""
+    assert all((ROOT / "wms_symbolic" / part).exists() for part in parts)
     passes = Counter()
     with _traced(lambda line: passes.update([line]), tuple(f"{PACKAGE}/{p}" for p in parts)):
         work()

@@ -30,7 +30,8 @@ proc Source(n: Nat) = valid(n) -> put(n) . Source(n + 1) + (n == 3) -> odd(unkno
 init allow({queued, taken, done, odd}, comm({put|accept -> queued, give|take -> taken},
      Source(0) || Queue([], lambda i: Nat . free) || Worker));
 """
-LEARNING = [f"symbolic/{name}.py" for name in ("learner", "jobs", "joins", "exploration")]
+LEARNING = [f"symbolic/learning/{name}.py" for name in ("learner", "lessons", "joins")]
+LEARNING += ["symbolic/search/exploration.py"]
 
 
 @pytest.fixture(autouse=True)
@@ -82,13 +83,15 @@ def test_a_recovery_can_be_interrupted_too():
         return space
 
     model = loads(SHOP)
-    *_, growing = moments(StateSpace(model).explore, ["symbolic/jobs.py"])
-    assert_recovers(torn, ["symbolic/checkpoints.py", "symbolic/attempt.py"], 40)
+    *_, growing = moments(StateSpace(model).explore, ["symbolic/learning/lessons.py"])
+    assert_recovers(torn, ["symbolic/encoding/checkpoints.py", "symbolic/search/attempt.py"], 40)
 
 
 def test_the_states_found_before_an_interruption_are_kept():
     model = loads("act a; proc P(n: Nat) = (n < 9) -> a . P(n + 1); init P(0);")
-    last = max(moments(StateSpace(model).explore, ["symbolic/joins.py"]), key=lambda m: m[1])
+    last = max(
+        moments(StateSpace(model).explore, ["symbolic/learning/joins.py"]), key=lambda m: m[1]
+    )
     space = StateSpace(model)
     assert interrupt(space.explore, last)
     assert 5 < space.count() <= 10
@@ -131,7 +134,7 @@ def test_a_limit_can_strike_wherever_it_is_tested(mode):
 
 def test_an_iteration_that_was_interrupted_does_not_seem_finished():
     states = loads(SHOP).explore().states
-    moment, *_ = moments(partial(list, states), ["symbolic/encoding.py"])
+    moment, *_ = moments(partial(list, states), ["symbolic/encoding/layout.py"])
     items = iter(states)
     assert interrupt(partial(list, items), moment)
     with pytest.raises(WmsError, match="start it again"):

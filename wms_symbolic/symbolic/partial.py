@@ -14,9 +14,9 @@ from wms_symbolic.network.parts import Local, Rule
 from wms_symbolic.network.rules.instances import Instances
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.slots import bits_of
+from wms_symbolic.symbolic.images.moves import Moves
 from wms_symbolic.symbolic.learning.faults import faults
 from wms_symbolic.symbolic.space import Space
-from wms_symbolic.symbolic.steps import RelationSteps
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.transition_system import PartialSystem
 
@@ -42,7 +42,7 @@ class PartialSpace(Space, PartialSystem):
     def fresh(self) -> "PartialSpace":
         return PartialSpace(self.stepper.network, self.engine, self.monitor)
 
-    def basic_steps(self) -> RelationSteps:
+    def basic_steps(self) -> Moves:
         """The basic rules have no instances, so they do not suffice here."""
         return self.all_steps()
 

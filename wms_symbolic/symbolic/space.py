@@ -24,6 +24,7 @@ from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.order import variable_order
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, gathered, merged
 from wms_symbolic.symbolic.encoding.slots import Owner, bits_of
+from wms_symbolic.symbolic.images.moves import Moves
 from wms_symbolic.symbolic.learning.faults import Fault
 from wms_symbolic.symbolic.learning.joins import Join
 from wms_symbolic.symbolic.search.attempt import Setting
@@ -31,7 +32,6 @@ from wms_symbolic.symbolic.search.exploration import Exploration
 from wms_symbolic.symbolic.search.labelled import Labelled, columns_for
 from wms_symbolic.symbolic.search.race import Race
 from wms_symbolic.symbolic.search.strategies import STRATEGIES
-from wms_symbolic.symbolic.steps import RelationSteps
 from wms_symbolic.system.monitor import Monitor, Progress
 from wms_symbolic.system.transition_system import (
     Expression,
@@ -64,17 +64,15 @@ class Space(TransitionSystem):
         self.complete = False
         self.engine = engine
         order, hubs = variable_order(network)
-        agents = dict.fromkeys(
-            network.agents[agent].name for agent, i in order if (agent, i) in hubs
-        )
+        names = ", ".join(network.agents[agent].name for agent in sorted({a for a, _ in hubs}))
         self.meter.decide(
             f"order {len(order):,} places by {len(network.rules):,} rules, "
-            f"with {'the hubs of ' + ', '.join(agents) if hubs else 'no hub'} on top"
+            f"with {'the hubs of ' + names if hubs else 'no hub'} on top"
         )
         setting = Setting(network, engine, STRATEGIES[strategy], hubs, self.monitor)
         self._race = Race(setting, order)
         self._error: StepError | None = None
-        self._all: tuple[object, RelationSteps] | None = None
+        self._all: tuple[object, Moves] | None = None
         if not aside:
             self.monitor.observe = self.progress
         known = max(1, self.monitor.progress.states)
@@ -129,7 +127,7 @@ class Space(TransitionSystem):
         self._run.engine.tidy()
 
     def minus(self, states: Bdd, others: Bdd) -> Bdd:
-        return states & ~others
+        return self._run.engine.without(states, others)
 
     def count(self, states: Bdd) -> int:
         return self._run.count(states)
@@ -142,6 +140,9 @@ class Space(TransitionSystem):
 
     def states(self, states: Bdd) -> Iterator[State]:
         return self.encoding.states(states)
+
+    def pick(self, states: Bdd) -> State:
+        return self.encoding.pick(states)
 
     def singleton(self, state: State) -> Bdd:
         return self.encoding.singleton(state)
@@ -161,21 +162,21 @@ class Space(TransitionSystem):
 
         return SlotView(self.encoding, expressions)
 
-    def steps(self, rule: Rule) -> RelationSteps:
+    def steps(self, rule: Rule) -> Moves:
         return self._steps(rule, self._learnt(rule, False).relations.get((), ()))
 
-    def labelled(self, rule: Rule) -> dict[Label, RelationSteps]:
+    def labelled(self, rule: Rule) -> dict[Label, Moves]:
         relations = self._learnt(rule, True).relations
         return {label: self._steps(rule, relation) for label, relation in relations.items()}
 
-    def steps_with(self, rule: Rule, label: Label) -> RelationSteps | None:
+    def steps_with(self, rule: Rule, label: Label) -> Moves | None:
         relation = self._learnt(rule, True, columns_for(rule, label) or {}).relations.get(label)
         return None if relation is None else self._steps(rule, relation)
 
-    def join(self, steps: Iterable[RelationSteps]) -> RelationSteps:
+    def join(self, steps: Iterable[Moves]) -> Moves:
         return self._joined(one.relation for one in steps)
 
-    def all_steps(self) -> RelationSteps:
+    def all_steps(self) -> Moves:
         if self._all is None or self._all[0] is not self._run.version:
             rules = self.network.repertoire.avoiding(frozenset())
             for rule in rules:  # so that they are learnt in one go
@@ -183,7 +184,7 @@ class Space(TransitionSystem):
             self._all = self._run.version, self.join([self.steps(rule) for rule in rules])
         return self._all[1]
 
-    def basic_steps(self) -> RelationSteps:
+    def basic_steps(self) -> Moves:
         if self._labelled.pending:
             self._run.learner.catch_up()
         return self._joined(join.relations.get((), ()) for join in self._run.joins.values())
@@ -227,12 +228,12 @@ class Space(TransitionSystem):
 
         return Ranking(self.encoding, self.monitor)
 
-    def _steps(self, rule: Rule, relation: Relation) -> RelationSteps:
-        return RelationSteps(self._labelled.accompanied(rule, relation), self._run.partitions)
+    def _steps(self, rule: Rule, relation: Relation) -> Moves:
+        return Moves(self._labelled.accompanied(rule, relation), self._run.partitions)
 
-    def _joined(self, relations: Iterable[Relation]) -> RelationSteps:
+    def _joined(self, relations: Iterable[Relation]) -> Moves:
         parts = gathered(part for relation in relations for part in relation)
-        return RelationSteps(parts, self._run.partitions)
+        return Moves(parts, self._run.partitions)
 
     def _by_label(self) -> dict[Label, list[Part]]:
         rules = self.network.exact_rules()
@@ -281,6 +282,7 @@ class Space(TransitionSystem):
         from wms_symbolic.system.tracing import nearest
 
         error = StepError(fault.error.message, fault.error.at, fault.error.hint)
+        error.cause = fault.error
         self._run.reached |= self._run.learner.learnt
         with suppress(WmsError):
             _, error.trace = nearest(self, fault.states, exact=False)

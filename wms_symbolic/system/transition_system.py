@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 class StepError(EvaluationError):
     """A reachable step of the model, or its label, cannot be computed."""
 
+    cause: EvaluationError
+
 
 class Restart(Exception):
     """The space has forgotten what it had learnt. All its sets and steps are void."""

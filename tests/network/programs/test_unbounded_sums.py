@@ -6,6 +6,7 @@ import pytest
 
 from wms_symbolic import EvaluationError, loads
 from wms_symbolic.data.solving import solution_search as search
+from wms_symbolic.data.values.stuck import GaveUp
 from wms_symbolic.system.transition_system import StepError
 
 DECLARATIONS = """
@@ -150,7 +151,7 @@ def check_random_partners(seed):
     try:
         count = space(text.replace("WINDOW", ""), init).count()
     except StepError as error:
-        assert "is unbounded" in error.message, text
+        assert isinstance(error.cause, GaveUp), text
         return False
     assert count == space(text.replace("WINDOW", "-40 < x && x < 40 && "), init).count(), text
     return True

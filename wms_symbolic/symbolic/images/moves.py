@@ -5,12 +5,14 @@ Parts that write the same variables are merged into a *group*, which one BDD ope
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
+from wms_symbolic.graphs import grouped
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.encoding.layout import Encoding
-from wms_symbolic.symbolic.encoding.relations import Part, Writes, gathered, merged
+from wms_symbolic.symbolic.encoding.relations import Part, Relation, Writes, gathered, merged
 from wms_symbolic.symbolic.encoding.slots import Block, bits_of, cube_of
 from wms_symbolic.symbolic.images.chaining import Chaining
 from wms_symbolic.system.meter import Meter
@@ -170,58 +172,58 @@ class Group:
         return found
 
 
+@dataclass(frozen=True)
 class Moves:
-    """A set of steps, partitioned for fast images."""
+    """A relation as the protocol's `Steps`. It is partitioned when an image is first asked for."""
 
-    def __init__(self, partitions: Partitions, parts: Iterable[Part]) -> None:
-        self._engine = partitions.encoding.engine
-        self._tick = partitions.tick
-        self._partitions = partitions
-        members: dict[Written, list[Part]] = {}
-        for part in parts:
-            if part.steps != self._engine.false:
-                members.setdefault(partitions.key(part.writes), []).append(part)
-        self.groups = [c for parts in members.values() for c in partitions.groups(parts)]
+    relation: Relation
+    partitions: Partitions = field(compare=False)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return self.partitions.encoding.engine
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        parts = (part for part in self.relation if part.steps != self._engine.false)
+        members = grouped(parts, lambda part: self.partitions.key(part.writes))
+        return [group for alike in members.values() for group in self.partitions.groups(alike)]
 
     def post(self, states: Bdd) -> Bdd:
         found = self._engine.false
         for group in self.groups:
-            self._tick()
+            self.partitions.tick()
             found |= group.post(states)
         return found
 
     def pre(self, states: Bdd, within: Bdd) -> Bdd:
-        """The states of `within`, which are reachable, that have a step into `states`."""
         found = self._engine.false
         for group in self._reversed:
-            self._tick()
+            self.partitions.tick()
             found |= group.post(states) & within
         return found
 
     def enabled(self, within: Bdd) -> Bdd:
-        """The states of `within` that have a step."""
         stuck = within
         for group in self.groups:
-            self._tick()
+            self.partitions.tick()
             stuck &= ~group.domain
         return within & ~stuck
 
-    def forward(self, states: Bdd, within: Bdd | None = None) -> Bdd:
-        """`states` and all that they reach, by steps that end in `within`."""
-        return self._closure(self.groups, states, self._engine.true if within is None else within)
+    def forward(self, states: Bdd, within: Bdd) -> Bdd:
+        return self._closure(self.groups, states, within)
 
     def backward(self, states: Bdd, within: Bdd) -> Bdd:
-        """`states` and all that reach them by steps from `within`."""
         return self._closure(self._reversed, states, within)
 
     @cached_property
     def _reversed(self) -> list[Group]:
-        return [self._partitions.backwards(group) for group in self.groups]
+        return [self.partitions.backwards(group) for group in self.groups]
 
     def _closure(self, groups: list[Group], states: Bdd, within: Bdd) -> Bdd:
         closure = _Closure(groups, states, within, self._engine)
         for _ in closure.fixpoint(closure):
-            self._tick()
+            self.partitions.tick()
         return closure.reached
 
 

@@ -23,7 +23,7 @@ from wms_symbolic.symbolic.guarded.alternatives import UNKNOWN, Algebra, Guarded
 from wms_symbolic.symbolic.guarded.cell_access import Reading
 from wms_symbolic.symbolic.guarded.evaluation import Interpreter
 from wms_symbolic.symbolic.guarded.undefined import Undefined, flag
-from wms_symbolic.symbolic.steps import RelationSteps
+from wms_symbolic.symbolic.images.moves import Moves
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.transition_system import Expression, View
 
@@ -50,9 +50,9 @@ class SlotView(View):
     def past(self, index: int, states: Bdd) -> Bdd:
         return self._encoding.engine.exists(states, self._finished[index])
 
-    def changing(self, steps: RelationSteps) -> RelationSteps | None:
+    def changing(self, steps: Moves) -> Moves | None:
         parts = [part for part in steps.relation if not part.writes.isdisjoint(self._last_use)]
-        return RelationSteps(tuple(parts), steps.partitions) if parts else None
+        return Moves(tuple(parts), steps.partitions) if parts else None
 
 
 def _slots_for(encoding: Encoding, owners: Iterable[Owner]) -> list[Slot]:
