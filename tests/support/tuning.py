@@ -7,7 +7,6 @@ CELLS = {
     "split_values_per_round": 0,
     "split_values_per_dense_cell": 0,
     "split_values_per_sparse_cell": 0,
-    "split_learning": 0,
 }
 
 

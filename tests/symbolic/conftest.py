@@ -10,8 +10,8 @@ _CELLS = CELLS | {"first_rows": 0, "caches": (1 << 14, 1 << 14), "head_start": 1
 _REORDERING = {
     "look_work": 0,
     "sift_nodes": 8,
-    "sift_work_per_node": 0,
-    "sift_work": 20_000,
+    "sift_work_per_node": 500,
+    "sift_delay": 0,
     "sift_gain": 1,
 }
 MODES = {
@@ -20,7 +20,7 @@ MODES = {
     "cells": _CELLS,
     "cells reordered": _CELLS | _REORDERING,
     "cells on trial": _CELLS | {"head_start": 3000},
-    "on demand": {"demand_inputs": 0, "demand_rows": 0},
+    "on demand": {"demand_rows": 0},
     "scouted": {"narrow_rounds": 0},
     "enlarged": {"look_work": 0, "move_images": -1000, "caches": (64, 1 << 14)},
 }

@@ -21,7 +21,7 @@ def test_a_shuffled_chain_is_straightened():
 
 def test_sifting_repairs_a_bad_order(monkeypatch):
     """Each x equals its y: apart they take 2^n nodes."""
-    tune(monkeypatch, look_work=0, sift_nodes=30, sift_work_per_node=0, sift_work=10**8)
+    tune(monkeypatch, look_work=0, sift_nodes=30, sift_delay=0, sift_work_per_node=10**6)
     size = 10
     names = [f"{side}{bit}" for side in "xy" for bit in range(size)]
     flips = " + ".join(f"a . P(x{bit} = !x{bit}, y{bit} = !y{bit})" for bit in range(size))

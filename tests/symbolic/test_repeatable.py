@@ -25,8 +25,8 @@ def run(engine="oxidd", turn=inf):
 
 @pytest.fixture(autouse=True)
 def eager(monkeypatch):
-    tune(monkeypatch, head_start=20_000, sift_nodes=300, sift_work=20_000, move_images=0)
-    tune(monkeypatch, caches=(1 << 10, 1 << 12, 1 << 16), look_work=1000, sift_work_per_node=5)
+    tune(monkeypatch, head_start=20_000, sift_nodes=300, move_images=0)
+    tune(monkeypatch, caches=(1 << 10, 1 << 12, 1 << 16), look_work=1000, sift_delay=0.1)
 
 
 def test_each_decision_is_logged_with_its_counts():

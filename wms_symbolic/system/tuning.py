@@ -29,8 +29,7 @@ class Tuning(NamedTuple):
     # A guarded evaluation is done per alternative. Up to so many combinations of arguments, a map's
     # compiled function beats it; and of a slot with more values, only those still to do are read.
     few_cases: int = 64
-    # With so many inputs and rows, most pairs never occur, so only those that do are learnt.
-    demand_inputs: int = 64
+    # Past so many pairs of input and row, most never occur, so only those that do are learnt.
     demand_rows: int = 20_000
 
     # --- Cells. A variable gets them when it has reached so many values:
@@ -38,12 +37,8 @@ class Tuning(NamedTuple):
     split_values_per_round: int = 4  # per round, since cells do not pay in a narrow search,
     split_values_per_dense_cell: float = 1.5  # and per cell, if values use nearly all cells,
     split_values_per_sparse_cell: int = 10  # or if they do not.
-    # Except in a hub, learning must also be this share of the images, or a new start cannot pay.
-    split_learning: float = 0.5
-    # A variable with more cells or bits than this lies below those that may select a cell, or else
-    # a guard takes 2^n nodes.
+    # A variable with more cells lies below those that may select one, or a guard takes 2^n nodes.
     large_cells: int = 20
-    large_bits: int = 32
     # The work that cells get for setting up, on top of what whole values have had.
     head_start: int = 360_000
 
@@ -51,9 +46,7 @@ class Tuning(NamedTuple):
     small_agent: int = 3  # variables; the steps of a larger agent are kept apart by what they write
     group_nodes: int = 20_000  # steps are merged up to this size; past it, images slow down
     spare_nodes: int = 500  # so much growth of a relation is never held against a merge
-    # Only a relation this small, over so few bits, is closed by squaring: that grows much faster.
-    closure_nodes: int = 4000
-    closure_bits: int = 11
+    closure_bits: int = 11  # steps over more are not closed by squaring, which doubles the bits
 
     # --- Running ahead with the stepper, where a round of images would find only a few states
     narrow_states: int = (
@@ -66,8 +59,8 @@ class Tuning(NamedTuple):
     # --- The order and the engine
     look_work: int = 15_000  # between two looks at the size of the reached set, which take time
     sift_nodes: int = 4000  # a smaller diagram does not show that its order is bad
-    sift_work_per_node: int = 60  # a pass over ten blocks; images must have taken as much before
-    sift_work: int = 150_000  # the least that one trial gets, since less ends before it finds much
+    sift_work_per_node: int = 60  # what a trial gets: about a pass over ten blocks
+    sift_delay: float = 1  # trials' work that images take first; any later, reordering costs far more
     sift_gain: float = (
         0.7  # an order is taken if it leaves this share of the nodes: relations suffer
     )

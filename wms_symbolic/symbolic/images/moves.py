@@ -141,10 +141,6 @@ class Group:
     def size(self) -> int:
         return self.frame.engine.size(self.part.steps)
 
-    @property
-    def is_small(self) -> bool:
-        return self.size <= self._meter.tuning.closure_nodes
-
     def closure(self) -> tuple[Part, bool]:
         """Up to some number of its steps in a row, and whether that is any number.
 

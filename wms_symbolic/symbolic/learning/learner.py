@@ -19,7 +19,7 @@ from wms_symbolic.symbolic.learning.joins import Join, Pins, Table, Values
 from wms_symbolic.symbolic.learning.lessons import Lesson, View
 from wms_symbolic.symbolic.learning.local_states import LocalStates
 from wms_symbolic.symbolic.learning.methods import Methods
-from wms_symbolic.symbolic.learning.on_demand import demands, is_wasteful
+from wms_symbolic.symbolic.learning.on_demand import demands
 from wms_symbolic.system.monitor import Monitor
 
 
@@ -35,8 +35,8 @@ class Learner:
         self.learnt = encoding.engine.false
         self.changed: dict[Join, None] = {}
         """The joins whose steps changed since this was last emptied."""
-        self.splittable = frozenset(encoding.order)
-        """The variables for which Split may be raised."""
+        self.may_split = True
+        """Whether Split may be raised."""
         self.deadline = inf
         """The work on the meter at which it pauses."""
         self._unchecked = encoding.engine.false
@@ -143,7 +143,8 @@ class Learner:
         while self._queue:
             lesson = self._queue[0]
             view = lesson.view
-            if lesson.table.inputs and lesson not in self._on_demand and is_wasteful(view, tuning):
+            is_wasteful = lesson.table.inputs and view.rows_with_inputs >= tuning.demand_rows
+            if is_wasteful and lesson not in self._on_demand:
                 if not any(other.view is view for other in self._on_demand):
                     self._meter.decide(
                         f"learn {lesson} only for the inputs that occur: it has "
@@ -155,9 +156,8 @@ class Learner:
                 self._monitor.check()
                 if self._meter.work >= self.deadline:
                     raise Paused
-                for place in view.places:
-                    if place.root.slot.owner in self.splittable:
-                        self._splitter.consider(place, self._seen[view.agent], self._rounds)
+                for place in view.places if self.may_split else ():
+                    self._splitter.consider(place, self._seen[view.agent], self._rounds)
                 self._methods.advance(lesson, self._seen)
             self._queue.popleft()
             if lesson.faults != empty:

@@ -8,12 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.layout import Encoding
-from wms_symbolic.symbolic.learning.lessons import Lesson, View
-from wms_symbolic.system.tuning import Tuning
-
-
-def is_wasteful(view: View, tuning: Tuning) -> bool:
-    return view.rows_with_inputs >= tuning.demand_rows and len(view.lessons) >= tuning.demand_inputs
+from wms_symbolic.symbolic.learning.lessons import Lesson
 
 
 def demands(

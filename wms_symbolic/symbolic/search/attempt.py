@@ -43,8 +43,7 @@ class Attempt:
         self.split = split
         self.tier = tier
         self.work = self._next_look = 0
-        self.splittable = frozenset(order)
-        self._is_learning = True
+        self.may_split = True
         self._setting = setting
         self._sifter = Sifter()
         self._schedule: Iterator[None] | None = None
@@ -92,7 +91,7 @@ class Attempt:
         run, meter = self.run, self.run.meter
         run.learner.deadline = start + limit
         end = min(end, start + limit)
-        self._allow_splits()
+        run.learner.may_split = self.may_split
         schedule, self._schedule = self._schedule or self._setting.strategy(run), None
         for _ in schedule:
             run.tick()
@@ -113,8 +112,6 @@ class Attempt:
         before = meter.work
         self._sifter.consider(run, size, images)
         self._aside += meter.work - before
-        self._is_learning = tuning.split_learning * images <= learning
-        self._allow_splits()
         if images > tuning.move_images * learning and is_crowded(tuning, self.tier, size):
             meter.decide(
                 f"move to a larger engine: the states have {size:,} nodes, "
@@ -122,12 +119,6 @@ class Attempt:
             )
             return False
         return True
-
-    def _allow_splits(self) -> None:
-        run = self.run
-        run.learner.splittable = (
-            self.splittable if self._is_learning else self.splittable & run.hubs
-        )
 
     def _begin(self, run: Exploration) -> None:
         self.run = run

@@ -91,7 +91,7 @@ class Closures:
         own = self._own(footprint)
         is_local = footprint.writes <= own and len({block[0] for block in own}) == 1
         is_alone = len(run.encoding.places) == 1 and not run.hubs
-        if not is_local or is_alone or not run.groups[key].is_small:
+        if not is_local or is_alone:
             return agents
         agent = self._agent[key] = min(own)[0]
         self._candidates.setdefault(agent, {})[key] = footprint

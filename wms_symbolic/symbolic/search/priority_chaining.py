@@ -88,7 +88,7 @@ class PriorityChaining(Chaining[GroupKey]):
     def image(self, key: GroupKey, states: Bdd) -> Bdd:
         group = self._run.groups[key]
         # A hub's new values branch at the top, far above where most states prove to have no step.
-        if self._hub is not None and key in self._writing_hub and group.is_small:
+        if self._hub is not None and key in self._writing_hub:
             states &= group.domain
         return group.post(states)
 

@@ -61,7 +61,7 @@ class Race:
             self._setting, order, {**old.split, **split.samples}, max(old.tier, 1)
         )
         if not old.split:
-            old.splittable = old.run.learner.splittable = frozenset()
+            old.may_split = old.run.learner.may_split = False
             self._rival, self._limit = old, self._meter.tuning.head_start + old.work
 
     def _judge(self) -> None:

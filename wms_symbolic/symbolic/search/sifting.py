@@ -24,7 +24,7 @@ class Sifter:
     def __init__(self) -> None:
         self.sample: Bdd | None = None
         self._least = 0
-        self._share = 1.0
+        self._patience = 1
         self._size = 0
 
     def consider(self, run: Exploration, size: int, images: int) -> None:
@@ -33,9 +33,9 @@ class Sifter:
         if self.sample is None and size >= max(self._least, tuning.sift_nodes):
             self.sample, self._size = run.reached, size
         budget = self._size * tuning.sift_work_per_node
-        if self.sample is None or self._share * images < budget:
+        if self.sample is None or images < tuning.sift_delay * self._patience * budget:
             return
-        trial = _Trial(run, self.sample, max(budget, tuning.sift_work))
+        trial = _Trial(run, self.sample, budget)
         slots = trial.sift()
         pays = trial.size <= tuning.sift_gain * self._size
         run.meter.decide(
@@ -45,7 +45,7 @@ class Sifter:
         if pays:
             run.reorder(slots)
             size = run.engine.size(run.reached)
-        self._share /= 3 if pays else 5
+        self._patience *= 3 if pays else 5
         self.sample, self._least = None, max(self._least, 3 * min(self._size, size))
 
 
@@ -67,7 +67,7 @@ class _Trial:
     def sift(self) -> Sequence[Slot]:
         swaps = self._tuning.sift_swaps
         self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= swaps)
-        self._pass(lambda slot: slot.owner, self._may_cross)
+        self._pass(lambda slot: slot.owner, lambda *_: True)
         self._pass(lambda slot: slot, lambda one, other: one[0].owner == other[0].owner)
         return self._slots
 
@@ -76,13 +76,6 @@ class _Trial:
         """What has been gained buys more work."""
         self._run.monitor.check()
         return self._meter.work - self._start > self._budget * min(2, self._first_size / self.size)
-
-    def _may_cross(self, one: Sequence[Slot], other: Sequence[Slot]) -> bool:
-        """A variable that selects one of many cells must stay above them: see `Split.large`."""
-        return (
-            one[0].owner[0] != other[0].owner[0]
-            or max(_width(one), _width(other)) < self._tuning.large_bits
-        )
 
     def _pass(
         self,
