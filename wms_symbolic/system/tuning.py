@@ -49,9 +49,8 @@ class Tuning(NamedTuple):
     closure_bits: int = 11  # steps over more are not closed by squaring, which doubles the bits
 
     # --- Running ahead with the stepper, where a round of images would find only a few states
-    narrow_states: int = (
-        32  # a round that finds no more is narrow, and a hub with twice as many small
-    )
+    # a round that finds no more is narrow, and a hub with twice as many small
+    narrow_states: int = 32
     narrow_rounds: int = 12  # in a row; most searches start narrow, and soon widen
     ahead_states: int = 4000  # per run ahead, since all of them are then encoded one by one
     ahead_tries: int = 30_000  # rules tried in the walk around a hub, which must stay cheap
@@ -60,10 +59,9 @@ class Tuning(NamedTuple):
     look_work: int = 15_000  # between two looks at the size of the reached set, which take time
     sift_nodes: int = 4000  # a smaller diagram does not show that its order is bad
     sift_work_per_node: int = 60  # what a trial gets: about a pass over ten blocks
-    sift_delay: float = 1  # trials' work that images take first; any later, reordering costs far more
-    sift_gain: float = (
-        0.7  # an order is taken if it leaves this share of the nodes: relations suffer
-    )
+    sift_delay: float = 1  # trials' work that images take first; later, reordering costs more
+    # an order is taken if it leaves this share of the nodes: relations suffer
+    sift_gain: float = 0.7
     sift_growth: float = 1.2  # a block is moved no further past this, as in Rudell's algorithm
     sift_swaps: int = 200  # of two bits in one move, which cannot be given up halfway
     # Entries in the cache of each engine in turn. A small one is quicker to make and to use.
