@@ -21,6 +21,7 @@ class Tuning(NamedTuple):
     sampling: int = 4
 
     # --- Learning
+    batch_rows: int = 1000  # between two looks at the limits, which wait for them
     # Rows that a lesson takes before its first guarded evaluation, whose set-up they would repay.
     first_rows: int = 100
     # The least work that a guarded evaluation gets before it is given up, and the least per slot.
@@ -37,6 +38,7 @@ class Tuning(NamedTuple):
     split_values_per_round: int = 4  # per round, since cells do not pay in a narrow search,
     split_values_per_dense_cell: float = 1.5  # and per cell, if values use nearly all cells,
     split_values_per_sparse_cell: int = 10  # or if they do not.
+    split_samples: int = 300  # values whose cells are counted and made; more show few new ones
     # A variable with more cells lies below those that may select one, or a guard takes 2^n nodes.
     large_cells: int = 20
     # The work that cells get for setting up, on top of what whole values have had.
@@ -49,21 +51,26 @@ class Tuning(NamedTuple):
     closure_bits: int = 11  # steps over more are not closed by squaring, which doubles the bits
 
     # --- Running ahead with the stepper, where a round of images would find only a few states
-    # a round that finds no more is narrow, and a hub with twice as many small
+    # A round that finds no more is narrow, and a hub with twice as many is small.
     narrow_states: int = 32
     narrow_rounds: int = 12  # in a row; most searches start narrow, and soon widen
     ahead_states: int = 4000  # per run ahead, since all of them are then encoded one by one
     ahead_tries: int = 30_000  # rules tried in the walk around a hub, which must stay cheap
 
     # --- The order and the engine
+    force_rounds: int = 30  # of improving the first order, each of which visits every rule
+    reserve_bits: int = 6  # that a slot keeps for widening, since adding one walks all nodes
     look_work: int = 15_000  # between two looks at the size of the reached set, which take time
     sift_nodes: int = 4000  # a smaller diagram does not show that its order is bad
     sift_work_per_node: int = 60  # what a trial gets: about a pass over ten blocks
     sift_delay: float = 1  # trials' work that images take first; later, reordering costs more
-    # an order is taken if it leaves this share of the nodes: relations suffer
+    # An order must leave at most this share of the nodes, since it may suit the relations less.
     sift_gain: float = 0.7
     sift_growth: float = 1.2  # a block is moved no further past this, as in Rudell's algorithm
     sift_swaps: int = 200  # of two bits in one move, which cannot be given up halfway
+    # On the way to a better order, diagrams may grow so many times; small ones from this size.
+    reorder_growth: int = 8
+    reorder_nodes: int = 1 << 15
     # Entries in the cache of each engine in turn. A small one is quicker to make and to use.
     caches: tuple[int, ...] = (1 << 18, 1 << 21, 1 << 24)
     # Images must be so many times the learning, since a larger engine has to learn all again.

@@ -8,9 +8,7 @@ lifts only as many variables as the table has room for.
 from collections.abc import Container, Sequence
 
 from wms_symbolic.symbolic.bdd.engine import Engine
-
-_MOST_GROWTH = 8  # on the way to an order that is meant to be better
-_FEW_NODES = 1 << 15
+from wms_symbolic.system.tuning import TUNING
 
 
 def reorder(engine: Engine, old: Sequence[int], new: Sequence[int], used: Container[int]) -> bool:
@@ -19,7 +17,7 @@ def reorder(engine: Engine, old: Sequence[int], new: Sequence[int], used: Contai
     No large diagram depends on the variables outside `used`.
     """
     engine.collect()
-    most = _MOST_GROWTH * max(engine.nodes(), _FEW_NODES)
+    most = TUNING.reorder_growth * max(engine.nodes(), TUNING.reorder_nodes)
     orders = [list(old)]
     while orders[-1] != list(new):
         nodes = max(engine.nodes(), 1)

@@ -15,9 +15,7 @@ from wms_symbolic.symbolic.bdd.reordering import reorder
 from wms_symbolic.symbolic.encoding.cells import Cell, Place
 from wms_symbolic.symbolic.encoding.shapes import Key, Shapes, StructShape
 from wms_symbolic.symbolic.encoding.slots import Block, Owner, Slot, assignments, bits_of, cube_of
-
-# Inserting a variable walks all nodes, so an open slot gets this many bits in reserve.
-_RESERVE = 6
+from wms_symbolic.system.tuning import TUNING
 
 
 class Growth(NamedTuple):
@@ -230,7 +228,7 @@ class Encoding:
                 else:
                     following.setdefault(anchor, []).append(slot)
                 if len(slot.spare) < slot.lacking or slot not in known:
-                    wanted = slot.lacking + (0 if slot.closed else _RESERVE)
+                    wanted = slot.lacking + (0 if slot.closed else TUNING.reserve_bits)
                     first, self._declared = self._declared, self._declared + 3 * wanted
                     slot.spare = (*range(first, self._declared, 3), *slot.spare)
         slots = following.get(None, [])

@@ -11,8 +11,7 @@ from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Agent
 from wms_symbolic.symbolic.encoding.slots import Owner
-
-_ROUNDS = 30
+from wms_symbolic.system.tuning import TUNING
 
 
 def variable_order(network: Network) -> tuple[list[Owner], frozenset[Owner]]:
@@ -96,7 +95,7 @@ def _span(order: Sequence[int], edges: Sequence[frozenset[int]]) -> int:
 def _force(order: list[int], edges: Sequence[frozenset[int]]) -> list[int]:
     """Move each vertex to the mean of its edges' centres, while that shortens the span."""
     span = _span(order, edges)
-    for _ in range(_ROUNDS):
+    for _ in range(TUNING.force_rounds):
         level = {vertex: index for index, vertex in enumerate(order)}
         pulls: dict[int, list[float]] = {vertex: [] for vertex in order}
         for edge in edges:

@@ -9,8 +9,7 @@ from wms_symbolic.symbolic.encoding.cells import Place
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.system.meter import Meter
-
-_SAMPLES = 300  # values, from which the cells are counted and made
+from wms_symbolic.system.tuning import TUNING
 
 
 class Split(Exception):
@@ -69,4 +68,4 @@ class Splitter:
 
 
 def _sample(values: Sequence[Value]) -> Sequence[Value]:
-    return values[:: 1 + len(values) // _SAMPLES]
+    return values[:: 1 + len(values) // TUNING.split_samples]

@@ -18,8 +18,6 @@ from wms_symbolic.symbolic.encoding.slots import Slot, assignments, bits_of, cub
 from wms_symbolic.symbolic.learning.joins import Entry, Table, Values
 from wms_symbolic.system.meter import Meter
 
-_BATCH = 1000  # rows between two looks at the limits
-
 Rows = Sequence[tuple[Values, Bdd]]
 """Values of the variables that a program reads, each with the local states that have them."""
 
@@ -133,7 +131,7 @@ class Lesson:
 
     def run_rows(self, meter: Meter, settle: Callable[[], Sequence[Growth]]) -> int:
         """Evaluate some of `todo` row by row, and tell how many."""
-        rows, done = self.view.rows(self.todo, _BATCH)
+        rows, done = self.view.rows(self.todo, meter.tuning.batch_rows)
         run, inputs, pins = self.program.run, self.table.inputs, self.table.pins
         self.view.rows_with_inputs += len(rows) if inputs else 0
         found: dict[Values, Bdd] = {}
