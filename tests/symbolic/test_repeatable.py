@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.command import ENGINES, ROOT
 from tests.support.tuning import tune
-from wms_symbolic import load
+from wms_symbolic import StateSpace, load, loads
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.monitor import Monitor
 
@@ -40,3 +40,31 @@ def test_each_decision_is_logged_with_its_counts():
 @pytest.mark.parametrize("turn", [0, 7001])
 def test_the_search_goes_the_same_way(engine, turn):
     assert run(engine, turn) == run()
+
+
+COSTLY = {
+    "a loop": ("Nat", "0", "sum y: Nat . (y < 5000 && y * y mod 9973 == 1) ->", "x"),
+    "a quantifier": ("Bool", "true", "", "exists y: Nat . y < 5000 && y * y + n == 2"),
+    "a recursion": ("Nat", "0", "", "f(5000, n)"),
+    "a long list": ("List(Nat)", "[]", "", f"x ++ {[0] * 100}"),
+    "a list in a struct": ("Box", "box([])", "", f"box(items(x) ++ {[0] * 100})"),
+    "a long fraction": ("Real", "1", "", "x / exp(7, 500) + 1"),
+}
+
+
+@pytest.mark.parametrize("kind", COSTLY)
+def test_costly_data_brings_a_pause_forward(kind):
+    sort, first, guard, following = COSTLY[kind]
+    model = loads(f"""
+        sort Box = struct box(items: List(Nat));
+        map f: Nat # Nat -> Nat;
+        var n, k: Nat;
+        eqn f(0, k) = k mod 7; n > 0 -> f(n, k) = f(Int2Nat(n - 1), k + n);
+        act a: {sort}; b: Nat;
+        proc P(n: Nat, x: {sort}) = {guard} b({"y" if guard else "n"}) . P(n + 1, {following})
+            + (n == 0) -> a(x) . P();
+        init P(0, {first});
+    """)
+    space = StateSpace(model)
+    assert not space.explore(work=200_000)
+    assert space.count() < 200

@@ -57,9 +57,9 @@ class StateSpace(HeldSpace):
         Pauses change nothing in how the search goes on.
         """
         space, monitor, meter = self.system, self._monitor, self._monitor.meter
-        end, deadline = meter.work + work, monitor.seconds + (inf if seconds is None else seconds)
-        while not space.explore(min(end - meter.work, meter.tuning.look_work)):
-            if meter.work >= end or monitor.seconds >= deadline:
+        end, deadline = meter.total + work, monitor.seconds + (inf if seconds is None else seconds)
+        while not space.explore(min(end - meter.total, meter.tuning.look_work)):
+            if meter.total >= end or monitor.seconds >= deadline:
                 return False
         return True
 

@@ -112,14 +112,14 @@ class _Turns:
 
     def _look(self, question: Question) -> None:
         meter, share = self._meter, self._meter.tuning.early_share
-        start, work = meter.work, share * self._turn
+        start, work = meter.total, share * self._turn
         # With very many joint steps, it is hard to tell what is near.
         self._looking &= self._space.network.repertoire.is_light
         while self._looking and question.is_open and not question.fault:
             self._look_further(work)
-            if self._untried or meter.work - start > work:
+            if self._untried or meter.total - start > work:
                 break
-        self._turn = max(2 * self._turn, (meter.work - start) / share)
+        self._turn = max(2 * self._turn, (meter.total - start) / share)
 
     def _look_further(self, work: float) -> None:
         """Try the questions on more states. Those that need more `work` stay for the next call."""
@@ -131,10 +131,10 @@ class _Turns:
             f"try {len(self._untried)} of the formulas on the {arena.space.count(arena.inner):,} "
             f"states within {arena.radius} steps, for work {work:,.0f}"
         )
-        end = meter.work + work
+        end = meter.total + work
         for left in range(len(self._untried), 0, -1):
             # A costly property must leave some for those after it.
-            arena.deadline = meter.work + max((end - meter.work) / min(left, 2), work / 8)
+            arena.deadline = meter.total + max((end - meter.total) / min(left, 2), work / 8)
             question = self._untried.popleft()
             try:
                 question.decide(self._near)

@@ -33,6 +33,8 @@ class Effort:
     def __init__(self) -> None:
         self.defeats = 0.0
         self.spent = 0
+        self.rounds = 0
+        """Of the loops and recursions in compiled code. They count against no limit."""
         self._end = math.inf
 
     @property

@@ -61,6 +61,7 @@ class Space(TransitionSystem):
         self.network = network
         self.monitor = monitor or Monitor()
         self.meter = self.monitor.meter
+        self.meter.effort = network.evaluator.interpreter.effort
         self.complete = False
         self.engine = engine
         order, hubs = variable_order(network)

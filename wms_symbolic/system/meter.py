@@ -3,11 +3,15 @@
 One unit is about what building one BDD node takes, and some millions take a second. The count
 follows from the model alone: from sizes of diagrams and numbers of rows, never from a library's
 caches or garbage. So the same input gives the same run, on a busy machine too.
+
+Pauses go by `total`, which adds the work on data. That has no say in the way of a search, since a
+model remembers the results of its maps, and its second space would then take another way.
 """
 
 from collections.abc import Callable
 from typing import TypeVar
 
+from wms_symbolic.data.effort import Effort
 from wms_symbolic.system.tuning import TUNING
 
 _Diagram = TypeVar("_Diagram")
@@ -19,8 +23,17 @@ class Meter:
     def __init__(self) -> None:
         self.tuning = TUNING
         self.work = 0
+        self.effort = Effort()
+        """That of the model's evaluator."""
+        self.elements = 0
+        """In the values that were found, such as long lists."""
         self.log: Callable[[str], None] = lambda _: None
         self._draw = 1
+
+    @property
+    def total(self) -> float:
+        data = self.effort.spent + self.effort.rounds + self.elements
+        return self.work + data * self.tuning.data_price
 
     def sample(self, size: Callable[[_Diagram], int], diagram: _Diagram) -> int:
         """Mostly 0, but the diagram's size on average. Draws do not follow the period of a loop."""

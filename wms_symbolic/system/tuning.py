@@ -17,6 +17,7 @@ class Tuning(NamedTuple):
     guard_price: int = 4  # a condition that guarded evaluation tests, or a case that it lists
     round_price: int = 120  # per slot, for projecting and regrouping in a round of learning
     game_price: int = 60  # a step of the checker's own loops, between images
+    data_price: float = 0.5  # a round of a loop or recursion on data, or an element of a new value
     # Measuring a diagram takes time too, so only one in so many is measured, and stands for all.
     sampling: int = 4
 

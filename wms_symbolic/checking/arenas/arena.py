@@ -41,13 +41,13 @@ class Arena:
         self.holes = holes
         self.complete = radius == inf and holes is None
         self.deadline = inf
-        """The work on the meter after which it is overdue."""
+        """The meter's total after which it is overdue."""
 
     def tick(self) -> None:
         """Long loops call this, where they can be left without harm to the space."""
         self.space.monitor.check()
         self.meter.work += self.tuning.game_price
-        if self.meter.work > self.deadline:
+        if self.meter.total > self.deadline:
             raise Overdue
 
 

@@ -36,6 +36,7 @@ class Compiler:
             "ROUNDS": range(MOST_ROUNDS),
             "HEAVY_ROUNDS": range(MOST_ROUNDS // _HEAVY),
             "Endless": Endless,
+            "effort": interpreter.effort,
             "termination": interpreter.termination,
             "recover": interpreter.recover,
             "value": interpreter.value,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from wms_symbolic.data.compiling.python_source import (
+    ROUND,
     Namespace,
     Scope,
     View,
@@ -88,7 +89,7 @@ class MapWriter(Writer):
         body_term, termination = routine.body, self.interpreter.termination
         if routine.is_recursive:
             body_term = termination.bounded(routine.symbol, body_term)
-        lines = self._statements(body_term, self._scope, 0)
+        lines = [ROUND] * routine.is_recursive + self._statements(body_term, self._scope, 0)
         constant = self.namespace.constant(routine)
         endless = f"termination.exceeded({constant}.symbol)"
         if self._loops:

@@ -37,6 +37,8 @@ _DEEPEST_EXPRESSION = 25
 _DEEPEST_LOOP = 12
 _SMALLEST_TABLE = 3
 
+ROUND = "effort.rounds += 1"
+
 
 class View(NamedTuple):
     """The elements of a list from an offset on, which spares a recursion its copies of the tail."""
@@ -338,7 +340,7 @@ class Writer:
             if type(step) is Bind:
                 lines.append(f"{pad}{name} = {source}")
             else:
-                lines.append(f"{pad}for {name} in {source}:")
+                lines += [f"{pad}for {name} in {source}:", f"{pad} {ROUND}"]
                 level += 1
         if results is None:
             return [*lines, " " * level + "return True"]

@@ -25,6 +25,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
+from numbers import Rational
 from typing import Any, NoReturn, Protocol, TypeAlias
 
 from wms_symbolic.errors import EvaluationError
@@ -32,6 +34,8 @@ from wms_symbolic.language.trees.terms import BOOL, Arrow, Binder, Sort, Symbol,
 
 Value: TypeAlias = Any
 Environment: TypeAlias = Mapping[Variable, Value]
+
+_PARTS = 50  # of a value, that `elements` looks at
 
 
 class Code(Protocol):
@@ -322,3 +326,19 @@ def _rank(value: Value) -> tuple[Value, ...]:
     if kind is Opaque:
         return (1, repr(value))
     return (0, value)
+
+
+def elements(value: Value) -> int:
+    """About how many elements a value has. Each 16 bits of a number count for one."""
+    found, pending = 0, [value]
+    for part in islice(pending, _PARTS):
+        if isinstance(part, Comprehension):
+            pending.append(part.function)
+        elif isinstance(part, Bag | Function):
+            found += len(part.counts if isinstance(part, Bag) else part.table)
+        elif isinstance(part, tuple | frozenset):
+            found += len(part)
+            pending += part[:_PARTS] if isinstance(part, tuple) else ()
+        elif isinstance(part, Rational):
+            found += max(abs(int(part.numerator)), int(part.denominator)).bit_length() // 16
+    return found

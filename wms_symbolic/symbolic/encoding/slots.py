@@ -7,7 +7,7 @@ a third value, done, appears -> code 2; a second bit, which is 0 in all earlier 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.representation import Value, elements
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, equality
 
 Owner: TypeAlias = tuple[int, int]
@@ -39,6 +39,7 @@ class Slot:
         self.position = 0
         """Grows with the level of its bits."""
         self._overflows = overflows
+        self._weighed = 0
         self._cubes: tuple[dict[int, Bdd], dict[int, Bdd]] = ({}, {})
         self._literals: tuple[list[tuple[Bdd, Bdd]], list[tuple[Bdd, Bdd]]] = ([], [])
         self._identity: Bdd | None = None
@@ -55,6 +56,11 @@ class Slot:
             if code == 1 << len(self.bits):
                 self._overflows.append(self)
         return code
+
+    def weigh(self) -> int:
+        """About how many elements the values have that came since the last call."""
+        new, self._weighed = len(self.values) - self._weighed, len(self.values)
+        return new and new * elements(self.values[-1])
 
     def close(self, values: Iterable[Value]) -> None:
         for value in values:

@@ -70,8 +70,8 @@ class Attempt:
     def follow(self, end: float, limit: float) -> bool:
         """Search, and tell whether all is reached.
 
-        It pauses between images once the meter shows `end`, and also within a round of learning
-        once its own `work` reaches `limit`.
+        It pauses between images once the meter's total is `end`, and also within a round of
+        learning once its own `work` reaches `limit`.
         """
         meter = self._setting.monitor.meter
         start = meter.work - self.work
@@ -90,7 +90,6 @@ class Attempt:
         """None if the engine has become too small."""
         run, meter = self.run, self.run.meter
         run.learner.deadline = start + limit
-        end = min(end, start + limit)
         run.learner.may_split = self.may_split
         schedule, self._schedule = self._schedule or self._setting.strategy(run), None
         for _ in schedule:
@@ -98,7 +97,7 @@ class Attempt:
             self.work = meter.work - start
             if self.work >= self._next_look and not self._look():
                 return None
-            if meter.work >= end:
+            if meter.total >= end or meter.work >= start + limit:
                 self._schedule = schedule
                 return False
         return True

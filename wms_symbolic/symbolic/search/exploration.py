@@ -80,6 +80,7 @@ class Exploration:
             learner.learn(states, ahead)
         finally:
             self.learning_work += meter.work - start
+            meter.elements += sum([slot.weigh() for slot in self.encoding.slots])
             self.initial &= learner.mask
             self.reached &= learner.mask
             if ahead and is_reached:

@@ -27,7 +27,7 @@ class Race:
 
         Where it pauses has no influence on how the search goes on.
         """
-        end = self._meter.work + work
+        end = self._meter.total + work
         while True:
             try:
                 if self.attempt.follow(end, self._limit):
@@ -37,7 +37,7 @@ class Race:
                     self._judge()
             except Split as split:
                 self._divide(split)
-            if self._meter.work >= end:
+            if self._meter.total >= end:
                 return False
 
     def learn(self, states: Bdd) -> Bdd:
