@@ -1,4 +1,4 @@
-"""Every exception that the package raises on purpose, and the source positions that they cite."""
+"""The exceptions that users catch, and the source positions that they cite."""
 
 from bisect import bisect_right
 from functools import cached_property

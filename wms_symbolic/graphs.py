@@ -1,4 +1,4 @@
-"""Puts things in classes: by a key, or by the cycles of a directed graph on them."""
+"""Walks a directed graph, for what it reaches and for its cycles; and groups things by a key."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar

@@ -1,6 +1,6 @@
 """Reads the command line with Typer, and runs the command under the watchdog.
 
-A command is a function `name(session, ...) -> exit code` in `commands/name_command.py`, named in
+A command is a function `NAME(session, ...) -> exit code` in `commands/NAME_command.py`, named in
 COMMANDS. Its docstring is its help, and it gets the options of `Settings` beside its own.
 """
 

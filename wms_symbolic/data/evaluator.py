@@ -1,4 +1,4 @@
-"""The door to the data language: evaluating, compiling, simplifying, planning and printing.
+"""Evaluates, compiles, simplifies, plans and prints the terms of one data specification.
 
 Evaluating a quantifier takes a plan, planning simplifies, and simplifying evaluates. Each folder
 says in a protocol what it needs from those above it, and `Evaluator` ties them together.

@@ -1,4 +1,4 @@
-"""A script that runs one pipeline in its working folder, for `processes.run`.
+"""A script that runs one pipeline in its working folder, for `pipelines.run`.
 
 It stands between the caller and the commands for two reasons. It outlives a caller that is killed,
 sees its standard input close, and ends the commands. And it is small: the kernel counts the memory

@@ -98,7 +98,7 @@ def failure(job: Job, limits: Limits, message: str) -> Row:
 
 
 def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -> Row:
-    """Run one process for the count and all formulas. `check` is as for `processes.run`."""
+    """Run one process for the count and all formulas. `check` is as for `pipelines.run`."""
     sources = {_MODEL: job.model} | {f"{n}.mcf": f.source for n, f in enumerate(job.formulas, 1)}
     timeout, memory = limits.settled()
     assert memory

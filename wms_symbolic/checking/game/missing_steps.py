@@ -1,4 +1,4 @@
-"""The missing steps that a modality may be about.
+"""Finds the *gaps* of a modality: the steps that it may be about, and that a partial space lacks.
 
 `[read(5)]f` is not about the holes of `write`. Of the holes of `read`, it is only about those that
 remain in the instance for 5. `[true]f` is about all holes.

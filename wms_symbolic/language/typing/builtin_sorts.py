@@ -1,7 +1,8 @@
 """The sorts of the predefined operations: for `n: Nat`, `n + 1` is Pos and `n - 1` is Int.
 
 A rule takes the checker, the operator, its operands and the sort that the context would like, and
-gives the typed operands and the sort of the result.
+gives the typed operands and the sort of the result. Each operation has one in `RULES`, and one that
+is written as a call is in `FUNCTIONS` too.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,7 +1,7 @@
 """Output files. They appear whole or not at all, and replace only an earlier file of their kind.
 
-page = Outputs(inputs=["model.mcrl2"]).claim("verdicts.html", kinds.PAGE)  # before the work
-page.write([text])                                                         # after it
+page = Outputs(inputs=["model.mcrl2"]).claim("verdicts.html", file_kinds.PAGE)  # before the work
+page.write([text])                                                              # after it
 """
 
 import os
