@@ -13,6 +13,7 @@ from wms_symbolic.batch.comparing.written_constants import text_with
 from wms_symbolic.batch.running.pipelines import Command, Limits, Run
 
 LINEARISERS: tuple[tuple[str, ...], ...] = ("-n",), ()
+_LPS2LTS = "lps2lts", "--cached", "--verbose"
 _COMPILING = "-rjittyc"
 _FIRST_SECONDS = 2
 _GROWTH = 4
@@ -143,7 +144,7 @@ def compile_trivial_rewriter() -> Measurement:
     """Its seconds are infinite if -rjittyc does not work here."""
     limits = Limits(300)
     linear = mcrl2_tools.linearise("act a; init a . delta;", (), limits)
-    ended, answer = mcrl2_tools.ask((*mcrl2_tools.LPS2LTS, _COMPILING), linear.output, None, limits)
+    ended, answer = mcrl2_tools.ask((*_LPS2LTS, _COMPILING), linear.output, None, limits)
     seconds = ended.seconds if ended.status == "done" else inf
     return Measurement(ended.status, answer, seconds, ended.memory, 300, message=ended.message)
 
@@ -164,5 +165,5 @@ def _tools(row: Row) -> list[Command]:
     tools: list[Command] = [mcrl2_tools.LPSREACH, (*mcrl2_tools.LPSREACH, "--saturation")]
     few = row.expected.isdigit() and int(row.expected) <= mcrl2_tools.FEW_STATES
     explicit = row.source.startswith("lps2lts") or (few and row.source != "lpsreach")
-    tools.insert(0 if explicit else len(tools), mcrl2_tools.LPS2LTS)
+    tools.insert(0 if explicit else len(tools), _LPS2LTS)
     return [*tools, *((*tool, _COMPILING) for tool in tools)]

@@ -11,7 +11,7 @@ import wms_symbolic
 from benchmarks.baseline import LINEARISERS, Baseline, compile_trivial_rewriter
 from benchmarks.measurements import Measurement, Store, median
 from benchmarks.rows import START_UP, Row
-from wms_symbolic.batch.comparing import mcrl2_tools, side_by_side
+from wms_symbolic.batch.comparing import side_by_side
 from wms_symbolic.batch.comparing.printed_counts import Count
 from wms_symbolic.batch.running import own_runs
 from wms_symbolic.batch.running.pipelines import Command, Limits, run
@@ -83,7 +83,7 @@ class Bench:
         self._baseline = Baseline(options.memory, options.repeats, self._compiling)
         self._fresh: set[tuple[Store, str]] = set()
         self.our_version = _code_digest()
-        self.peer_version = mcrl2_tools.version()
+        self.peer_version = _mcrl2_version()
 
     def result(self, row: Row) -> Result:
         options = self._options
@@ -183,6 +183,12 @@ def _total(parts: Sequence[Measurement]) -> Measurement:
         seconds=linearising + sum(part.seconds - part.linearising for part in parts),
         memory=max(part.memory for part in parts),
     )
+
+
+def _mcrl2_version() -> str:
+    """Empty if mCRL2 is not on PATH."""
+    printed = run([["mcrl22lps", "--version"]], Limits(10)).output.decode(errors="replace")
+    return printed.partition("\n")[0].removeprefix("mcrl22lps ")
 
 
 def _code_digest() -> str:

@@ -10,7 +10,6 @@ from wms_symbolic.system.monitor import GIB
 
 _SYMBOLIC = "--cached", "--chaining", "--groups=simple"
 LPSREACH = "lpsreach", *_SYMBOLIC, "--print-exact"
-LPS2LTS = "lps2lts", "--cached", "--verbose"
 PBESSOLVE = ("pbessolve",)
 PBESSOLVESYMBOLIC = "pbessolvesymbolic", *_SYMBOLIC
 FEW_STATES = 100_000  # up to here the explicit tools tend to be the faster ones
@@ -64,12 +63,6 @@ def linear_text(linear: bytes, limits: Limits) -> tuple[Run, str]:
         return ended, text_of_tree(_printed(ended)) if ended.status == "done" else ""
     except ValueError:
         return ended._replace(status="failed", message="lpspp printed an unknown form"), ""
-
-
-def version() -> str:
-    """Empty if mCRL2 is not on PATH."""
-    printed = _printed(run([["mcrl22lps", "--version"]], Limits(10)))
-    return printed.partition("\n")[0].removeprefix("mcrl22lps ")
 
 
 def _printed(ended: Run) -> str:

@@ -87,8 +87,7 @@ class SavedRows:
                     saved = read_sweep(name, file, self._sweep, self._values)
         except OSError as error:
             raise InputError(f"cannot read {name}: {error.strerror}") from None
-        if saved is not None and saved.fingerprint != self._sweep.fingerprint:
-            self._rows = {}
-            return False
-        self._rows = {frozenset(row.constants.items()): row for row in saved.rows} if saved else {}
-        return True
+        is_ours = saved is None or saved.fingerprint == self._sweep.fingerprint
+        rows = saved.rows if saved and is_ours else ()
+        self._rows = {frozenset(row.constants.items()): row for row in rows}
+        return is_ours
