@@ -4,7 +4,7 @@ from functools import cache
 
 from tests.support.networks import explicit, random_network
 from wms_symbolic import loads
-from wms_symbolic.api.states.single_states import States
+from wms_symbolic.api.states.single_states import shown_states
 
 # Tasks pass through `Desk.tasks`; the worker holds one only while it is at `Busy`.
 OFFICE = """\
@@ -32,7 +32,8 @@ class Explicit:
     def __init__(self, text):
         self.model = loads(text)
         self.plain = explicit(self.model.network)
-        self.shown = {state: States(self.model.network).shown(state) for state in self.plain.states}
+        shown = shown_states(self.model.network, self.plain.states)
+        self.shown = dict(zip(self.plain.states, shown, strict=True))
         self.states = set(self.shown.values())
         self.transitions = [
             (self.shown[source], label, self.shown[target])

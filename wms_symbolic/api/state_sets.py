@@ -11,14 +11,14 @@ from typing import Any
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.states.columns import read_columns
 from wms_symbolic.api.states.python_values import PythonValue
-from wms_symbolic.api.states.single_states import State, States
+from wms_symbolic.api.states.single_states import State, plain_state, shown_states
 from wms_symbolic.api.states.state_expressions import read_expression
 from wms_symbolic.api.user_calls import Answer, Items, guarded
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.trees.terms import BOOL
 from wms_symbolic.reports.wording import counted, readable
 from wms_symbolic.system.projections import projection
-from wms_symbolic.system.transition_system import States as Members
+from wms_symbolic.system.transition_system import States
 
 MOST_ROWS = 5_000_000  # of a projection or a sample
 _BATCH = 256  # states that an iteration finds in one call
@@ -31,7 +31,7 @@ class StateSet:
     spaces do not mix. Iteration is lazy, and in no particular order.
     """
 
-    def __init__(self, space: HeldSpace, states: Members) -> None:
+    def __init__(self, space: HeldSpace, states: States) -> None:
         # In this order, so that the BDD is gone when the space frees its engine.
         self._states = states
         self._space = space
@@ -66,13 +66,12 @@ class StateSet:
 
     def __iter__(self) -> Iterator[State]:
         space = self._space.system
-        return Items(self, map(States(space.network).shown, space.states(self._states)), _BATCH)
+        return Items(self, shown_states(space.network, space.states(self._states)), _BATCH)
 
     @guarded
     def __contains__(self, state: State) -> bool:
-        plain = States(self._space.model.network).plain(state)
         space = self._space.system
-        return space.singleton(plain) & self._states != space.empty
+        return space.singleton(plain_state(space.network, state)) & self._states != space.empty
 
     def __and__(self, other: StateSet) -> StateSet:
         return self._combined(other, and_)
@@ -170,7 +169,7 @@ class StateSet:
             ranks.append(moved.get(position, position))
             moved[position] = moved.get(drawn, drawn)
         space = self._space.system
-        return list(map(States(space.network).shown, space.ranked(self._states, ranks)))
+        return list(shown_states(space.network, space.ranked(self._states, ranks)))
 
     @guarded
     def to_dd(self, manager: Any = None) -> Any:
@@ -198,20 +197,17 @@ class StateSet:
         return formula(self._space.system, columns, self._states)
 
     @guarded
-    def _combined(
-        self, other: object, operation: Callable[[Members, Members], Members]
-    ) -> StateSet:
+    def _combined(self, other: object, operation: Callable[[States, States], States]) -> StateSet:
         if not isinstance(other, StateSet):
             return NotImplemented  # type: ignore[no-any-return]
         self._space.system.tidy()
         return StateSet(self._space, operation(self._states, members_of(self._space, other)))
 
 
-def members_of(space: HeldSpace, given: object) -> Members:
+def members_of(space: HeldSpace, given: object) -> States:
     """Of a set of this space, or of one state of its model. The space is complete."""
     if isinstance(given, State):
-        plain = States(space.model.network).plain(given)
-        return space.system.singleton(plain)
+        return space.system.singleton(plain_state(space.model.network, given))
     if not isinstance(given, StateSet):
         hint = 'make one from `space.states`, as in `space.states.where("...")`'
         raise InputError(f"expected a set of states, not a {type(given).__name__}", hint=hint)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.states.single_states import State
     from wms_symbolic.reports.files.outputs import AnyPath
     from wms_symbolic.reports.text.structure import Structure
-    from wms_symbolic.system.transition_system import TransitionSystem
+    from wms_symbolic.system.transition_system import States, TransitionSystem
 
 
 class StateSpace(HeldSpace):
@@ -121,9 +121,10 @@ class StateSpace(HeldSpace):
     @guarded
     def trace_to(self, states: StateSet | State) -> Trace | None:
         """A shortest trace from the initial state into `states`, or None if there are none."""
-        from wms_symbolic.api.stepping import trace_to
+        from wms_symbolic.api.state_sets import members_of
 
-        return trace_to(self, states)
+        self.system.explore()
+        return self._trace_to(members_of(self, states))
 
     @guarded
     def bits(self) -> dict[str, Bits]:
@@ -146,14 +147,15 @@ class StateSpace(HeldSpace):
     @guarded
     def deadlock_trace(self) -> Trace | None:
         """A shortest trace to a deadlock, or None if there is no deadlock."""
+        return self._trace_to(self._explored().deadlocks())
+
+    def _trace_to(self, target: States) -> Trace | None:
         from wms_symbolic.api.results.told_traces import Trace
         from wms_symbolic.system.tracing import shortest_trace
 
-        space = self._explored()
-        deadlocks = space.deadlocks()
-        if deadlocks == space.empty:
+        if target == self.system.empty:
             return None
-        return Trace.of(space.network, shortest_trace(space, deadlocks))
+        return Trace.of(self.model.network, shortest_trace(self.system, target))
 
     def check(self, formula: FormulaLike) -> Result:
         """Decide a modal mu-calculus formula in the initial state.

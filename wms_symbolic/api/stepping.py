@@ -1,12 +1,9 @@
 """Sets of states that follow from a model's steps: images, and those that satisfy a formula."""
 
-from __future__ import annotations
-
 from functools import lru_cache, partial
 
 from wms_symbolic.api.given_formulas import FormulaLike, as_formula
 from wms_symbolic.api.held_spaces import HeldSpace
-from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.api.state_sets import StateSet, members_of
 from wms_symbolic.api.states.single_states import State
 from wms_symbolic.checking import model_checker as checker
@@ -14,10 +11,8 @@ from wms_symbolic.checking.game.action_formulas import action_steps
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_path, read_property
 from wms_symbolic.language.trees.formulas import Formula, Regular, Val
-from wms_symbolic.language.trees.processes import Specification
 from wms_symbolic.language.trees.terms import TRUE
-from wms_symbolic.system.tracing import shortest_trace
-from wms_symbolic.system.transition_system import States, TransitionSystem
+from wms_symbolic.system.transition_system import States, TransitionSystem, union
 
 _REMEMBERED = 64  # action formulas with their steps, for users' loops
 
@@ -37,19 +32,11 @@ def satisfying(space: HeldSpace, formula: FormulaLike) -> StateSet:
     return StateSet(space, checker.satisfying(space.system, read))
 
 
-def trace_to(space: HeldSpace, given: StateSet | State) -> Trace | None:
-    system = space.system
-    system.explore()
-    target = members_of(space, given)
-    if target == system.empty:
-        return None
-    return Trace.of(system.network, shortest_trace(system, target))
-
-
 class _Images:
     def __init__(self, space: TransitionSystem) -> None:
         self._space = space
-        self.read = lru_cache(_REMEMBERED)(partial(_read, space.network.specification))
+        model = space.network.specification
+        self.read = lru_cache(_REMEMBERED)(lambda text: read_path(Source("<action>", text), model))
         self._steps = lru_cache(_REMEMBERED)(partial(action_steps, space))
 
     def of(self, states: States, path: Regular | Formula, forward: bool) -> States:
@@ -62,10 +49,7 @@ class _Images:
                 states = self.of(states, part, forward)
             return states
         if path.operator == "+":
-            found = space.empty
-            for part in path.parts:
-                found |= self.of(states, part, forward)
-            return found
+            return union(space, (self.of(states, part, forward) for part in path.parts))
         (body,) = path.parts
         if path.operator == "++":
             states = self.of(states, body, forward)
@@ -86,7 +70,3 @@ class _Images:
         if forward:
             return steps.forward(states, space.universe)
         return steps.backward(states, space.reached)
-
-
-def _read(specification: Specification, text: str) -> Regular | Formula:
-    return read_path(Source("<action>", text), specification)

@@ -4,8 +4,6 @@ SymPy's rewriting assumes two-valued logic, so here "no value" is a value like a
 equals only itself.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial, reduce
 from operator import and_, or_

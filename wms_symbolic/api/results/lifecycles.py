@@ -1,7 +1,5 @@
 """The lifecycle of an expression, as users see it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """What a set of states can be projected on: an expression, or an agent's control point."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

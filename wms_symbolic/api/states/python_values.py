@@ -1,7 +1,5 @@
 """A model's values as ordinary Python objects. All are immutable and hashable."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -11,7 +9,6 @@ from wms_symbolic.data.values.building import constant_value, is_number
 from wms_symbolic.data.values.sort_values import SMALL_DOMAIN
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import BOOL, Arrow, Container, Sort
-from wms_symbolic.recursion import deep_recursion
 
 PythonValue: TypeAlias = Any
 
@@ -124,13 +121,8 @@ class FrozenMap(Mapping[PythonValue, PythonValue]):
         return f"{type(self).__name__}({self._entries!r}{default})"
 
 
-@deep_recursion
 def to_python(evaluator: Evaluator, value: values.Value | None, sort: Sort) -> PythonValue:
     """A constructor without arguments is its name, and what has no Python form its mCRL2 text."""
-    return _converted(evaluator, value, sort)
-
-
-def _converted(evaluator: Evaluator, value: values.Value | None, sort: Sort) -> PythonValue:
     if isinstance(value, values.Opaque | values.Comprehension):
         return evaluator.text(value, sort)
     if value is None or sort == BOOL or is_number(sort):
@@ -140,7 +132,7 @@ def _converted(evaluator: Evaluator, value: values.Value | None, sort: Sort) -> 
         return evaluator.text(value, sort) if table is None else table
     if isinstance(sort, Container):
         elements = value if sort.kind == "List" else values.ordered(value)
-        converted = [_converted(evaluator, element, sort.element) for element in elements]
+        converted = [to_python(evaluator, element, sort.element) for element in elements]
         if isinstance(value, values.Bag):
             return FrozenMap(dict(zip(converted, map(value.count, elements), strict=True)), 0)
         return tuple(converted) if sort.kind == "List" else frozenset(converted)
@@ -150,7 +142,7 @@ def _converted(evaluator: Evaluator, value: values.Value | None, sort: Sort) -> 
         return symbol.name
     typed = zip(fields, evaluator.sorts.fields(sort, index), strict=True)
     names = [projection.name if projection else None for projection in projections]
-    return Struct(symbol.name, [_converted(evaluator, v, of) for v, of in typed], names)
+    return Struct(symbol.name, [to_python(evaluator, v, of) for v, of in typed], names)
 
 
 def _table(evaluator: Evaluator, function: values.Function, sort: Arrow) -> FrozenMap | None:
@@ -170,6 +162,6 @@ def _table(evaluator: Evaluator, function: values.Function, sort: Arrow) -> Froz
         except EvaluationError:
             continue
         typed = zip(key if len(sort.domain) > 1 else (key,), sort.domain, strict=True)
-        first, *more = [_converted(evaluator, *argument) for argument in typed]
-        entries[(first, *more) if more else first] = _converted(evaluator, entry, sort.codomain)
-    return FrozenMap(entries, _converted(evaluator, default, sort.codomain))
+        first, *more = [to_python(evaluator, *argument) for argument in typed]
+        entries[(first, *more) if more else first] = to_python(evaluator, entry, sort.codomain)
+    return FrozenMap(entries, to_python(evaluator, default, sort.codomain))

@@ -1,8 +1,6 @@
 """Single states as users see them."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
 from wms_symbolic.api.states.python_values import FrozenMap, PythonValue, to_python
@@ -38,26 +36,22 @@ class State(FrozenMap):
     __hash__ = FrozenMap.__hash__
 
 
-class States:
-    """Converts between a network's states and users' ones."""
-
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._entries = lru_cache(_REMEMBERED)(partial(_entries, network))
-
-    def shown(self, state: model.State) -> State:
+def shown_states(network: Network, states: Iterable[model.State]) -> Iterator[State]:
+    entries_of = lru_cache(_REMEMBERED)(partial(_entries, network))
+    for state in states:
         entries: dict[str, PythonValue] = {}
         for agent, local in enumerate(state):
-            entries.update(self._entries(agent, local))
-        return State(entries, self._network, state)
+            entries.update(entries_of(agent, local))
+        yield State(entries, network, state)
 
-    def plain(self, state: object) -> model.State:
-        if not isinstance(state, State):
-            hint = "states come from iterating over a set, or from its `sample`"
-            raise InputError(f"expected a state, not a {type(state).__name__}", hint=hint)
-        if state._network is not self._network:
-            raise InputError("the state is of another model", hint="each `load` makes a new one")
-        return state._locals
+
+def plain_state(network: Network, state: object) -> model.State:
+    if not isinstance(state, State):
+        hint = "states come from iterating over a set, or from its `sample`"
+        raise InputError(f"expected a state, not a {type(state).__name__}", hint=hint)
+    if state._network is not network:
+        raise InputError("the state is of another model", hint="each `load` makes a new one")
+    return state._locals
 
 
 def _entries(network: Network, index: int, local: model.Local) -> dict[str, PythonValue]:

@@ -1,7 +1,5 @@
 """Reads users' expressions over the variables of a model's agents, such as `#Store.table < 2`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 
@@ -13,14 +11,12 @@ from wms_symbolic.language.trees.terms import BOOL, NAT, Builtin, Literal, Sort,
 from wms_symbolic.language.trees.traversal import free_variables, primed
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Agent
-from wms_symbolic.recursion import deep_recursion
 from wms_symbolic.system.transition_system import Expression
 
 _POINT_TEST = re.compile(r"%.*|([\w']+)\s*@\s*([\w']*(?::\d+)*(?:#\d+)?)")
 _LISTED = 12  # names in a hint
 
 
-@deep_recursion
 def read_expression(network: Network, text: str, expected_sort: Sort | None = None) -> Expression:
     """Read an mCRL2 data expression, in which these names stand for parts of the state.
 
