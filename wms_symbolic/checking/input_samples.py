@@ -10,7 +10,7 @@ from math import inf
 from wms_symbolic.checking.quantifiers.representatives import NUMBERS, between, members, others
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.trees.terms import Literal, Sort, Term
+from wms_symbolic.language.trees.terms import Literal, Sort
 from wms_symbolic.language.trees.traversal import free_variables, subterms
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Rule
@@ -28,7 +28,9 @@ def sample_inputs(space: PartialSystem, rule: Rule, given: Given, states: States
             if sort in NUMBERS:
                 held = [own[1 + i] for own in space.locals_of(agent, states) for i in program.reads]
                 read = sorted(value for value in held if type(value) is int)
-                named = dict.fromkeys([*_numbers(program.summand.guard), *read[:1], *read[-1:]])
+                parts = subterms(program.summand.guard)
+                written = [p.value for p in parts if isinstance(p, Literal) and p.sort in NUMBERS]
+                named = dict.fromkeys([*written, *read[:1], *read[-1:]])
                 values = (members(named, sort) or []) + between(named, sort)
             count = tuning.own_samples if given else tuning.few_values
             with suppress(EvaluationError):
@@ -49,9 +51,3 @@ def _open_columns(network: Network, rule: Rule) -> Iterator[tuple[int, Sort, int
                 is_open = program.cost == inf and network.evaluator.size(sort) is None
                 if is_chosen and is_open and column not in stage.inputs:
                     yield column, sort, stage.port.agent, program
-
-
-def _numbers(term: Term) -> Iterator[Value]:
-    for part in subterms(term):
-        if isinstance(part, Literal) and part.sort in NUMBERS:
-            yield part.value

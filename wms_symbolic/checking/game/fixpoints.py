@@ -118,7 +118,7 @@ class Solution:
 def _blocks(vertices: Sequence[Vertex]) -> list[_Block]:
     """The components, each after those that it depends on. Outermost fixpoints are the heads."""
     blocks = []
-    for component in components(vertices, lambda vertex: vertex.successors()):
+    for component in components(vertices, Vertex.successors):
         ranks = sorted({vertex.rank for vertex in component if vertex.rank is not None}) or [0]
         opposite = next((rank for rank in ranks if (rank - ranks[0]) % 2), None)
         heads = [

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from wms_symbolic.data.values.building import NUMBERS, is_number
 from wms_symbolic.data.values.representation import Opaque
+from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.terms import (
     BOOL,
     REAL,
@@ -138,13 +139,8 @@ class Equations:
     def reached_from(self, symbol: Symbol) -> set[Symbol]:
         """The maps with equations that a call may lead to."""
         if symbol not in self._reached:
-            seen: set[Symbol] = set()
-            pending = [symbol]
-            while pending:
-                new = self._called_by(pending.pop()) - seen
-                seen |= new
-                pending += new
-            self._reached[symbol] = seen
+            callers = reachable(symbol, self._called_by)
+            self._reached[symbol] = {called for one in callers for called in self._called_by(one)}
         return self._reached[symbol]
 
     def _called_by(self, symbol: Symbol) -> set[Symbol]:

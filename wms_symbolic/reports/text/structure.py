@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.language.trees.traversal import free_variables
-from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Agent, Port, Rule
 from wms_symbolic.reports.wording import counted, digits, table
 from wms_symbolic.symbolic.encoding.slots import Owner
@@ -154,17 +153,12 @@ def structure(space: Space) -> Structure:
             )
             for index, agent in enumerate(network.agents)
         ),
-        tuple(_name(network, owner) for owner in order),
+        tuple(encoding.place(owner).root.slot.name for owner in order),
         tuple(
             SlotInfo(s.name, columns[s.owner], len(s.values), len(s.bits)) for s in encoding.slots
         ),
         tuple(map(row, network.rules, network.listing.rules)),
     )
-
-
-def _name(network: Network, owner: Owner) -> str:
-    agent, place = network.agents[owner[0]], owner[1]
-    return f"{agent.name}.{agent.names[place - 1]}" if place else agent.name
 
 
 def _access(agent: Agent, port: Port) -> tuple[set[Owner], set[Owner]]:
