@@ -21,7 +21,7 @@ from wms_symbolic.language.trees.processes import (
     Specification,
     subprocesses,
 )
-from wms_symbolic.language.trees.terms import Term, Variable
+from wms_symbolic.language.trees.terms import Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import substitute
 from wms_symbolic.network.agents.continuations import Continuations, Invocation, Routine
 from wms_symbolic.network.agents.control import Control
@@ -29,7 +29,7 @@ from wms_symbolic.network.agents.definitions import Definitions, entry_names
 from wms_symbolic.network.agents.flowcharts import Flowchart, flowchart
 from wms_symbolic.network.agents.naming import agent_names
 from wms_symbolic.network.agents.propagation import instantiate
-from wms_symbolic.network.agents.routine_builder import Globals, Routines
+from wms_symbolic.network.agents.routine_builder import Routines
 from wms_symbolic.network.parts import Agent, Scope
 from wms_symbolic.recursion import deep_recursion
 
@@ -93,7 +93,9 @@ class _Unfolder:
         self.leaves: list[_Leaf] = []
         self._simplify = evaluator.simplify
         self._definitions = Definitions(specification.processes, specification.initial)
-        self._globals = Globals(specification.globals, evaluator)
+        self._globals: dict[Variable, Term] = {
+            v: Literal(evaluator.default(v.sort), v.sort) for v in specification.globals
+        }
         self._routines = Routines(self._definitions, self._globals, continuations)
         self._starts: dict[tuple[int, frozenset[str]], Invocation] = {}
         self._parallel: dict[Signature, bool] = {}

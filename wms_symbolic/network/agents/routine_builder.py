@@ -13,7 +13,6 @@ model has. The choices here are the ones that give mCRL2's counts:
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import NOWHERE, InputError, Position
 from wms_symbolic.language.trees.processes import (
     Action,
@@ -42,15 +41,6 @@ from wms_symbolic.network.agents.continuations import (
 )
 from wms_symbolic.network.agents.definitions import Definitions, Variant, entry_names, is_blocked
 from wms_symbolic.network.parts import TERMINATE
-
-
-class Globals(dict[Variable, Term]):
-    """The fixed value of each `glob` variable."""
-
-    def __init__(self, variables: tuple[Variable, ...], evaluator: Evaluator) -> None:
-        sorts = dict.fromkeys(variable.sort for variable in variables)
-        values = {sort: Literal(evaluator.default(sort), sort) for sort in sorts}
-        super().__init__({variable: values[variable.sort] for variable in variables})
 
 
 class _Context(NamedTuple):
