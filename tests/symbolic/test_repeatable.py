@@ -45,6 +45,13 @@ def test_the_search_goes_the_same_way(engine, turn):
 COSTLY = {
     "a loop": ("Nat", "0", "sum y: Nat . (y < 5000 && y * y mod 9973 == 1) ->", "x"),
     "a quantifier": ("Bool", "true", "", "exists y: Nat . y < 5000 && y * y + n == 2"),
+    "a stuck operand": (
+        "Bool",
+        "true",
+        "",
+        "exists y: Nat . y < 300 && ([0] . n > y || y * y > 89000)",
+    ),
+    "a comprehension": ("Set(Nat)", "{}", "", "{y: Nat | y < 900 && (y * y + n) mod 997 == 0}"),
     "a recursion": ("Nat", "0", "", "f(5000, n)"),
     "a long list": ("List(Nat)", "[]", "", f"x ++ {[0] * 100}"),
     "a list in a struct": ("Box", "box([])", "", f"box(items(x) ++ {[0] * 100})"),

@@ -34,7 +34,7 @@ class Effort:
         self.defeats = 0.0
         self.spent = 0
         self.rounds = 0
-        """Of the loops and recursions in compiled code. They count against no limit."""
+        """Of loops and recursions, and their equal for other evaluation. They have no limit."""
         self._end = math.inf
 
     @property

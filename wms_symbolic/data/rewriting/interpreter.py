@@ -41,6 +41,8 @@ _SPECULATIVE_CALLS = 2000
 # Calls with a stuck argument may be nested this deeply.
 _DEEPEST = 10_000
 
+_ROUNDS_PER_TERM = 16  # of a compiled loop, that take as long as interpreting an operation
+
 
 class _Delegate(Protocol):
     """What the interpreter leaves to compiled code and to searches."""
@@ -74,6 +76,7 @@ class Interpreter:
             return term.value
         if type(term) is Variable:
             return environment[term]
+        self.effort.rounds += _ROUNDS_PER_TERM
         if type(term) is Builtin:
             if term.operator in _LAZY:
                 return self._lazy(term, environment)
