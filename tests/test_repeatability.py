@@ -105,3 +105,25 @@ def test_a_command_repeats_exactly(command, tmp_path):
     calm = everything(COMMAND, "1", command, tmp_path / "calm")
     hurried = everything([sys.executable, "-c", JUMPING_CLOCK], "2", command, tmp_path / "hurried")
     assert calm == hurried
+
+
+def test_states_with_sets_are_shown_in_one_way():
+    program = """
+import wms_symbolic
+states = wms_symbolic.loads('''
+    sort C = struct red | green | blue | grey; B = struct box(Set(C));
+    act a: Set(C) # List(Set(C)) # B # Bag(Set(C));
+    proc P(s: Set(C), l: List(Set(C)), b: B, g: Bag(Set(C))) =
+        a(s, l, b, g) . P({}, [], box({}), {:});
+    map all: Set(C); eqn all = {red, green, blue, grey};
+    init P(all, [all], box(all), {all: 1});
+''').explore().states
+print(list(states), states._repr_html_())
+"""
+    outputs = {
+        subprocess.check_output(
+            [sys.executable, "-c", program], cwd=ROOT, env={**os.environ, "PYTHONHASHSEED": seed}
+        )
+        for seed in "123"
+    }
+    assert len(outputs) == 1

@@ -48,9 +48,10 @@ class StateSet:
         return f"<StateSet of {self._space.model.name}: {counted(self.count(), 'state')}>"
 
     def _repr_html_(self) -> str:
+        from wms_symbolic.api.states.python_values import shown_value
         from wms_symbolic.reports.html.notebooks import set_html
 
-        return set_html(self._space.model.name, self.count(), self)
+        return set_html(self._space.model.name, self.count(), self, shown_value)
 
     @guarded
     def count(self) -> int:

@@ -70,7 +70,7 @@ class Struct:
                 continue
             parts: list[str | Struct] = []
             for name, field in zip(item._names, item.fields, strict=True):
-                shown = field if isinstance(field, Struct) else repr(field)
+                shown = field if isinstance(field, Struct) else shown_value(field)
                 parts += ", " if parts else "", f"{name}=" if name else "", shown
             pending += ")", *reversed(parts), f"{item.constructor}("
         return "".join(pieces)
@@ -117,8 +117,19 @@ class FrozenMap(Mapping[PythonValue, PythonValue]):
         return FrozenMap, (self._entries, self._default)
 
     def __repr__(self) -> str:
-        default = "" if self._default is None else f", default={self._default!r}"
-        return f"{type(self).__name__}({self._entries!r}{default})"
+        entries = ", ".join(f"{shown_value(k)}: {shown_value(v)}" for k, v in self._entries.items())
+        default = "" if self._default is None else f", default={shown_value(self._default)}"
+        return f"{type(self).__name__}({{{entries}}}{default})"
+
+
+def shown_value(value: PythonValue) -> str:
+    """As `repr`, but the order in a set does not depend on the hash seed."""
+    if type(value) is frozenset and value:
+        texts = sorted(map(shown_value, value), key=lambda text: (len(text), text))
+        return f"frozenset({{{', '.join(texts)}}})"
+    if type(value) is tuple:
+        return f"({', '.join(map(shown_value, value))}{',' * (len(value) == 1)})"
+    return repr(value)
 
 
 def to_python(evaluator: Evaluator, value: values.Value | None, sort: Sort) -> PythonValue:

@@ -1,6 +1,6 @@
 """How state spaces and sets of states show themselves in a notebook."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from itertools import islice
 
@@ -27,14 +27,22 @@ def space_html(name: str, network: Network, states: int, complete: bool, nodes: 
     return _table(f"{name}: {size}", ("agent", "control points", "variables"), rows)
 
 
-def set_html(model: str, count: int, states: Iterable[Mapping[str, object]]) -> str:
+def set_html(
+    model: str, count: int, states: Iterable[Mapping[str, object]], text: Callable[[object], str]
+) -> str:
     """A column for each of a few states. A variable that none of them uses has no row."""
     shown = list(islice(states, _STATES))
     caption = f"{counted(count, 'state')} of {model}"
     if count > len(shown):
         caption += f", of which {len(shown)} are shown"
+
+    def cell(value: object) -> str:
+        if isinstance(value, tuple | frozenset):
+            return text(value)
+        return "" if value is None else str(value)
+
     rows = [
-        (name, *("" if state[name] is None else str(state[name]) for state in shown))
+        (name, *(cell(state[name]) for state in shown))
         for name in (shown[0] if shown else ())
         if any(state[name] is not None for state in shown)
     ]
