@@ -1,7 +1,10 @@
 import random
+from itertools import groupby
 
+from tests.support.command import ROOT
 from tests.support.networks import network_of
 from tests.support.tuning import tune
+from wms_symbolic import StateSpace, load
 from wms_symbolic.symbolic import space
 from wms_symbolic.symbolic.encoding.order import arrange
 
@@ -36,3 +39,13 @@ def test_sifting_repairs_a_bad_order(monkeypatch):
     sifted.explore()
     assert sifted.count(sifted.reached) == 2**size
     assert sifted.size(sifted.reached) < 2**size // 4
+
+
+def test_sifting_keeps_the_fields_of_a_job_together():
+    constants, log = {"jobs": 4, "max_retries": 3, "atomic": False}, []
+    found = StateSpace(load(ROOT / "examples/wmagent/wmagent.mcrl2", constants), log=log.append)
+    while not any("change the order" in line for line in log):
+        assert not found.explore(work=100_000)
+    names = (slot.name for slot in found.info().slots if slot.bits)
+    runs = [job for job, _ in groupby(name.partition("]")[0] for name in names if "[" in name)]
+    assert len(runs) == len(set(runs)) == 4

@@ -68,7 +68,8 @@ class _Trial:
         swaps = self._tuning.sift_swaps
         self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= swaps)
         self._pass(lambda slot: slot.owner, lambda *_: True)
-        self._pass(lambda slot: slot, lambda one, other: one[0].owner == other[0].owner)
+        # Early on, much of a table is still constant, and would drift into other elements.
+        self._pass(lambda slot: slot, lambda one, other: one[0].block == other[0].block)
         return self._slots
 
     @property
