@@ -51,7 +51,7 @@ COSTLY = {
         "",
         "exists y: Nat . y < 300 && ([0] . n > y || y * y > 89000)",
     ),
-    "a comprehension": ("Set(Nat)", "{}", "", "{y: Nat | y < 900 && (y * y + n) mod 997 == 0}"),
+    "a comprehension": ("Set(Nat)", "{}", "", "{y: Nat | y < 4000 && (y * y + n) mod 997 == 0}"),
     "a recursion": ("Nat", "0", "", "f(5000, n)"),
     "a long list": ("List(Nat)", "[]", "", f"x ++ {[0] * 100}"),
     "a list in a struct": ("Box", "box([])", "", f"box(items(x) ++ {[0] * 100})"),
