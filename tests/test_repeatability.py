@@ -127,3 +127,20 @@ print(list(states), states._repr_html_())
         for seed in "123"
     }
     assert len(outputs) == 1
+
+
+def test_info_ends_by_all_its_work_when_each_turn_takes_too_much():
+    program = """
+from wms_symbolic.cli import main
+from wms_symbolic.cli.commands import info_command
+info_command._TURN_WORK = 100
+main()
+"""
+    model = """
+        act a: Nat;
+        proc P(n: Nat) = sum x: Nat . (x < 5000 && x * x mod 9973 == 1) -> a(x) . P(n + 1);
+        init P(0);
+    """
+    command = [sys.executable, "-c", program, "info", "-", "-q"]
+    done = subprocess.run(command, input=model, cwd=ROOT, capture_output=True, text=True)
+    assert "number of states >= 2 " in done.stdout

@@ -1,6 +1,6 @@
 """The `info` command: shows how a model is taken apart and encoded."""
 
-from itertools import count
+from math import inf
 from typing import Annotated
 
 from typer import Option
@@ -35,8 +35,10 @@ def info(
         text = "\n".join(structure.summary()) if session.settings.quiet else structure.text(full)
         session.draft(structure.as_json(), text)
 
+    meter = session.monitor.meter  # a turn can take far more work than it is given
+    end = meter.total + _TURNS * _TURN_WORK if session.settings.timeout is None else inf
     try:
-        for _ in range(_TURNS) if session.settings.timeout is None else count():
+        while meter.total < end:
             is_complete = space.explore(work=_TURN_WORK)
             draft()
             if is_complete:
