@@ -1,7 +1,7 @@
 """Improves the variable order during a search, by a trial on the states reached so far.
 
-This is sifting (Rudell, ICCAD 1993) on blocks: agents, then variables, then the slots of each
-variable. It works on a copy of the reached set, in an engine of its own. It gets a share of the
+This is sifting (Rudell, ICCAD 1993) in three passes: agents, variables, and the slots within each
+block. It works on a copy of the reached set, in an engine of its own. It gets a share of the
 work that images have taken, and that share falls whenever it does not pay.
 """
 
