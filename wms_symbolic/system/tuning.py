@@ -78,8 +78,8 @@ class Tuning(NamedTuple):
     move_images: float = 3
 
     # --- Early verdicts, from the states near the initial one
-    first_turn: int = 3_000_000  # of exploring, before the first look: most models end sooner
-    early_share: float = 0.2  # of the exploring so far, for each look; that is all it can waste
+    first_turn: int = 2_500_000  # of exploring, before the first look: most models end sooner
+    early_share: float = 0.6  # of a turn, for the look after it; its work is quicker than a turn's
     near_nodes: int = 500  # a neighbourhood grows to at least this size, since each costs a game
 
     # --- Quantifiers and parameters of formulas
