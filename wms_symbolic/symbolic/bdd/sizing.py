@@ -8,7 +8,6 @@ has entries.
 from wms_symbolic import machine
 from wms_symbolic.symbolic.bdd.engine import Engine, create
 from wms_symbolic.system.monitor import Monitor
-from wms_symbolic.system.tuning import Tuning
 
 _MOST_NODES = (1 << 31) - 2
 _NODE_BYTES = 40  # with its entry in the unique table, while that is being doubled
@@ -28,10 +27,6 @@ def trial_engine(beside: Engine, size: int) -> Engine:
     """One in which to reorder a diagram of this size."""
     nodes = min(64 * size + (1 << 21), beside.capacity)
     return create(beside.name, 1 << 10, _room(nodes * _NODE_BYTES) // _NODE_BYTES)
-
-
-def is_crowded(tuning: Tuning, tier: int, nodes: int) -> bool:
-    return tier + 1 < len(tuning.caches) and nodes > tuning.caches[tier] // 8
 
 
 def _room(wanted: int) -> int:

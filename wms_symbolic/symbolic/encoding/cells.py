@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
 from wms_symbolic.data.values.representation import Value
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.shapes import UNSET, Key, Shape
@@ -84,9 +85,7 @@ class Place:
     def refresh(self) -> None:
         """Follow a change of its cells or their widths."""
         self.slots = [cell.slot for cell in self.root.walk()]
-        self.blocks = {}
-        for slot in self.slots:
-            self.blocks.setdefault(slot.block, []).append(slot)
+        self.blocks = grouped(self.slots, lambda slot: slot.block)
         self._cubes = ({}, {})
 
     def number(self, value: Value) -> None:

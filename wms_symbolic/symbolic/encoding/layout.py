@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.values.representation import Value
+from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import NAT, Sort
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import State
@@ -89,9 +90,7 @@ class Encoding:
         """Give bits to the values and cells that are new."""
         if not self._overflows and not self._parents:
             return []
-        grown: dict[Owner, list[Slot]] = {}
-        for slot in dict.fromkeys([*self._parents, *self._overflows]):
-            grown.setdefault(slot.owner, []).append(slot)
+        grown = grouped(dict.fromkeys([*self._parents, *self._overflows]), lambda s: s.owner)
         for owner in grown:
             self.place(owner).refresh()
         if self._parents or any(slot.lacking > len(slot.spare) for slot in self._overflows):

@@ -6,8 +6,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.encoding.slots import Slot, top_down
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, unions
+from wms_symbolic.symbolic.encoding.slots import Slot, bits_of, cube_of, top_down
 
 Writes: TypeAlias = frozenset[Slot]
 
@@ -28,6 +28,10 @@ class Part(NamedTuple):
             unchanged &= slot.identity
         return self.steps & unchanged
 
+    def domain(self, engine: Engine) -> Bdd:
+        """The states that have such a step."""
+        return engine.exists(self.steps, cube_of(engine, [b + 1 for b in bits_of(self.writes)]))
+
     def beside(self, other: "Part") -> "Part":
         """A step of each at once; they write different slots."""
         return Part(self.steps & other.steps, self.writes | other.writes)
@@ -39,9 +43,7 @@ Relation: TypeAlias = tuple[Part, ...]
 
 def gathered(parts: Iterable[Part]) -> Relation:
     """The same steps, in one part per set of written slots."""
-    found: dict[Writes, Bdd] = {}
-    for steps, writes in parts:
-        found[writes] = found[writes] | steps if writes in found else steps
+    found = unions((writes, steps) for steps, writes in parts)
     return tuple(Part(steps, writes) for writes, steps in found.items())
 
 

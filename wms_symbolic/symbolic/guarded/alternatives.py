@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import Sort
-from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union, unions
 from wms_symbolic.symbolic.encoding.shapes import UNSET, Key, Parts, Shape, Shapes
 from wms_symbolic.system.meter import Meter
 
@@ -138,13 +138,11 @@ class Algebra:
         if type(value) is not Shaped:
             return {value: self.true}
         self.prunings += 1
-        found: dict[Value, Bdd] = {}
-        for head, (guard, parts) in value.cases.items():
-            rows = self._product(list(parts.values()), guard, self.is_reached)
-            for values, condition in rows:
-                whole = value.shape.assemble(head, dict(zip(parts, values, strict=True)))
-                found[whole] = found[whole] | condition if whole in found else condition
-        return found
+        return unions(
+            (value.shape.assemble(head, dict(zip(parts, values, strict=True))), condition)
+            for head, (guard, parts) in value.cases.items()
+            for values, condition in self._product(list(parts.values()), guard, self.is_reached)
+        )
 
     def heads(self, value: Guarded, shape: Shape) -> list[tuple[Bdd, Value, Parts]]:
         """The value taken apart; a head may occur more than once."""
@@ -187,13 +185,8 @@ class Algebra:
         for _, value in alternatives:
             if type(value) is Shaped:
                 return self.by_head(value.shape, alternatives)
-        found: dict[Value, Bdd] = {}
-        for condition, value in alternatives:
-            for plain, guard in self.cases(value).items():
-                guard &= condition
-                if guard != self.false:
-                    found[plain] = found[plain] | guard if plain in found else guard
-        return self.choice(found)
+        cases = ((v, g & c) for c, value in alternatives for v, g in self.cases(value).items())
+        return self.choice(unions(case for case in cases if case[1] != self.false))
 
     def any(self, conditions: Iterable[Bdd]) -> Bdd:
         return union(self.false, conditions)

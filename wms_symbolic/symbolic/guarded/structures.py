@@ -5,9 +5,9 @@ on values that are not in parts, are the plain operations on each combination of
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import product
-from operator import eq
+from operator import and_, eq
 from typing import TypeAlias
 
 from wms_symbolic.data.three_valued import joined
@@ -15,7 +15,7 @@ from wms_symbolic.data.values.building import parameters, predicate
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import FAULTS
 from wms_symbolic.language.trees.terms import BOOL, Builtin, Sort
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.bdd.engine import Bdd, unions
 from wms_symbolic.symbolic.encoding.shapes import FunctionShape, ListShape, Parts, SetShape, Shape
 from wms_symbolic.symbolic.guarded.alternatives import (
     GUARDED,
@@ -227,13 +227,9 @@ class Structures:
 
     def _set(self, shape: Shape, elements: Sequence[Guarded]) -> Guarded:
         algebra = self._algebra
-        present: dict[Value, Bdd] = {}
-        known = algebra.true
-        for element in elements:
-            cases = algebra.cases(element)
-            known &= algebra.any(cases.values())
-            for value, where in cases.items():
-                present[value] = present.get(value, algebra.false) | where
+        cases = [algebra.cases(element) for element in elements]
+        known = reduce(and_, (algebra.any(one.values()) for one in cases), algebra.true)
+        present = unions(pair for one in cases for pair in one.items())
         parts = {(_FINITE, value): algebra.boolean(p, ~p) for value, p in present.items()}
         return Shaped(shape, {_FINITE: (known, parts)})
 

@@ -4,16 +4,16 @@ Parts that write the same variables are merged into a *group*, which one BDD ope
 `Moves` is the union of some groups.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
 from wms_symbolic.graphs import grouped
-from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming, union
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, Writes, gathered, merged
-from wms_symbolic.symbolic.encoding.slots import Block, bits_of, cube_of
+from wms_symbolic.symbolic.encoding.slots import Block, bits_of
 from wms_symbolic.symbolic.images.chaining import Chaining
 from wms_symbolic.system.meter import Meter
 
@@ -46,10 +46,6 @@ class Frame:
         second = renaming(self.engine, self.now, self.middle)
         product = self.engine.product(self.middle)
         return lambda one, other: product(first(one), second(other))
-
-    @cached_property
-    def next_cube(self) -> Bdd:
-        return cube_of(self.engine, self.next)
 
 
 class Partitions:
@@ -157,7 +153,7 @@ class Group:
 
     @cached_property
     def domain(self) -> Bdd:
-        return self.frame.engine.exists(self.part.steps, self.frame.next_cube)
+        return self.part.domain(self.frame.engine)
 
     def post(self, states: Bdd) -> Bdd:
         frame, meter = self.frame, self._meter
@@ -186,18 +182,15 @@ class Moves:
         return [group for alike in members.values() for group in self.partitions.groups(alike)]
 
     def post(self, states: Bdd) -> Bdd:
-        found = self._engine.false
-        for group in self.groups:
-            self.partitions.tick()
-            found |= group.post(states)
-        return found
+        return union(self._engine.false, self._images(self.groups, states))
 
     def pre(self, states: Bdd, within: Bdd) -> Bdd:
-        found = self._engine.false
-        for group in self._reversed:
+        return union(self._engine.false, (i & within for i in self._images(self._reversed, states)))
+
+    def _images(self, groups: list[Group], states: Bdd) -> Iterator[Bdd]:
+        for group in groups:
             self.partitions.tick()
-            found |= group.post(states) & within
-        return found
+            yield group.post(states)
 
     def enabled(self, within: Bdd) -> Bdd:
         stuck = within

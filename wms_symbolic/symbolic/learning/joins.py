@@ -20,7 +20,7 @@ from wms_symbolic.network.programs.parties import Stage
 from wms_symbolic.network.programs.summand_programs import Query
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, Writes, gathered, merged
-from wms_symbolic.symbolic.encoding.slots import Owner, bits_of, cube_of
+from wms_symbolic.symbolic.encoding.slots import Owner
 
 Values: TypeAlias = tuple[Value, ...]
 Pins: TypeAlias = tuple[tuple[int, Value], ...]
@@ -46,8 +46,7 @@ class Entry:
     def domain(self, engine: Engine) -> Bdd:
         """The local states that have such a step."""
         if self._domain is None:
-            steps, writes = self.whole
-            self._domain = engine.exists(steps, cube_of(engine, [b + 1 for b in bits_of(writes)]))
+            self._domain = self.whole.domain(engine)
         return self._domain
 
     def add(self, lesson: object, part: Part) -> None:

@@ -16,9 +16,16 @@ from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue, Stuck
 from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
 from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
-from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.bdd.engine import Bdd, union
 from wms_symbolic.symbolic.encoding.layout import Encoding
-from wms_symbolic.symbolic.encoding.slots import Owner, Slot, assignments, bits_of, top_down
+from wms_symbolic.symbolic.encoding.slots import (
+    Owner,
+    Slot,
+    assignments,
+    bits_of,
+    holding,
+    top_down,
+)
 from wms_symbolic.symbolic.guarded.alternatives import UNKNOWN, Algebra, Guarded
 from wms_symbolic.symbolic.guarded.cell_access import Reading
 from wms_symbolic.symbolic.guarded.evaluation import Interpreter
@@ -66,11 +73,8 @@ def _live(encoding: Encoding, owner: Owner) -> Bdd:
     """The control points at which a place has a value."""
     agent, index = owner
     points = encoding.network.agents[agent].points
-    dead = encoding.engine.false
-    for number, point in enumerate(points):
-        if index and index - 1 not in point.live:
-            dead |= encoding.place((agent, 0)).holds(number)
-    return ~dead
+    dead = (n for n, point in enumerate(points) if index and index - 1 not in point.live)
+    return ~union(encoding.engine.false, map(encoding.place((agent, 0)).holds, dead))
 
 
 class Observer:
@@ -174,9 +178,7 @@ class Observer:
         for row in assignments(encoding.engine, states, slots):
             self._tick()
             codes = dict(zip(slots, row, strict=True))
-            cube = encoding.engine.true
-            for slot in reversed(slots):
-                cube &= slot.holds(codes[slot])
+            cube = holding(encoding.engine, codes)
             environment = {
                 v: dead if cube & alive[v] == self._false else roots[v].decode(codes) for v in roots
             }

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.bdd.sizing import is_crowded, sized_engine
+from wms_symbolic.symbolic.bdd.sizing import sized_engine
 from wms_symbolic.symbolic.encoding.checkpoints import Checkpoint
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.slots import Owner
@@ -111,7 +111,8 @@ class Attempt:
         before = meter.work
         self._sifter.consider(run, size, images)
         self._aside += meter.work - before
-        if images > tuning.move_images * learning and is_crowded(tuning, self.tier, size):
+        is_crowded = self.tier + 1 < len(tuning.caches) and size > tuning.caches[self.tier] // 8
+        if is_crowded and images > tuning.move_images * learning:
             meter.decide(
                 f"move to a larger engine: the states have {size:,} nodes, "
                 f"images took work {images:,} and learning {learning:,}"

@@ -7,6 +7,7 @@ import gc
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from wms_symbolic.graphs import grouped
 from wms_symbolic.network.parts import State
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.checkpoints import Checkpoint
@@ -132,10 +133,8 @@ class Exploration:
         return self.engine.exists(function, self.encoding.cube(slots)) != function
 
     def _file(self, join: Join) -> None:
-        parts: dict[Written, list[Part]] = {}
-        for part in join.relations.get((), ()):
-            if part.writes:
-                parts.setdefault(self.partitions.key(part.writes), []).append(part)
+        writing = (part for part in join.relations.get((), ()) if part.writes)
+        parts = grouped(writing, lambda part: self.partitions.key(part.writes))
         for key in self._keys.get(join, ()):
             del self._members[key][join]
             self._outdated[key] = None
