@@ -76,8 +76,7 @@ class Space(TransitionSystem):
         self._all: tuple[object, Moves] | None = None
         if not aside:
             self.monitor.observe = self.progress
-        known = max(1, self.monitor.progress.states)
-        self.monitor.progress = self.monitor.progress._replace(states=known)
+            self.monitor.progress = Progress(states=1)
 
     @property
     def empty(self) -> Bdd:
@@ -154,9 +153,8 @@ class Space(TransitionSystem):
     def values(self, expression: Expression, states: Bdd) -> dict[Value | None, Bdd]:
         from wms_symbolic.symbolic.queries.observations import Observer
 
-        return Observer(self.encoding, self.monitor, expression.places).parts(
-            expression.term, states
-        )
+        observer = Observer(self.encoding, self.monitor, expression.places)
+        return observer.parts(expression.term, states)
 
     def view(self, expressions: Sequence[Expression]) -> View:
         from wms_symbolic.symbolic.queries.observations import SlotView

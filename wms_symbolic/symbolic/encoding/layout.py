@@ -82,6 +82,13 @@ class Encoding:
         """The current bits of these slots, to be quantified."""
         return cube_of(self.engine, bits_of(slots))
 
+    def holding(self, codes: dict[Slot, int]) -> Bdd:
+        """These slots, given from the top down, have these codes."""
+        cube = self.engine.true
+        for slot, code in reversed(codes.items()):
+            cube &= slot.holds(code)
+        return cube
+
     def project(self, states: Bdd, slots: Iterable[Slot]) -> Bdd:
         kept = set(slots)
         return self.engine.exists(states, self.cube(s for s in self.slots if s not in kept))

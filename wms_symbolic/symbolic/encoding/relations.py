@@ -6,7 +6,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, unions
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union, unions
 from wms_symbolic.symbolic.encoding.slots import Slot, bits_of, cube_of, top_down
 
 Writes: TypeAlias = frozenset[Slot]
@@ -53,7 +53,4 @@ def merged(parts: Iterable[Part]) -> Part:
     if not others:
         return first
     writes = first.writes.union(*(part.writes for part in others))
-    steps = first.over(writes)
-    for part in others:
-        steps |= part.over(writes)
-    return Part(steps, writes)
+    return Part(union(first.over(writes), (part.over(writes) for part in others)), writes)

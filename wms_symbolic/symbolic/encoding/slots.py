@@ -140,14 +140,6 @@ def cube_of(engine: Engine, bits: Sequence[int], value: bool = True) -> Bdd:
     return cube
 
 
-def holding(engine: Engine, codes: dict[Slot, int], after: int = 0) -> Bdd:
-    """These slots, given from the top down, have these codes: now, or with `after` = 1 next."""
-    cube = engine.true
-    for slot, code in reversed(codes.items()):
-        cube &= slot.holds(code, after)
-    return cube
-
-
 def assignments(engine: Engine, function: Bdd, slots: Sequence[Slot]) -> Iterator[tuple[int, ...]]:
     """The solutions of a function of just these slots, which are given from the top down."""
     known: list[dict[Bdd, list[tuple[int, Bdd]]]] = [{} for _ in slots]

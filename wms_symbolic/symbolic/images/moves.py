@@ -200,28 +200,28 @@ class Moves:
         return within & ~stuck
 
     def forward(self, states: Bdd, within: Bdd) -> Bdd:
-        return self._closure(self.groups, states, within)
+        return _Closure(self.groups, within, self.partitions).of(states)
 
     def backward(self, states: Bdd, within: Bdd) -> Bdd:
-        return self._closure(self._reversed, states, within)
+        return _Closure(self._reversed, within, self.partitions).of(states)
 
     @cached_property
     def _reversed(self) -> list[Group]:
         return [self.partitions.backwards(group) for group in self.groups]
 
-    def _closure(self, groups: list[Group], states: Bdd, within: Bdd) -> Bdd:
-        closure = _Closure(groups, states, within, self._engine)
-        for _ in closure.fixpoint(closure):
-            self.partitions.tick()
-        return closure.reached
-
 
 class _Closure(Chaining[Group]):
-    def __init__(self, groups: list[Group], states: Bdd, within: Bdd, engine: Engine) -> None:
-        super().__init__(engine)
-        self.applied = dict.fromkeys(groups, engine.false)
-        self.reached = states
+    def __init__(self, groups: list[Group], within: Bdd, partitions: Partitions) -> None:
+        super().__init__(partitions.encoding.engine)
+        self.applied = dict.fromkeys(groups, self._engine.false)
         self._within = within
+        self._tick = partitions.tick
+
+    def of(self, states: Bdd) -> Bdd:
+        self.reached = states
+        for _ in self.fixpoint(self):
+            self._tick()
+        return self.reached
 
     def priorities(self) -> Iterable[Group]:
         return self.applied

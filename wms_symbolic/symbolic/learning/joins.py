@@ -10,7 +10,8 @@ BDDs of such a combination are conjoined; the agents' states are never enumerate
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.values.representation import Value
@@ -70,13 +71,9 @@ class Match:
         self.entries = entries
 
     def parts(self) -> Sequence[Part]:
-        first, *others = self.entries
-        if not others:
-            return list(first.parts.values())
-        part = first.whole
-        for entry in others:
-            part = part.beside(entry.whole)
-        return [part]
+        if len(self.entries) == 1:
+            return list(self.entries[0].parts.values())
+        return [reduce(Part.beside, [entry.whole for entry in self.entries])]
 
 
 class Waiter(NamedTuple):
@@ -88,10 +85,7 @@ class Waiter(NamedTuple):
 
     def condition(self, engine: Engine) -> Bdd:
         """The states in which the join gets so far."""
-        states = engine.true
-        for entry in self.entries:
-            states &= entry.domain(engine)
-        return states
+        return reduce(and_, (entry.domain(engine) for entry in self.entries), engine.true)
 
 
 class Table:

@@ -170,9 +170,7 @@ class Learner:
         view = lesson.view
         view.waiting -= 1
         if not view.waiting:
-            view.missing = view.encoding.engine.false
-            for each in view.lessons:
-                view.missing |= each.missing
+            view.missing = union(self.encoding.engine.false, (one.missing for one in view.lessons))
 
     def _meet(self, agent: int, local: Bdd) -> None:
         empty = self.encoding.engine.false

@@ -14,14 +14,7 @@ from wms_symbolic.network.programs.summand_programs import Program
 from wms_symbolic.symbolic.bdd.engine import Bdd, union
 from wms_symbolic.symbolic.encoding.layout import Encoding, Growth
 from wms_symbolic.symbolic.encoding.relations import Part
-from wms_symbolic.symbolic.encoding.slots import (
-    Slot,
-    assignments,
-    bits_of,
-    cube_of,
-    holding,
-    top_down,
-)
+from wms_symbolic.symbolic.encoding.slots import Slot, assignments, bits_of, cube_of, top_down
 from wms_symbolic.symbolic.learning.joins import Entry, Table, Values
 from wms_symbolic.system.meter import Meter
 
@@ -84,8 +77,7 @@ class View:
 
     def _row(self, row: tuple[int, ...]) -> tuple[Values, Bdd]:
         codes = dict(zip(self.slots, row, strict=True))
-        cube = holding(self.encoding.engine, codes)
-        return tuple([place.root.decode(codes) for place in self.places]), cube
+        return tuple([p.root.decode(codes) for p in self.places]), self.encoding.holding(codes)
 
 
 class Lesson:

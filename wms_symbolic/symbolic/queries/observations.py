@@ -18,14 +18,7 @@ from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.symbolic.bdd.engine import Bdd, union
 from wms_symbolic.symbolic.encoding.layout import Encoding
-from wms_symbolic.symbolic.encoding.slots import (
-    Owner,
-    Slot,
-    assignments,
-    bits_of,
-    holding,
-    top_down,
-)
+from wms_symbolic.symbolic.encoding.slots import Owner, Slot, assignments, bits_of, top_down
 from wms_symbolic.symbolic.guarded.alternatives import UNKNOWN, Algebra, Guarded
 from wms_symbolic.symbolic.guarded.cell_access import Reading
 from wms_symbolic.symbolic.guarded.evaluation import Interpreter
@@ -178,7 +171,7 @@ class Observer:
         for row in assignments(encoding.engine, states, slots):
             self._tick()
             codes = dict(zip(slots, row, strict=True))
-            cube = holding(encoding.engine, codes)
+            cube = encoding.holding(codes)
             environment = {
                 v: dead if cube & alive[v] == self._false else roots[v].decode(codes) for v in roots
             }

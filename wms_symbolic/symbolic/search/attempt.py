@@ -55,9 +55,11 @@ class Attempt:
     def order(self) -> list[Owner]:
         return list(dict.fromkeys(slot.owner for slot in self.run.encoding.slots))
 
-    def interrupt(self) -> None:
-        """Say that the reached set or the relations were changed from outside."""
+    def learn(self, states: Bdd) -> Bdd:
+        """Add reachable states from outside, after which the strategy starts anew."""
         self._schedule = None
+        self.run.reached |= states
+        return self.run.learn(states)
 
     def recover(self) -> None:
         """Keep only the reached states: whatever else there is may have been left half done."""

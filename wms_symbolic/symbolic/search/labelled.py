@@ -70,9 +70,8 @@ class Labelled:
 def columns_for(rule: Rule, label: Label) -> dict[int, Value] | None:
     """The values that a label gives to a rule's columns, if it leaves no doubt about them."""
     arguments: dict[object, Sequence[Value]] = dict(label)
-    if len(arguments) != len(rule.actions) or len(arguments) != len(label):
-        return None
-    if arguments.keys() != {signature for signature, _ in rule.actions}:
+    signatures = {signature for signature, _ in rule.actions}
+    if arguments.keys() != signatures or not len(arguments) == len(label) == len(rule.actions):
         return None
     return {
         column: value

@@ -5,6 +5,7 @@ that share no block commute, so one image under their product closes a set under
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 from wms_symbolic.symbolic.bdd.engine import Bdd
@@ -62,10 +63,9 @@ class Closures:
 
     def _product(self, factors: frozenset[Local]) -> tuple[Group, bool]:
         if factors not in self._products:
-            part = Part(self._run.engine.true, frozenset())
             closures, exact = zip(*map(self._closure, factors), strict=True)
-            for closure in sorted(closures, key=lambda c: -min(slot.position for slot in c.writes)):
-                part = part.beside(closure)
+            upwards = sorted(closures, key=lambda c: -min(slot.position for slot in c.writes))
+            part = reduce(Part.beside, upwards)
             self._products[factors] = self._run.partitions.group(part), all(exact)
         return self._products[factors]
 

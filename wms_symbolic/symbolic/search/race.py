@@ -41,11 +41,8 @@ class Race:
                 return False
 
     def learn(self, states: Bdd) -> Bdd:
-        self.attempt.interrupt()
-        run = self.attempt.run
-        run.reached |= states
         try:
-            return run.learn(states)
+            return self.attempt.learn(states)
         except Split as split:
             self._divide(split)
             raise Restart from None
@@ -57,9 +54,8 @@ class Race:
             order.remove(owner)
             last = max(level for level, other in enumerate(order) if other[0] == owner[0])
             order.insert(last + 1, owner)
-        self.attempt = Attempt(
-            self._setting, order, {**old.split, **split.samples}, max(old.tier, 1)
-        )
+        in_cells = {**old.split, **split.samples}
+        self.attempt = Attempt(self._setting, order, in_cells, max(old.tier, 1))
         if not old.split:
             old.may_split = old.run.learner.may_split = False
             self._rival, self._limit = old, self._meter.tuning.head_start + old.work
