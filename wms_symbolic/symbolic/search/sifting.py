@@ -67,7 +67,7 @@ class _Trial:
     def sift(self) -> Sequence[Slot]:
         swaps = self._tuning.sift_swaps
         self._pass(lambda slot: slot.owner[0], lambda a, b: _width(a) * _width(b) <= swaps)
-        self._pass(lambda slot: slot.owner, lambda *_: True)
+        self._pass(lambda slot: slot.owner, self._may_cross)
         # Early on, much of a table is still constant, and would drift into other elements.
         self._pass(lambda slot: slot, lambda one, other: one[0].block == other[0].block)
         return self._slots
@@ -77,6 +77,11 @@ class _Trial:
         """What has been gained buys more work."""
         self._run.monitor.check()
         return self._meter.work - self._start > self._budget * min(2, self._first_size / self.size)
+
+    def _may_cross(self, one: Sequence[Slot], other: Sequence[Slot]) -> bool:
+        """A variable that may select one of many cells must stay above them."""
+        is_small = max(len(one), len(other)) <= self._tuning.large_cells
+        return is_small or one[0].owner[0] != other[0].owner[0]
 
     def _pass(
         self,
