@@ -101,3 +101,11 @@ def test_a_limit_names_the_variable_that_keeps_growing(process):
         assert not space.explore(0)
     space.monitor.refresh()
     assert "`P.x` keeps growing" in str(space.monitor.stopped("stopped"))
+
+
+@pytest.mark.skipif(not PUBLISHED.is_dir(), reason="the published models are not in ../shared")
+def test_reordering_keeps_a_position_above_the_board_that_it_indexes():
+    model = load(ROOT.parent / "shared" / "reference" / "linear" / "games/snake/snake.mcrl2")
+    space = Space(model.network)
+    assert space.explore(10_000_000)
+    assert space.count(space.reached) == 76002
