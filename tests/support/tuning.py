@@ -4,6 +4,7 @@ from wms_symbolic.system import meter
 
 CELLS = {
     "split_values": 0,
+    "split_images": 10**9,
     "split_values_per_round": 0,
     "split_values_per_dense_cell": 0,
     "split_values_per_sparse_cell": 0,

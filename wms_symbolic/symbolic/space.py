@@ -173,7 +173,7 @@ class Space(TransitionSystem):
         return None if relation is None else self._steps(rule, relation)
 
     def join(self, steps: Iterable[Moves]) -> Moves:
-        return self._joined(one.relation for one in steps)
+        return Moves(gathered(part for one in steps for part in one.relation), self._run.partitions)
 
     def all_steps(self) -> Moves:
         if self._all is None or self._all[0] is not self._run.version:
@@ -186,7 +186,8 @@ class Space(TransitionSystem):
     def basic_steps(self) -> Moves:
         if self._labelled.pending:
             self._run.learner.catch_up()
-        return self._joined(join.relations.get((), ()) for join in self._run.joins.values())
+        relations = (join.relations.get((), ()) for join in self._run.joins.values())
+        return self.join(Moves(relation, self._run.partitions) for relation in relations)
 
     def transitions(self) -> int:
         total = 0
@@ -229,10 +230,6 @@ class Space(TransitionSystem):
 
     def _steps(self, rule: Rule, relation: Relation) -> Moves:
         return Moves(self._labelled.accompanied(rule, relation), self._run.partitions)
-
-    def _joined(self, relations: Iterable[Relation]) -> Moves:
-        parts = gathered(part for relation in relations for part in relation)
-        return Moves(parts, self._run.partitions)
 
     def _by_label(self) -> dict[Label, list[Part]]:
         rules = self.network.exact_rules()

@@ -40,6 +40,7 @@ class Tuning(NamedTuple):
     split_values_per_dense_cell: float = 1.5  # and per cell, if values use nearly all cells,
     split_values_per_sparse_cell: int = 10  # or if they do not.
     split_samples: int = 300  # values whose cells are counted and made; more show few new ones
+    split_images: float = 2  # times the learning; past that a new start cannot pay, but for a hub
     # A variable with more cells lies below those that may select one, or a guard takes 2^n nodes.
     large_cells: int = 20
     # The work that cells get for setting up, on top of what whole values have had.
@@ -64,7 +65,10 @@ class Tuning(NamedTuple):
     look_work: int = 15_000  # between two looks at the size of the reached set, which take time
     sift_nodes: int = 4000  # a smaller diagram does not show that its order is bad
     sift_work_per_node: int = 60  # what a trial gets: about a pass over ten blocks
-    sift_delay: float = 1  # trials' work that images take first; later, reordering costs more
+    # Images first take so many trials' work, since most searches end before a trial could pay. A
+    # fifth will do once the diagram is so many times the sample, since reordering then gets dear.
+    sift_delay: float = 5
+    sift_urgency: float = 6
     # An order must leave at most this share of the nodes, since it may suit the relations less.
     sift_gain: float = 0.7
     sift_growth: float = 1.2  # a block is moved no further past this, as in Rudell's algorithm

@@ -4,6 +4,8 @@
 """
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import and_
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union, unions
@@ -22,11 +24,8 @@ class Part(NamedTuple):
         """The same steps, as if they wrote these slots, which include their own."""
         if len(writes) == len(self.writes):
             return self.steps
-        *others, lowest = top_down(writes - self.writes)
-        unchanged = lowest.identity
-        for slot in reversed(others):
-            unchanged &= slot.identity
-        return self.steps & unchanged
+        unchanged = [slot.identity for slot in reversed(top_down(writes - self.writes))]
+        return self.steps & reduce(and_, unchanged)
 
     def domain(self, engine: Engine) -> Bdd:
         """The states that have such a step."""

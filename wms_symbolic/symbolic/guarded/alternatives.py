@@ -85,7 +85,9 @@ class Algebra:
 
     def possible(self, condition: Bdd) -> bool:
         both = condition & self.path
-        self.meter.work += self._price + self.meter.sample(self._size, both) // 8
+        self.meter.work += self._price
+        if not self.meter.work % 61:  # too frequent for `sample`, so one in 61 stands for all
+            self.meter.work += 8 * self._size(both)
         if both != self.false:
             return True
         if self.path is not self.root and condition & self.root != self.false:

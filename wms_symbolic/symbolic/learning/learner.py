@@ -36,7 +36,8 @@ class Learner:
         self.changed: dict[Join, None] = {}
         """The joins whose steps changed since this was last emptied."""
         self.may_split = True
-        """Whether Split may be raised."""
+        self.splittable = frozenset(encoding.order)
+        """The variables for which Split is raised, if it may be."""
         self.deadline = inf
         """The work on the meter at which it pauses."""
         self._unchecked = encoding.engine.false
@@ -156,8 +157,9 @@ class Learner:
                 self._monitor.check()
                 if self._meter.work >= self.deadline:
                     raise Paused
-                for place in view.places if self.may_split else ():
-                    self._splitter.consider(place, self._seen[view.agent], self._rounds)
+                for place in view.places:
+                    if self.may_split and place.root.slot.owner in self.splittable:
+                        self._splitter.consider(place, self._seen[view.agent], self._rounds)
                 self._methods.advance(lesson, self._seen)
             self._queue.popleft()
             if lesson.faults != empty:

@@ -113,6 +113,8 @@ class Attempt:
         before = meter.work
         self._sifter.consider(run, size, images)
         self._aside += meter.work - before
+        only_hubs = images > tuning.split_images * learning
+        run.learner.splittable = run.hubs if only_hubs else frozenset(run.encoding.order)
         is_crowded = self.tier + 1 < len(tuning.caches) and size > tuning.caches[self.tier] // 8
         if is_crowded and images > tuning.move_images * learning:
             meter.decide(
@@ -135,6 +137,7 @@ class Attempt:
         old = self.run
         run = Exploration(old.encoding, old.hubs, old.monitor)
         run.reached, run.round, run.ranked = reached, old.round, old.ranked
+        run.learner.splittable = old.learner.splittable
         self._begin(run)
 
     def _move(self) -> None:

@@ -28,7 +28,6 @@ class PriorityChaining(Chaining[GroupKey]):
         self._closures = Closures(run)
         hubs = {agent for agent, _ in run.hubs}
         self._hub = hubs.pop() if len(hubs) == 1 < len(run.encoding.places) else None
-        self._writing_hub: set[GroupKey] = set()
         self._waiting: dict[GroupKey, None] = {}
         self._footprints: dict[GroupKey, Footprint] = {}
         self._effects: dict[GroupKey, tuple[frozenset[Local], set[GroupKey]]] = {}
@@ -70,8 +69,6 @@ class PriorityChaining(Chaining[GroupKey]):
                 if key not in self.applied and key not in run.ranked:
                     new.append(key)
                 self.applied[key] = known
-                if any(block[:2] in run.hubs for block in run.footprints[key].writes):
-                    self._writing_hub.add(key)
             else:
                 self.applied.pop(key, None)
                 self._waiting.pop(key, None)
@@ -88,7 +85,7 @@ class PriorityChaining(Chaining[GroupKey]):
     def image(self, key: GroupKey, states: Bdd) -> Bdd:
         group = self._run.groups[key]
         # A hub's new values branch at the top, far above where most states prove to have no step.
-        if self._hub is not None and key in self._writing_hub:
+        if any(agent == self._hub for agent, _, _ in key[0]):
             states &= group.domain
         return group.post(states)
 

@@ -24,7 +24,7 @@ class Sifter:
     def __init__(self) -> None:
         self.sample: Bdd | None = None
         self._least = 0
-        self._patience = 1
+        self._patience = 0.2
         self._size = 0
 
     def consider(self, run: Exploration, size: int, images: int) -> None:
@@ -33,7 +33,8 @@ class Sifter:
         if self.sample is None and size >= max(self._least, tuning.sift_nodes):
             self.sample, self._size = run.reached, size
         budget = self._size * tuning.sift_work_per_node
-        if self.sample is None or images < tuning.sift_delay * self._patience * budget:
+        delay = max(self._patience, 1 if size < tuning.sift_urgency * self._size else 0)
+        if self.sample is None or images < tuning.sift_delay * delay * budget:
             return
         trial = _Trial(run, self.sample, budget)
         slots = trial.sift()
@@ -113,16 +114,12 @@ class _Trial:
         if not reorder(self._engine, self._order, order, range(len(order))):
             return inf
         size = self._engine.size(self._states)
-        # A swap of two bits rebuilds about half of the nodes on one level.
-        self._meter.work += _swaps(self._order, order) * size // (2 * len(order)) + len(order)
+        # A swap moves two bits by one level, and rebuilds about half of the nodes of a level.
+        levels = {bit: level for level, bit in enumerate(self._order)}
+        swaps = sum(abs(levels[bit] - level) for level, bit in enumerate(order)) // 2
+        self._meter.work += swaps * size // (2 * len(order)) + len(order)
         self._order = order
         return size
-
-
-def _swaps(old: Sequence[int], new: Sequence[int]) -> int:
-    """About how many swaps of neighbours lead from one order to the other."""
-    levels = {bit: level for level, bit in enumerate(old)}
-    return sum(abs(levels[bit] - level) for level, bit in enumerate(new)) // 2
 
 
 def _width(slots: Sequence[Slot]) -> int:
