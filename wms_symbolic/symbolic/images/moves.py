@@ -119,7 +119,7 @@ class Partitions:
             (frame.middle, frame.now),
         ):
             steps = renaming(frame.engine, old, new)(steps)
-        return Group(Part(steps, writes), frame, self.meter)
+        return self.group(Part(steps, writes))
 
     def group(self, part: Part) -> "Group":
         return Group(part, self.frame(part.writes), self.meter)

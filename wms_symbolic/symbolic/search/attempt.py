@@ -43,7 +43,6 @@ class Attempt:
         self.split = split
         self.tier = tier
         self.work = self._next_look = 0
-        self.may_split = True
         self._setting = setting
         self._sifter = Sifter()
         self._schedule: Iterator[None] | None = None
@@ -92,7 +91,6 @@ class Attempt:
         """None if the engine has become too small."""
         run, meter = self.run, self.run.meter
         run.learner.deadline = start + limit
-        run.learner.may_split = self.may_split
         schedule, self._schedule = self._schedule or self._setting.strategy(run), None
         for _ in schedule:
             run.tick()
@@ -137,6 +135,7 @@ class Attempt:
         old = self.run
         run = Exploration(old.encoding, old.hubs, old.monitor)
         run.reached, run.round, run.ranked = reached, old.round, old.ranked
+        run.learner.may_split = old.learner.may_split
         run.learner.splittable = old.learner.splittable
         self._begin(run)
 

@@ -57,7 +57,7 @@ class Race:
         in_cells = {**old.split, **split.samples}
         self.attempt = Attempt(self._setting, order, in_cells, max(old.tier, 1))
         if not old.split:
-            old.may_split = old.run.learner.may_split = False
+            old.run.learner.may_split = False
             self._rival, self._limit = old, self._meter.tuning.head_start + old.work
 
     def _judge(self) -> None:
