@@ -19,10 +19,21 @@ class Model:
     def read(self, formula):
         return read_property(Source("formula", formula), self.network.specification)
 
-    def check_all(self, *formulas):
+    def verdicts(self, *formulas):
+        """Each with its index, as they become known."""
         return check(
             self.space, [(formula, self.read(formula)) for formula in formulas], self.partial
         )
+
+    def check_all(self, *formulas):
+        """In the order given. An error is raised when its turn comes."""
+        verdicts, known = self.verdicts(*formulas), {}
+        for index in range(len(formulas)):
+            while index not in known:
+                known.update([next(verdicts)])
+            if known[index].error is not None:
+                raise known[index].error
+            yield known[index]
 
     def partial(self):
         return PartialSpace(self.network, self.space.engine, self.space.monitor)

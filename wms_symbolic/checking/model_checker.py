@@ -12,14 +12,14 @@ from math import inf
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena, Overdue, neighbourhoods, whole
-from wms_symbolic.checking.formulas.normal_form import is_deadlock_freedom
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import estimates
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.guided_search import GuidedSearch
+from wms_symbolic.checking.modal_question import ModalQuestion
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.errors import EvaluationError, LimitReached
+from wms_symbolic.errors import EvaluationError, LimitReached, Undecided
 from wms_symbolic.language.trees.formulas import Property
 from wms_symbolic.system.transition_system import PartialSystem, States, TransitionSystem
 
@@ -28,33 +28,38 @@ def check(
     space: TransitionSystem,
     properties: Sequence[tuple[str, Property]],
     partial: Callable[[], PartialSystem] | None = None,
-) -> Iterator[Verdict]:
-    """A verdict for each named property, in order.
+) -> Iterator[tuple[int, Verdict]]:
+    """The index and the verdict of each named property, in the order in which they become known.
 
     If a step cannot be computed, `partial` makes a space in which a property can go around it.
-    Raises Undecided or EvaluationError, when its turn comes, for a property that cannot be decided.
     """
-    questions = [Question(name, _normal_form(space, property)) for name, property in properties]
+    questions = [_question(space, name, property) for name, property in properties]
     turns, limit = _Turns(space, questions), None
-    for question in questions:
+    for index, question in enumerate(questions):
         try:
             while question.is_open and limit is None:
                 if (fault := question.fault) is None:
                     turns.take(question)
-                elif partial is not None and space.network.repertoire.is_light:
+                elif (
+                    isinstance(question, ModalQuestion)
+                    and partial is not None
+                    and space.network.repertoire.is_light
+                ):
                     question.go_around(GuidedSearch(partial(), fault))
-                elif question.verdict.holds is None:
-                    raise fault
                 else:
-                    break
+                    question.give_up(fault)
+        except (Undecided, EvaluationError) as error:
+            question.give_up(error)
         except LimitReached as reached:
             limit = reached
-        question.is_open, verdict = False, question.verdict
-        yield (
-            verdict._replace(explanation=f"No answer: {limit}.")
-            if verdict.holds is None
-            else verdict
-        )
+        if question.is_open and question.verdict.holds is None:
+            question.verdict = question.verdict._replace(explanation=f"No answer: {limit}.")
+        question.is_open = False
+        yield index, question.verdict
+
+
+def _question(space: TransitionSystem, name: str, property: Property) -> Question:
+    return ModalQuestion(name, _normal_form(space, property))
 
 
 def satisfying(space: TransitionSystem, property: Property) -> States:
@@ -88,8 +93,8 @@ class _Turns:
 
     def take(self, question: Question) -> None:
         space = self._space
-        if not question.form.has_modality:
-            question.conclude(Alphabet(Arena(space, space.initial, space.initial, 0)))
+        if not question.takes_steps:
+            question.decide(Alphabet(Arena(space, space.initial, space.initial, 0)))
             return
         try:
             if not space.explore(self._turn if self._looking else inf):
@@ -99,11 +104,13 @@ class _Turns:
             for other in self._asking():
                 other.fault = error
         else:
-            # A space that was listed knows its deadlocks, and then needs no diagram at all.
-            if is_deadlock_freedom(question.form.root) and not space.count_deadlocks():
-                question.verdict, question.is_open = question.verdict._replace(holds=True), False
-            else:
-                question.conclude(self._whole)
+            try:
+                if question.is_evident(space):
+                    question.settle(question.verdict._replace(holds=True))
+                else:
+                    question.decide(self._whole)
+            except EvaluationError as error:
+                question.fault = error
 
     @cached_property
     def _whole(self) -> Alphabet:
@@ -115,7 +122,7 @@ class _Turns:
         return neighbourhoods(self._space.fresh(), lambda: self._meter.total > self._end)
 
     def _asking(self) -> list[Question]:
-        return [q for q in self._questions if q.is_open and q.form.has_modality and not q.fault]
+        return [q for q in self._questions if q.is_open and q.takes_steps and not q.fault]
 
     def _look(self, question: Question) -> None:
         meter, share = self._meter, self._meter.tuning.early_share

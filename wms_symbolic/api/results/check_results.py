@@ -101,16 +101,15 @@ def results(
 
 
 def _decided(space: HeldSpace, properties: list[tuple[str, Property]]) -> Iterator[Result]:
-    network, verdicts = space.model.network, None
-    for index, (name, _) in enumerate(properties):
-        try:
-            verdicts = verdicts or check(space.system, properties[index:], space.partial_system)
-            verdict = next(verdicts)
-            trace, loop = Trace.of(network, verdict.steps or ()), Trace.of(network, verdict.loop)
-        except Undecided as refusal:
-            verdicts = None
-            yield Result(name, None, explanation=refusal.message, refusal=refusal)
+    network = space.model.network
+    for _, verdict in check(space.system, properties, space.partial_system):
+        name, error = verdict.name, verdict.error
+        if isinstance(error, Undecided):
+            yield Result(name, None, explanation=error.message, refusal=error)
+        elif error is not None:
+            raise error
         else:
+            trace, loop = Trace.of(network, verdict.steps or ()), Trace.of(network, verdict.loop)
             shown = verdict.steps is not None
             yield Result(
                 name, verdict.holds, trace, loop, shown, verdict.explanation, verdict.notes
