@@ -7,10 +7,10 @@ play that reaches a real choice of the loser, or a constant, is a trace. Otherwi
 from functools import cache
 from typing import NamedTuple
 
-from wms_symbolic.checking.arenas.arena import Arena
+from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.vertices import Vertex
-from wms_symbolic.checking.lassos import Lassos
+from wms_symbolic.checking.lassos import endless_play
 from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.system.paths.routes import Path, Route
@@ -37,12 +37,12 @@ class Evidence(NamedTuple):
     detour: bool = False
 
 
-def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
+def evidence(alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
     """`root` has this truth value in the initial state. None if no trace shows a true formula."""
 
     @cache
     def best(start: Vertex) -> Evidence:
-        return _Plays(arena, start, solution, truth).best()
+        return _Plays(alphabet, start, solution, truth).best()
 
     def branches(start: Vertex) -> list[Vertex]:
         return best(start).subject.parts if best(start).subject.rank is None else []
@@ -58,11 +58,13 @@ def evidence(arena: Arena, root: Vertex, solution: Solution, truth: bool) -> Evi
 class _Plays:
     """The winner's moves from `root`, within the positions that it wins."""
 
-    def __init__(self, arena: Arena, root: Vertex, solution: Solution, truth: bool) -> None:
-        self._arena = arena
+    def __init__(self, alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> None:
+        self._alphabet = alphabet
+        self._arena = alphabet.arena
+        self._root = root
         self._any: dict[bool, Route] = {}
         self._truth = truth
-        self._start = {root: arena.initial}
+        self._start = {root: self._arena.initial}
         self._arcs: _Arcs = {}
         for vertex in reachable(root, lambda source: [to for _, to in self._arcs[source]]):
             self._arcs[vertex] = self._moves(vertex)
@@ -99,13 +101,8 @@ class _Plays:
         if path is not None:
             length = path.length
             return Evidence(path, path.end, final=self._final(length), detour=self._detour(length))
-        for rank in sorted(
-            {v.rank for v in won if v.rank is not None and v.rank % 2 != self._truth}
-        ):
-            if lasso := Lassos(self._arena, arcs, won, rank).lasso(self._start):
-                stem, loop, knot = lasso
-                return Evidence(stem, knot, loop)
-        raise AssertionError("a won play either ends or repeats")
+        stem, loop, knot = endless_play(self._alphabet, arcs, won, self._root, self._truth)
+        return Evidence(stem, knot, loop)
 
     def _final(self, length: int) -> bool:
         """Whether no shorter path can pass through what the game has not reached yet."""

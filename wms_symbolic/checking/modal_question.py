@@ -59,7 +59,7 @@ class ModalQuestion(Question):
                 continue
             self.know(truth)
             try:
-                found, text = evidence(arena, game.root, estimate.proving(truth), truth), ""
+                found, text = evidence(alphabet, game.root, estimate.proving(truth), truth), ""
             except TraceTooLong as reason:
                 found, text = None, f"There is no trace: {reason}."
             notes = vacuity_notes(game) if truth and arena.complete else ()

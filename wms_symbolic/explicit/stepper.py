@@ -87,11 +87,14 @@ class Stepper:
         for move in self._moves(state, rule):
             if accept is None or accept(move.label):
                 for joined in self._accompanied(state, move, () if alone else rule.companions):
-                    yield joined.step(state)
+                    step = joined.step(state)
+                    if rule.escort is None or rule.escort[1] in step.agents:
+                        yield step
 
     def between(self, source: State, target: State, rule: Rule) -> Iterator[Step]:
         """The rule's steps to `target`, without trying all the sets of companions."""
         changed = {agent for agent, local in enumerate(source) if local != target[agent]}
+        changed.update(rule.escort[1:] if rule.escort else ())
         return (move.step(source) for move in self._towards(source, target, rule, changed))
 
     def _moves(self, state: State, rule: Rule) -> list[_Move]:

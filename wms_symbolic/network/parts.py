@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -161,6 +162,7 @@ class Rule:
     In each group of `apart`, the column tuples are not all equal (or they would communicate).
     From each group of `companions`, at most one rule may join the step.
     The `given` columns have just the value beside them.
+    With an `escort`, it has those steps of another rule in which an agent joins as a companion.
     """
 
     ports: tuple[Port, ...]
@@ -170,6 +172,18 @@ class Rule:
     apart: tuple[tuple[tuple[int, ...], ...], ...]
     companions: tuple[tuple[Rule, ...], ...]
     given: tuple[tuple[int, Value], ...] = ()
+    escort: tuple[Rule, int] | None = None
+
+    @cached_property
+    def agents(self) -> frozenset[int]:
+        """Those that may take part. Each joint of a group leads one of its rules."""
+        rules = (self, *[rule for group in self.companions for rule in group])
+        return frozenset(port.agent for rule in rules for port in rule.ports)
+
+    def involving(self, agent: int) -> Rule:
+        """The steps in which one of its `agents` does take part."""
+        is_certain = any(port.agent == agent for port in self.ports)
+        return self if is_certain else replace(self, escort=(self, agent))
 
     @cached_property
     def shape(self) -> Shape:

@@ -184,6 +184,8 @@ class Tuning(NamedTuple):
     leap_work_per_node: int = 300  # of all states, for plain rounds first: about a closure's work
     walk_work_per_node: int = 4  # of a layer, for the walk beside it: about half the layer's own
     lasso_work: int = 20_000  # that the walk forgoes, so that a small space gets a shortest loop
+    unfair_components: int = 8  # that a lasso's stem tries by their distance, for a hull each
+    homeward_nodes: int = 20_000  # in the layers that lead a loop's steps back to its start
     far_layers: int = 2000  # of a search for a path, which cost about what squaring may
     wide_nodes: int = 50_000  # over its layers, which cost about what trying a lower bound does
     equation_steps: int = 100  # kinds of them; a linear program with more takes seconds

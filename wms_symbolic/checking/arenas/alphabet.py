@@ -4,8 +4,8 @@ Labels cost much more to learn than steps, so it asks for those of a shape only 
 matters. Any method may thus raise StepError.
 """
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
 from itertools import chain
 from operator import itemgetter, or_
 from typing import Any, TypeAlias
@@ -25,11 +25,15 @@ _Index: TypeAlias = dict[tuple[Value, ...] | None, list[tuple[Label, tuple[Value
 
 
 class Alphabet:
+    is_whole = True
+
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
         self.space = arena.space
         self._numbers: dict[Shape | Label, int] = {}
         self._numbered: dict[int, Any] = {}
+        self._agents: dict[int, Alphabet] = {}
+        self._shares: dict[int, dict[int, tuple[Rule, ...]]] = {}
         self._labels: dict[Shape, dict[Label, list[Steps]]] = {}
         self._steps: dict[Label, list[Steps]] = {}
         self._indexes: dict[tuple[Shape, Signature, tuple[int, ...]], _Index] = {}
@@ -42,6 +46,26 @@ class Alphabet:
         number = self._numbers.setdefault(item, len(self._numbers))
         self._numbered[number] = item
         return number
+
+    def among(self, agent: int) -> "Alphabet":
+        """The same labels, on just the steps in which this agent takes part."""
+        if agent not in self._agents:
+            self._agents[agent] = _AgentsAlphabet(self, agent)
+        return self._agents[agent]
+
+    def able(self, agent: int) -> States:
+        """The inner states in which the agent can take part in a step, and so in a basic one."""
+        rules = self.share(self.space.network.rules, agent)
+        return self.join([self.space.steps(rule) for rule in rules]).enabled(self.arena.inner)
+
+    def share(self, rules: Sequence[Rule], agent: int) -> tuple[Rule, ...]:
+        """The agent's part in some rules that the network keeps."""
+        if id(rules) not in self._shares:
+            pairs = grouped(((a, rule) for rule in rules for a in rule.agents), itemgetter(0))
+            self._shares[id(rules)] = {
+                own: tuple(rule.involving(own) for _, rule in found) for own, found in pairs.items()
+            }
+        return self._shares[id(rules)].get(agent, ())
 
     def shaped(self, *shapes: Shape) -> LabelSet:
         return LabelSet(False, shapes=frozenset(map(self.number, shapes)))
@@ -156,6 +180,21 @@ class Alphabet:
         return self._joined[key]
 
 
+class _AgentsAlphabet(Alphabet):
+    is_whole = False
+
+    def __init__(self, whole: Alphabet, agent: int) -> None:
+        super().__init__(whole.arena)
+        self._numbers, self._numbered = whole._numbers, whole._numbered
+        self._share = partial(whole.share, agent=agent)
+
+    def _rules(self, shape: Shape) -> tuple[Rule, ...]:
+        return self._share(super()._rules(shape))
+
+    def _other_rules(self, labels: LabelSet) -> tuple[Rule, ...]:
+        return self._share(super()._other_rules(labels))
+
+
 class Selection:
     """The steps whose label is in a set, as a `Route`. There is one such object per set."""
 
@@ -164,7 +203,7 @@ class Selection:
     def __init__(self, alphabet: Alphabet, labels: LabelSet) -> None:
         self._alphabet = alphabet
         self.labels = labels
-        self.everything = labels == EVERYTHING
+        self.everything = labels == EVERYTHING and alphabet.is_whole
 
     @cached_property
     def _parts(self) -> list[Steps]:
@@ -173,7 +212,7 @@ class Selection:
     @property
     def void(self) -> bool:
         """True only if there is no such step."""
-        return not self.labels.default and not self._parts
+        return not (self.labels.default and self._alphabet.is_whole) and not self._parts
 
     @cached_property
     def steps(self) -> Steps:

@@ -19,12 +19,13 @@ class Labelled:
     def __init__(self, run: Exploration) -> None:
         self._run = run
         self._joins: dict[tuple[Rule, bool, tuple[tuple[int, Value], ...]], Join] = {}
-        self._silent: dict[tuple[Rule, ...], Part] = {}
+        self._silent: dict[tuple[tuple[Rule, ...], int | None], Part] = {}
         self._prepared: set[tuple[Rule, ...]] = set()
         self._version = run.version
         self.pending = False
 
     def join(self, rule: Rule, labelled: bool, fixed: Mapping[int, Value] = {}) -> Join:
+        rule = rule.escort[0] if rule.escort else rule
         labelled = labelled and bool(rule.actions)
         key = rule, labelled, tuple(fixed.items())
         join = self._joins.get(key)
@@ -43,28 +44,36 @@ class Labelled:
 
     def accompanied(self, rule: Rule, relation: Relation) -> Relation:
         """The steps of a rule, each with or without the steps of its companions."""
-        relation = self._with_companions(rule, relation)
+        relation = self._with_companions(rule, relation, rule.escort[1] if rule.escort else None)
         if not any(other.actions for group in rule.companions for other in group):
             return relation
         # There are many such rules, and each involves most agents. Alike, they become one part.
         writes = frozenset(self._run.encoding.slots)
         return gathered(Part(part.over(writes), writes) for part in relation)
 
-    def _with_companions(self, rule: Rule, relation: Relation) -> Relation:
+    def _with_companions(self, rule: Rule, relation: Relation, agent: int | None) -> Relation:
+        """If there is an `agent`, it takes part."""
+        if any(port.agent == agent for port in rule.ports):
+            agent = None
         for group in rule.companions:
-            silent = self._moves_or_stays(group)
+            is_needed = agent is not None and any(agent in other.agents for other in group)
+            silent = self._beside(group, agent if is_needed else None)
             relation = gathered(part.beside(silent) for part in relation)
         return relation
 
-    def _moves_or_stays(self, group: tuple[Rule, ...]) -> Part:
+    def _beside(self, group: tuple[Rule, ...], agent: int | None) -> Part:
+        """The group's steps with this agent. Without one, all of them or staying."""
         if self._version != self._run.version:
             self._silent, self._version = {}, self._run.version
-        if group not in self._silent:
-            parts = [Part(self._run.engine.true, frozenset())]
+        if (group, agent) not in self._silent:
+            engine = self._run.engine
+            parts = [Part(engine.true if agent is None else engine.false, frozenset())]
             for rule in group:
-                parts += self._with_companions(rule, self.join(rule, False).relations.get((), ()))
-            self._silent[group] = merged(parts)
-        return self._silent[group]
+                if agent is None or agent in rule.agents:
+                    own = self.join(rule, False).relations.get((), ())
+                    parts += self._with_companions(rule, own, agent)
+            self._silent[group, agent] = merged(parts)
+        return self._silent[group, agent]
 
 
 def columns_for(rule: Rule, label: Label) -> dict[int, Value] | None:

@@ -67,11 +67,14 @@ class Path(NamedTuple, Generic[Place]):
     def backwards(self) -> "Path[Place]":
         return Path(self.states[::-1], self.routes[::-1], self.places[::-1])
 
+    def part(self, first: int, last: int | None = None) -> "Path[Place]":
+        """From the state with one index to that with another, or to the end."""
+        end = None if last is None else last + 1
+        return Path(self.states[first:end], self.routes[first:last], self.places[first:end])
+
     def rotated(self, start: int) -> "Path[Place]":
         """The same cycle, from the state with this index."""
-        tail = Path(self.states[start:], self.routes[start:], self.places[start:])
-        end = start + 1
-        return joined([tail, Path(self.states[:end], self.routes[:start], self.places[:end])])
+        return joined([self.part(start), self.part(0, start)])
 
 
 def joined(paths: Sequence[Path[Place]]) -> Path[Place]:

@@ -4,7 +4,7 @@ arcs = {1: [(any step, 1), (a step `fail`, 2)]}
 start = {1: the initial state}, goal = {2: all states}    gives a shortest run that ends in `fail`
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count, takewhile
 from math import inf
@@ -21,9 +21,13 @@ def shortest(
     start: Mapping[Place, States],
     goal: Mapping[Place, States],
     most: float = inf,
+    beside: Callable[[int], None] = lambda _: None,
 ) -> Path[Place] | None:
-    """A path with the fewest steps, if there is one with at most `most`."""
-    return shortest_to_each(space, arcs, within, start, [goal], most)[0]
+    """A path with the fewest steps, if there is one with at most `most`.
+
+    `beside` is told the size of each layer before that is taken further.
+    """
+    return shortest_to_each(space, arcs, within, start, [goal], most, beside)[0]
 
 
 def shortest_to_each(
@@ -33,6 +37,7 @@ def shortest_to_each(
     start: Mapping[Place, States],
     goals: Sequence[Mapping[Place, States]],
     most: float = inf,
+    beside: Callable[[int], None] = lambda _: None,
 ) -> list[Path[Place] | None]:
     """Searches from both ends: the layers in the middle of a long search are the large sets.
 
@@ -70,6 +75,7 @@ def shortest_to_each(
         else:
             mover = min(waiting, key=lambda front: front.size)
             moved = [mover]
+        beside(mover.size)
         mover.advance()
         nodes += mover.size
     return [paths.get(front) for front in behind]
