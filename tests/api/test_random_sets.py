@@ -9,7 +9,7 @@ from tests.support.command import ENGINES
 from tests.support.sets import random_model
 from tests.support.tuning import CELLS, tune
 from wms_symbolic.api.states.python_values import to_python
-from wms_symbolic.api.states.state_expressions import read_expression, variable_names
+from wms_symbolic.api.states.state_expressions import read_expression
 from wms_symbolic.data.values.stuck import Stuck
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.network.labels import label_text
@@ -52,7 +52,7 @@ def expressions(model):
     found = []
     for agent in model.network.agents:
         found.append(f"{agent.name}@{agent.points[-1].name}")
-        for name, variable in zip(variable_names(agent), agent.variables, strict=False):
+        for name, variable in zip([v.name for v in agent.qualified], agent.variables, strict=False):
             readings = READINGS.get(sort_text(variable.sort), [])
             found += [name, *(reading.replace("$", name) for reading in readings)]
     return list(dict.fromkeys(found))

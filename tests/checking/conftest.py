@@ -17,7 +17,8 @@ class Model:
         self.space = Space(self.network, **options)
 
     def read(self, formula):
-        return read_property(Source("formula", formula), self.network.specification)
+        network = self.network
+        return read_property(Source("formula", formula), network.specification, None, network.names)
 
     def verdicts(self, *formulas):
         """Each with its index, as they become known."""

@@ -12,6 +12,7 @@ from wms_symbolic.language.reading import (
     read_source,
     read_term,
 )
+from wms_symbolic.language.state_names import AgentNames, StateNames
 from wms_symbolic.language.trees.printing import term_text
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import BOOL, INT, NAT, Apply, Container, Symbol, Variable
@@ -110,12 +111,12 @@ def test_subformulas_know_their_text():
 
 
 def test_a_dotted_name_is_a_variable_and_any_other_dot_an_index():
-    queue, k = Variable("queue", Container("List", NAT)), Variable("k", NAT)
-    variables = {"Van.queue": queue, "Van(2).k": k}
-    indexed = read_term(Source("t", "Van.queue . Van(2).k"), model(DEPOT), variables)
+    queue, k = Variable("Van.queue", Container("List", NAT)), Variable("Van.k", NAT)
+    names = StateNames([AgentNames("Van", [], [queue, k], [])])
+    indexed = read_term(Source("t", "Van.queue . Van.k"), model(DEPOT), {}, names=names)
     assert (indexed.operator, indexed.arguments) == (".", (queue, k))
     with pytest.raises(InputError, match=r"did you mean `Van\.queue`"):
-        read_term(Source("t", "#Van.qeue"), model(DEPOT), variables)
+        read_term(Source("t", "#Van.qeue"), model(DEPOT), {}, names=names)
 
 
 def test_labels_are_read_in_place():

@@ -6,7 +6,6 @@ from tests.support.command import ENGINES, QUEUE, switches
 from tests.support.lifecycles import assert_agrees
 from tests.support.networks import random_network
 from wms_symbolic import loads
-from wms_symbolic.api.states.state_expressions import variable_names
 
 NOTHING_PERMITTED = os.devnull
 
@@ -20,7 +19,7 @@ def variables(network):
                 value = state[at[0]][1 + at[1]]
                 return None if value is None else network.evaluator.text(value, sort)
 
-            yield variable_names(agent)[index], observe
+            yield agent.qualified[index].name, observe
 
 
 def counter(network, agents):

@@ -12,7 +12,6 @@ from tests.support.formulas import FormulaWriter, Naive
 from tests.support.networks import random_network
 from tests.support.tuning import tune
 from wms_symbolic import StateSpace, loads
-from wms_symbolic.api.states.state_expressions import variable_names
 from wms_symbolic.symbolic.partial import PartialSpace
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
@@ -66,7 +65,7 @@ def test_verdicts_and_traces_agree(seed, monkeypatch):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_lifecycles_sets_and_counts_agree(seed):
     model, *spaces = both(seed)
-    names = [name for agent in model.network.agents for name in variable_names(agent)]
+    names = list(model.network.names.variables)
 
     def answers(space):
         lifecycles = [space.lifecycle(name, os.devnull) for name in names]

@@ -28,7 +28,8 @@ def image(space: HeldSpace, given: StateSet | State, action: str | None, forward
 
 
 def satisfying(space: HeldSpace, formula: FormulaLike) -> StateSet:
-    read = read_property(as_formula(formula).source, space.model.network.specification)
+    network = space.model.network
+    read = read_property(as_formula(formula).source, network.specification, names=network.names)
     return StateSet(space, checker.satisfying(space.system, read))
 
 

@@ -75,7 +75,7 @@ class _Plays:
             steps = [(self._route(vertex, target), target) for target in vertex.steps]
             return [*[(None, part) for part in vertex.parts], *steps]
         # The loser has no real choice if all its options but one are tests on the present state.
-        options = vertex.parts
+        options = [part for part in vertex.parts if part.holds is None]
         if len(options) > 1:
             options = [part for part in options if not _immediate(part)]
         if len(options) == 1 and all(target.constant for target in vertex.steps):
@@ -96,7 +96,8 @@ class _Plays:
     def best(self) -> Evidence:
         won = {v: states for v, states in self._won.items() if states != self._arena.empty}
         arcs = {v: [arc for arc in self._arcs[v] if arc[1] in won] for v in won}
-        ends = {v: won[v] for v in won if v.conjunctive == self._truth and not self._arcs[v]}
+        stuck = (v for v in won if not self._arcs[v])
+        ends = {v: won[v] for v in stuck if v.conjunctive == self._truth or v.holds is not None}
         path = shortest(self._arena.space, arcs, won, self._start, ends)
         if path is not None:
             length = path.length

@@ -76,7 +76,7 @@ def _normal_form(space: TransitionSystem, property: Property) -> NormalForm:
     evaluator = space.network.evaluator
     if property.data is not space.network.specification.data:
         evaluator = Evaluator(property.data, evaluator.doubts)
-    return NormalForm(property.formula, evaluator)
+    return NormalForm(property.formula, evaluator, places=property.places)
 
 
 class _Turns:

@@ -22,8 +22,9 @@ from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.sections import FORMULA_SECTIONS, parse_sections
 from wms_symbolic.language.syntax.untyped import Declarations
 from wms_symbolic.language.trees.processes import Action, Specification
-from wms_symbolic.language.trees.terms import Sort, Term, Variable
-from wms_symbolic.language.trees.upcasts import ANY, closed
+from wms_symbolic.language.trees.terms import BOOL, TRUE, Sort, Term, Variable
+from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.language.trees.upcasts import ANY
 from wms_symbolic.language.typing.dead_equations import applicable
 from wms_symbolic.language.typing.equation_checker import check_equations, with_constants
 from wms_symbolic.language.typing.term_checker import TermChecker
@@ -31,6 +32,7 @@ from wms_symbolic.language.typing.vocabulary import Vocabulary
 from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:
+    from wms_symbolic.language.state_names import StateNames
     from wms_symbolic.language.trees.formulas import Formula, Property, Regular
 
 
@@ -75,9 +77,12 @@ def read_model(
 
 @deep_recursion
 def read_property(
-    source: Source, specification: Specification, warnings: list[str] | None = None
+    source: Source,
+    specification: Specification,
+    warnings: list[str] | None = None,
+    names: StateNames | None = None,
 ) -> Property:
-    """A bare formula, or sections with one `form`."""
+    """A bare formula, or sections with one `form`. With `names`, it may have state predicates."""
     from wms_symbolic.language.behaviour.formula_reader import FormulaReader
     from wms_symbolic.language.trees.formulas import Property
 
@@ -91,10 +96,11 @@ def read_property(
     vocabulary.declare(declarations)
     checker = TermChecker(source, vocabulary)
     actions = [*specification.actions, *declare_actions(checker, declarations.actions, errors)]
+    reader = FormulaReader(parser, checker, observable(actions), errors, names)
     equations = check_equations(checker, declarations, errors)
     parser.index = declarations.main or 0
     with errors:
-        formula = FormulaReader(parser, checker, observable(actions), errors).read()
+        formula = reader.read()
         if has_sections:
             parser.semicolon()
         else:
@@ -102,7 +108,28 @@ def read_property(
             parser.expect(END)
     errors.check()
     data = vocabulary.data(equations)
-    return Property(formula, applicable(data, errors)[0] if equations else data)
+    return Property(
+        formula, applicable(data, errors)[0] if equations else data, reader.states.places
+    )
+
+
+@deep_recursion
+def read_invariant(
+    source: Source,
+    specification: Specification,
+    warnings: list[str] | None = None,
+    names: StateNames | None = None,
+) -> Property:
+    """`[true*]val(EXPR)`, from the text of EXPR alone."""
+    from wms_symbolic.language.trees.formulas import Modality, Property, Regular, Val
+
+    term = read_term(source, specification, {}, BOOL, names=names)
+    tokens, offsets = split(source.text)
+    last = tokens.index(END) - 1
+    span = Position(source, offsets[0]), offsets[last] + len(tokens[last])
+    always = Regular(*span, "*", (Val(*span, TRUE),))
+    places = {v: names.places[v] for v in free_variables(term)} if names else {}
+    return Property(Modality(*span, "box", always, Val(*span, term)), specification.data, places)
 
 
 @deep_recursion
@@ -125,20 +152,20 @@ def read_term(
     variables: Mapping[str, Variable],
     expected: Sort | None = None,
     printed: bool = False,
+    names: StateNames | None = None,
 ) -> Term:
-    """A key of `variables` may be dotted, as in `Agent.x`; any other `.` indexes a list.
+    """`printed` says that the text is that of a value. With `names`, it may read the state."""
+    from wms_symbolic.language.state_names import StateReader
 
-    `printed` says that the text is that of a value.
-    """
     parser, errors = Parser(source), Errors()
-    _join_names(parser, variables)
-    node = parser.term()
-    parser.expect(END)
     checker = TermChecker(source, Vocabulary(source, errors, specification.data), printed)
     checker.scope = dict(variables)
-    term = checker.whole(node, expected or ANY)
+    states = StateReader(names, parser, checker)
+    node = parser.term()
+    parser.expect(END)
+    term = states.term(node, expected or ANY)
     errors.check()
-    return checker.settle(node, term, closed(term.sort))
+    return term
 
 
 @deep_recursion
@@ -152,28 +179,3 @@ def read_multi_action(
     checker = TermChecker(source, Vocabulary(source, Errors(), specification.data), printed=True)
     actions = observable(specification.actions)
     return tuple([check_action(checker, actions, *action, widest=True) for action in written])
-
-
-def _join_names(parser: Parser, variables: Mapping[str, Variable]) -> None:
-    """Makes one token of each longest run of tokens that spells a key of `variables`.
-
-    `Agent.y` is joined too when only `Agent.x` exists, so that the error is about the whole name.
-    """
-    spellings = {tuple(filter(None, split(key)[0])): key for key in variables}
-    owners = {run[:-2] for run in spellings if run[-2:-1] == (".",)} - spellings.keys()
-    lengths = sorted({len(run) for run in spellings if len(run) > 1}, reverse=True)
-    tokens, offsets = [], []
-    index = 0
-    while index < len(parser.tokens):
-        token, taken = parser.tokens[index], 1
-        for length in lengths:
-            run = tuple(parser.tokens[index : index + length])
-            misspelt = run[:-2] in owners and run[-2] == "." and run[-1] in parser.names
-            if len(run) == length and (run in spellings or misspelt):
-                token, taken = spellings.get(run, "".join(run)), length
-                parser.names.add(token)
-                break
-        tokens.append(token)
-        offsets.append(parser.offsets[index])
-        index += taken
-    parser.tokens, parser.offsets = tokens, offsets

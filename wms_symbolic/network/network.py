@@ -17,6 +17,7 @@ from wms_symbolic.network.rules.rulebook import Rulebook
 from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:
+    from wms_symbolic.language.state_names import StateNames
     from wms_symbolic.network.listing import Listing
     from wms_symbolic.network.rules.repertoire import Repertoire
 
@@ -63,6 +64,23 @@ class Network:
         from wms_symbolic.network.listing import Listing
 
         return Listing(self.agents, self.rules, self.evaluator)
+
+    @cached_property
+    def names(self) -> "StateNames":
+        """By which users' terms speak of a state."""
+        from wms_symbolic.language.state_names import AgentNames, StateNames
+
+        agents = [
+            AgentNames(
+                agent.name,
+                [point.name for point in agent.points],
+                agent.qualified,
+                [value for _, value in agent.constants],
+            )
+            for agent in self.agents
+        ]
+        processes = self.specification.processes.values()
+        return StateNames(agents, (each.name for one in processes for each in one.parameters))
 
     def lenient(self) -> "Network":
         """The same network, but not `strict`."""

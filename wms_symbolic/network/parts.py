@@ -15,7 +15,7 @@ from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import Position
 from wms_symbolic.language.trees.processes import Action, Operator, Signature
 from wms_symbolic.language.trees.terms import Sort, Term, Variable
-from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.language.trees.traversal import free_variables, primed
 from wms_symbolic.records import entity
 
 # Per agent: its control point, then the value of each variable, None where that is not live.
@@ -90,6 +90,16 @@ class Agent:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables)
+
+    @cached_property
+    def qualified(self) -> tuple[Variable, ...]:
+        """Each variable and then each constant, as `Agent.x`. A repeated name gets primes."""
+        variables = [*self.variables, *(variable for variable, _ in self.constants)]
+        spelt, found = [variable.name for variable in variables], dict[str, Variable]()
+        for name, variable in zip(spelt, variables, strict=True):
+            name = primed(name, [*spelt, *found]) if name in found else name
+            found[name] = Variable(f"{self.name}.{name}", variable.sort)
+        return tuple(found.values())
 
     @cached_property
     def indices(self) -> dict[Variable, int]:

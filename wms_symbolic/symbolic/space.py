@@ -143,7 +143,7 @@ class Space(TransitionSystem):
     def values(self, expression: Expression, states: Bdd) -> dict[Value | None, Bdd]:
         from wms_symbolic.symbolic.queries.observations import Observer
 
-        observer = Observer(self.encoding, self.monitor, expression.places)
+        observer = Observer(self.encoding, self.monitor, expression)
         return observer.parts(expression.term, states)
 
     def view(self, expressions: Sequence[Expression]) -> View:

@@ -15,6 +15,7 @@ from math import inf
 from operator import or_
 from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
+from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import Sort, Term, Variable
@@ -42,12 +43,16 @@ class Overgrown(Exception):
 
 
 class Expression(NamedTuple):
-    """A term, and for each of its free variables an agent and an index in its local state."""
+    """A term, and for each of its free variables an agent and an index in its local state.
+
+    It has an `evaluator` of its own if it may use maps that the model does not have.
+    """
 
     text: str
     term: Term
     sort: Sort
     places: Mapping[Variable, tuple[int, int]]
+    evaluator: Evaluator | None = None
 
 
 class States(Protocol):

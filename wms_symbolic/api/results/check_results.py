@@ -85,7 +85,12 @@ def results(
     for each, warned in zip(given, warnings, strict=True):
         try:
             formulas.append(formula := as_formula(each))
-            properties.append((formula.name, read_property(formula.source, specification, warned)))
+            properties.append(
+                (
+                    formula.name,
+                    read_property(formula.source, specification, warned, space.model.network.names),
+                )
+            )
         except InputError as error:
             errors.append(error)
     if errors:

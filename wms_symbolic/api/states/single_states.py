@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
 from wms_symbolic.api.states.python_values import FrozenMap, PythonValue, to_python
-from wms_symbolic.api.states.state_expressions import variable_names
 from wms_symbolic.errors import InputError
 from wms_symbolic.network import parts as model
 from wms_symbolic.network.network import Network
@@ -57,8 +56,6 @@ def plain_state(network: Network, state: object) -> model.State:
 def _entries(network: Network, index: int, local: model.Local) -> dict[str, PythonValue]:
     agent = network.agents[index]
     entries = {agent.name: agent.points[local[0]].name}
-    for name, variable, value in zip(
-        variable_names(agent), agent.variables, local[1:], strict=False
-    ):
-        entries[name] = to_python(network.evaluator, value, variable.sort)
+    for variable, value in zip(agent.qualified, local[1:], strict=False):
+        entries[variable.name] = to_python(network.evaluator, value, variable.sort)
     return entries

@@ -71,7 +71,8 @@ class Node:
     """`mentions` are the free variables in the node's own text, `calls` the free fixpoints.
 
     A node is `plain` if it has no fixpoint with parameters in it, and is `data` if it is made of
-    tests and junctions alone. It is `logical` if it may have quantifiers besides those.
+    tests, predicates and junctions alone. It is `logical` if it may have quantifiers besides those.
+    `reads` has the variables of the state in its own text.
     """
 
     data = logical = False
@@ -81,6 +82,7 @@ class Node:
         self.parts: tuple[Node, ...] = tuple(parts)
         self.mentions: frozenset[int] = frozenset(mentions).union(*[p.mentions for p in self.parts])
         self.calls: frozenset[Equation] = frozenset().union(*[p.calls for p in self.parts])
+        self.reads: frozenset[Variable] = frozenset().union(*[p.reads for p in self.parts])
         self.plain: bool = all(part.plain for part in self.parts)
 
     @cached_property
@@ -107,6 +109,21 @@ class Test(Node):
                 left, right = (Expression(t, whole.numbers, whole.evaluator) for t in operands)
                 return operator, left, right
         return None
+
+
+class Predicate(Node):
+    """Holds in the states where the term, which `reads` some of their variables, is `expected`."""
+
+    data = logical = True
+
+    def __init__(
+        self, origin: Origin, term: Term, scope: Mapping[Variable, int], expected: bool
+    ) -> None:
+        variables = free_variables(term)
+        super().__init__(origin, (), [scope[v] for v in variables if v in scope])
+        self.reads = variables.difference(scope)
+        self.term = term
+        self.expected = expected
 
 
 # An action's signature and arguments; None stands for any value.
@@ -136,10 +153,12 @@ class Pattern(Node):
 
 
 class Junction(Node):
-    """Data parts come first, since they guard the others."""
+    """Tests come first and predicates next, since they guard the other parts."""
 
     def __init__(self, origin: Origin, conjunctive: bool, parts: Iterable[Node]) -> None:
-        super().__init__(origin, sorted(parts, key=lambda part: not part.data))
+        super().__init__(
+            origin, sorted(parts, key=lambda part: (not part.data, part.data and bool(part.reads)))
+        )
         self.conjunctive = conjunctive
         self.data = all(part.data for part in self.parts)
         self.logical = all(part.logical for part in self.parts)
@@ -234,8 +253,8 @@ class Call(Node):
 
 def condition(node: Node, truth: bool) -> Term:
     """The term that holds just if the logical node has this truth value."""
-    if isinstance(node, Test):
-        term = node.expression.term
+    if isinstance(node, Test | Predicate):
+        term = node.expression.term if isinstance(node, Test) else node.term
         return term if node.expected == truth else negation(term)
     if isinstance(node, Quantified):
         kind: Final = "forall" if node.conjunctive == truth else "exists"

@@ -6,6 +6,7 @@ It also moves quantifiers to where they are cheapest to decide.
 """
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
 from wms_symbolic.checking.formulas.needed_parameters import needed_parameters
@@ -18,6 +19,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     Node,
     Origin,
     Pattern,
+    Predicate,
     Quantified,
     Test,
     descendants,
@@ -48,12 +50,18 @@ class NormalForm:
     """A state or action formula as `root`.
 
     `variables` has each binder's variable by number. `premises` has, for each action whose steps
-    the formula sets a demand on, the action formula that matches all its instances.
+    the formula sets a demand on, the action formula that matches all its instances. `places` are
+    those of the variables of the state.
     """
 
     def __init__(
-        self, formula: formulas.Formula, evaluator: Evaluator, action: bool = False
+        self,
+        formula: formulas.Formula,
+        evaluator: Evaluator,
+        action: bool = False,
+        places: Mapping[Variable, tuple[int, int]] = MappingProxyType({}),
     ) -> None:
+        self.places = places
         self.evaluator = evaluator
         self.variables: list[Variable] = []
         self.premises: list[Node] = []
@@ -118,7 +126,7 @@ class NormalForm:
 
     def _cleared(self, term: Term, scope: _Scope) -> Term:
         """Without the parameters that are not needed."""
-        is_clear = scope.numbers.keys() >= free_variables(term)
+        is_clear = all(v in scope.numbers or v in self.places for v in free_variables(term))
         return term if is_clear else self.evaluator.simplify(term)
 
     def _bind(
@@ -144,6 +152,8 @@ class NormalForm:
                     self._test(origin, right, expected, scope),
                 ]
                 return Junction(origin, (operator == "&&") == expected, parts)
+        if any(variable in self.places for variable in free_variables(term)):
+            return Predicate(origin, term, scope.numbers, expected)
         return Test(origin, Expression(term, scope.numbers, self.evaluator), expected)
 
     def _pattern(self, match: formulas.Match, negated: bool, scope: _Scope) -> Node:

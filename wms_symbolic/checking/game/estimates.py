@@ -50,14 +50,16 @@ class Estimate:
         is_open = cache(self.open)
         kept = reachable(self.game.root, lambda vertex: filter(is_open, vertex.successors()))
         arena = self.game.arena
-        failed = (vertex for vertex in kept if vertex.error is not None)
+        failed = (vertex for vertex in kept if vertex.error is not None or vertex.holds is not None)
         return [v for v in failed if arena.minus(v.wanted & arena.inner, v.done) != arena.empty]
 
     def obstacle(self) -> InputError:
         """Why the root is open, if that is not for lack of states."""
         for vertex in self.doubts():
-            assert vertex.error is not None
-            return vertex.error
+            lacking = self.game.arena.minus(vertex.wanted, vertex.done)
+            return vertex.error or self.game.predicates.error(
+                vertex.node, vertex.environment, lacking
+            )
         nodes = (vertex.node for vertex in reversed(self.vertices))
         growing = next(node for node in nodes if isinstance(node, Call) and node.arguments)
         return Undecided(

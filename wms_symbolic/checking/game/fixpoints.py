@@ -95,6 +95,8 @@ class Solution:
 
     def _evaluate(self, vertex: Vertex, greatest: bool, alone: bool) -> States:
         arena, done = self._arena, vertex.done
+        if vertex.holds is not None:
+            return vertex.holds
         if done == arena.empty:
             return done
         decisive = not vertex.conjunctive

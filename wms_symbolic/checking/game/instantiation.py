@@ -12,6 +12,7 @@ from functools import reduce
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arenas.label_sets import union
+from wms_symbolic.checking.arenas.predicates import Predicates
 from wms_symbolic.checking.formulas.normal_form import (
     Call,
     Environment,
@@ -42,6 +43,7 @@ class Game:
         self.form = form
         self.arena = alphabet.arena
         self.actions = Actions(form, alphabet)
+        self.predicates = Predicates(form, self.arena)
         self.instances = 0
         self._queue: deque[Vertex] = deque()
         self.gaps: dict[Vertex, list[Gap]] = {}
@@ -50,6 +52,7 @@ class Game:
         self._gaps = Gaps(form, self.actions, holes) if holes else None
         self._vertices: dict[object, Vertex] = {}
         self._unexpanded: dict[Vertex, Equation] = {}
+        self._tested: dict[Vertex, States] = {}
         self._made: Counter[Equation] = Counter()
         self._triggers: dict[Quantified, list[Trigger] | None] = {}
         self.root = self._vertex(form.root, {})
@@ -83,6 +86,9 @@ class Game:
         """Pass on what was asked of the vertex since its last visit."""
         arena = self.arena
         vertex.queued = False
+        if vertex.holds is not None:
+            self._test(vertex)
+            return
         if vertex in self._unexpanded:
             self._expand(vertex, self._unexpanded.pop(vertex))
         unvisited = arena.minus(arena.inner, vertex.done)
@@ -94,7 +100,8 @@ class Game:
             if loop is not None and fresh != unvisited:
                 whole = loop.everything and fresh & arena.initial != arena.empty and arena.complete
                 fresh = unvisited if whole else loop.basis.forward(fresh, unvisited)
-            targets = self._follow_links(vertex, fresh)
+            left = self._past_predicates(vertex, fresh)
+            targets = self._follow_links(vertex, left) if left != arena.empty else []
             if vertex.steps.get(vertex) is loop:
                 break
             loop = vertex.steps[vertex]
@@ -104,17 +111,38 @@ class Game:
             for successor in vertex.successors():
                 successor.everywhere |= successor.rank is None
         for part in vertex.parts:
-            self._ask(part, fresh)
+            self._ask(part, left)
         for target in targets:
             if target is vertex and arena.complete:
                 continue
             selection = vertex.steps[target]
-            self._ask(target, arena.states if target.everywhere else selection.steps.post(fresh))
+            self._ask(target, arena.states if target.everywhere else selection.steps.post(left))
+
+    def _past_predicates(self, vertex: Vertex, states: States) -> States:
+        """The states in which its predicates leave it open, so that its other parts are needed."""
+        minus = self.arena.minus
+        for part in vertex.parts:
+            if part.holds is not None:
+                self._ask(part, states)
+                true = self._test(part)
+                states = minus(states, minus(part.done, true) if vertex.conjunctive else true)
+        return states
+
+    def _test(self, vertex: Vertex) -> States:
+        """Evaluate a predicate where it is asked, and give the states where it holds."""
+        arena, tested = self.arena, self._tested.get(vertex, self.arena.empty)
+        assert vertex.holds is not None
+        if (fresh := arena.minus(vertex.asked, tested)) != arena.empty:
+            found = self.predicates.truth(vertex.node, vertex.environment, fresh)
+            vertex.holds |= found.true
+            vertex.done |= found.true | found.false
+            self._tested[vertex] = vertex.asked
+        return vertex.holds
 
     def _expand(self, vertex: Vertex, equation: Equation) -> None:
         self.instances += not equation.bounded
         body = self._vertex(equation.body, vertex.environment)
-        if body.rank is None and body.error is None and not body.constant:
+        if body.merges_into(body.conjunctive) and not body.constant:
             vertex.conjunctive = body.conjunctive
             vertex.adopt(body.parts, body.links)
         else:
@@ -178,6 +206,10 @@ class Game:
         if isinstance(node, Test):
             truth = node.expression.value(environment) == node.expected
             return self._constant(node, environment, truth)
+        if node.logical and node.reads:
+            vertex = self._new(node, environment, True)
+            vertex.holds = self.arena.empty
+            return vertex
         if isinstance(node, Call):
             return self._instance(node, environment)
         if isinstance(node, Modal):

@@ -36,6 +36,8 @@ class Vertex:
     that are `done`, `parts` and `steps` are complete; in the others its truth is unknown. A vertex
     with an `error` is never visited. A `constant` one has no successors, so it is true just if it
     is conjunctive. Only a fixpoint has a `rank`.
+
+    A predicate has no successors either. It is done where it has a value, and `holds` where true.
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class Vertex:
         self.links: list[Link | Fan] = []
         self.rank: int | None = None
         self.error: InputError | None = None
+        self.holds: States | None = None
         self.constant = False
         self.everywhere = False
         self.queued = False
@@ -61,7 +64,8 @@ class Vertex:
 
     def merges_into(self, conjunctive: bool) -> bool:
         """Whether its parts and links can stand for it in a conjunction, or a disjunction."""
-        return self.rank is None and self.error is None and self.conjunctive == conjunctive
+        is_gate = self.rank is None and self.error is None and self.holds is None
+        return is_gate and self.conjunctive == conjunctive
 
     def successors(self) -> list["Vertex"]:
         return [*self.parts, *self.steps]

@@ -12,6 +12,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     Environment,
     Expression,
     Pattern,
+    Predicate,
     Quantified,
     Test,
     descendants,
@@ -39,6 +40,8 @@ class DataIndependence:
                 case Call():
                     for pair in zip(node.equation.parameters, node.arguments, strict=True):
                         self._equate(*pair)
+                case Predicate():
+                    self._computed |= node.mentions
                 case Test():
                     self._compare(node)
 

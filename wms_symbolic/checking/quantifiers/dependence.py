@@ -20,6 +20,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     Modal,
     Node,
     Pattern,
+    Predicate,
     Quantified,
     Test,
 )
@@ -85,6 +86,8 @@ class Dependence(NamedTuple):
         match node:
             case Test():
                 return self._test(node)
+            case Predicate():
+                return _VARIED if self.number in node.mentions else _ALIKE
             case Pattern():
                 special = self.candidates.of_pattern(node, self.number, self.environment)
                 if special is None:
@@ -128,7 +131,7 @@ class Dependence(NamedTuple):
 
     def _junction(self, node: Junction) -> Split:
         operands = node.operands()
-        if self.effort > Effort.LABELS:
+        if self.effort > Effort.LABELS and not node.reads:
             known = frozenset(self.environment)
             guards = tuple(p for p in operands if p.data and self.number in p.mentions)
             related = tuple(p for p in operands if p.data and not p.mentions <= known)

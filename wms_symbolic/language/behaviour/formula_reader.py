@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position
 from wms_symbolic.language.behaviour.action_reader import Signatures, check_action, parse_actions
+from wms_symbolic.language.state_names import StateNames, StateReader
 from wms_symbolic.language.syntax.diagnostics import Errors, Mismatch, nearest, quoted
 from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.priorities import INFIX
@@ -39,8 +40,14 @@ Path = Regular | Formula
 
 class FormulaReader:
     def __init__(
-        self, parser: Parser, checker: TermChecker, actions: Signatures, errors: Errors
+        self,
+        parser: Parser,
+        checker: TermChecker,
+        actions: Signatures,
+        errors: Errors,
+        names: StateNames | None = None,
     ) -> None:
+        self.states = StateReader(names, parser, checker)
         self._parser = parser
         self._checker = checker
         self._actions = actions
@@ -112,7 +119,8 @@ class FormulaReader:
             if parser.tokens[parser.index] == "*" and not in_path:
                 raise parser.fault(_QUANTITATIVE.format("`*` between state formulas"))
             with self._errors:
-                term = self._checker.whole(node, BOOL, "the argument of `val`")
+                check = self._checker.whole if in_path else self.states.term
+                term = check(node, BOOL, "the argument of `val`")
                 return Val(at, parser.end_of_last(), term)
             return Val(at, parser.end_of_last(), TRUE)
         if parser.accept("forall") or parser.accept("exists"):
@@ -195,7 +203,7 @@ class FormulaReader:
             hint = f"the fixpoint at {place} ends earlier: {BRACKET_HINT}"
         elif name in self._actions:
             hint = f"an action goes inside a modality, as in `<{name}>true`"
-        elif self._is_data(name):
+        elif self._is_data(name) or self.states.has(name):
             hint = "data goes inside `val(...)`"
         self._errors.add(InputError(f"unknown fixpoint variable {quoted(name)}", at, hint))
         return Val(at, parser.end_of_last(), TRUE)

@@ -6,6 +6,7 @@ As in mCRL2, a binder that is the operand of an operator ends where that operand
 two differ within a chain of a right-associative operator, which is read in a loop.
 """
 
+from collections.abc import Callable
 from itertools import groupby
 
 from wms_symbolic.errors import Source
@@ -38,6 +39,8 @@ class Parser(Cursor):
     def __init__(self, source: Source, start: int = 0, end: int | None = None) -> None:
         super().__init__(source, start, end)
         self._where_priorities: dict[int, int] = {}  # by token index
+        self.compound: Callable[[str], str] | None = None
+        """Given the name just read in a term, it may read on, and gives the whole name."""
 
     def sort(self) -> Syntax:
         start = self.index
@@ -119,9 +122,11 @@ class Parser(Cursor):
         tokens, index = self.tokens, self.index
         token = tokens[index]
         if token in self.names:
-            left: Syntax = ("name", self.offsets[index], token, ())
             self.index = index + 1
-            if tokens[index + 1] not in _FOLLOWING:
+            if self.compound is not None:
+                token = self.compound(token)
+            left: Syntax = ("name", self.offsets[index], token, ())
+            if tokens[self.index] not in _FOLLOWING:
                 return left
             self.descend()
         elif token in self.numbers and tokens[index + 1] not in _FOLLOWING:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import typing
+from collections.abc import Mapping
+from types import MappingProxyType
 
 from wms_symbolic.errors import Position
 from wms_symbolic.language.trees.processes import Action
@@ -81,10 +83,12 @@ Formula: typing.TypeAlias = Val | Match | Connective | Quantifier | Modality | F
 
 
 class Property(typing.NamedTuple):
-    """A closed, monotone state formula.
+    """A monotone state formula, whose only free variables are those of the state.
 
     `data` is the model's own object unless the file declares more, and then it holds both.
+    `places` has an agent's number and an index in its local state for each variable of the state.
     """
 
     formula: Formula
     data: DataSpecification
+    places: Mapping[Variable, tuple[int, int]] = MappingProxyType({})

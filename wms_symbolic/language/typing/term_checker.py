@@ -3,7 +3,7 @@
 For `n: Nat`, `n + 1` becomes `Builtin("+", (Variable("n", NAT), Literal(1, POS)), POS)`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position, Source
@@ -80,6 +80,8 @@ class TermChecker(Readings):
         self.scope: dict[str, Variable] = {}
         self.uses: dict[int, int] = {}
         self.bound: dict[str, Variable] = {}  # by any binder of the present declaration
+        self.elsewhere: Callable[[str], str | None] = lambda _: None
+        """A hint for a name that is unknown only where it stands."""
         self._outer: Syntax | None = None  # the term whose part is being read
         self._symbols = vocabulary.symbols
         self._depth = 0
@@ -283,4 +285,5 @@ class TermChecker(Readings):
         if name in self.bound:
             at = self.bound[name].at
             return f"the binder at line {at.line}, column {at.column} ends earlier: {BRACKET_HINT}"
-        return nearest(name, [*FUNCTIONS, "true", "false", *self._symbols, *self.scope])
+        known = [*FUNCTIONS, "true", "false", *self._symbols, *self.scope]
+        return self.elsewhere(name) or nearest(name, known)

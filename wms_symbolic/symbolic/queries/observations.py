@@ -6,7 +6,7 @@ evaluator has the last word, once for each combination of the values that the ex
 
 # mypy: disable-error-code="override"
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TypeAlias
 
@@ -19,6 +19,7 @@ from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.symbolic.bdd.engine import Bdd, union
 from wms_symbolic.symbolic.encoding.layout import Encoding
+from wms_symbolic.symbolic.encoding.shapes import Shapes
 from wms_symbolic.symbolic.encoding.slots import Owner, Slot, assignments, bits_of, top_down
 from wms_symbolic.symbolic.guarded.alternatives import UNKNOWN, Algebra, Guarded
 from wms_symbolic.symbolic.guarded.cell_access import Reading
@@ -77,15 +78,16 @@ def _holding(encoding: Encoding, slots: list[Slot], codes: tuple[int, ...]) -> B
 
 
 class Observer:
-    def __init__(
-        self, encoding: Encoding, monitor: Monitor, places: Mapping[Variable, Owner]
-    ) -> None:
+    """For terms over the variables of one expression."""
+
+    def __init__(self, encoding: Encoding, monitor: Monitor, expression: Expression) -> None:
         self._encoding = encoding
-        self._network = encoding.network
+        self._evaluator = evaluator = expression.evaluator or encoding.network.evaluator
         self._monitor = monitor
-        self._places = places
+        self._places = expression.places
         self._false = encoding.engine.false
-        self._algebra = Algebra(encoding.engine, encoding.shapes, monitor.meter, self._tick)
+        shapes = encoding.shapes if evaluator is encoding.shapes.evaluator else Shapes(evaluator)
+        self._algebra = Algebra(encoding.engine, shapes, monitor.meter, self._tick)
         self._interpreter = Interpreter(self._algebra)
 
     def parts(self, term: Term, states: Bdd) -> Partition:
@@ -120,7 +122,7 @@ class Observer:
     def _atom(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> Partition:
-        completed = self._network.evaluator.equations.completed
+        completed = self._evaluator.equations.completed
         missing = self._guarded(Undefined(variables, completed).of(term), variables, slots, states)
         found: Partition = {None: states & missing.get(True, self._false)}
         todo = states & ~found[None]
@@ -138,7 +140,7 @@ class Observer:
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> dict[Value, Bdd]:
         # A stuck term that a state holds would be taken for a value.
-        if states == self._false or self._network.evaluator.carrier.is_active:
+        if states == self._false or self._evaluator.carrier.is_active:
             return {}
         algebra = self._algebra
         algebra.root = algebra.path = algebra.reached = algebra.wanted = states
@@ -186,7 +188,7 @@ class Observer:
                 v: dead if cube & alive[v] == self._false else roots[v].decode(codes) for v in roots
             }
             try:
-                value = self._network.evaluator.value(term, environment)
+                value = self._evaluator.value(term, environment)
             except GaveUp as error:
                 raise EvaluationError(error.message, error.at, error.hint) from None
             except Stuck:

@@ -1,0 +1,219 @@
+"""The names by which terms speak of a state, in `where` and in the `val(...)` of a state formula.
+
+Store.table     an agent's variable or constant parameter
+table           the same, if nothing else has that name
+Store@Point     whether the agent is at that control point
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from wms_symbolic.errors import InputError, Position
+from wms_symbolic.language.syntax.diagnostics import Mismatch, UnknownName, nearest, quoted
+from wms_symbolic.language.syntax.lexer import split
+from wms_symbolic.language.syntax.parser import Parser
+from wms_symbolic.language.syntax.untyped import Syntax
+from wms_symbolic.language.trees.terms import (
+    BOOL,
+    NAT,
+    Builtin,
+    Container,
+    Literal,
+    Sort,
+    Term,
+    Variable,
+)
+from wms_symbolic.language.trees.traversal import free_variables, substitute
+from wms_symbolic.language.trees.upcasts import closed
+from wms_symbolic.language.typing.builtin_sorts import FUNCTIONS
+from wms_symbolic.language.typing.term_checker import TermChecker
+
+_POINT = re.compile(r"[\w']*(?::\d+)*(?:#\d+)?")
+_LISTED = 12  # names in a hint
+
+
+class AgentNames(NamedTuple):
+    """`variables` are called `Agent.x`. The last of them are constants, and have `values`."""
+
+    name: str
+    points: Sequence[str]
+    variables: Sequence[Variable]
+    values: Sequence[Term]
+
+
+class StateNames:
+    """`variables` are by their full names. Each has a constant's value or a place in the state.
+
+    A place is an agent's number and an index in its local state. `parameters` are the names of
+    those of all processes, also of those that no agent has kept.
+    """
+
+    def __init__(self, agents: Sequence[AgentNames] = (), parameters: Iterable[str] = ()) -> None:
+        self.agents = {agent.name: agent for agent in agents}
+        self.variables: dict[str, Variable] = {}
+        self.bare: dict[str, list[Variable]] = {}
+        self.places: dict[Variable, tuple[int, int]] = {}
+        self.constants: dict[Variable, Term] = {}
+        for number, (name, _, variables, values) in enumerate(agents):
+            changing = len(variables) - len(values)
+            held = [Variable(f"{name}@", NAT), *variables[:changing]]
+            self.places |= {variable: (number, index) for index, variable in enumerate(held)}
+            self.constants |= zip(variables[changing:], values, strict=True)
+            for variable in variables:
+                self.variables[variable.name] = variable
+                self.bare.setdefault(variable.name.partition(".")[2], []).append(variable)
+        self.dropped = frozenset(parameters) - self.bare.keys()
+
+
+class StateReader:
+    """From now on, the parser takes `Agent.x` and `Agent@Point` as one name each.
+
+    Only `term` knows what they mean. `places` has those of the variables in its results.
+    """
+
+    def __init__(self, names: StateNames | None, parser: Parser, checker: TermChecker) -> None:
+        self._names = names = names or StateNames()
+        self._parser = parser
+        self._checker = checker
+        self._bound = _bound_names(parser.tokens)
+        self._points: dict[Variable, Term] = {}
+        self.places: dict[Variable, tuple[int, int]] = {}
+        self._scope = dict(names.variables)
+        for name in sorted(parser.names & names.bare.keys()):
+            if len(names.bare[name]) == 1 and name not in checker.vocabulary.symbols:
+                self._scope[name] = names.bare[name][0]
+        if names.agents:
+            parser.compound, checker.elsewhere = self._compound, self._misplaced
+
+    def term(self, node: Syntax, sort: Sort, role: str = "") -> Term:
+        """An outermost term that may read the state. Bound variables hide the agents' names."""
+        checker, outer = self._checker, self._checker.scope
+        if any(name in self._scope for name in FUNCTIONS):  # `max` may be meant as a function
+            with suppress(InputError):
+                return checker.settle(node, term := checker.whole(node, sort), closed(term.sort))
+        checker.scope = self._scope | outer
+        try:
+            term = checker.whole(node, sort, role)
+            return self._resolved(checker.settle(node, term, closed(term.sort)))
+        except InputError as error:
+            self._explain(error)
+            raise
+        finally:
+            checker.scope = outer
+
+    def has(self, name: str) -> bool:
+        return name in self._scope or name in self._names.agents or name in self._names.bare
+
+    def _resolved(self, term: Term) -> Term:
+        """Each variable of the state gets the position of a use, for errors that are about it."""
+        names, checker = self._names, self._checker
+        meanings: dict[Variable, Term] = {}
+        for variable in free_variables(term):
+            if variable in names.places:
+                offset = checker.uses[id(names.variables[variable.name])]
+                at = Position(checker.source, offset)
+                meanings[variable] = Variable(variable.name, variable.sort, at)
+            elif meaning := self._points.get(variable) or names.constants.get(variable):
+                meanings[variable] = meaning
+        term = substitute(term, meanings)
+        read = sorted(free_variables(term) & names.places.keys(), key=names.places.__getitem__)
+        self.places |= {variable: names.places[variable] for variable in read}
+        return term
+
+    def _compound(self, name: str) -> str:
+        """Reads on if the name starts a longer one. A misspelt one is then wrong as a whole."""
+        parser, names = self._parser, self._names
+        sign, after = parser.tokens[parser.index : parser.index + 2]
+        if sign == "@":
+            return self._point_test(name)
+        if sign != "." or after not in parser.names:
+            return name
+        symbols = self._checker.vocabulary.symbols
+        is_list = name in self._bound or any(
+            isinstance(symbol.sort, Container) for symbol in symbols.get(name, ())
+        )
+        if f"{name}.{after}" in names.variables:
+            is_index = is_list and (after in self._bound or after in symbols or after in FUNCTIONS)
+        else:
+            is_index = is_list or name in names.bare
+            is_index |= name in symbols and name not in names.agents
+        if is_index:
+            return name
+        parser.index += 2
+        return f"{name}.{after}"
+
+    def _point_test(self, name: str) -> str:
+        parser, agents = self._parser, self._names.agents
+        at, point_at = parser.position(parser.index - 1), parser.position(parser.index + 1)
+        if name not in agents:
+            raise InputError(f"there is no agent {quoted(name)}", at, _choices(name, agents))
+        written, points = _POINT.match(parser.source.text, point_at.offset), agents[name].points
+        assert written is not None
+        if (point := written[0]) not in points:
+            message = f"{quoted(name)} has no control point {quoted(point)}"
+            raise InputError(message, point_at, _choices(point, points))
+        while parser.offsets[parser.index] < written.end():
+            parser.index += 1
+        test = self._scope[f"{name}@{point}"] = Variable(f"{name}@{point}", BOOL)
+        sides = Variable(f"{name}@", NAT), Literal(points.index(point), NAT)
+        self._points[test] = Builtin("==", sides, BOOL, at)
+        return test.name
+
+    def _misplaced(self, name: str) -> str | None:
+        if name not in self._scope:
+            return None
+        return (
+            "only a `val(...)` outside action formulas can read the state; name the value first, "
+            f"as in `forall v: ... . val({name} == v) => ...`"
+        )
+
+    def _explain(self, error: InputError) -> None:
+        """Give a better hint to an error at the name of an agent or of a process's parameter."""
+        names = self._names
+        if error.at is None:
+            return
+        name, after, *_ = split(error.at.source.text[error.at.offset :])[0]
+        if isinstance(error, UnknownName):
+            name = error.name
+        elif not isinstance(error, Mismatch) or name in self._scope or name not in names.bare:
+            return
+        owner, _, own = name.rpartition(".")
+        agent = names.agents.get(owner or name)
+        if own in names.dropped:
+            error.hint = "a parameter that nothing reads is not in the state; show it in an action"
+        elif name in names.bare:
+            error.hint = f"say whose it is: {_listed(v.name for v in names.bare[name])}"
+        elif agent is not None and owner and agent.variables:
+            known = [variable.name.partition(".")[2] for variable in agent.variables]
+            error.hint = _choices(own, known, f"{owner}.")
+        elif agent is not None:
+            lacks = "has no variables, but you can" if after == "." else "is an agent:"
+            example = f"`{agent.name}@Point`"
+            error.hint = f"{quoted(agent.name)} {lacks} test its control point, as in {example}"
+        elif owner and error.hint is None:
+            error.hint = f"there is no agent {quoted(owner)}; {_choices(owner, names.agents)}"
+
+
+def _bound_names(tokens: Sequence[str]) -> set[str]:
+    """Those that the text gives a sort or a value, as in `x, y: D` and `whr x = 1 end`."""
+    found, declares = set(), False
+    for index in reversed(range(len(tokens) - 1)):
+        before, token, after = tokens[index - 1], tokens[index], tokens[index + 1]
+        if token != ",":
+            declares = before != "@" and (after in (":", "=") or (after == "," and declares))
+            if declares:
+                found.add(token)
+    return found
+
+
+def _choices(name: str, known: Iterable[str], prefix: str = "") -> str:
+    if hint := nearest(name, known):
+        return hint.replace("`", f"`{prefix}", 1)
+    return f"choose from {_listed(prefix + each for each in known)}"
+
+
+def _listed(names: Iterable[str]) -> str:
+    shown = list(map(quoted, names))
+    return ", ".join(shown[:_LISTED]) + (", ..." if len(shown) > _LISTED else "")
