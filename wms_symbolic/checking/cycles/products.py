@@ -16,6 +16,7 @@ from wms_symbolic.checking.cycles.hulls import hull, is_fair, parts
 from wms_symbolic.checking.cycles.regions import Region, add, merged
 from wms_symbolic.checking.cycles.tours import index_in, positions_of, short_cycle
 from wms_symbolic.system.paths.routes import Path, joined
+from wms_symbolic.system.transition_system import States
 
 
 class Lasso(NamedTuple):
@@ -27,15 +28,22 @@ class Lasso(NamedTuple):
 
 
 class Product:
-    """It starts in the initial state. `leaving` is asked once for each place that gets states."""
+    """It starts in the initial state, or in `states`.
+
+    `leaving` is asked once for each place that gets states.
+    """
 
     def __init__(
-        self, alphabet: Alphabet, leaving: Callable[[Hashable], Iterable[Arc]], start: Hashable
+        self,
+        alphabet: Alphabet,
+        leaving: Callable[[Hashable], Iterable[Arc]],
+        start: Hashable,
+        states: States | None = None,
     ) -> None:
         self._alphabet = alphabet
         self._arena = alphabet.arena
         self._leaving = leaving
-        self._start = {start: alphabet.arena.initial}
+        self._start = {start: alphabet.arena.initial if states is None else states}
 
     @property
     def reached(self) -> Positions:
