@@ -92,8 +92,9 @@ def test_a_long_chain_takes_few_rounds(model, text):
     assert all("settles 0 of 0 " in line for line in later)
 
 
-def test_a_walk_finds_a_loop_where_the_layers_are_wide(model):
+def test_a_walk_finds_a_loop_where_the_layers_are_wide(model, monkeypatch):
     """A cycle has at least 50 steps, which any of 40 agents may take."""
+    tune(monkeypatch, lasso_work=20_000)
     agents = " || ".join(["P"] * 40)
     subject = model(
         "act work, done, take, pass;"

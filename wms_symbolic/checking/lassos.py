@@ -20,28 +20,29 @@ def endless_play(
 ) -> tuple[Path[Vertex], Path[Vertex], Vertex]:
     """A stem, the loop at its end, and the fixpoint that decides it. There must be such a play."""
     arena = alphabet.arena
+    ranks = sorted({v.rank for v in won if v.rank is not None and v.rank % 2 != truth})
+
+    def states(vertex: Vertex) -> States:
+        """A winner who may take any steps loses nothing by straying."""
+        loop = vertex.steps.get(vertex)
+        is_free = vertex.conjunctive != truth and loop is not None and loop.everything
+        return vertex.done if is_free and vertex.rank not in ranks else won[vertex]
 
     def leaving(place: Hashable) -> list[Arc]:
         vertex = cast(Vertex, place)
-        # A winner who may take any steps here loses nothing by straying, and reaches all states.
-        loop = vertex.steps.get(vertex)
-        is_free = vertex.conjunctive != truth and loop is not None and loop.everything
-        guard = vertex.done if is_free else won[vertex]
-        return [
-            Arc(vertex, guard, vertex.steps[to] if step else None, to) for step, to in moves[vertex]
-        ]
+        steps = ((vertex.steps[to] if step else None, to) for step, to in moves[vertex])
+        return [Arc(vertex, arena.inner, route, to) for route, to in steps]
 
     def demands(rank: int) -> list[Demand]:
-        def at(ranks: range, arc: Arc) -> States:
-            return arena.inner if cast(Vertex, arc.source).rank in ranks else arena.empty
+        def at(own: range, arc: Arc) -> States:
+            return arena.inner if cast(Vertex, arc.source).rank in own else arena.empty
 
         return [
             Demand(everywhere(arena.empty), raised=lambda arc: at(range(rank), arc)),
             Demand(lambda arc: at(range(rank, rank + 1), arc)),
         ]
 
-    product = Product(alphabet, leaving, root)
-    ranks = sorted({v.rank for v in won if v.rank is not None and v.rank % 2 != truth})
+    product = Product(alphabet, leaving, root, within={vertex: states(vertex) for vertex in won})
     lassos = filter(None, (product.lasso(demands(rank)) for rank in ranks))
     best = min(lassos, key=lambda lasso: (lasso.stem.length, lasso.loop.length))
     return cast(tuple[Path[Vertex], Path[Vertex], Vertex], best)

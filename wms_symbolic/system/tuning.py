@@ -182,8 +182,7 @@ class Tuning(NamedTuple):
     rank_work_per_node: int = 100  # of the set that a saturation stays in: about what a rank costs
     leap_rounds: int = 8  # most fixpoints end sooner, and a leap takes a closure
     leap_work_per_node: int = 300  # of all states, for plain rounds first: about a closure's work
-    walk_work_per_node: int = 4  # of a layer, for the walk beside it: about half the layer's own
-    lasso_work: int = 20_000  # that the walk forgoes, so that a small space gets a shortest loop
+    lasso_work: int = 1_000_000  # for a shortest loop or stem, before a longer one will do
     unfair_components: int = 8  # that a lasso's stem tries by their distance, for a hull each
     homeward_nodes: int = 20_000  # in the layers that lead a loop's steps back to its start
     far_layers: int = 2000  # of a search for a path, which cost about what squaring may

@@ -16,6 +16,7 @@ from wms_symbolic.checking.arenas.label_sets import union
 from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions
 from wms_symbolic.checking.cycles.flows import Flow
 from wms_symbolic.graphs import grouped
+from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.routes import Arcs, Path, Route
 from wms_symbolic.system.paths.shortest_paths import shortest
 from wms_symbolic.system.tracing import AnyStep
@@ -38,6 +39,12 @@ class Region:
     def narrowed(self, within: Positions) -> "Region":
         """To some of its positions."""
         return self if within == self.within else Region(self.alphabet, self.guards, within)
+
+    def without(self, other: "Region") -> "Region":
+        minus, empty = self.arena.minus, self.arena.empty
+        return self.narrowed(
+            {p: minus(s, other.within.get(p, empty)) for p, s in self.within.items()}
+        )
 
     def has(self, place: Hashable, state: States) -> bool:
         return place in self.within and self.within[place] & state == state
@@ -84,14 +91,15 @@ class Region:
             add(found, arc.target if forwards else arc.source, self._ends[arc, forwards])
         return {place: states for place, states in found.items() if states != self.arena.empty}
 
+    def towards(self, goal: Positions) -> Front[Hashable]:
+        """A search back from some of its positions, which several paths may share."""
+        return Front(self.arena.space, *self.searched, goal, forwards=False)
+
     def path(
-        self, start: Positions, goal: Positions, beside: Callable[[int], None] = lambda _: None
+        self, start: Positions, goal: Front[Hashable], beside: Callable[[], None] = lambda: None
     ) -> Path[Hashable] | None:
-        """A shortest one. `beside` is as for `shortest`."""
+        """A shortest one. `beside` is called before each layer of the search."""
         arcs, within = self.searched
-        start, goal = ({p: s for p, s in ends.items() if p in within} for ends in (start, goal))
-        if not start or not goal:
-            return None
         path = shortest(self.arena.space, arcs, within, start, goal, beside=beside)
         return path and path._replace(
             places=[place.source if isinstance(place, Arc) else place for place in path.places]

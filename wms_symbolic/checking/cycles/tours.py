@@ -5,14 +5,16 @@ then leads back. The layers of that search can be huge. Once they grow, a walk r
 after tour, in single states, until it meets itself.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions, everywhere
 from wms_symbolic.checking.cycles.hulls import is_raised
 from wms_symbolic.checking.cycles.regions import Region, add
 from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.system.meter import Meter
 from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.replaying import Replayer
 from wms_symbolic.system.paths.routes import Path, Stretch, joined
@@ -45,13 +47,34 @@ class _Walked(Exception):
         self.cycle = cycle
 
 
-def short_cycle(region: Region, demands: Sequence[Demand], start: _Path) -> Cycle:
-    """From the end of `start`. Compassion counts only once a cycle has raised it."""
+class Astray(Exception):
+    """A search has not found its goal in the work that it was given."""
+
+
+def allowance(meter: Meter, work: float) -> Callable[[], None]:
+    """What raises Astray when it is called after so much more work."""
+    end = meter.work + work
+
+    def check() -> None:
+        if meter.work > end:
+            raise Astray
+
+    return check
+
+
+def short_cycle(
+    region: Region, demands: Sequence[Demand], start: _Path, work: float = inf
+) -> Cycle:
+    """From the end of `start`. Compassion counts only once a cycle has raised it.
+
+    Raises Astray after so much `work`, or if the region is not strongly connected and it strays.
+    """
+    check = allowance(region.arena.meter, work)
     due = [demand for demand in demands if demand.raised is None]
     others = [demand for demand in demands if demand.raised and is_raised(region, demand)]
     here = Path(start.states[-1:], [], start.places[-1:])
     while True:
-        cycle = _Tours(region, due or [Demand(everywhere(region.arena.inner))]).cycle(here)
+        cycle = _Tours(region, due or [Demand(everywhere(region.arena.inner))], check).cycle(here)
         seen = region
         if others and len(cycle.loop.routes) == cycle.loop.length:
             states = union(region.arena.space, cycle.loop.states)
@@ -76,7 +99,9 @@ def index_in(path: _Path, other: _Path) -> int:
 
 
 class _Tours:
-    def __init__(self, region: Region, demands: list[Demand]) -> None:
+    def __init__(self, region: Region, demands: list[Demand], check: Callable[[], None]) -> None:
+        self._check = check
+        self._goals: dict[frozenset[int], Front[Hashable]] = {}
         self._region = region
         self._arena = region.arena
         self._demands = demands
@@ -87,14 +112,13 @@ class _Tours:
         """It closes at any position on its way to the first demand."""
         pending = frozenset(range(len(self._demands)))
         approach = self._leg(here, pending)
-        home, legs = positions_of(approach), [approach]
-        behind = Front(self._arena.space, *self._region.searched, home, forwards=False)
+        home, legs = self._region.towards(positions_of(approach)), [approach]
         while pending:
             pending, choices = self._onwards(legs, pending)
             if choices[0].met == pending:
                 targets = self._targets(choices)
                 break
-            step, met = self._take(legs[-1], choices, self._homewards(behind, choices))
+            step, met = self._take(legs[-1], choices, self._homewards(home, choices))
             legs.append(step)
             pending -= met
         else:
@@ -118,22 +142,26 @@ class _Tours:
                 break
         return place, state
 
-    def _back(self, approach: _Path, targets: Positions, home: Positions) -> _Path:
-        meter, tuning = self._arena.meter, self._arena.tuning
-        walk, credit = self._walk(approach), -tuning.lasso_work
+    def _back(self, approach: _Path, targets: Positions, home: Front[Hashable]) -> _Path:
+        meter, walk = self._arena.meter, self._walk(approach)
+        due = meter.work + self._arena.tuning.lasso_work
 
-        def beside(nodes: int) -> None:
-            nonlocal credit
-            credit += tuning.walk_work_per_node * nodes
-            while credit > 0:
-                before = meter.work
+        def beside() -> None:
+            """The walk gets twice the work that the search has had since it was due."""
+            nonlocal due
+            self._check()
+            end = 3 * meter.work - 2 * due
+            while meter.work < end:
                 if found := next(walk):
-                    meter.decide(f"take the loop of a walk: a layer has {nodes:,} nodes")
+                    meter.decide(f"take the loop of a walk, after {found.lead.length:,} steps")
                     raise _Walked(found)
-                credit -= meter.work - before
+            due = max(due, meter.work + (meter.work - end) // 2)
 
-        path = self._region.path(targets, home, beside)
-        assert path is not None
+        return self._path(targets, home, beside)
+
+    def _path(self, start: Positions, goal: Front[Hashable], beside: Callable[[], None]) -> _Path:
+        if (path := self._region.path(start, goal, beside)) is None:
+            raise Astray
         return path
 
     def _walk(self, approach: _Path) -> Iterator[Cycle | None]:
@@ -162,12 +190,12 @@ class _Tours:
         place, state, goal = last.end, last.states[-1], Positions()
         if any(self._is_source(index, place, state) for index in pending):
             return Path([state], [], [place])
-        for index in sorted(pending):
-            for own, states in self._sources[index].items():
-                add(goal, own, states)
-        path = self._region.path({place: state}, goal)
-        assert path is not None
-        return path
+        if pending not in self._goals:
+            for index in sorted(pending):
+                for own, states in self._sources[index].items():
+                    add(goal, own, states)
+            self._goals[pending] = self._region.towards(goal)
+        return self._path({place: state}, self._goals[pending], self._check)
 
     def _is_source(self, index: int, place: Hashable, state: States) -> bool:
         return self._sources[index].get(place, self._arena.empty) & state == state

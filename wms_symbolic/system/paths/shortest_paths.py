@@ -19,13 +19,14 @@ def shortest(
     arcs: Arcs[Place],
     within: Mapping[Place, States],
     start: Mapping[Place, States],
-    goal: Mapping[Place, States],
+    goal: Mapping[Place, States] | Front[Place],
     most: float = inf,
-    beside: Callable[[int], None] = lambda _: None,
+    beside: Callable[[], None] = lambda: None,
 ) -> Path[Place] | None:
     """A path with the fewest steps, if there is one with at most `most`.
 
-    `beside` is told the size of each layer before that is taken further.
+    The goal may be the backward front of earlier searches, which this one then goes on with.
+    `beside` is called before each further layer.
     """
     return shortest_to_each(space, arcs, within, start, [goal], most, beside)[0]
 
@@ -35,9 +36,9 @@ def shortest_to_each(
     arcs: Arcs[Place],
     within: Mapping[Place, States],
     start: Mapping[Place, States],
-    goals: Sequence[Mapping[Place, States]],
+    goals: Sequence[Mapping[Place, States] | Front[Place]],
     most: float = inf,
-    beside: Callable[[int], None] = lambda _: None,
+    beside: Callable[[], None] = lambda: None,
 ) -> list[Path[Place] | None]:
     """Searches from both ends: the layers in the middle of a long search are the large sets.
 
@@ -45,15 +46,17 @@ def shortest_to_each(
     Once the layers are very many, or very large, it tries to do without them.
     """
     ahead = Front(space, arcs, within, start)
-    behind = [Front(space, arcs, within, goal, forwards=False) for goal in goals]
+    behind = [g if isinstance(g, Front) else Front(space, arcs, within, g, False) for g in goals]
     paths: dict[Front[Place], Path[Place] | None] = {}
     waiting, moved = list(behind), behind
     tuning, nodes = space.monitor.meter.tuning, 0
     tried = []
     for layers in count():
         for front in moved:
-            if meeting := ahead.meeting(front.layers[-1]):
-                halves = ahead.retrace(*meeting).backwards(), front.retrace(*meeting)
+            known = front.depth(ahead.layers[0]) if not layers and front.layers[1:] else None
+            depth = len(front.layers) - 1 if known is None else known
+            if meeting := ahead.meeting(front.layers[depth]):
+                halves = ahead.retrace(*meeting).backwards(), front.retrace(*meeting, depth)
                 paths[front] = joined(halves)
         steps_left = most + 2 - len(ahead.layers)
         waiting = [f for f in waiting if f not in paths and f.size and len(f.layers) < steps_left]
@@ -75,7 +78,7 @@ def shortest_to_each(
         else:
             mover = min(waiting, key=lambda front: front.size)
             moved = [mover]
-        beside(mover.size)
+        beside()
         mover.advance()
         nodes += mover.size
     return [paths.get(front) for front in behind]
