@@ -32,8 +32,9 @@ from wms_symbolic.language.typing.vocabulary import Vocabulary
 from wms_symbolic.recursion import deep_recursion
 
 if TYPE_CHECKING:
+    from wms_symbolic.language.behaviour.formula_reader import FormulaReader
     from wms_symbolic.language.state_names import StateNames
-    from wms_symbolic.language.trees.formulas import Formula, Property, Regular
+    from wms_symbolic.language.trees.formulas import Formula, LinearProperty, Property, Regular
 
 
 @deep_recursion
@@ -84,10 +85,38 @@ def read_property(
 ) -> Property:
     """A bare formula, or sections with one `form`. With `names`, it may have state predicates."""
     from wms_symbolic.language.behaviour.formula_reader import FormulaReader
+
+    return _property(Parser(source), FormulaReader, specification, Errors(warnings), names)
+
+
+@deep_recursion
+def read_linear(
+    source: Source,
+    specification: Specification,
+    warnings: list[str] | None = None,
+    names: StateNames | None = None,
+) -> LinearProperty:
+    """The same for a linear-time formula, which `fair weak;` or `fair strong;` may precede."""
+    from wms_symbolic.language.behaviour.linear_reader import LinearReader, read_fairness
+    from wms_symbolic.language.trees.formulas import LinearProperty
+
+    parser = Parser(source)
+    fairness = read_fairness(parser)
+    read = _property(parser, LinearReader, specification, Errors(warnings), names)
+    return LinearProperty(read.formula, read.data, read.places, fairness)
+
+
+def _property(
+    parser: Parser,
+    logic: type[FormulaReader],
+    specification: Specification,
+    errors: Errors,
+    names: StateNames | None,
+) -> Property:
     from wms_symbolic.language.trees.formulas import Property
 
-    parser, errors = Parser(source), Errors(warnings)
-    has_sections = parser.tokens[0] in FORMULA_SECTIONS
+    source, start = parser.source, parser.index
+    has_sections = parser.tokens[start] in FORMULA_SECTIONS
     declarations = parse_sections(parser, FORMULA_SECTIONS) if has_sections else Declarations()
     if has_sections and declarations.main is None:
         at = Position(source, parser.end_of_last())
@@ -96,9 +125,9 @@ def read_property(
     vocabulary.declare(declarations)
     checker = TermChecker(source, vocabulary)
     actions = [*specification.actions, *declare_actions(checker, declarations.actions, errors)]
-    reader = FormulaReader(parser, checker, observable(actions), errors, names)
+    reader = logic(parser, checker, observable(actions), errors, names)
     equations = check_equations(checker, declarations, errors)
-    parser.index = declarations.main or 0
+    parser.index = declarations.main or start
     with errors:
         formula = reader.read()
         if has_sections:

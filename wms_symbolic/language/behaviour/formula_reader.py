@@ -33,6 +33,7 @@ _REPETITION, _BINDER, _PREFIX = 3, 4, 8
 _CONNECTIVES = {"=>": 5, "||": 6, "&&": 7}
 _IN_PATHS = {"+": 1, ".": 2, "*": _REPETITION, **_CONNECTIVES}
 _STARTS_A_PATH = frozenset({"(", "!", "true", "false", "tau", "forall", "exists"})
+_LINEAR = "a linear-time formula goes in a `.ltl` file, or after `--ltl`"
 _QUANTITATIVE = "quantitative formulas ({}) are not supported"
 
 Path = Regular | Formula
@@ -82,6 +83,8 @@ class FormulaReader:
             raise parser.fault(_QUANTITATIVE.format(f"`{token}` between state formulas"))
         if token in INFIX and token not in _CONNECTIVES:
             raise parser.fault(f"`{token}` does not join formulas", "data goes inside `val(...)`")
+        if token in ("U", "W", "R"):
+            raise parser.fault(f"the mu-calculus has no operator `{token}`", _LINEAR)
         parser.depth -= 1
         return left
 
@@ -145,6 +148,9 @@ class FormulaReader:
             return shared
         if token == "(":
             return parser.enclosed(self._state)
+        if self._is_linear(token, following):
+            shown = "[]" if token == "[" else token
+            raise parser.fault(f"expected a mu-calculus formula, found `{shown}`", _LINEAR)
         if token in ("[", "<"):
             path = parser.enclosed(self._path)
             body = self._state(_PREFIX, _PREFIX)
@@ -158,6 +164,17 @@ class FormulaReader:
         if token in ("sum", "-") or (token in ("inf", "sup") and following in parser.names):
             raise parser.fault(_QUANTITATIVE.format(f"`{token}`"))
         return self._recursion(at)
+
+    def _is_linear(self, token: str, following: str) -> bool:
+        """Whether these start a linear-time formula. `X(n)` is more likely a recursion."""
+        if token in ("{", "<>") or (token, following) in (("[", "]"), ("F", "("), ("G", "(")):
+            return token not in (*self._fixpoints, *self._ended, *self._actions)
+        has_operand = following in _STARTS_A_PATH - {"("} | {"{"} or following in self._parser.names
+        return (
+            token in ("X", "F", "G", "GF", "FG", "fair")
+            and has_operand
+            and token not in self._fixpoints
+        )
 
     def _fixpoint(self, kind: str, at: Position, reach: int) -> Formula:
         parser, checker = self._parser, self._checker

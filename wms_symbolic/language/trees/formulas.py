@@ -34,9 +34,12 @@ class Match(Node):
 
 @node
 class Connective(Node):
-    """`!` has one part, `=>` has two, and `&&` and `||` two or more."""
+    """`!` has one part, `=>` has two, and `&&` and `||` two or more.
 
-    operator: typing.Literal["!", "&&", "||", "=>"]
+    Only a linear-time formula has `X`, `F` and `G`, with one part, and `U`, `W` and `R`, with two.
+    """
+
+    operator: typing.Literal["!", "&&", "||", "=>", "X", "F", "G", "U", "W", "R"]
     parts: tuple[Formula, ...]
 
 
@@ -92,3 +95,15 @@ class Property(typing.NamedTuple):
     formula: Formula
     data: DataSpecification
     places: Mapping[Variable, tuple[int, int]] = MappingProxyType({})
+
+
+Fairness: typing.TypeAlias = typing.Literal["weak", "strong"] | None
+
+
+class LinearProperty(typing.NamedTuple):
+    """A linear-time formula, with `data` and `places` as in a `Property`."""
+
+    formula: Formula
+    data: DataSpecification
+    places: Mapping[Variable, tuple[int, int]]
+    fairness: Fairness
