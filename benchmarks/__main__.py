@@ -18,7 +18,7 @@ from benchmarks import plot, public, report
 from benchmarks.measurements import ELSEWHERE
 from benchmarks.rows import Row
 from benchmarks.running import USUAL_TIMEOUT, Bench, Options
-from benchmarks.suite import IN_UNITS, PARTS, PUBLIC, Part, Suite
+from benchmarks.suite import GROUPS, IN_UNITS, PARTS, Part, Suite
 from wms_symbolic.batch.running.pipelines import Limits
 from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files.locks import locked
@@ -33,7 +33,7 @@ def main() -> int:
     options, suite = _options(given), Suite(given.shared, given.models)
     if given.fetch:
         suite.fetch(given.origin)
-    names = [n for name in given.parts or PARTS for n in (PUBLIC if name == "public" else [name])]
+    names = [n for name in given.parts or PARTS for n in GROUPS.get(name, [name])]
     parts = {name: suite.part(name) for name in dict.fromkeys([*PARTS, *names])}
     notes = [parts[name].missing for name in names if parts[name].missing]
     for note in notes:
@@ -121,8 +121,8 @@ def _parser() -> argparse.ArgumentParser:
         "parts",
         nargs="*",
         metavar="PART",
-        help=f"a .tsv table, a plain list of models, or one of {', '.join(PARTS)}; `public` is"
-        " three of those, and the default is all",
+        help=f"a .tsv table, a plain list of models, or one of {', '.join(PARTS)}; `public` and"
+        " `properties` stand for all that begin so, and the default is all",
     )
     add = parser.add_argument_group("rows").add_argument
     add("--match", default="", metavar="REGEX", help="only the rows with such a name")

@@ -14,7 +14,7 @@ from benchmarks.suite import IN_UNITS
 from wms_symbolic.machine import cores, total_memory
 from wms_symbolic.reports.files.file_kinds import starting
 
-_LONG = 30  # rows; of a longer table, only the losses are in the summary
+_LONG = 45  # rows; of a longer table, only the losses are in the summary
 _NARROW = 2  # a heavy row with a lower ratio is listed with the losses
 _USUAL_FLAGS = " --cached", " --chaining", " --groups=simple", " --print-exact", " --verbose"
 _TOTALS = (
@@ -112,6 +112,10 @@ class Report(NamedTuple):
             header.append("Units")
             for cells, result in zip(rows, results, strict=True):
                 cells.append(targets.units_text(result, self._unit_seconds))
+        if any(result.row.beside_reach for result in results):
+            header += "`reach`", "Times `reach`"
+            for cells, result in zip(rows, results, strict=True):
+                cells += _side(result.reach)[0], targets.searches_text(result)
         if any(result.row.raced for result in results):
             header += "mCRL2", "Memory", "Ratio", "mCRL2's best"
             for cells, result in zip(rows, results, strict=True):
@@ -121,6 +125,8 @@ class Report(NamedTuple):
 
 def line(result: Result) -> str:
     text = f"{result.row.name}: ours {_side(result.ours)[0]}"
+    if result.row.beside_reach:
+        text += f", reach {_side(result.reach)[0]}, ratio {targets.searches_text(result)}"
     if result.row.raced:
         text += f", mCRL2 {_side(result.peer)[0]}, ratio {targets.ratio_text(result)}"
     return f"{text} {_remark(result)}".rstrip()
@@ -178,5 +184,5 @@ def _side(side: Measurement | None) -> tuple[str, str]:
 def _remark(result: Result) -> str:
     if result.difference:
         return f"{result.difference} ({result.cause or 'UNEXPLAINED'})"
-    sides = result.ours, result.peer
+    sides = result.ours, result.peer, result.reach
     return "; ".join(s.message for s in sides if s and s.status in ("error", "failed"))

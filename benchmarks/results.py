@@ -12,12 +12,16 @@ BISIMILAR = "bisimilar"
 
 
 class Result(NamedTuple):
-    """A side is None if it has not been measured. `cause` is why two counts differ, if known."""
+    """A side is None if it has not been measured. `cause` is why two counts differ, if known.
+
+    `reach` is our own search of the model, for a row that is set beside it.
+    """
 
     row: Row
     ours: Measurement | None
     peer: Measurement | None = None
     cause: str = ""
+    reach: Measurement | None = None
 
     @property
     def finished(self) -> bool:
@@ -53,6 +57,13 @@ class Result(NamedTuple):
         if self.finished:
             return peer.seconds / ours.seconds
         return peer.seconds / ours.timeout if peer.status == "done" else None
+
+    @property
+    def searches(self) -> float | None:
+        """Our time over that of `reach`. Without an answer, our whole time limit counts."""
+        if not (self.ours and self.reach and self.reach.status == "done"):
+            return None
+        return (self.ours.seconds if self.finished else self.ours.timeout) / self.reach.seconds
 
     @property
     def bound(self) -> str:

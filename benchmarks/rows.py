@@ -21,7 +21,8 @@ class Row(NamedTuple):
 
     `expected` has an answer for each question, or is empty. `peer_seconds` and `source` only tell
     which of mCRL2's pipelines to try first, and for how long. mCRL2 runs only if the row is
-    `raced`. A generated model has a `family` and a `size`.
+    `raced`. A generated model has a `family` and a `size`. A row `beside_reach` is set against our
+    own search of its model, and `target` names the limit on that ratio, if there is one.
     """
 
     table: str
@@ -37,6 +38,8 @@ class Row(NamedTuple):
     command: tuple[str, ...] = ()
     python: str = ""
     bisimilar: str = ""
+    beside_reach: bool = False
+    target: str = ""
 
     @property
     def key(self) -> str:
@@ -45,6 +48,11 @@ class Row(NamedTuple):
         if job := self.job:
             texts += [job.model.text, job.constants, *(f.source.text for f in job.formulas)]
         return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
+
+    def reach(self) -> "Row":
+        """The row that only searches the same model."""
+        job = self.job and self.job._replace(formulas=(), counting=True)
+        return Row(self.table, f"{self.name} [reach]", job, command=("reach",))
 
     def questions(self) -> list["Row"]:
         """The runs that mCRL2 needs for this row: one for each formula."""
@@ -81,7 +89,8 @@ def make_row(cells: Mapping[str, str], table: str, folder: Path, shared: Path) -
     query = cells.get("query") or "states"
     if query in ("transitions", "deadlocks"):
         raise ValueError(f"the benchmark asks for states or formulas, not {query}")
-    files = [] if query == "states" else [query] if query.count(".mcf") < 2 else shlex.split(query)
+    several = query.count(".mcf") + query.count(".ltl") > 1
+    files = [] if query == "states" else shlex.split(query) if several else [query]
     formulas = [Formula.from_file(located(file)) for file in files]
     defines = shlex.split(cells.get("constants", ""))
     constants = dict(define.partition("=")[::2] for define in defines)
@@ -95,8 +104,10 @@ def make_row(cells: Mapping[str, str], table: str, folder: Path, shared: Path) -
     else:
         raise ValueError("a row needs a `model`, or a `family` and a `size`")
     command, python = tuple(shlex.split(cells.get("command", ""))), cells.get("python", "")
-    if (command or python) and (constants or formulas):
-        raise ValueError("a row with a `command` or `python` has no `constants` or `query`")
+    if (command or python) and formulas:
+        raise ValueError("a row with a `command` or `python` has no `query`")
+    if python and constants:
+        raise ValueError("a row with `python` has no `constants`")
     words = [name, *defines, *(formula.name for formula in formulas), cells.get("label")]
     return Row(
         table,
@@ -112,4 +123,6 @@ def make_row(cells: Mapping[str, str], table: str, folder: Path, shared: Path) -
         command,
         python,
         bisimilar=cells.get("bisimilar", ""),
+        beside_reach=cells.get("beside") == "reach",
+        target=cells.get("target", ""),
     )

@@ -30,7 +30,7 @@ sys.path.insert(0, sys.argv[1])
 sys.set_int_max_str_digits(0)
 from wms_symbolic import load
 model = load("{_MODEL}")
-space = model.explore()
+space = model.explore() if "space" in sys.argv[2] else None
 print(eval(sys.argv[2]))
 """
 
@@ -69,7 +69,8 @@ class Bench:
         parts = [self._saved_peer(question) for question in row.questions() if row.raced]
         peer = _total([part for part in parts if part]) if parts and all(parts) else None
         cause = self._ours.get(f"cause-{row.key}")
-        return Result(row, self._ours.get(row.key), peer, cause.answer if cause else "")
+        reach = self._ours.get(_reach_key(row)) if row.beside_reach else None
+        return Result(row, self._ours.get(row.key), peer, cause.answer if cause else "", reach)
 
     def selected(self, row: Row) -> list[Measurement]:
         """The saved selections for the row's questions."""
@@ -93,6 +94,9 @@ class Bench:
         for question in row.questions() if row.raced and self.peer_version else ():
             self._select(question)
             self._measure_peer(question, timeout)
+        if row.beside_reach:
+            search = partial(self._our_side, reach := row.reach())
+            self._keep(self._ours, _reach_key(row), reach.name, timeout, search)
         self._keep(self._ours, row.key, row.name, timeout, partial(self._our_side, row))
         if row.table == START_UP:
             command = partial(self._process, [sys.executable, "-c", IMPORTS], row)
@@ -159,6 +163,7 @@ class Bench:
     def _our_side(self, row: Row, timeout: float) -> Measurement:
         if row.command:
             model = [_MODEL] if row.job else []
+            model += [f"-D{n}={text}" for n, text in row.job.constants.items()] if row.job else []
             command = [*own_runs.COMMAND, row.command[0], *model, *row.command[1:]]
             return self._process(command, row, timeout)
         if row.python:
@@ -209,6 +214,11 @@ class Bench:
 
         known = all(map(explained, sorted(others - {"", result.ours.answer})))
         return Measurement("done", LINEARISATION if known else "")
+
+
+def _reach_key(row: Row) -> str:
+    """Rows on one model share its search."""
+    return f"reach-{row.reach().key}"
 
 
 def _total(parts: Sequence[Measurement]) -> Measurement:

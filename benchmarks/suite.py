@@ -15,7 +15,9 @@ TABLES = Path(__file__).with_name("tables")
 PUBLIC_TABLE = TABLES / "public.tsv"
 START_UP = "start-up"
 PUBLIC = "public-merc", "public-tune", "public-aside"
-IN_UNITS = "dirac", "wmagent", "families"
+PROPERTIES = "properties-tune", "properties-aside"
+GROUPS = {"public": PUBLIC, "properties": PROPERTIES}
+IN_UNITS = "dirac", "wmagent", "families", *PROPERTIES
 PARTS = (
     START_UP,
     *IN_UNITS,

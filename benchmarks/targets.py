@@ -31,6 +31,13 @@ _COSTS = {
     "WMAgent, 3 jobs": (1, inf),
     "WMAgent, 7 jobs": (15, inf),
     "WMAgent, 12 jobs": (inf, inf),
+    "DIRAC, 2 jobs, no-zombie-jobs": (1, inf),
+    "DIRAC, 5 jobs, no-zombie-jobs": (2, inf),
+}
+# By a row's `target`: the most that it may take, as a multiple of `reach`.
+_SEARCHES = {
+    "invariant": ("An invariant that holds, on each family", 1.5),
+    "response": ("`G (p => F q)` under weak fairness, on DIRAC and WMAgent", 10),
 }
 _UNSOLVED, _UNSOLVED_SECONDS = 30, 60
 _EXPONENT = 1.25  # "about linear": four times the size takes under six times as long
@@ -51,13 +58,16 @@ def targets(tables: Tables, unit: float | None) -> Iterator[Target]:
     yield from _families(tables.get("families", ()), unit)
     for table, (work, mean, worst) in _RATIOS.items():
         yield _ratios(work, tables.get(table, ()), mean, worst)
-    named = {r.row.name: r for table in ("dirac", "wmagent") for r in tables.get(table, ())}
+    tuned = [r for table in ("dirac", "wmagent", "properties-tune") for r in tables.get(table, ())]
+    named = {result.row.name: result for result in tuned}
     dirac = named.get(_DIRAC)
     ratio = dirac and dirac.ratio
     figure = ratio_text(dirac) if dirac and ratio else ""
     yield Target(_DIRAC, f"{_DIRAC_RATIO}x", figure, ratio >= _DIRAC_RATIO if ratio else None)
     for name, (units, gib) in _COSTS.items():
         yield _cost(name, named.get(name), unit, units, gib)
+    for target, (work, most) in _SEARCHES.items():
+        yield _searches(work, [result for result in tuned if result.row.target == target], most)
     yield _unsolved(tables.get("unsolved", ()))
     yield from _growth(tables.get("growth", ()))
     yield _queries(tables.get("queries", ()))
@@ -65,6 +75,10 @@ def targets(tables: Tables, unit: float | None) -> Iterator[Target]:
 
 def ratio_text(result: Result) -> str:
     return f"{result.bound} {result.ratio:.2f}x".lstrip() if result.ratio else "-"
+
+
+def searches_text(result: Result) -> str:
+    return f"{'' if result.finished else '> '}{result.searches:.2f}x" if result.searches else "-"
 
 
 def units_text(result: Result, unit: float | None) -> str:
@@ -152,6 +166,18 @@ def _cost(name: str, result: Result | None, unit: float | None, units: float, gi
         figure = f"{figure}, {ours.memory / GIB:.2f} GiB"
         figure = figure if result.finished else f"no answer ({ours.status}): {figure}"
     return Target(name, target, figure, _within(result, unit, units, gib))
+
+
+def _searches(work: str, rows: Sequence[Result], most: float) -> Target:
+    verdicts = [
+        _within(r, r.reach.seconds, most, inf) if r.reach and r.searches else None for r in rows
+    ]
+    figure = ""
+    if measured := [result for result in rows if result.searches]:
+        slowest = max(measured, key=lambda result: result.searches or 0)
+        figure = f"{verdicts.count(True)} of {len(rows)} rows; the worst is {slowest.row.name}"
+        figure += f", {searches_text(slowest)}"
+    return Target(work, f"{most:g} times `reach`", figure, _every(verdicts))
 
 
 def _unsolved(rows: Sequence[Result]) -> Target:

@@ -50,6 +50,11 @@ def test_every_row_that_a_target_names_exists(tmp_path):
     names = {row.name for part in parts for row in part.rows}
     assert {targets._DIRAC, *targets._COSTS, *targets._LARGEST_FAMILY} <= names
     assert set(targets._RATIOS) <= set(PARTS)
+    aimed = [row for part in parts for row in part.rows if row.target]
+    assert {row.target for row in aimed} == set(targets._SEARCHES)
+    assert all(row.beside_reach and row.expected for row in aimed)
+    families = {row.family for part in parts for row in part.rows if row.family}
+    assert {row.family for row in aimed if row.target == "invariant"} == families
 
 
 def test_each_public_model_is_pinned_and_in_one_half():
@@ -125,3 +130,16 @@ def test_commands_and_expressions_are_timed_and_checked(tmp_path):
     assert done.returncode == 1 and "| 3 | 2 of 3 |" in done.stdout
     assert "philosophers 2 post: we have 2, the table has 4" in done.stdout
     assert "philosophers 2 broken: " in done.stdout and "2 check: " not in done.stdout
+
+
+def test_rows_on_one_model_share_the_search_that_they_are_set_beside(tmp_path):
+    (tmp_path / "queue.mcrl2").write_text(QUEUE)
+    (table := tmp_path / "table.tsv").write_text(
+        "model\tconstants\tlabel\tcommand\texpected\tbeside\n"
+        "queue.mcrl2\tsize=3\tthird\tcheck -f '<true*.finish(2)>true'\texit 0\treach\n"
+        "queue.mcrl2\tsize=3\tfourth\tcheck -f '<true*.finish(3)>true'\texit 1\treach\n"
+    )
+    done = bench(tmp_path, table)
+    assert done.returncode == 0 and "| Times `reach` |" in done.stdout
+    assert len(re.findall(r" s \| [\d.]+x \|", done.stdout)) == 2
+    assert (tmp_path / "out" / "ours.csv").read_text().count("[reach]") == 1

@@ -100,6 +100,25 @@ def test_costs_growth_and_unsolved_models():
     assert judged("unsolved", rows, "unsolved") == [("29 of 32; 1 have not had that long", None)]
 
 
+@pytest.mark.parametrize(
+    ("ours", "reach", "figure", "met"),
+    [
+        (done(3), done(2), "2 of 2 rows; the worst is row, 1.50x", True),
+        (done(4), done(2), "1 of 2 rows; the worst is row, 2.00x", False),
+        (cut(20), done(2), "1 of 2 rows; the worst is row, > 10.00x", False),
+        (cut(20), done(16), "1 of 2 rows; the worst is row, > 1.25x", None),
+        (done(1), cut(20), "1 of 2 rows; the worst is quick, 1.00x", None),
+    ],
+)
+def test_a_target_beside_reach(ours, reach, figure, met):
+    rows = [
+        result("quick", done(1), target="invariant")._replace(reach=done(1)),
+        result("row", ours, target="invariant")._replace(reach=reach),
+        result("other", done(9), target="response")._replace(reach=done(1)),
+    ]
+    assert judged("properties-tune", rows, "An invariant") == [(figure, met)]
+
+
 def test_a_count_that_mcrl2_has_rounded_is_no_difference():
     ours = Measurement("done", "123456789012345678901234")
     assert not result("row", ours, expected="1.23457e+23").difference
