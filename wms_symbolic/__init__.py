@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from wms_symbolic.api.given_formulas import Formula, invariant, ltl
     from wms_symbolic.api.models import Model, load, loads
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.api.results.lifecycles import Lifecycle
@@ -31,6 +32,7 @@ __version__ = "0.2.0"
 
 __all__ = [
     "EvaluationError",
+    "Formula",
     "FrozenMap",
     "InputError",
     "Lifecycle",
@@ -46,13 +48,16 @@ __all__ = [
     "Trace",
     "Undecided",
     "WmsError",
+    "invariant",
     "load",
     "loads",
+    "ltl",
     "sweep",
 ]
 
 _HOMES = (  # a name is looked for in each in turn, so the lighter ones come first
     "errors",
+    "api.given_formulas",
     "api.models",
     "api.state_spaces",
     "api.states.python_values",

@@ -13,6 +13,14 @@ class Source(NamedTuple("Source", [("name", str), ("text", str)])):
     def line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
+    @property
+    def sha256(self) -> str:
+        """Of the text in UTF-8 with plain line ends and no BOM, as `sha256sum` prints it."""
+        from hashlib import sha256
+
+        text = self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return sha256(text.encode(errors="backslashreplace")).hexdigest()
+
     def __repr__(self) -> str:
         return f"Source({self.name!r})"
 
@@ -84,6 +92,13 @@ class InputError(WmsError):
         elif self.trace is not None:
             lines.append("  in the initial state")
         return "\n".join([*lines, *(other.text(traces) for other in self.others)])
+
+    def as_json(self) -> dict[str, object]:
+        fields: dict[str, object] = {"message": self.message, "hint": self.hint}
+        fields["trace"] = self.trace
+        if self.at is not None and self.at.source.text:
+            fields |= {"file": self.at.source.name, "line": self.at.line, "column": self.at.column}
+        return {key: value for key, value in fields.items() if value is not None}
 
 
 class EvaluationError(InputError):

@@ -6,10 +6,12 @@ This is all that state spaces and results need of a model. `models.Model` adds t
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
+from wms_symbolic import __version__
 from wms_symbolic.api.user_calls import Answer, guarded
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_model
@@ -45,6 +47,7 @@ class LoadedModel:
         self.name = source.name
         self.title = " ".join([self.name, *(f"-D {name}={text}" for name, text in texts.items())])
         self.files = tuple(files)
+        self._input = source, texts
         self._lock = threading.RLock()
         self._warnings: list[str] = []
         self.network = Network(read_model(source, texts, self._warnings))
@@ -78,10 +81,21 @@ class LoadedModel:
         return [agent.name for agent in self.network.agents]
 
     @property
+    def provenance(self) -> dict[str, object]:
+        """The tool's `version`, the `constants` that were given, and `model_sha256`."""
+        return provenance(*self._input)
+
+    @property
     @guarded
     def warnings(self) -> list[str]:
         """What is legal but probably not meant, such as an allowed action that cannot occur."""
         return [*self._warnings, *self.network.warnings]
+
+
+def provenance(model: Source, constants: Mapping[str, str]) -> dict[str, object]:
+    """What tells later which input an answer was about."""
+    values = {name: plain(text) for name, text in constants.items()}
+    return {"version": __version__, "constants": values, "model_sha256": model.sha256}
 
 
 def action_names(network: Network) -> tuple[str, ...]:
@@ -98,3 +112,10 @@ def constant_text(name: str, value: object) -> str:
         return digits(value.__index__())
     hint = 'give an int, a bool, or mCRL2 text such as "[1, 2]"'
     raise InputError(f"the constant `{name}` cannot be a {type(value).__name__}", hint=hint)
+
+
+def plain(text: str) -> int | bool | str:
+    """The int or bool that this text spells, and otherwise the text."""
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,99}", text):
+        return int(text)
+    return {"true": True, "false": False}.get(text, text)

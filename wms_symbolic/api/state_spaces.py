@@ -113,7 +113,11 @@ class StateSpace(HeldSpace):
 
     @guarded
     def satisfying(self, formula: FormulaLike) -> StateSet:
-        """The reachable states in which a formula holds. It is given as for `check`."""
+        """The reachable states in which a formula holds. It is given as for `check`.
+
+        An invariant holds in a state if its expression is true there and in all states after it.
+        A linear-time formula is about runs, and is refused.
+        """
         from wms_symbolic.api.stepping import satisfying
 
         return satisfying(self, formula)
@@ -157,13 +161,15 @@ class StateSpace(HeldSpace):
             return None
         return Trace.of(self.model.network, shortest_trace(self.system, target))
 
-    def check(self, formula: FormulaLike) -> Result:
-        """Decide a modal mu-calculus formula in the initial state.
+    def check(self, formula: FormulaLike, *, expect: bool = False) -> Result:
+        """Decide a formula in the initial state.
 
-        `formula` is its text, or its file: a Path, or a string that ends in `.mcf`. Raises
-        InputError if it is wrong, and Undecided if the tool cannot decide it.
+        `formula` is mu-calculus text, `ltl(...)`, `invariant(...)`, or a file: a Path, or a string
+        that ends in `.mcf` or `.ltl`. `expect` is as for `check_all`. Raises InputError if it is
+        wrong, Undecided if the tool cannot decide it, and EvaluationError if it needs a term that
+        has no value.
         """
-        (result,) = self.check_all([formula])
+        (result,) = self.check_all([formula], expect=expect)
         if result.refusal is not None:
             raise result.refusal
         return result
@@ -172,17 +178,41 @@ class StateSpace(HeldSpace):
         self,
         formulas: Iterable[FormulaLike],
         *,
+        expect: bool = False,
         html: AnyPath | None = None,
         trace_dir: AnyPath | None = None,
+        junit: AnyPath | None = None,
     ) -> Iterator[Result]:
         """A result for each formula in turn, exploring once for all of them.
 
         All are read before this returns. One that cannot be decided has a result with a `refusal`.
-        As the results come, they are put on the page `html`, and their traces in `trace_dir`.
+        With `expect`, each is `expected` to hold unless a comment in it says `% expect: fails`.
+        As the results come, they are put on the page `html` and in the report `junit`, and their
+        traces in `trace_dir`.
         """
-        from wms_symbolic.api.results.check_results import results
+        from wms_symbolic.api.results.checks import in_order
 
-        return Items(self, self.call(partial(results, self, list(formulas), html, trace_dir)))
+        found = self.check_as_completed(
+            formulas, expect=expect, html=html, trace_dir=trace_dir, junit=junit
+        )
+        return Items(self, in_order(found))
+
+    def check_as_completed(
+        self,
+        formulas: Iterable[FormulaLike],
+        *,
+        expect: bool = False,
+        html: AnyPath | None = None,
+        trace_dir: AnyPath | None = None,
+        junit: AnyPath | None = None,
+    ) -> Iterator[tuple[int, Result]]:
+        """As `check_all`, but gives each result when it is known, with its formula's index."""
+        from wms_symbolic.api.given_formulas import as_formula
+        from wms_symbolic.api.results.checks import as_completed
+
+        given = list(map(as_formula, formulas))
+        start = partial(as_completed, self, given, expect, html, trace_dir, junit)
+        return Items(self, self.call(start))
 
     @guarded
     def lifecycle(

@@ -2,6 +2,7 @@
 
 from functools import lru_cache, partial
 
+from wms_symbolic.api.formula_reading import read_formula
 from wms_symbolic.api.given_formulas import FormulaLike, as_formula
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.state_sets import StateSet, members_of
@@ -9,7 +10,7 @@ from wms_symbolic.api.states.single_states import State
 from wms_symbolic.checking import model_checker as checker
 from wms_symbolic.checking.game.action_formulas import action_steps
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.language.reading import read_path, read_property
+from wms_symbolic.language.reading import read_path
 from wms_symbolic.language.trees.formulas import Formula, Regular, Val
 from wms_symbolic.language.trees.terms import TRUE
 from wms_symbolic.system.transition_system import States, TransitionSystem, union
@@ -28,8 +29,7 @@ def image(space: HeldSpace, given: StateSet | State, action: str | None, forward
 
 
 def satisfying(space: HeldSpace, formula: FormulaLike) -> StateSet:
-    network = space.model.network
-    read = read_property(as_formula(formula).source, network.specification, names=network.names)
+    read = read_formula(as_formula(formula).read(), space.model.network)
     return StateSet(space, checker.satisfying(space.system, read))
 
 

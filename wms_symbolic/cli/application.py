@@ -16,6 +16,7 @@ import typer
 
 from wms_symbolic import __version__
 from wms_symbolic.cli import codes
+from wms_symbolic.cli.given_order import parameter_order
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.session import Session
 from wms_symbolic.errors import InputError
@@ -35,8 +36,9 @@ _DELEGATING = "compare", "sweep"
 
 _EXIT_CODES = """\b
 Exit codes:
-    0  done; every property holds; the comparison agrees
-    1  a property fails, a change is not permitted, a trace is not possible, or answers differ
+    0  done; every property holds, or with --expect is as expected; the comparison agrees
+    1  a property fails or is not as expected, a change is not permitted, a trace is not
+       possible, or answers differ
     2  bad input or usage
     3  a limit stopped the run before it had an answer
   130  interrupted
@@ -96,7 +98,12 @@ def _watched(command: Callable[..., int], arguments: Sequence[str]) -> Callable[
     _, *own = inspect.signature(command).parameters.values()
     shared = inspect.signature(Settings).parameters.values()
 
-    def invoke(**given: Any) -> None:
+    context = inspect.Parameter(
+        "context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context
+    )
+    parameters = [context, *own, *shared]
+
+    def invoke(context: typer.Context, **given: Any) -> None:
         from wms_symbolic.cli.watchdog import watch
 
         settings = Settings(*map(given.pop, Settings._fields))
@@ -107,8 +114,9 @@ def _watched(command: Callable[..., int], arguments: Sequence[str]) -> Callable[
                 raise InputError("only one file can be `-`, the standard input")
             return command(session, **given)
 
-        raise SystemExit(watch(work, settings, arguments, engine, limited))
+        order = list(parameter_order(context, arguments[arguments.index(command.__name__) + 1 :]))
+        raise SystemExit(watch(work, settings, order, engine, limited))
 
-    invoke.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    invoke.__annotations__ = {p.name: p.annotation for p in [*own, *shared]}
+    invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    invoke.__annotations__ = {p.name: p.annotation for p in parameters}
     return invoke

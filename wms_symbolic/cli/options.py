@@ -8,7 +8,32 @@ ModelPath = Annotated[
     str, Argument(metavar="MODEL", help="An mCRL2 specification, or - for standard input.")
 ]
 FormulaFiles = Annotated[
-    list[str] | None, Argument(metavar="[FORMULA.mcf]...", help="Files with a formula each.")
+    list[str] | None,
+    Argument(
+        metavar="[FORMULA]...",
+        help="Files with a formula each: NAME.mcf in the mu-calculus, NAME.ltl in linear time.",
+    ),
+]
+ModalTexts = Annotated[
+    list[str] | None,
+    Option("-f", "--formula", metavar="TEXT", help="A mu-calculus formula. May be repeated."),
+]
+LinearTexts = Annotated[
+    list[str] | None,
+    Option(
+        "--ltl",
+        metavar="TEXT",
+        help="A linear-time formula, such as 'fair weak; G F {finish}'. May be repeated.",
+    ),
+]
+Invariants = Annotated[
+    list[str] | None,
+    Option(
+        "--invariant",
+        metavar="EXPR",
+        help="What must be true in every reachable state, such as '#Store.table <= 2'. "
+        "May be repeated.",
+    ),
 ]
 Defines = Annotated[
     list[str] | None,

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wms_symbolic.cli.messages import Draft, Message, Text
@@ -14,6 +14,7 @@ from wms_symbolic.errors import InputError
 from wms_symbolic.reports.wording import counted
 
 if TYPE_CHECKING:
+    from wms_symbolic.api.given_formulas import Formula
     from wms_symbolic.api.models import Model
     from wms_symbolic.api.state_spaces import StateSpace
     from wms_symbolic.system.monitor import Monitor
@@ -25,16 +26,36 @@ class Session:
     def __init__(
         self,
         settings: Settings,
-        arguments: Sequence[str],
+        order: Sequence[str | None],
         monitor: Monitor,
         send: Callable[[Message], None],
     ) -> None:
+        """`order` names the command's parameter for each value on the command line."""
         self.settings = settings
-        self.arguments = arguments
+        self._order = order
         self.monitor = monitor
         self.send = send
         monitor.meter.log = self.log
         self._spaces: list[StateSpace] = []  # kept, since freeing them would only delay the end
+        self._refusals: set[str] = set()
+
+    def formulas(
+        self,
+        files: Sequence[str] | None,
+        texts: Sequence[str] | None,
+        linear: Sequence[str] | None,
+        invariants: Sequence[str] | None,
+    ) -> list[Formula]:
+        """In the order given, from the command's parameters of these names. No file is read."""
+        from wms_symbolic.api.given_formulas import Formula
+
+        given: dict[str | None, Iterator[Formula]] = {
+            "files": map(Formula.in_file, files or ()),
+            "texts": map(Formula.from_text, texts or ()),
+            "linear": (Formula.from_text(text, "ltl") for text in linear or ()),
+            "invariants": (Formula.from_text(text, "invariant") for text in invariants or ()),
+        }
+        return [next(given[name]) for name in self._order if name in given]
 
     def load(self, path: str, defines: Sequence[str] | None) -> Model:
         from wms_symbolic.api.models import load
@@ -71,6 +92,16 @@ class Session:
 
     def complain(self, text: str) -> None:
         self.send(Text(text, True))
+
+    def refuse(self, error: InputError) -> None:
+        """Show an error once, though several formulas may meet it."""
+        if (text := error.text(traces=not self.settings.quiet)) not in self._refusals:
+            self._refusals.add(text)
+            self.complain(text)
+
+    def provenance(self, model: Model) -> dict[str, object]:
+        """The keys of JSON that tell which input the answer is about."""
+        return model.provenance if self.settings.json else {}
 
     def warn(self, text: str) -> None:
         if not self.settings.quiet:

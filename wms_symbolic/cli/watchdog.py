@@ -28,7 +28,7 @@ _GRACE = 0.3  # for the command to stop by itself, with all that it has found
 def watch(
     command: Command,
     settings: Settings,
-    arguments: Sequence[str],
+    order: Sequence[str | None],
     engine: str | None,
     limited: bool = True,
 ) -> int:
@@ -46,7 +46,7 @@ def watch(
         monitor = Monitor()
     inbox: SimpleQueue[Message] = SimpleQueue()
     signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED)))
-    session = Session(settings, arguments, monitor, inbox.put)
+    session = Session(settings, order, monitor, inbox.put)
     with working(session, command, engine) as pid:
         draft = Draft({}, "")
         for message in _messages(inbox, monitor, pid, console):

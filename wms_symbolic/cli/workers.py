@@ -71,11 +71,8 @@ def _run(session: Session, command: Command) -> None:
 
 
 def _refusal(session: Session, error: InputError) -> End:
-    session.complain(error.text(traces=not session.settings.quiet))
-    fields: dict[str, object] = {"message": error.message, "hint": error.hint, "trace": error.trace}
-    if error.at is not None and error.at.source.text:
-        fields |= {"file": error.at.source.name, "line": error.at.line, "column": error.at.column}
-    return End(codes.BAD_INPUT, error={k: v for k, v in fields.items() if v is not None})
+    session.refuse(error)
+    return End(codes.BAD_INPUT, error=error.as_json())
 
 
 def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:

@@ -4,7 +4,6 @@ answer(Job(Source("m", "act a; init a . delta;"), {}), Limits(timeout=5)).states
 """
 
 import json
-import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from wms_symbolic import __version__
 from wms_symbolic.api.given_formulas import Formula, distinct
+from wms_symbolic.api.loaded_models import plain
 from wms_symbolic.batch.running.pipelines import SPARE_MEMORY, Limits, Run, run
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_model, read_property
@@ -82,13 +82,6 @@ class Row(NamedTuple):
         fields = {**self._asdict(), "constants": constants}
         del fields["limits"]
         return {**fields, "timeout": self.limits.timeout, "memory_limit": self.limits.memory}
-
-
-def plain(text: str) -> int | bool | str:
-    """The int or bool that this text spells, and otherwise the text."""
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,99}", text):
-        return int(text)
-    return {"true": True, "false": False}.get(text, text)
 
 
 def failure(job: Job, limits: Limits, message: str) -> Row:

@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from math import nan
 from typing import TYPE_CHECKING
 
-from wms_symbolic.batch.running.own_runs import Row, plain
+from wms_symbolic.api.loaded_models import plain
+from wms_symbolic.batch.running.own_runs import Row
 from wms_symbolic.errors import InputError
 from wms_symbolic.reports.files.file_kinds import starting
 from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, ending

@@ -62,7 +62,7 @@ def sweep(
     limits.settled()
     if isinstance(formulas, str | os.PathLike | Formula):
         formulas = [formulas]
-    given = [as_formula(formula) for formula in formulas]
+    given = [as_formula(formula).read() for formula in formulas]
     outputs = Outputs([model, *(formula.file for formula in given if formula.file)])
     picture = None if plot is None else claim_plot(outputs, plot)
     job = Job(read_source(model), {}, given, engine=engine)

@@ -65,6 +65,9 @@ PAGE = starting(
     "a page that wms-symbolic wrote",
     rb'<!DOCTYPE html>\n.*?\n<body style="margin:0">\n<div class="wms">\n',
 )
+JUNIT = starting(
+    "a report that wms-symbolic wrote", rb'<\?xml[^>]*>\n<testsuites name="wms-symbolic" '
+)
 AUT = starting("a state space in the .aut format", rb"des *\([\d, ]+\) *(\n|\Z)")
 STATES_DOT = starting("an exported state space", rb"digraph states \{\n  node \[shape=circle\];\n")
 LIFECYCLE_DOT = starting("the picture of a lifecycle", rb"digraph lifecycle \{\n  graph \[label=")

@@ -21,7 +21,7 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 
 ELSEWHERE = "it is left as it is; choose another file"
 _MOVE_IT = "it is left as it is; move it, or choose another folder"
-_SOURCE_ENDINGS = ".mcrl2", ".mcf"
+_SOURCE_ENDINGS = ".mcrl2", ".mcf", ".ltl"
 
 
 def ending(path: AnyPath, endings: Collection[str]) -> str:
@@ -59,12 +59,12 @@ class Outputs:
                 with suppress(OSError):  # whoever reads that input will say so
                     if _identity(used) == identity:
                         raise output.refusal(f"it is also {use}")
-            if identity in self._claimed:
-                why = f"it is also the output {self._claimed[identity]}"
+            if other := self._claimed.get(identity) or self._claimed.get(output.target):
+                why = f"it is also the output {other}"
                 raise output.refusal(why, "give each output a file of its own")
             output.check()
             tempfile.TemporaryFile(dir=output.folder).close()
-        self._claimed[identity] = output.name
+        self._claimed[identity] = self._claimed[output.target] = output.name  # writing moves it
         return output
 
 

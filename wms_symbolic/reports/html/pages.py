@@ -5,10 +5,11 @@ from html import escape
 from importlib.resources import files
 
 from wms_symbolic.reports.html.sequence_diagrams import diagram
-from wms_symbolic.reports.text.answers import VERDICTS, Finding, evidence_name
+from wms_symbolic.reports.text.answers import Finding, evidence_name, judgement
 from wms_symbolic.reports.text.story import Event
 from wms_symbolic.reports.wording import counted
 
+_KINDS = {"mu-calculus": "&mu;-calculus", "ltl": "linear time", "invariant": "invariant"}
 _LEGEND = (
     '<p class="legend">A line joins the agents that take a step together. A filled dot is an agent'
     " whose variables change. Agents that never move have no lane.</p>"
@@ -49,27 +50,48 @@ def badge(text: str, good: bool | None) -> str:
     return f'<span class="badge {kind}">{escape(text)}</span>'
 
 
-def verdicts_page(title: str, findings: Sequence[Finding]) -> str:
+class VerdictsPage:
     """A table of all verdicts, and a section for each that has more to say."""
-    rows, sections = [], []
-    for number, finding in enumerate(findings, 1):
-        name = escape(finding.name)
-        if finding.steps or finding.loop or finding.explanation or finding.notes:
-            name = f'<a href="#property-{number}">{name}</a>'
-            sections.append(f'<section id="property-{number}">\n{verdict(finding)}\n</section>')
-        rows.append((name, badge(VERDICTS[finding.holds], finding.holds), _evidence(finding)))
-    legend = [_LEGEND] if any(finding.steps or finding.loop for finding in findings) else []
-    return page(title, table(("Property", "Verdict", "Evidence"), rows), *legend, *sections)
+
+    def __init__(self, title: str, findings: Sequence[Finding]) -> None:
+        self._title = title
+        self._findings = list(findings)
+        self._sections: dict[int, str] = {}  # kept, since the page is written after each verdict
+
+    def put(self, index: int, finding: Finding) -> None:
+        self._findings[index] = finding
+        if finding.steps or finding.loop or finding.explanation or finding.notes or finding.formula:
+            section = f'<section id="property-{index + 1}">\n{verdict(finding)}\n</section>'
+            self._sections[index] = section
+
+    def text(self) -> str:
+        findings, rows = self._findings, []
+        for index, finding in enumerate(findings):
+            name = escape(finding.name)
+            if index in self._sections:
+                name = f'<a href="#property-{index + 1}">{name}</a>'
+            rows.append((name, _verdict_badge(finding), _KINDS[finding.kind], _evidence(finding)))
+        parts = [table(("Property", "Verdict", "Kind", "Evidence"), rows)]
+        parts += [_LEGEND] if any(finding.steps or finding.loop for finding in findings) else []
+        return page(self._title, *parts, *(text for _, text in sorted(self._sections.items())))
 
 
 def verdict(finding: Finding) -> str:
-    parts = [f"<h2>{escape(finding.name)} {badge(VERDICTS[finding.holds], finding.holds)}</h2>"]
+    parts = [f"<h2>{escape(finding.name)} {_verdict_badge(finding)}</h2>"]
+    if finding.formula:
+        parts.append(verbatim([finding.formula.strip()]))
     if evidence := _evidence(finding):
         parts += [f"<p>{evidence}:</p>", diagram(finding.steps, finding.loop)]
-    if finding.explanation:
-        parts.append(f"<p>{_sentence(finding.explanation)}</p>")
+    if finding.refusal is not None:
+        parts.append(verbatim([str(finding.refusal)]))
+    elif finding.explanation:
+        parts += [f"<p>{_sentence(line)}</p>" for line in finding.explanation.split("\n")]
     parts += [f'<p class="note">Note: {_sentence(note)}</p>' for note in finding.notes]
     return "\n".join(parts)
+
+
+def _verdict_badge(finding: Finding) -> str:
+    return badge(judgement(finding), finding.is_good)
 
 
 def trace(steps: Sequence[Event]) -> str:

@@ -1,8 +1,10 @@
 """The text of a verdict with its evidence, and of a way into a deadlock."""
 
 from collections.abc import Sequence
+from textwrap import indent
 from typing import NamedTuple
 
+from wms_symbolic.errors import InputError
 from wms_symbolic.reports.text.story import Event, story
 from wms_symbolic.reports.wording import counted
 
@@ -10,7 +12,7 @@ VERDICTS = {True: "holds", False: "fails", None: "no answer"}
 
 
 class Finding(NamedTuple):
-    """A verdict and its evidence."""
+    """A verdict and its evidence. `formula` is the text, unless the name is that already."""
 
     name: str
     holds: bool | None
@@ -18,10 +20,39 @@ class Finding(NamedTuple):
     loop: Sequence[Event]
     explanation: str
     notes: Sequence[str]
+    expected: bool | None
+    refusal: InputError | None
+    kind: str
+    formula: str
+
+    @property
+    def is_good(self) -> bool | None:
+        """Whether the verdict is the expected one. Without an expectation, whether it holds."""
+        return None if self.holds is None else self.holds == (self.expected is not False)
 
 
-def headline(name: str, holds: bool | None) -> str:
-    return f"{name}: {VERDICTS[holds]}"
+def judgement(finding: Finding) -> str:
+    verdict = VERDICTS[finding.holds]
+    if finding.expected is None or finding.holds is None:
+        return verdict
+    if finding.is_good:
+        return verdict if finding.holds else f"{verdict}, as expected"
+    return f"{verdict}, UNEXPECTED (it should {'hold' if finding.expected else 'fail'})"
+
+
+def headline(finding: Finding) -> str:
+    return f"{finding.name}: {judgement(finding)}"
+
+
+def summary(findings: Sequence[Finding]) -> str:
+    """How many verdicts are as expected. The others are named."""
+    unexpected = [finding for finding in findings if finding.is_good is False]
+    missing = sum(finding.holds is None for finding in findings)
+    counts = [f"{len(findings) - len(unexpected) - missing:,} as expected"]
+    counts.append(f"{len(unexpected):,} unexpected")
+    counts += [f"{missing:,} without an answer"] if missing else []
+    lines = [f"unexpected: {finding.name} {VERDICTS[finding.holds]}" for finding in unexpected]
+    return "\n".join([*lines, f"{counted(len(findings), 'formula')}: {', '.join(counts)}"])
 
 
 def evidence_name(holds: bool | None) -> str:
@@ -29,17 +60,17 @@ def evidence_name(holds: bool | None) -> str:
 
 
 def verdict_text(finding: Finding) -> str:
-    name, holds, steps, loop, explanation, notes = finding
-    lines = [headline(name, holds)]
+    lines, steps, loop = [headline(finding)], finding.steps, finding.loop
     if steps:
-        lines += [f"  {evidence_name(holds)}, {counted(len(steps), 'step')}:", *story(steps)]
+        lines.append(f"  {evidence_name(finding.holds)}, {counted(len(steps), 'step')}:")
+        lines += story(steps)
     if loop:
         start = "Then" if steps else "From the initial state,"
         lines.append(f"  {start} a loop of {counted(len(loop), 'step')}, for ever:")
         lines += story(loop, len(steps) + 1)
-    if explanation:
-        lines.append(f"  {explanation}")
-    return "\n".join([*lines, *(f"  note: {note}" for note in notes)])
+    if finding.explanation:
+        lines.append(indent(finding.explanation, "  "))
+    return "\n".join([*lines, *(f"  note: {note}" for note in finding.notes)])
 
 
 def deadlock_text(steps: Sequence[Event]) -> str:
