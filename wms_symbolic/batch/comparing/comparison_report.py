@@ -12,7 +12,7 @@ def text(comparisons: Sequence[Comparison]) -> str:
     sides = table(_cells(side) for c in comparisons for side in (c.ours, c.mcrl2))
     lines = []
     for index, comparison in enumerate(comparisons):
-        lines += [f"{comparison.formula or 'states'}: {_judgement(comparison)}"]
+        lines += [f"{comparison.title}: {_judgement(comparison)}"]
         lines += sides[2 * index : 2 * index + 2]
         if cause := comparison.cause:
             lines.append(f"  The cause is {cause.kind}: {cause.message}.")
@@ -35,7 +35,8 @@ def as_json(comparisons: Sequence[Comparison], whole: bool) -> dict[str, object]
         },
         "results": [
             {
-                "property": verdict.formula,
+                "property": verdict.title,
+                "sha256": verdict.formula and verdict.formula.source.sha256,
                 "agree": verdict.agrees,
                 "ours": _verdict_fields(verdict.ours),
                 "mcrl2": _verdict_fields(verdict.mcrl2),
@@ -52,6 +53,8 @@ def _rounded(counts: Comparison) -> bool:
 def _judgement(comparison: Comparison) -> str:
     if comparison.agrees and comparison.formula is None and _rounded(comparison):
         return "agree, as far as mCRL2's count is precise"
+    if comparison.mcrl2.status == "unsupported":
+        return f"not compared, since {comparison.mcrl2.message}"
     return {True: "agree", False: "DIFFER", None: "not compared"}[comparison.agrees]
 
 

@@ -1,9 +1,11 @@
 """Our answers beside mCRL2's, and the cause of a count that differs."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from wms_symbolic.api.given_formulas import Formula
 from wms_symbolic.batch.comparing import mcrl2_tools
 from wms_symbolic.batch.comparing.printed_counts import Count, count_so_far, final_counts
 from wms_symbolic.batch.comparing.written_constants import text_with
@@ -11,6 +13,7 @@ from wms_symbolic.batch.running import own_runs
 from wms_symbolic.batch.running.own_runs import Job
 from wms_symbolic.batch.running.pipelines import Command, Limits, Run
 from wms_symbolic.errors import InputError, Source
+from wms_symbolic.language.reading import read_model, read_property
 from wms_symbolic.reports.wording import digits
 
 
@@ -30,7 +33,7 @@ class Side(NamedTuple):
     @property
     def broke(self) -> bool:
         """Whether something is wrong, as against a limit that stopped the run."""
-        return self.status in ("missing", "failed", "error")
+        return self.status in ("missing", "failed", "error", "unsupported")
 
 
 class Cause(NamedTuple):
@@ -42,12 +45,16 @@ class Cause(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """The count, if `formula` is None, or the verdict on the formula of that name."""
+    """The count, if `formula` is None, or the verdict on that formula."""
 
-    formula: str | None
+    formula: Formula | None
     ours: Side
     mcrl2: Side
     cause: Cause | None = None
+
+    @property
+    def title(self) -> str:
+        return "states" if self.formula is None else self.formula.name
 
     @property
     def agrees(self) -> bool | None:
@@ -64,18 +71,27 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    job: Job, limits: Limits, flags: Sequence[str] = (), log: Source | None = None
+    job: Job,
+    limits: Limits,
+    flags: Sequence[str] = (),
+    log: Source | None = None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Comparison]:
     """The count and then each formula, by us and by mCRL2. `flags` are for mcrl22lps.
 
     A `log` is saved output of lpsreach, which then does not run. Each process gets the same
     `limits` anew. mCRL2's times include linearising. Raises InputError, also for a missing tool.
+    Before anything runs, `warn` is told of each formula that mCRL2 cannot be asked.
     """
+    job.validate()
+    obstacles = _obstacles(job)
+    for formula, obstacle in zip(job.formulas, obstacles, strict=True):
+        if obstacle:
+            warn(f"warning: {formula.name}: {obstacle}, so it is not compared")
     if log is not None:
         yield _beside_log(job, log, limits, flags)
         return
-    job.validate()
-    needed = ["mcrl22lps", "lpsreach", *(["lps2pbes", "pbessolve"] if job.formulas else [])]
+    needed = ["mcrl22lps", "lpsreach", *([] if all(obstacles) else ["lps2pbes", "pbessolve"])]
     if missing := [name for name in needed if shutil.which(name) is None]:
         hint = "add mCRL2's bin folder to PATH, or give saved lpsreach output with --log FILE"
         raise InputError(f"mCRL2's tools are not on PATH: {', '.join(missing)}", hint=hint)
@@ -90,9 +106,27 @@ def compare(
     if shutil.which(mcrl2_tools.PBESSOLVESYMBOLIC[0]):
         few = our_count.status == "done" and int(our_count.answer) <= mcrl2_tools.FEW_STATES
         solvers.insert(1 if few else 0, mcrl2_tools.PBESSOLVESYMBOLIC)
-    for formula in job.formulas:
-        theirs = _their_side(solvers, linear, formula.source.text, limits)
-        yield Comparison(formula.name, _our_side(job._replace(formulas=[formula]), limits), theirs)
+    for formula, obstacle in zip(job.formulas, obstacles, strict=True):
+        if obstacle:
+            theirs = Side("mCRL2", "unsupported", message=obstacle)
+        else:
+            theirs = _their_side(solvers, linear, formula.source.text, limits)
+        yield Comparison(formula, _our_side(job._replace(formulas=[formula]), limits), theirs)
+
+
+def _obstacles(job: Job) -> list[str | None]:
+    """For each formula of a valid job, why mCRL2 cannot be asked it."""
+    specification = read_model(job.model, job.constants)
+
+    def obstacle(formula: Formula) -> str | None:
+        if formula.kind == "mu-calculus":
+            with suppress(InputError):
+                read_property(formula.source, specification)  # without the agents' names
+                return None
+        what = "linear time" if formula.kind == "ltl" else "state predicates"
+        return f"mCRL2 has no counterpart for {what}"
+
+    return list(map(obstacle, job.formulas))
 
 
 def _beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str]) -> Comparison:
@@ -100,7 +134,6 @@ def _beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str]) -> 
         hint = "leave out --log to run mCRL2's solvers"
         raise InputError("a log of lpsreach has no verdicts to compare formulas with", hint=hint)
     theirs = _logged_side(log)
-    job.validate()
     counts = Comparison(None, _our_side(job, limits), theirs)
     if counts.agrees is not False:
         return counts

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from wms_symbolic import __version__
+from wms_symbolic.api.formula_reading import read_formula
 from wms_symbolic.api.given_formulas import Formula, distinct
 from wms_symbolic.api.loaded_models import plain
 from wms_symbolic.batch.running.pipelines import SPARE_MEMORY, Limits, Run, run
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.language.reading import read_model, read_property
+from wms_symbolic.language.reading import read_model
+from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.bdd.engine import ENGINES
 
 # `error` is a refusal of the input, which would come again; `failed` is a process that broke.
@@ -50,8 +52,10 @@ class Job(NamedTuple):
         if self.engine not in ENGINES:
             raise InputError(f"unknown engine `{self.engine}`", hint=f"use {' or '.join(ENGINES)}")
         specification = read_model(self.model, self.constants)
-        for formula in self.formulas:
-            read_property(formula.source, specification)
+        if self.formulas:
+            network = Network(specification)
+            for formula in self.formulas:
+                read_formula(formula, network)
 
 
 class Row(NamedTuple):
@@ -92,10 +96,16 @@ def failure(job: Job, limits: Limits, message: str) -> Row:
 
 def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -> Row:
     """Run one process for the count and all formulas. `check` is as for `pipelines.run`."""
-    sources = {_MODEL: job.model} | {f"{n}.mcf": f.source for n, f in enumerate(job.formulas, 1)}
+    sources, given = {_MODEL: job.model}, []
+    for number, formula in enumerate(job.formulas, 1):
+        if formula.kind == "invariant":
+            given.append(f"--invariant={formula.source.text}")
+        else:
+            given.append(f"{number}.{'ltl' if formula.kind == 'ltl' else 'mcf'}")
+            sources[given[-1]] = formula.source
     timeout, memory = limits.settled()
     assert memory
-    arguments = ["check" if job.formulas else "reach", *sources, "--json", "--quiet"]
+    arguments = ["check" if job.formulas else "reach", _MODEL, *given, "--json", "--quiet"]
     arguments += [f"--engine={job.engine}", f"--memory-limit={memory}"]
     arguments += [f"--define={name}={text}" for name, text in job.constants.items()]
     arguments += ["--states"] if job.formulas and job.counting else []
@@ -107,7 +117,7 @@ def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -
         report = json.loads(ended.output)
     except ValueError:
         report = {}
-    status, message = _ending(ended, report, sources)
+    status, message = _ending(job, ended, report, sources)
     row = failure(job, limits, message)
     found = zip(row.verdicts, report.get("results", ()), strict=False)
     return row._replace(
@@ -120,7 +130,9 @@ def answer(job: Job, limits: Limits, check: Callable[[], None] = lambda: None) -
     )
 
 
-def _ending(ended: Run, report: dict[str, Any], sources: dict[str, Source]) -> tuple[Status, str]:
+def _ending(
+    job: Job, ended: Run, report: dict[str, Any], sources: dict[str, Source]
+) -> tuple[Status, str]:
     if error := report.get("error"):
         where = ""
         if (file := error.get("file")) in sources:
@@ -136,7 +148,7 @@ def _ending(ended: Run, report: dict[str, Any], sources: dict[str, Source]) -> t
         return "memory", "the memory limit was reached"
     if not report:
         return "failed", ended.message or "the process gave no answer"
-    for source, result in zip([*sources.values()][1:], report.get("results", ()), strict=True):
+    for formula, result in zip(job.formulas, report.get("results", ()), strict=True):
         if result["holds"] is None:
-            return "error", f"{source.name}: {result['explanation']}"
+            return "error", f"{formula.file or formula.name}: {result['explanation']}"
     return "done", ""

@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
+from functools import partial
 from math import inf
 
 from wms_symbolic.api.given_formulas import Formula, FormulaLike, as_formula, distinct
@@ -19,7 +20,7 @@ from wms_symbolic.batch.sweeps.plotting import claim_plot, save_plot
 from wms_symbolic.batch.sweeps.saved_rows import SavedRows
 from wms_symbolic.batch.sweeps.sweep_rows import FIRST_RELEASE, Sweep
 from wms_symbolic.batch.sweeps.tasks import locally
-from wms_symbolic.errors import InputError, Source
+from wms_symbolic.errors import InputError
 from wms_symbolic.language.reading import read_model, read_source
 from wms_symbolic.reports.files.outputs import AnyPath, Outputs, make_folder
 from wms_symbolic.reports.wording import counted
@@ -45,10 +46,12 @@ def sweep(
 ) -> Sweep:
     """Count the states, and decide the formulas, for each combination of values in the grid.
 
-    `model` is a path, and `grid` is like `{"jobs": range(1, 5), "atomic": [True, False]}`. Each
-    point has a process with its own `timeout` in seconds and `memory_limit` in GiB; one that fails
-    or is stopped is a row that says so. The points run on `workers` local processes, or on the Dask
-    cluster whose `scheduler` has this address. Raises InputError.
+    `model` is a path, and `grid` is like `{"jobs": range(1, 5), "atomic": [True, False]}`.
+    `formulas` are as for `StateSpace.check`.
+
+    Each point has a process with its own `timeout` in seconds and `memory_limit` in GiB; one that
+    fails or is stopped is a row that says so. The points run on `workers` local processes, or on
+    the Dask cluster whose `scheduler` has this address. Raises InputError.
 
     `output` is a .csv or .json file that gets the rows as they finish, and whose rows are not run
     again. Without one, `cache` keeps them in the user's cache folder until all are there. `plot` is
@@ -67,7 +70,8 @@ def sweep(
     picture = None if plot is None else claim_plot(outputs, plot)
     job = Job(read_source(model), {}, given, engine=engine)
     axes = grids.axes(grid)
-    empty, points = _empty_sweep(job, axes), grids.points(axes)
+    points = grids.points(axes)
+    empty = _empty_sweep(job, axes, points)
     file = _cache_file(empty.fingerprint, log) if cache and output is None else output
     is_cached, saved = file is not output, SavedRows(empty, file, points)
 
@@ -102,13 +106,18 @@ def sweep(
     return found
 
 
-def _empty_sweep(job: Job, axes: dict[str, list[str]]) -> Sweep:
+def _empty_sweep(job: Job, axes: dict[str, list[str]], points: list[grids.Point]) -> Sweep:
     """Raises InputError for what would spoil every row."""
-    job.validate()
+    job._replace(formulas=()).validate()
     for name, values in axes.items():
-        _check_some_value(job.model, name, values)
+        _check_some(partial(read_model, job.model), [{name: value} for value in values])
+    if job.formulas:  # which variables and control points an agent has may depend on the constants
+        _check_some(lambda point: job._replace(constants=point).validate(), [{}, *points])
     names = distinct(formula.name for formula in job.formulas)
-    texts = sorted(zip(names, (formula.source.text for formula in job.formulas), strict=True))
+    texts = sorted(
+        [name, formula.source.text, *([] if formula.kind == "mu-calculus" else [formula.kind])]
+        for name, formula in zip(names, job.formulas, strict=True)
+    )
     # The first release hashed its own number. With that, all releases give one fingerprint.
     whole = json.dumps([job.model.text, sorted(axes), texts, job.engine, FIRST_RELEASE])
     return Sweep(job.model.name, list(axes), names, hashlib.sha256(whole.encode()).hexdigest()[:16])
@@ -136,12 +145,12 @@ def _stands(row: Row | None, limits: Limits) -> bool:
     return True
 
 
-def _check_some_value(model: Source, name: str, values: list[str]) -> None:
+def _check_some(read: Callable[[grids.Point], object], points: list[grids.Point]) -> None:
     """A wrong value is a row of its own, but a wrong name or sort would spoil every row."""
     errors = []
-    for value in [*values[:_VALUES_TRIED], values[-1]]:
+    for point in [*points[:_VALUES_TRIED], points[-1]]:
         try:
-            read_model(model, {name: value})
+            read(point)
         except InputError as error:
             errors.append(error)
         else:

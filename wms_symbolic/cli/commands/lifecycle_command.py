@@ -65,12 +65,13 @@ def lifecycle(
     if shown == "svg":
         need_graphviz()
     told = shown == "text" and not settings.quiet
+    loaded = session.load(model, defines)
 
     def draft(found: "Lifecycle") -> None:
         text = found.text(told) if shown == "text" else getattr(found, shown)().rstrip("\n")
-        session.draft({**found.as_json(), "complete": True}, text)
+        session.draft({**session.provenance(loaded), **found.as_json(), "complete": True}, text)
 
-    found = session.space(session.load(model, defines), engine).lifecycle(
+    found = session.space(loaded, engine).lifecycle(
         expression,
         allowed,
         traces=told or settings.json,

@@ -24,6 +24,8 @@ def replay(
     is not possible, the output says which and what is possible instead, and the exit code is 1.
     """
     session.draft({"replayed": None})
-    found = session.load(model, defines).replay(trace)
-    session.draft(found.as_json(), found.headline if session.settings.quiet else str(found))
+    loaded = session.load(model, defines)
+    found = loaded.replay(trace)
+    text = found.headline if session.settings.quiet else str(found)
+    session.draft(session.provenance(loaded) | found.as_json(), text)
     return codes.DONE if found.complete else codes.FAILS

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Engine, FormulaFiles, ModelPath
+from wms_symbolic.cli.options import (
+    Engine,
+    FormulaFiles,
+    Invariants,
+    LinearTexts,
+    ModalTexts,
+    ModelPath,
+)
 from wms_symbolic.cli.session import Session, definition
 from wms_symbolic.errors import InputError
 
@@ -20,6 +27,9 @@ def sweep(
     session: Session,
     model: ModelPath,
     files: FormulaFiles = None,
+    texts: ModalTexts = None,
+    linear: LinearTexts = None,
+    invariants: Invariants = None,
     defines: Annotated[
         list[str] | None,
         Option(
@@ -60,7 +70,6 @@ def sweep(
     an interruption, the same command runs only the missing points. The exit code is 2 if a point
     failed, else 3 if a limit stopped one, else 1 if a formula fails at one.
     """
-    from wms_symbolic.api.given_formulas import Formula
     from wms_symbolic.batch.sweeps import sweeping
 
     if csv and session.settings.json:
@@ -74,7 +83,7 @@ def sweep(
     found = sweeping.sweep(
         model,
         _grid(defines or ()),
-        map(Formula.from_file, files or ()),
+        session.formulas(files, texts, linear, invariants),
         output=output,
         cache=True,
         plot=plot,
