@@ -1,21 +1,29 @@
 """Reads a user's formula of any kind against a model, with the reader that its kind has."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from wms_symbolic.api.given_formulas import Formula, FormulaKind, names_a_file
 from wms_symbolic.errors import InputError, Source
-from wms_symbolic.language.reading import read_invariant, read_property
-from wms_symbolic.language.trees.formulas import Property
+from wms_symbolic.language.reading import read_invariant, read_linear, read_property
+from wms_symbolic.language.trees.formulas import LinearProperty, Property
 from wms_symbolic.network.network import Network
 
-_READERS = {"mu-calculus": read_property, "invariant": read_invariant}
+_READERS: dict[FormulaKind, Callable[..., Property | LinearProperty]] = {
+    "mu-calculus": read_property,
+    "ltl": read_linear,
+    "invariant": read_invariant,
+}
 _HOW_TO_GIVE: dict[FormulaKind, str] = {
     "mu-calculus": "a mu-calculus formula: use -f or an .mcf file; in Python, the plain text",
+    "ltl": "a linear-time formula: use --ltl or an .ltl file; in Python, ltl(...)",
     "invariant": "an invariant: use --invariant; in Python, invariant(...)",
 }
 
 
-def read_formula(formula: Formula, network: Network, warnings: list[str] | None = None) -> Property:
+def read_formula(
+    formula: Formula, network: Network, warnings: list[str] | None = None
+) -> Property | LinearProperty:
     """Raises InputError, which says so if the text would do as another kind."""
     source = formula.source
     try:

@@ -11,7 +11,7 @@ from wms_symbolic.checking import model_checker as checker
 from wms_symbolic.checking.game.action_formulas import action_steps
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_path
-from wms_symbolic.language.trees.formulas import Formula, Regular, Val
+from wms_symbolic.language.trees.formulas import Formula, LinearProperty, Regular, Val
 from wms_symbolic.language.trees.terms import TRUE
 from wms_symbolic.system.transition_system import States, TransitionSystem, union
 
@@ -30,6 +30,10 @@ def image(space: HeldSpace, given: StateSet | State, action: str | None, forward
 
 def satisfying(space: HeldSpace, formula: FormulaLike) -> StateSet:
     read = read_formula(as_formula(formula).read(), space.model.network)
+    if isinstance(read, LinearProperty):
+        message = "a linear-time formula is about runs, so it has no set of states"
+        hint = "decide it with `check`, or give a mu-calculus formula such as `[true*]val(...)`"
+        raise InputError(message, hint=hint)
     return StateSet(space, checker.satisfying(space.system, read))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wms_symbolic.api.formula_reading import read_formula
 from wms_symbolic.api.given_formulas import Formula
@@ -23,7 +23,7 @@ class Check:
     def __init__(self, space: HeldSpace, given: Sequence[Formula], expect: bool) -> None:
         """Raises InputError, with the faults of all formulas."""
         self._space = space
-        self._properties = []
+        self._properties: list[tuple[str, Any]] = []
         self.unanswered: list[Result] = []
         errors: list[InputError] = []
         for each in given:
