@@ -94,7 +94,7 @@ def test_a_long_chain_takes_few_rounds(model, text):
 
 def test_a_walk_finds_a_loop_where_the_layers_are_wide(model, monkeypatch):
     """A cycle has at least 50 steps, which any of 40 agents may take."""
-    tune(monkeypatch, lasso_work=20_000)
+    tune(monkeypatch, lasso_work=-(10**6))
     agents = " || ".join(["P"] * 40)
     subject = model(
         "act work, done, take, pass;"
