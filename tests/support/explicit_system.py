@@ -143,7 +143,9 @@ class Explicit(TransitionSystem):
             held = {v: state[agent][index] for v, (agent, index) in expression.places.items()}
             try:
                 environment = {v: dead if own is None else own for v, own in held.items()}
-                return self.network.evaluator.value(expression.term, environment)
+                return (expression.evaluator or self.network.evaluator).value(
+                    expression.term, environment
+                )
             except Stuck:
                 return None
 

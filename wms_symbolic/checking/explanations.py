@@ -4,36 +4,53 @@ The trace ends in a deadlock, where `<true>true` fails.
 """
 
 import re
+from collections.abc import Iterable, Mapping
+from math import inf
+from types import MappingProxyType
 
 from wms_symbolic.checking.arenas.label_sets import EVERYTHING
+from wms_symbolic.checking.arenas.predicates import is_always, state_expression, values_in
 from wms_symbolic.checking.evidence import Evidence
-from wms_symbolic.checking.formulas.normal_form import Test
+from wms_symbolic.checking.formulas.normal_form import Environment, Junction, Node, Test, condition
+from wms_symbolic.checking.formulas.normalising import NormalForm
+from wms_symbolic.checking.formulas.premises import state_premises
+from wms_symbolic.checking.formulas.reasons import reasons, truth_of
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.vertices import Vertex
-from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.stuck import Residue
+from wms_symbolic.errors import EvaluationError, Position, Undecided
+from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees import formulas
-from wms_symbolic.system.transition_system import States, StepError
+from wms_symbolic.language.trees.terms import Binder, Term, Variable
+from wms_symbolic.language.trees.traversal import conjuncts, negation
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import State
+from wms_symbolic.system.transition_system import States, StepError, TransitionSystem
 
+_MOST_READ = 12  # variables of the state in one sentence
 _LONGEST = 120  # characters of a subformula or a value
 
 
 def explanation(game: Game, found: Evidence, truth: bool) -> str:
     end, moved = found.subject, bool(found.path.routes)
     formula, negated = end.node.origin
-    claim = _claim(game, end, truth)
     if found.loop is not None and found.loop.routes:
-        text = f"The loop can repeat for ever, so {claim}."
+        text = f"The loop can repeat for ever, so {_claim(game.form, end, truth)}."
     elif moved and isinstance(end.node, Test) and isinstance(formula, formulas.Modality):
         relation = "satisfies" if truth != negated else "violates"
         text = f"The trace ends in a path that {relation} {_quoted(formula)}."
-    elif game.form.has_modality and _is_deadlock(game, found.path.states[-1]):
-        place = "The trace ends in" if moved else "The initial state is"
-        text = f"{place} a deadlock, where {claim}."
     else:
-        place = "At the end of the trace" if moved else "In the initial state"
-        text = f"{place}, {claim}."
+        last = found.path.states[-1]
+        claim, read = _claim_in(game, end, truth, last)
+        if game.form.has_modality and end.holds is None and _is_deadlock(game, last):
+            place = "The trace ends in" if moved else "The initial state is"
+            text = f"{place} a deadlock, where {read}{read and ', and '}{claim}."
+        else:
+            place = "At the end of the trace" if moved else "In the initial state"
+            text = f"{place}, {claim}{read and ', where '}{read}."
     if found.branch is not None:
-        text += f" This shows one of several cases: {_claim(game, found.branch, truth)}."
+        text += f" This shows one of several cases: {_claim(game.form, found.branch, truth)}."
     return text
 
 
@@ -72,19 +89,97 @@ def vacuity_notes(game: Game) -> tuple[str, ...]:
             notes.append(
                 f"{action} never occurs, so what the property demands of it holds vacuously"
             )
+    return (*dict.fromkeys(notes), *premise_notes(game.form, game.arena.space))
+
+
+def premise_notes(form: NormalForm, space: TransitionSystem) -> tuple[str, ...]:
+    """A note for each premise about the state that is true nowhere in a complete space."""
+    notes, idle = [], set[Term]()
+    for premise in state_premises(form.formula, form.places) if form.places else ():
+        sometimes = premise.condition(form.places)
+        if (
+            isinstance(sometimes, Binder)
+            and form.evaluator.interpreter.witnesses(sometimes).cost == inf
+        ):
+            continue
+        never = state_expression(form, negation(sometimes), {})
+        if idle.isdisjoint(premise.within) and is_always(space, never):
+            idle.update([premise.term, *conjuncts(premise.term)])
+            if isinstance(written := premise.written, Position):
+                subject = f"the premise of the `=>` at line {written.line}, column {written.column}"
+            else:
+                subject = _quoted(written, "premise")
+            notes.append(f"{subject} is never true, so what it implies holds vacuously")
     return tuple(dict.fromkeys(notes))
 
 
-def _claim(game: Game, vertex: Vertex, truth: bool) -> str:
-    formula, negated = vertex.node.origin
+def _claim(
+    form: NormalForm,
+    vertex: Vertex,
+    truth: bool,
+    part: Node | None = None,
+    witnesses: Mapping[Variable, Value] = MappingProxyType({}),
+) -> str:
+    """About the vertex, or a part of its formula."""
+    node = part or vertex.node
+    formula, negated = node.origin
     text = f"{_quoted(formula)} {'holds' if truth != negated else 'fails'}"
-    shown = {*vertex.node.free} if vertex.rank is None else {*vertex.environment}
-    values = {}
-    for number in sorted(shown):
-        variable = game.form.variables[number]
-        value = game.form.evaluator.text(vertex.environment[number], variable.sort)
-        values[variable.name] = f"{variable.name} = {_shortened(value)}"
-    return f"{text} for {', '.join(values.values())}" if values else text
+    shown = node.free if vertex.rank is None else sorted(vertex.environment)
+    values = {form.variables[number]: vertex.environment[number] for number in shown}
+    named = {v.name: _equation(form, v, value) for v, value in {**values, **witnesses}.items()}
+    return f"{text} for {', '.join(named.values())}" if named else text
+
+
+def _claim_in(game: Game, vertex: Vertex, truth: bool, single: States) -> tuple[str, str]:
+    """The claim about one state, and what the predicates that make it true read there."""
+    form, tested = (
+        game.form,
+        reachable(vertex, lambda v: v.parts if v is vertex or v.rank is None else ()),
+    )
+    predicates = [v for v in tested if v.holds is not None]
+    if not predicates:
+        return _claim(form, vertex, truth), ""
+    network, state = game.arena.space.network, game.arena.space.pick(single)
+    if vertex.holds is None:
+        cases = [(v.node, v.environment) for v in predicates]
+        return _claim(form, vertex, truth), reading(network, form, cases, state)[1]
+    node = vertex.node
+    values = values_in(form, node, vertex.environment, state)
+    while isinstance(node, Junction) and node.conjunctive != truth:
+        deciding = (p for p in node.parts if truth_of(form.evaluator, condition(p, truth), values))
+        node = next(deciding, node.parts[-1])
+    witnesses, read = reading(network, form, [(node, vertex.environment)], state)
+    return _claim(form, vertex, truth, node, witnesses), read
+
+
+def reading(
+    network: Network, form: NormalForm, cases: Iterable[tuple[Node, Environment]], state: State
+) -> tuple[dict[Variable, Value], str]:
+    """What decides some logical nodes in a state: their quantifiers' witnesses, and its values.
+
+    The latter are text, as in "Pilot is at Busy, Pilot.job = 2".
+    """
+    found: dict[Variable, Value] = {}
+    for node, environment in cases:
+        term, values = condition(node, True), values_in(form, node, environment, state)
+        if (truth := truth_of(form.evaluator, term, values)) is not None:
+            found |= reasons(form.evaluator, term, truth, values)
+    found = {variable: value for variable, value in found.items() if type(value) is not Residue}
+    read = sorted((v for v in found if v in form.places), key=form.places.__getitem__)
+    texts = []
+    for variable in read[:_MOST_READ]:
+        number, index = form.places[variable]
+        agent, value = network.agents[number], found[variable]
+        if index:
+            texts.append(_equation(form, variable, value))
+        else:
+            texts.append(f"{agent.name} is at {agent.points[value].name}")
+    witnesses = {v: value for v, value in found.items() if v not in form.places}
+    return witnesses, ", ".join(texts + ["..."] * (len(read) > _MOST_READ))
+
+
+def _equation(form: NormalForm, variable: Variable, value: Value) -> str:
+    return f"{variable.name} = {_shortened(form.evaluator.text(value, variable.sort))}"
 
 
 def _quoted(formula: formulas.Node, noun: str = "subformula") -> str:

@@ -4,9 +4,15 @@
 """
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
+from wms_symbolic.checking.arenas.predicates import is_always, state_expression
 from wms_symbolic.checking.evidence import evidence
-from wms_symbolic.checking.explanations import explanation, length_notes, vacuity_notes
-from wms_symbolic.checking.formulas.normal_form import is_deadlock_freedom
+from wms_symbolic.checking.explanations import (
+    explanation,
+    length_notes,
+    premise_notes,
+    vacuity_notes,
+)
+from wms_symbolic.checking.formulas.normal_form import condition, invariant_of, is_deadlock_freedom
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import Estimate, estimates
 from wms_symbolic.checking.game.instantiation import Game
@@ -14,7 +20,7 @@ from wms_symbolic.checking.guided_search import GuidedSearch
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.errors import TraceTooLong
 from wms_symbolic.system.tracing import Unconfirmed, replayed
-from wms_symbolic.system.transition_system import TransitionSystem
+from wms_symbolic.system.transition_system import Expression, TransitionSystem
 
 
 class ModalQuestion(Question):
@@ -22,10 +28,19 @@ class ModalQuestion(Question):
         super().__init__(name)
         self.form = form
         self.takes_steps = form.has_modality
+        self.invariant: Expression | None = None
+        """The condition on one state, if the formula says just that it is always true."""
+        if (inner := invariant_of(form.root)) is not None and inner.logical:
+            self.invariant = state_expression(form, condition(inner, True), {})
 
     def is_evident(self, space: TransitionSystem) -> bool:
-        """A space that was listed knows its deadlocks."""
-        return is_deadlock_freedom(self.form.root) and not space.count_deadlocks()
+        """A space that was listed knows its deadlocks, and the values in its states."""
+        if self.invariant is None:
+            return is_deadlock_freedom(self.form.root) and not space.count_deadlocks()
+        if not is_always(space, self.invariant):
+            return False
+        self.verdict = self.verdict._replace(notes=premise_notes(self.form, space))
+        return True
 
     def decide(self, alphabet: Alphabet) -> None:
         estimate = self._estimate(alphabet)

@@ -34,10 +34,13 @@ from wms_symbolic.system.transition_system import (
 )
 
 if TYPE_CHECKING:
+    from wms_symbolic.data.plans import Plan
+    from wms_symbolic.language.trees.terms import Variable
     from wms_symbolic.symbolic.encoding.layout import Encoding
     from wms_symbolic.symbolic.encoding.relations import Part, Relation
     from wms_symbolic.symbolic.images.moves import Moves
     from wms_symbolic.symbolic.learning.joins import Join
+    from wms_symbolic.symbolic.queries.listed_tests import ListedTest
     from wms_symbolic.symbolic.queries.ranking import Ranking
     from wms_symbolic.symbolic.search.exploration import Exploration
     from wms_symbolic.symbolic.search.labelled import Labelled
@@ -64,6 +67,7 @@ class Space(TransitionSystem):
         self._settled: Race | None = None
         self._error: StepError | None = None
         self._all: tuple[object, Moves] | None = None
+        self._tests: dict[object, ListedTest] = {}
         if not aside:
             self.monitor.observe = self.progress
             self.monitor.progress = Progress(states=1)
@@ -145,6 +149,25 @@ class Space(TransitionSystem):
 
         observer = Observer(self.encoding, self.monitor, expression)
         return observer.parts(expression.term, states)
+
+    def always(self, condition: Expression) -> bool:
+        listing = self._turns.listing
+        if listing is None or listing.found() < self._turns.found():
+            return super().always(condition)
+        from wms_symbolic.symbolic.queries.listed_tests import ListedTest
+
+        evaluator = condition.evaluator or self.network.evaluator
+        key = condition.term, evaluator
+        if key not in self._tests:
+            self._tests[key] = ListedTest(listing, condition, evaluator)
+        return self._tests[key].holds(self.monitor)
+
+    def solutions(
+        self, guard: Expression, plan: Plan, variable: Variable, states: Bdd
+    ) -> tuple[set[Value], Bdd]:
+        from wms_symbolic.symbolic.queries.observations import Observer
+
+        return Observer(self.encoding, self.monitor, guard).solutions(plan, variable, states)
 
     def view(self, expressions: Sequence[Expression]) -> View:
         from wms_symbolic.symbolic.queries.observations import SlotView

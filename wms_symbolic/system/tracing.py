@@ -61,10 +61,15 @@ def shortest_trace(space: TransitionSystem, target: States) -> tuple[Step, ...]:
 
 def nearest(space: TransitionSystem, target: States, exact: bool) -> tuple[State, list[str] | None]:
     """The nearest reached state of a set, and the labels on the way if they are all known."""
-    path, labels = _path_to(space, target, exact), None
+    path = _path_to(space, target, exact)
+    return space.pick(path.states[-1]), labels_on(space, path)
+
+
+def labels_on(space: TransitionSystem, path: Path[_Place]) -> list[str] | None:
+    """None unless they are all known."""
     with suppress(Unconfirmed):
-        labels = [label_text(step.label, space.network.evaluator) for step in replayed(space, path)]
-    return space.pick(path.states[-1]), labels
+        return [label_text(step.label, space.network.evaluator) for step in replayed(space, path)]
+    return None
 
 
 def _path_to(space: TransitionSystem, target: States, exact: bool) -> Path[None]:

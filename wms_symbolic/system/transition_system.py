@@ -16,6 +16,7 @@ from operator import or_
 from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 from wms_symbolic.data.evaluator import Evaluator
+from wms_symbolic.data.plans import Plan
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import Sort, Term, Variable
@@ -176,6 +177,22 @@ class TransitionSystem(Protocol):
         None stands for no value, as that of a variable which is not in use, or of `head([])`.
         Raises EvaluationError for endless recursion, and where the tool cannot decide the value.
         """
+
+    def always(self, condition: Expression) -> bool:
+        """Whether it is true in all states found so far. It may be far cheaper than `values`.
+
+        Raises InputError where that would, and may also where the condition has no value.
+        """
+        return self.values(condition, self.reached).keys() <= {True}
+
+    def solutions(
+        self, guard: Expression, plan: Plan, variable: Variable, states: States
+    ) -> tuple[set[Value], States]:
+        """The values that the guard's plan gives a variable in some of these reached states.
+
+        Also the states that it has left out, since it could not do them all at once.
+        """
+        return set(), states
 
     def view(self, expressions: Sequence[Expression]) -> View: ...
 

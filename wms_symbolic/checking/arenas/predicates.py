@@ -4,31 +4,31 @@
                                             starts otherwise, and without a value where it is empty
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.formulas.normal_form import Environment, Node, condition
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.data.values.stuck import Cause, Residue
+from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.language.trees.terms import Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.network.parts import State
 from wms_symbolic.system.tracing import nearest
-from wms_symbolic.system.transition_system import Expression, States
+from wms_symbolic.system.transition_system import Expression, States, TransitionSystem
 
 
 class Truth(NamedTuple):
-    """A partition of the states that were asked about. It is `lacking` where it has no value.
+    """A partition of the states that were asked about.
 
-    With a `refusal`, the tool could not find the values, and all states are lacking.
+    It is `lacking` where it has no value, and in all of them if the tool cannot find the values.
     """
 
     true: States
     false: States
     lacking: States
-    refusal: InputError | None = None
 
 
 class Predicates:
@@ -37,17 +37,19 @@ class Predicates:
     def __init__(self, form: NormalForm, arena: Arena) -> None:
         self._form = form
         self._arena = arena
+        self._refusals: dict[Node, InputError] = {}
 
     def truth(self, node: Node, environment: Environment, states: States | None = None) -> Truth:
         """In these states of the arena, or in all."""
         arena = self._arena
         states = arena.states if states is None else states
         arena.tick()
-        expression = state_expression(self._form, condition(node, True), node, environment)
+        expression = state_expression(self._form, condition(node, True), _own(node, environment))
         try:
             found = arena.space.values(expression, states)
         except InputError as error:
-            return Truth(arena.empty, arena.empty, states, error)
+            self._refusals[node] = error
+            return Truth(arena.empty, arena.empty, states)
         true, false, lacking = (states & found.get(v, arena.empty) for v in (True, False, None))
         return Truth(true, false, lacking)
 
@@ -55,48 +57,62 @@ class Predicates:
         """Why it has no value in the nearest of these states, with the trace to that."""
         space = self._arena.space
         state, trace = nearest(space, lacking, space.network.repertoire.is_light)
-        return self.error_in(node, environment, state, trace, lacking)
+        return self.error_in(node, environment, state, trace)
 
     def error_in(
-        self,
-        node: Node,
-        environment: Environment,
-        state: State,
-        trace: list[str] | None,
-        lacking: States,
+        self, node: Node, environment: Environment, state: State, trace: list[str] | None
     ) -> InputError:
-        """The same for one state of `lacking`, to which this trace leads."""
+        """The same for one state, to which this trace leads."""
         form = self._form
-        values = held(form, node, state) | given(form, node, environment)
         try:
-            form.evaluator.value(condition(node, True), values)
+            form.evaluator.value(condition(node, True), values_in(form, node, environment, state))
+        except GaveUp as error:
+            reason: InputError = error
         except EvaluationError as error:
             found = EvaluationError(error.message, error.at, error.hint)
             found.trace = trace
             return found
-        refusal = self.truth(node, environment, lacking).refusal
-        message, hint = (refusal.message, refusal.hint) if refusal else ("it is too hard", None)
-        return Undecided(f"cannot decide this predicate: {message}", node.origin.formula.at, hint)
+        else:
+            reason = self._refusals[node]
+        message = f"cannot decide the predicate: {reason.message}"
+        return Undecided(message, reason.at or node.origin.formula.at, reason.hint)
 
 
-def state_expression(
-    form: NormalForm, term: Term, node: Node, environment: Environment
-) -> Expression:
-    """A term of the node, with the values that the environment has for the formula's variables."""
-    known = {v: Literal(value, v.sort) for v, value in given(form, node, environment).items()}
-    term = form.evaluator.simplify(term, known)
+def is_always(space: TransitionSystem, condition: Expression) -> bool:
+    """Whether it is known to be true in all states found so far."""
+    try:
+        return space.always(condition)
+    except InputError:
+        return False
+
+
+def state_expression(form: NormalForm, term: Term, known: Environment) -> Expression:
+    """The term, with these values for some of the formula's variables."""
+    literals = {v: Literal(value, v.sort) for v, value in _named(form, known).items()}
+    term = form.evaluator.simplify(term, literals)
     places = {v: form.places[v] for v in free_variables(term) if v in form.places}
     return Expression("", term, term.sort, places, form.evaluator)
 
 
-def given(form: NormalForm, node: Node, environment: Environment) -> dict[Variable, Value]:
-    return {form.variables[n]: environment[n] for n in sorted(node.mentions) if n in environment}
+def values_in(
+    form: NormalForm, node: Node, environment: Environment, state: State
+) -> dict[Variable, Value]:
+    """Of all variables that the node mentions, or reads in this state."""
+    return held(form, node.reads, state) | _named(form, _own(node, environment))
 
 
-def held(form: NormalForm, node: Node, state: State) -> dict[Variable, Value]:
-    """What the variables that the node reads are in this state. One that is not in use is stuck."""
+def _own(node: Node, environment: Environment) -> Environment:
+    return {number: environment[number] for number in node.mentions}
+
+
+def _named(form: NormalForm, environment: Environment) -> dict[Variable, Value]:
+    return {form.variables[number]: value for number, value in environment.items()}
+
+
+def held(form: NormalForm, variables: Iterable[Variable], state: State) -> dict[Variable, Value]:
+    """The values of some variables of the state. One that is not in use is stuck."""
     values = {}
-    for variable in sorted(node.reads, key=form.places.__getitem__):
+    for variable in variables:
         agent, index = form.places[variable]
         value = state[agent][index]
         if value is None:

@@ -258,28 +258,34 @@ def condition(node: Node, truth: bool) -> Term:
         return term if node.expected == truth else negation(term)
     if isinstance(node, Quantified):
         kind: Final = "forall" if node.conjunctive == truth else "exists"
-        return Binder(
-            kind, (node.variable,), condition(node.body, truth), BOOL, node.origin.formula.at
-        )
+        variables, body = (node.variable,), condition(node.body, truth)
+        if isinstance(body, Binder) and body.kind == kind and node.variable not in body.variables:
+            return Binder(kind, variables + body.variables, body.body, BOOL, node.origin.formula.at)
+        return Binder(kind, variables, body, BOOL, node.origin.formula.at)
     assert isinstance(node, Junction)
     terms = [condition(part, truth) for part in node.parts]
     return conjunction(terms) if node.conjunctive == truth else disjunction(terms)
 
 
-def is_deadlock_freedom(node: Node) -> bool:
-    """Whether it is `nu X. [true]X && <true>true`, as `[true*]<true>true` is."""
+def invariant_of(node: Node) -> Node | None:
+    """The `f` of `nu X. [true]X && f`, as in `[true*]f`."""
     if not (isinstance(node, Call) and node.equation.greatest and not node.arguments):
-        return False
+        return None
     body = node.equation.body
     if not (isinstance(body, Junction) and body.conjunctive and len(body.parts) == 2):
-        return False
-    after = {
-        part.conjunctive: part.body
-        for part in body.parts
-        if isinstance(part, Modal) and _is_true(part.action)
-    }
-    again = after.get(True)
-    return isinstance(again, Call) and not again.enters and _is_true(after.get(False))
+        return None
+    for loop, other in (body.parts, body.parts[::-1]):
+        is_step = isinstance(loop, Modal) and loop.conjunctive and _is_true(loop.action)
+        again = loop.parts[-1] if is_step else None
+        if isinstance(again, Call) and not again.enters:
+            return other
+    return None
+
+
+def is_deadlock_freedom(node: Node) -> bool:
+    """Whether it is `[true*]<true>true`."""
+    inner = invariant_of(node)
+    return isinstance(inner, Modal) and not inner.conjunctive and all(map(_is_true, inner.parts))
 
 
 def _is_true(node: Node | None) -> bool:

@@ -61,6 +61,7 @@ class NormalForm:
         action: bool = False,
         places: Mapping[Variable, tuple[int, int]] = MappingProxyType({}),
     ) -> None:
+        self.formula = formula
         self.places = places
         self.evaluator = evaluator
         self.variables: list[Variable] = []

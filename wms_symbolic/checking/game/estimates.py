@@ -5,15 +5,17 @@ reached yet) is taken once as false and once as true. There is an answer only wh
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from math import inf
 
 from wms_symbolic.checking.formulas.normal_form import Call
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.instantiation import Game
+from wms_symbolic.checking.game.needed_values import NeededValue, needed_value
 from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.errors import InputError, Undecided
 from wms_symbolic.graphs import reachable
+from wms_symbolic.system.transition_system import States
 
 
 class Estimate:
@@ -42,24 +44,37 @@ class Estimate:
 
     def open(self, vertex: Vertex) -> bool:
         """Whether its truth is unknown in a state where it is wanted."""
+        return vertex.wanted & self._unknown(vertex) != self.game.arena.empty
+
+    def _unknown(self, vertex: Vertex) -> States:
         true, false = (self.proving(truth).states(vertex, truth) for truth in (True, False))
-        return vertex.wanted & (true | false) != vertex.wanted
+        return self.game.arena.minus(vertex.asked, true | false)
 
     def doubts(self) -> list[Vertex]:
-        """The vertices with an error that may keep the root open, nearest first."""
+        """The vertices with an error, or without a value, that may keep the root open."""
+        needed = [] if self._needed is None else [self._needed.predicate]
+        return needed + [vertex for vertex in self._undone if vertex.error is not None]
+
+    @cached_property
+    def _undone(self) -> list[Vertex]:
+        """Those that are wanted where they are not done, nearest first."""
         is_open = cache(self.open)
         kept = reachable(self.game.root, lambda vertex: filter(is_open, vertex.successors()))
         arena = self.game.arena
-        failed = (vertex for vertex in kept if vertex.error is not None or vertex.holds is not None)
-        return [v for v in failed if arena.minus(v.wanted & arena.inner, v.done) != arena.empty]
+        return [v for v in kept if arena.minus(v.wanted & arena.inner, v.done) != arena.empty]
+
+    @cached_property
+    def _needed(self) -> NeededValue | None:
+        predicates = [v for v in self._undone if v.holds is not None]
+        return needed_value(self.game, predicates, self._unknown) if predicates else None
 
     def obstacle(self) -> InputError:
         """Why the root is open, if that is not for lack of states."""
+        if self._needed is not None:
+            return self._needed.error(self.game)
         for vertex in self.doubts():
-            lacking = self.game.arena.minus(vertex.wanted, vertex.done)
-            return vertex.error or self.game.predicates.error(
-                vertex.node, vertex.environment, lacking
-            )
+            assert vertex.error is not None
+            return vertex.error
         nodes = (vertex.node for vertex in reversed(self.vertices))
         growing = next(node for node in nodes if isinstance(node, Call) and node.arguments)
         return Undecided(

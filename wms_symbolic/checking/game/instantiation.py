@@ -41,6 +41,7 @@ class Game:
 
     def __init__(self, form: NormalForm, alphabet: Alphabet, states: States) -> None:
         self.form = form
+        self.states = states
         self.arena = alphabet.arena
         self.actions = Actions(form, alphabet)
         self.predicates = Predicates(form, self.arena)
@@ -52,7 +53,6 @@ class Game:
         self._gaps = Gaps(form, self.actions, holes) if holes else None
         self._vertices: dict[object, Vertex] = {}
         self._unexpanded: dict[Vertex, Equation] = {}
-        self._tested: dict[Vertex, States] = {}
         self._made: Counter[Equation] = Counter()
         self._triggers: dict[Quantified, list[Trigger] | None] = {}
         self.root = self._vertex(form.root, {})
@@ -76,19 +76,22 @@ class Game:
                 equation.bounded and self._made[equation] <= self.arena.tuning.few_values
             )
         asked = self.arena.states if vertex.everywhere else vertex.asked | states
-        if asked != vertex.asked:
-            vertex.asked = asked
-            if not vertex.queued and vertex.error is None:
-                vertex.queued = True
-                self._queue.append(vertex)
+        if asked == vertex.asked:
+            return
+        if vertex.holds is not None:
+            fresh = self.arena.minus(asked, vertex.asked)
+            true, false, _ = self.predicates.truth(vertex.node, vertex.environment, fresh)
+            vertex.holds |= true
+            vertex.done |= true | false
+        elif not vertex.queued and vertex.error is None:
+            vertex.queued = True
+            self._queue.append(vertex)
+        vertex.asked = asked
 
     def _visit(self, vertex: Vertex) -> None:
         """Pass on what was asked of the vertex since its last visit."""
         arena = self.arena
         vertex.queued = False
-        if vertex.holds is not None:
-            self._test(vertex)
-            return
         if vertex in self._unexpanded:
             self._expand(vertex, self._unexpanded.pop(vertex))
         unvisited = arena.minus(arena.inner, vertex.done)
@@ -124,20 +127,9 @@ class Game:
         for part in vertex.parts:
             if part.holds is not None:
                 self._ask(part, states)
-                true = self._test(part)
-                states = minus(states, minus(part.done, true) if vertex.conjunctive else true)
+                deciding = minus(part.done, part.holds) if vertex.conjunctive else part.holds
+                states = minus(states, deciding)
         return states
-
-    def _test(self, vertex: Vertex) -> States:
-        """Evaluate a predicate where it is asked, and give the states where it holds."""
-        arena, tested = self.arena, self._tested.get(vertex, self.arena.empty)
-        assert vertex.holds is not None
-        if (fresh := arena.minus(vertex.asked, tested)) != arena.empty:
-            found = self.predicates.truth(vertex.node, vertex.environment, fresh)
-            vertex.holds |= found.true
-            vertex.done |= found.true | found.false
-            self._tested[vertex] = vertex.asked
-        return vertex.holds
 
     def _expand(self, vertex: Vertex, equation: Equation) -> None:
         self.instances += not equation.bounded

@@ -17,6 +17,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     known_arguments,
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
+from wms_symbolic.checking.quantifiers.state_candidates import StateCandidates
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import BOOL, Builtin, Term, Variable
@@ -32,6 +33,7 @@ class Candidates:
     def __init__(self, form: NormalForm, alphabet: Alphabet) -> None:
         self._form = form
         self._alphabet = alphabet
+        self.in_states = StateCandidates(form, alphabet.arena)
         self._solvers: dict[object, _Solver | None] = {}
         self._matches: dict[object, Values | None] = {}
 

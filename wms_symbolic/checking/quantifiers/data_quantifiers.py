@@ -27,7 +27,7 @@ class DataQuantifiers:
     def truth(self, node: Quantified, environment: Environment) -> bool | None:
         """None if it is not known. Giving up is slow, so the solver is then not asked again."""
         tries = self._tries.get(node, inf)
-        if not node.logical or tries == 0:
+        if not node.logical or node.reads or tries == 0:
             return None
         self._tries[node] = tries - 1
         if node not in self._terms:

@@ -87,7 +87,7 @@ class Dependence(NamedTuple):
             case Test():
                 return self._test(node)
             case Predicate():
-                return _VARIED if self.number in node.mentions else _ALIKE
+                return self._predicate(node) if self.number in node.mentions else _ALIKE
             case Pattern():
                 special = self.candidates.of_pattern(node, self.number, self.environment)
                 if special is None:
@@ -98,9 +98,27 @@ class Dependence(NamedTuple):
             case Quantified():
                 return self._quantified(node)
             case Modal():
-                return self._modal(node)
+                return self._beyond(node, self._modal(node))
         assert isinstance(node, Call)
-        return self._call(node)
+        return self._beyond(node, self._call(node))
+
+    def _beyond(self, node: Node, found: Split) -> Split:
+        """What predicates say in an incomplete arena need not hold in the states beyond it."""
+        if node.reads and not self.arena.complete:
+            return Split(found.special, max(found.rest, Rest.ALIKE))
+        return found
+
+    def _predicate(self, node: Predicate) -> Split:
+        if self.effort == Effort.LABELS:
+            return _VARIED
+        if found := self._in_states((node,), True) or self._in_states((node,), False):
+            return found
+        points = self.candidates.in_states.thresholds(node, self.number, self.environment)
+        return _VARIED if points is None else Split(dict.fromkeys(points), Rest.ORDERED)
+
+    def _in_states(self, guards: tuple[Node, ...], truth: bool) -> Split | None:
+        found = self.candidates.in_states.of_guards(guards, truth, self.number, self.environment)
+        return found and Split(found.values, Rest.ALIKE if found.gaps else Rest(not truth))
 
     def _test(self, test: Test) -> Split:
         try:
@@ -131,16 +149,28 @@ class Dependence(NamedTuple):
 
     def _junction(self, node: Junction) -> Split:
         operands = node.operands()
-        if self.effort > Effort.LABELS and not node.reads:
-            known = frozenset(self.environment)
-            guards = tuple(p for p in operands if p.data and self.number in p.mentions)
-            related = tuple(p for p in operands if p.data and not p.mentions <= known)
-            alone = tuple(p for p in guards if p.mentions - known == {self.number})
-            for chosen in dict.fromkeys((alone or related, related)) if guards else ():
-                special = self._solutions(chosen, node.conjunctive)
-                if special is not None:
-                    return Split(special, Rest(not node.conjunctive))
+        if self.effort > Effort.LABELS and (found := self._guards(node.conjunctive, operands)):
+            return found
         return _combine(node.conjunctive, (self.split(operand) for operand in operands))
+
+    def _guards(self, conjunctive: bool, operands: list[Node]) -> Split | None:
+        """Solves the data operands together: first the tests alone, then with the predicates."""
+        known = frozenset(self.environment)
+        for reading in (False, True):
+            data = [p for p in operands if p.data and (reading or not p.reads)]
+            if not any(self.number in p.mentions for p in data):
+                continue
+            related = tuple(p for p in data if p.reads or not p.mentions <= known)
+            alone = tuple(p for p in related if p.mentions - known <= {self.number})
+            is_about = any(self.number in p.mentions for p in alone)
+            for chosen in dict.fromkeys((alone if is_about else related, related)):
+                if any(p.reads for p in chosen):
+                    found = self._in_states(chosen, conjunctive)
+                    if found and found.rest != Rest.ALIKE:
+                        return found
+                elif not reading and (special := self._solutions(chosen, conjunctive)) is not None:
+                    return Split(special, Rest(not conjunctive))
+        return None
 
     def _solutions(self, guards: tuple[Node, ...], truth: bool) -> Values | None:
         search = self.effort == Effort.SEARCH

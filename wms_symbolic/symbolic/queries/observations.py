@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TypeAlias
 
+from wms_symbolic.data.plans import Plan
 from wms_symbolic.data.three_valued import joined, junction
 from wms_symbolic.data.values.building import is_operation
 from wms_symbolic.data.values.representation import Value
@@ -104,6 +105,28 @@ class Observer:
             found = self._atom(term, variables, slots, states)
         return {value: part for value, part in found.items() if part != self._false}
 
+    def solutions(self, plan: Plan, variable: Variable, states: Bdd) -> tuple[set[Value], Bdd]:
+        """The variable's values in the plan's solutions, and the states that may have more."""
+        algebra, found = self._algebra, set[Value]()
+        variables = sorted(self._places, key=self._places.__getitem__)
+        slots = _slots_for(self._encoding, self._places.values())
+        seen = self._encoding.project(states, slots)
+        if not self._can_guard(seen):
+            return found, states
+        environment = self._begin(variables, slots, seen)
+        search, scope = self._interpreter.search(plan, tuple(environment), {})
+
+        def solved(values: Sequence[Guarded], where: Bdd) -> Bdd:
+            cases = algebra.within(where, algebra.cases, values[scope.index(variable)])
+            where &= seen
+            found.update(value for value, case in cases.items() if case & where != self._false)
+            return algebra.any(cases.values())
+
+        try:
+            return found, states & search(tuple(environment.values()), solved)
+        except RecursionError:
+            return found, states
+
     def _connective(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd] | None:
         """Each side on its own, so that plain evaluation never multiplies what both read."""
         if is_operation(term, "!"):
@@ -139,9 +162,23 @@ class Observer:
     def _guarded(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
     ) -> dict[Value, Bdd]:
-        # A stuck term that a state holds would be taken for a value.
-        if states == self._false or self._evaluator.carrier.is_active:
+        if not self._can_guard(states):
             return {}
+        environment = self._begin(variables, slots, states)
+        try:
+            evaluate = self._interpreter.term(term, tuple(environment))
+            return self._algebra.cases(evaluate(tuple(environment.values())))
+        except RecursionError:
+            return {}
+
+    def _can_guard(self, states: Bdd) -> bool:
+        """A stuck term that a state holds would be taken for a value."""
+        return states != self._false and not self._evaluator.carrier.is_active
+
+    def _begin(
+        self, variables: list[Variable], slots: list[Slot], states: Bdd
+    ) -> dict[Variable, Guarded]:
+        """Start an evaluation in these states, and give the variables' values."""
         algebra = self._algebra
         algebra.root = algebra.path = algebra.reached = algebra.wanted = states
         self._interpreter.begin()
@@ -150,11 +187,7 @@ class Observer:
             alive = _live(self._encoding, self._places[variable])
             environment[variable] = self._read(variable, slots, states & alive, alive)
             environment[flag(variable)] = algebra.boolean(~alive, alive)
-        try:
-            evaluate = self._interpreter.term(term, tuple(environment))
-            return algebra.cases(evaluate(tuple(environment.values())))
-        except RecursionError:
-            return {}
+        return environment
 
     def _read(self, variable: Variable, slots: list[Slot], states: Bdd, alive: Bdd) -> Guarded:
         if states == self._false:
