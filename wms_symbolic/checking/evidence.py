@@ -19,6 +19,7 @@ from wms_symbolic.system.tracing import AnyStep, single_step
 from wms_symbolic.system.transition_system import States
 
 _Arcs = dict[Vertex, list[tuple[Route | None, Vertex]]]
+_Positions = dict[Vertex, States]
 
 
 class Evidence(NamedTuple):
@@ -42,7 +43,7 @@ def evidence(alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) 
 
     @cache
     def best(start: Vertex) -> Evidence:
-        return _Plays(alphabet, start, solution, truth).best()
+        return Plays(alphabet, start, truth).best(solution)
 
     def branches(start: Vertex) -> list[Vertex]:
         return best(start).subject.parts if best(start).subject.rank is None else []
@@ -55,10 +56,10 @@ def evidence(alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) 
     return None if truth else best(root)
 
 
-class _Plays:
+class Plays:
     """The winner's moves from `root`, within the positions that it wins."""
 
-    def __init__(self, alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> None:
+    def __init__(self, alphabet: Alphabet, root: Vertex, truth: bool) -> None:
         self._alphabet = alphabet
         self._arena = alphabet.arena
         self._root = root
@@ -68,7 +69,6 @@ class _Plays:
         self._arcs: _Arcs = {}
         for vertex in reachable(root, lambda source: [to for _, to in self._arcs[source]]):
             self._arcs[vertex] = self._moves(vertex)
-        self._won = {vertex: solution.states(vertex, truth) for vertex in self._arcs}
 
     def _moves(self, vertex: Vertex) -> list[tuple[Route | None, Vertex]]:
         if vertex.conjunctive != self._truth:
@@ -77,7 +77,7 @@ class _Plays:
         # The loser has no real choice if all its options but one are tests on the present state.
         options = [part for part in vertex.parts if part.holds is None]
         if len(options) > 1:
-            options = [part for part in options if not _immediate(part)]
+            options = [part for part in options if not is_immediate(part)]
         if len(options) == 1 and all(target.constant for target in vertex.steps):
             return [(None, options[0])]
         return []
@@ -93,11 +93,16 @@ class _Plays:
             self._any[will_do] = AnyStep(space, is_light) if will_do else single_step(space)
         return self._any[will_do]
 
-    def best(self) -> Evidence:
-        won = {v: states for v, states in self._won.items() if states != self._arena.empty}
+    def _among(self, within: _Positions) -> tuple[_Positions, _Arcs, _Positions]:
+        """Those of these positions that have states, the arcs between them, and the ends."""
+        won = {v: states for v, states in within.items() if states != self._arena.empty}
         arcs = {v: [arc for arc in self._arcs[v] if arc[1] in won] for v in won}
         stuck = (v for v in won if not self._arcs[v])
         ends = {v: won[v] for v in stuck if v.conjunctive == self._truth or v.holds is not None}
+        return won, arcs, ends
+
+    def best(self, solution: Solution) -> Evidence:
+        won, arcs, ends = self._among({v: solution.states(v, self._truth) for v in self._arcs})
         path = shortest(self._arena.space, arcs, won, self._start, ends)
         if path is not None:
             length = path.length
@@ -105,10 +110,10 @@ class _Plays:
         stem, loop, knot = endless_play(self._alphabet, arcs, won, self._root, self._truth)
         return Evidence(stem, knot, loop)
 
-    def _final(self, length: int) -> bool:
+    def _final(self, length: int, slack: int = 0) -> bool:
         """Whether no shorter path can pass through what the game has not reached yet."""
         arena = self._arena
-        if length > arena.radius:
+        if length > arena.radius + slack:
             return False
         unvisited = {v: arena.minus(v.asked & arena.inner, v.done) for v in self._arcs if v.queued}
         if arena.holes is not None:
@@ -131,10 +136,10 @@ class _Plays:
         return shortest(self._arena.space, self._arcs, asked, self._start, goal, most) is not None
 
 
-def _immediate(vertex: Vertex) -> bool:
+def is_immediate(vertex: Vertex) -> bool:
     """Whether the steps that are enabled decide it."""
     return (
         vertex.rank is None
         and all(target.constant for target in vertex.steps)
-        and every(_immediate, vertex.parts)
+        and every(is_immediate, vertex.parts)
     )

@@ -3,15 +3,19 @@
 `[true* . crash]false` fails in the first arena that has a `crash`, and holds only in a whole one.
 """
 
+from collections.abc import Callable
+from math import inf
+
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.predicates import is_always, state_expression
-from wms_symbolic.checking.evidence import evidence
+from wms_symbolic.checking.evidence import Evidence, evidence
 from wms_symbolic.checking.explanations import (
     explanation,
     length_notes,
     premise_notes,
     vacuity_notes,
 )
+from wms_symbolic.checking.finite_plays import FinitePlays
 from wms_symbolic.checking.formulas.normal_form import condition, invariant_of, is_deadlock_freedom
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import Estimate, estimates
@@ -20,7 +24,7 @@ from wms_symbolic.checking.guided_search import GuidedSearch
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.errors import TraceTooLong
 from wms_symbolic.system.tracing import Unconfirmed, replayed
-from wms_symbolic.system.transition_system import Expression, TransitionSystem
+from wms_symbolic.system.transition_system import Expression, PartialSystem, TransitionSystem
 
 
 class ModalQuestion(Question):
@@ -28,10 +32,21 @@ class ModalQuestion(Question):
         super().__init__(name)
         self.form = form
         self.takes_steps = form.has_modality
+        self._loops = 1
+        """The fixpoints of its last game, if that had only finite plays to show."""
+        self._kept: tuple[Alphabet, Estimate] | None = None
+        """For when it is cut short, an estimate that need not be made again."""
         self.invariant: Expression | None = None
         """The condition on one state, if the formula says just that it is always true."""
         if (inner := invariant_of(form.root)) is not None and inner.logical:
             self.invariant = state_expression(form, condition(inner, True), {})
+
+    @property
+    def promise(self) -> float:
+        """Once its truth is known, a near arena is sure to have the trace. And with more loops, its
+        game on all states would take so many more closures.
+        """
+        return 8 if self.verdict.holds is not None else min(self._loops, 3)
 
     def is_evident(self, space: TransitionSystem) -> bool:
         """A space that was listed knows its deadlocks, and the values in its states."""
@@ -49,8 +64,10 @@ class ModalQuestion(Question):
                 self.give_up(estimate.obstacle())
             self.is_open = False
 
-    def go_around(self, search: GuidedSearch) -> None:
-        """Decide it without the steps that cannot be computed, or say why it needs one."""
+    def go_around(self, space: TransitionSystem, partial: Callable[[], PartialSystem]) -> None:
+        """The formula guides a search of its own, which also tells why it needs such a step."""
+        assert self.fault is not None
+        search = GuidedSearch(partial(), self.fault)
         while self.is_open:
             arena = search.arena()
             try:
@@ -66,26 +83,59 @@ class ModalQuestion(Question):
                     self.is_open = False
 
     def _estimate(self, alphabet: Alphabet) -> Estimate:
-        arena, name = alphabet.arena, self.verdict.name
-        game = Game(self.form, alphabet, arena.initial)
-        for estimate in estimates(game):
-            truth = estimate.truth()
-            if truth is None:
+        (owner, kept), self._kept = self._kept or (None, None), None
+        if kept and owner is alphabet and (self._judge(alphabet, kept) or kept.game.is_whole):
+            return kept
+        for estimate in estimates(Game(self.form, alphabet, alphabet.arena.initial)):
+            if self._judge(alphabet, estimate):
+                break
+        return estimate
+
+    def _judge(self, alphabet: Alphabet, estimate: Estimate) -> bool:
+        """Take the verdict that an estimate gives, and tell whether that is final."""
+        self._kept = alphabet, estimate
+        arena = alphabet.arena
+        is_near = not arena.complete and arena.holes is None
+        if not (is_near and self._follow_plays(alphabet, estimate)):
+            self._solve(alphabet, estimate)
+        self._kept = None
+        return not self.is_open
+
+    def _follow_plays(self, alphabet: Alphabet, estimate: Estimate) -> bool:
+        """Seek a trace without solving the game, and tell whether solving would show no more."""
+        most = inf if self.verdict.steps is None else len(self.verdict.steps)
+        for truth in (False, True):
+            plays = FinitePlays(alphabet, estimate.game, truth)
+            if not plays.is_linear:
                 continue
+            found = plays.shortest_won(most)
+            if found is not None and found.path.routes:
+                self.know(truth)
+                self._show(estimate.game, truth, found)
+                return True
+            if found is None and plays.are_all:
+                self._loops = plays.loops
+                return True
+        return False
+
+    def _solve(self, alphabet: Alphabet, estimate: Estimate) -> None:
+        game, truth = estimate.game, estimate.truth()
+        if truth is not None:
             self.know(truth)
             try:
                 found, text = evidence(alphabet, game.root, estimate.proving(truth), truth), ""
             except TraceTooLong as reason:
                 found, text = None, f"There is no trace: {reason}."
-            notes = vacuity_notes(game) if truth and arena.complete else ()
-            if found is None:
-                self.verdict = Verdict(name, truth, explanation=text, notes=notes)
-            else:
-                steps = replayed(arena.space, found.path)
-                loop = () if found.loop is None else replayed(arena.space, found.loop)
-                text, notes = explanation(game, found, truth), notes + length_notes(found)
-                self.verdict = Verdict(name, truth, steps, loop, text, notes)
-            if found is None or found.final:
-                self.is_open = False
-                break
-        return estimate
+            self._show(game, truth, found, text)
+
+    def _show(self, game: Game, truth: bool, found: Evidence | None, text: str = "") -> None:
+        arena, name = game.arena, self.verdict.name
+        notes = vacuity_notes(game) if truth and arena.complete else ()
+        if found is None:
+            self.settle(Verdict(name, truth, explanation=text, notes=notes))
+            return
+        steps = replayed(arena.space, found.path)
+        loop = () if found.loop is None else replayed(arena.space, found.loop)
+        text, notes = explanation(game, found, truth), notes + length_notes(found)
+        self.verdict = Verdict(name, truth, steps, loop, text, notes)
+        self.is_open = not found.final

@@ -5,12 +5,14 @@ question.decide(further)    # verdict.holds is False, with a trace, and `is_open
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
+from wms_symbolic.checking.arenas.neighbourhoods import before_error
 from wms_symbolic.errors import EvaluationError, InputError
 from wms_symbolic.network.parts import Step
-from wms_symbolic.system.transition_system import TransitionSystem
+from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
 
 
 class Verdict(NamedTuple):
@@ -55,6 +57,16 @@ class Question(ABC):
         `know` before its trace is sought. After Overdue it is called again, often with the same
         alphabet, and may go on from what it kept. Another alphabet voids the sets of this one.
         """
+
+    @property
+    def promise(self) -> float:
+        """Its claim on work in near arenas, where that of an invariant is 1."""
+        return 1
+
+    def go_around(self, space: TransitionSystem, partial: Callable[[], PartialSystem]) -> None:
+        """Decide it without the steps that cannot be computed. If it stays open, it needs one."""
+        if (arena := before_error(space)) is not None:
+            self.decide(Alphabet(arena))
 
     def is_evident(self, space: TransitionSystem) -> bool:
         """Whether a complete space shows that it holds, without any set of states."""

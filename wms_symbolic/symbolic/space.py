@@ -23,7 +23,7 @@ from wms_symbolic.network.parts import Label, Rule, State
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.learning.faults import Fault
 from wms_symbolic.symbolic.turns import Turns
-from wms_symbolic.system.monitor import Monitor, Progress
+from wms_symbolic.system.monitor import Monitor, Overdue, Progress
 from wms_symbolic.system.transition_system import (
     Composer,
     Expression,
@@ -316,18 +316,28 @@ class Space(TransitionSystem):
         """The rule's join, right on all learnt states."""
         join, learner = self._labelled.join(rule, labelled, fixed), self._run.learner
         self.meter.work += self.meter.tuning.image_price
-        if self._labelled.pending:
-            learner.catch_up()
+        if learner.take_up(join) or self._labelled.pending:
+            self._labelled.pending = True
             try:
-                learner.raise_faults(learner.learnt)
-            except Fault as fault:
-                error = self._traced(fault)
-                # Forget the join, or its error would fail later questions that do not need it.
-                self._race.attempt.recover()
-                self._learn_later(learner.learnt)
-                raise error from None
+                learner.catch_up()
+            except Overdue:
+                self._raise_faults()  # or the next task would be blamed for them
+                raise
+            self._raise_faults()
             self._labelled.pending = False
         return join
+
+    def _raise_faults(self) -> None:
+        learner = self._run.learner
+        try:
+            with self.monitor.allowing(inf):
+                learner.raise_faults(learner.learnt)
+        except Fault as fault:
+            error = self._traced(fault)
+            # Forget the join, or its error would fail later questions that do not need it.
+            self._race.attempt.recover()
+            self._learn_later(learner.learnt)
+            raise error from None
 
     def _learn_later(self, states: Bdd) -> None:
         self._run.partitions.reachable = self.reached if self.complete else None
@@ -351,6 +361,6 @@ class Space(TransitionSystem):
         error = StepError(fault.error.message, fault.error.at, fault.error.hint)
         error.cause = fault.error
         self._run.reached |= self._run.learner.learnt
-        with suppress(WmsError):
+        with suppress(WmsError), self.monitor.allowing(inf):
             _, error.trace = nearest(self, fault.states, exact=False)
         return error

@@ -99,7 +99,8 @@ class Turns:
             else:
                 # Looks at a listing that is under way must not cost more than the listing.
                 if self._copy is None or 2 * self._copy.found() < listing.found():
-                    self._copy = self._adopt(listing, listing.found())
+                    with self._monitor.allowing(inf):  # all tasks need it, and it cannot pause
+                        self._copy = self._adopt(listing, listing.found())
                 self._shown = self._copy
         return self._shown
 

@@ -1,9 +1,12 @@
 """Stops a run at its limits on time and memory, and keeps its progress for display.
 
-This is the search's only clock, and nothing that it reads is used for a decision.
+This is the search's only clock, and nothing that it reads is used for a decision. It also cuts a
+task short that has had its share of the counted work, wherever a limit could strike.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
 from time import perf_counter
 from typing import NamedTuple
 
@@ -17,6 +20,10 @@ _INTERVAL = 0.25
 _MANY_VALUES = 50  # a variable with fewer is not said to grow
 _SMALL = 96 << 20  # bytes, below which no default limit is worth the slow import that finds it
 _RESERVE = 16  # one such part of a `ulimit` is left unused
+
+
+class Overdue(Exception):
+    """A task has had the work that it was allowed. As after a limit, all can still be used."""
 
 
 class Progress(NamedTuple):
@@ -42,6 +49,8 @@ class Monitor:
         """Its `growing` is the variable with the most values, whether or not it still grows."""
         self._largest: tuple[str, int] | None = None
         self._grew_at = 0.0
+        self.deadline = inf
+        """The meter's total after which the present task is overdue."""
         self.restart()
 
     def restart(self) -> None:
@@ -67,8 +76,19 @@ class Monitor:
         total = machine.total_memory()
         return min(total, self._memory_limit or int(total * DEFAULT_SHARE))
 
+    @contextmanager
+    def allowing(self, work: float) -> Iterator[None]:
+        """In here, `check` raises Overdue after so much work, whatever was allowed outside."""
+        outside, self.deadline = self.deadline, self.meter.total + work
+        try:
+            yield
+        finally:
+            self.deadline = outside
+
     def check(self) -> None:
         """Now and then, refresh `progress` and raise LimitReached if a limit is passed."""
+        if self.deadline < inf and self.meter.total > self.deadline:
+            raise Overdue
         # OxiDD ends the process if it is refused memory, so the run stops a little before.
         if self._ulimit is not None and not machine.can_reserve(self._ulimit // _RESERVE):
             raise self.out_of_addresses(self._ulimit)

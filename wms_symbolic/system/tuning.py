@@ -172,8 +172,11 @@ class Tuning(NamedTuple):
     chain_log: int = 4  # a relation must double so often, or it is not worth having
 
     # --- Early verdicts, from the states near the initial one
-    first_turn: int = 2_500_000  # of exploring, before the first look: most models end sooner
-    early_share: float = 0.3  # of a turn, for the look after it, which a true invariant only loses
+    # Of exploring before the first look, and of a formula before the next: most end sooner.
+    first_turn: int = 1_000_000
+    slice_growth: int = 3  # a task that is cut short next gets so many times what it has had
+    early_share: float = 0.2  # of the exploration's work, for looks, which a true invariant loses
+    layer_price: int = 6  # for each node of a neighbourhood, whenever that gets a layer
     near_nodes: int = 500  # a neighbourhood grows to at least this size, since each costs a game
 
     # --- Fixpoints and evidence

@@ -30,7 +30,7 @@ def _measure(space: TransitionSystem, suffix: str, force: bool) -> int:
             hint=f"the limit for {suffix} is {most:,} transitions; --force (force=True) lifts it",
         )
 
-    work = space.monitor.meter.tuning.first_turn / 10
+    work = space.monitor.meter.tuning.first_turn / 4
     while True:
         complete = space.explore(work)
         states = space.found()

@@ -3,15 +3,10 @@
 a counter from 0, at radius 2:      `inner` is {0, 1, 2}, and `states` is {0, 1, 2, 3}
 """
 
-from collections.abc import Callable, Iterator
 from math import inf
 
 from wms_symbolic.checking.arenas.holes import Holes
-from wms_symbolic.system.transition_system import Restart, States, TransitionSystem
-
-
-class Overdue(Exception):
-    """An arena's deadline has passed. The arena and its alphabet can still be used."""
+from wms_symbolic.system.transition_system import States, TransitionSystem
 
 
 class Arena:
@@ -40,15 +35,11 @@ class Arena:
         self.radius = radius
         self.holes = holes
         self.complete = radius == inf and holes is None
-        self.deadline = inf
-        """The meter's total after which it is overdue."""
 
     def tick(self) -> None:
         """Long loops call this, where they can be left without harm to the space."""
         self.space.monitor.check()
         self.meter.work += self.tuning.game_price
-        if self.meter.total > self.deadline:
-            raise Overdue
 
 
 def whole(space: TransitionSystem) -> Arena:
@@ -79,22 +70,3 @@ class Layers:
 
     def arena(self, radius: float, holes: Holes | None = None) -> Arena:
         return Arena(self._space, self.inner, self.inner | self.frontier, radius, holes)
-
-
-def neighbourhoods(space: TransitionSystem, is_late: Callable[[], bool]) -> Iterator[Arena]:
-    """The states ever further from the initial one. Each arena voids those before it.
-
-    Each has about twice the radius or twice the size of the last, unless it gets late before.
-    """
-    layers, tuning = Layers(space), space.monitor.meter.tuning
-    while True:
-        radius = max(2 * (layers.count - 1), 3)
-        size = max(2 * space.size(layers.inner), tuning.near_nodes)
-        while layers.frontier != space.empty:
-            try:
-                layers.add(layers.frontier)
-            except Restart:
-                layers = Layers(space)
-            if layers.count > radius or space.size(layers.inner) >= size or is_late():
-                break
-        yield layers.arena(inf if layers.frontier == space.empty else layers.count - 1)

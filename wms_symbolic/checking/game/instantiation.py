@@ -65,6 +65,10 @@ class Game:
                 break
             self.arena.tick()
             self._visit(self._queue.popleft())
+        return self.is_whole
+
+    @property
+    def is_whole(self) -> bool:
         return not self._queue
 
     def _ask(self, vertex: Vertex, states: States) -> None:

@@ -105,6 +105,8 @@ class Table:
         self.pins = pins
         self.entries: dict[Values, Entry] = {}
         self.waiters: list[Waiter] = []
+        self.is_for_labels = True
+        """Whether only joins with labels wait for it."""
         self._indexes: dict[tuple[int, ...], dict[Values, tuple[list[Entry], list[Waiter]]]] = {}
 
     def add(self, lesson: object, outputs: Values, part: Part) -> Entry:
@@ -122,6 +124,8 @@ class Table:
     def wait(self, waiter: Waiter, known: tuple[int, ...], values: Values) -> None:
         """Resume the waiter with each entry, now or later, that has `values` at `known`."""
         self.waiters.append(waiter)
+        self.is_for_labels &= waiter.join.labelled
+        waiter.join.tables.add(self)
         if known not in self._indexes:
             self._indexes[known] = {}
             for entry in self.entries.values():
@@ -171,6 +175,8 @@ class Join:
         self._fixed = fixed
         self._table = table
         self._changed = changed
+        self.tables: set[Table] = set()
+        """Those at which it waits."""
         self._matches: list[Match] = []
         self._for_relations, self._for_search = _News(), _News()
         self._relations: dict[Label, Relation] = {}

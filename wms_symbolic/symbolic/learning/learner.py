@@ -23,7 +23,7 @@ from wms_symbolic.symbolic.learning.joins import Join, Pins, Table, Values
 from wms_symbolic.symbolic.learning.lessons import Lesson, Projections, View
 from wms_symbolic.symbolic.learning.methods import Methods
 from wms_symbolic.symbolic.learning.on_demand import demands
-from wms_symbolic.system.monitor import Monitor
+from wms_symbolic.system.monitor import Monitor, Overdue
 
 
 class Paused(Exception):
@@ -65,6 +65,8 @@ class Learner:
         self._tables_of: dict[int, list[Table]] = {}
         self._queue: deque[Lesson] = deque()
         self._postponed: list[Lesson] = []
+        self._shelved: dict[Table, list[Lesson]] = {}
+        """Lessons for labels whose task was cut short. Other tasks need not wait for them."""
         self.faulty: dict[Lesson, None] = {}
         self._masks = [encoding.engine.true]
 
@@ -95,6 +97,7 @@ class Learner:
             self.learnt &= self.mask
             self._unchecked &= self.mask
             states = states & self.mask | union(engine.false, map(self.encoding.singleton, ahead))
+        self._unshelve([*self._shelved])
         postponed, self._postponed = self._postponed, []
         for lesson in postponed:
             if lesson not in self._on_demand:
@@ -137,8 +140,28 @@ class Learner:
         self.encoding.frozen = True
         try:
             self._complete(self.learnt)
+        except Overdue:
+            self._shelve()
+            raise
         finally:
             self.encoding.frozen = False
+
+    def take_up(self, join: Join) -> bool:
+        """Queue what was shelved for this join, and tell whether there was anything."""
+        return self._unshelve([table for table in self._shelved if table in join.tables])
+
+    def _shelve(self) -> None:
+        queue, self._queue = self._queue, deque()
+        for lesson in queue:
+            if lesson.table.is_for_labels:
+                self._shelved.setdefault(lesson.table, []).append(lesson)
+            else:
+                self._queue.append(lesson)
+
+    def _unshelve(self, tables: list[Table]) -> bool:
+        for table in tables:
+            self._queue += self._shelved.pop(table)
+        return bool(tables)
 
     def raise_faults(self, states: Bdd) -> None:
         """Raise Fault if one of these learnt states needs a value that does not exist."""
@@ -175,6 +198,8 @@ class Learner:
         while self._on_demand:
             # Outside `learn`, the mask holds in all states anyway.
             for lesson, todo in demands(self.encoding, self._on_demand, states & self.mask):
+                if lesson.table in self._shelved:
+                    continue
                 before = asked.get(lesson, self.encoding.engine.false)
                 asked[lesson] = before | todo
                 self._assign(lesson, todo & ~before)
@@ -276,6 +301,8 @@ class Learner:
                 for place in lesson.touched:
                     self._touching.setdefault(place.root.slot.owner, []).append(lesson)
                 self._start(lesson)
+        elif table in self._shelved:
+            self._unshelve([table])
         return table
 
     def _start(self, lesson: Lesson) -> None:
