@@ -9,7 +9,7 @@ errors with a trace. What `reach` does not need is imported when it is first ask
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cached_property
@@ -210,6 +210,11 @@ class Space(TransitionSystem):
         from wms_symbolic.symbolic.queries.feedback import feedback
 
         return self._moves(feedback(steps.relation, self.encoding, self._run.tick))
+
+    def sieve(self, steps: Moves, within: Bdd) -> Callable[[Moves], Moves]:
+        from wms_symbolic.symbolic.queries.cycling import Sieve
+
+        return Sieve(steps, within)
 
     def composer(self) -> Composer:
         from wms_symbolic.symbolic.queries.composing import MovesComposer

@@ -9,7 +9,7 @@ A state has a state of the `network` in it, and may have more, as in a product w
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from math import inf
 from operator import or_
@@ -213,6 +213,10 @@ class TransitionSystem(Protocol):
 
     def feedback(self, steps: Steps) -> Steps:
         """Some of these steps, and one of each cycle of them. The fewer, the better."""
+
+    def sieve(self, steps: Steps, within: States) -> Callable[[Steps], Steps]:
+        """What keeps, of any of these steps, at least those on a cycle of them within a set."""
+        return lambda some: some
 
     def composer(self) -> Composer | None:
         """Only a system whose states are just those of its network may have one."""

@@ -186,6 +186,7 @@ class Tuning(NamedTuple):
     leap_rounds: int = 8  # most fixpoints end sooner, and a leap takes a closure
     leap_work_per_node: int = 300  # of all states, for plain rounds first: about a closure's work
     lasso_work: int = 1_000_000  # for a shortest loop or stem, before a longer one will do
+    sieve_nodes: int = 30_000  # of the closure of one block: a job with a dozen fields has 10,000
     unfair_components: int = 8  # that a lasso's stem tries by their distance, for a hull each
     homeward_nodes: int = 20_000  # in the layers that lead a loop's steps back to its start
     far_layers: int = 2000  # of a search for a path, which cost about what squaring may

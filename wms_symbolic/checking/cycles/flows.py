@@ -11,14 +11,17 @@ from typing import TypeAlias
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arenas.label_sets import union
 from wms_symbolic.checking.cycles.conditions import Arc, Positions
-from wms_symbolic.system.transition_system import States
+from wms_symbolic.system.transition_system import States, Steps
 
 _Arcs: TypeAlias = Callable[[Hashable], list[Arc]]
 _Loops: TypeAlias = list[tuple[States, Selection]]
 
 
 class Flow:
-    """It goes backwards if it is given the arcs that are `entering` each place."""
+    """It goes backwards if it is given the arcs that are `entering` each place.
+
+    `sieved` gives the steps that it takes of a route, if not all.
+    """
 
     def __init__(
         self,
@@ -26,7 +29,9 @@ class Flow:
         within: Callable[[Hashable], States],
         leaving: _Arcs,
         entering: _Arcs | None = None,
+        sieved: Callable[[Selection], Steps] | None = None,
     ) -> None:
+        self._sieved = sieved
         self._alphabet = alphabet
         self._arena = alphabet.arena
         self._within = within
@@ -61,8 +66,11 @@ class Flow:
         if arc.route is None:
             return states & arc.guard
         if self._forwards:
-            return arc.route.steps.post(states & arc.guard)
-        return arc.route.steps.pre(states, arc.guard)
+            return self.steps(arc.route).post(states & arc.guard)
+        return self.steps(arc.route).pre(states, arc.guard)
+
+    def steps(self, route: Selection) -> Steps:
+        return self._sieved(route) if self._sieved else route.steps
 
     def _looped(self, place: Hashable, loops: _Loops, states: States) -> States:
         within, closed = self._within(place), dict[int, States]()
@@ -75,8 +83,8 @@ class Flow:
 
     def _closed(self, guard: States, route: Selection, states: States, within: States) -> States:
         arena = self._arena
-        is_free = route.everything and guard == arena.inner and arena.holes is None
-        steps = route.basis if is_free and arena.complete else route.steps
+        is_free = route.everything and guard == arena.inner and not (arena.holes or self._sieved)
+        steps = route.basis if is_free and arena.complete else self.steps(route)
         if not self._forwards:
             return steps.backward(states, guard)
         if is_free and states & arena.initial != arena.empty:

@@ -5,11 +5,11 @@ compassion the arcs that raise it there. What stays has a fair cycle, unless it 
 """
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import count
+from itertools import cycle
 from operator import attrgetter
 
-from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions
-from wms_symbolic.checking.cycles.regions import Region, add
+from wms_symbolic.checking.cycles.conditions import Demand, everywhere
+from wms_symbolic.checking.cycles.regions import Region
 from wms_symbolic.graphs import components, grouped
 
 
@@ -32,17 +32,19 @@ def hull(region: Region, demands: Sequence[Demand], both_ways: bool = False) -> 
     if not all(demand.raised or region.meeting(demand) for demand in demands):
         return region.narrowed({})
     directions = (False, True) if both_ways else (False,)
-    tasks = [(demand, forwards) for demand in (None, *demands) for forwards in directions]
-    unchanged = 0
-    for turn in count():
+    anything = Demand(everywhere(region.arena.inner))
+    tasks = [(demand, forwards) for demand in (anything, *demands) for forwards in directions]
+    unchanged = due = 0
+    for turn, (demand, forwards) in enumerate(cycle(tasks)):
+        smaller = _served(region, demand, forwards)
+        if smaller is region:
+            unchanged += 1
+        elif smaller.within and turn >= due:
+            region, unchanged, due = smaller.sieved(), 0, turn + max(turn, len(tasks))
+        else:
+            region, unchanged = smaller, 0
         if unchanged == len(tasks) or not region.within:
             break
-        demand, forwards = tasks[turn % len(tasks)]
-        if demand is None:
-            smaller = _trimmed(region, forwards)
-        else:
-            smaller = _served(region, demand, forwards)
-        region, unchanged = smaller, unchanged + 1 if smaller is region else 0
     return region
 
 
@@ -72,36 +74,4 @@ def _served(region: Region, demand: Demand, forwards: bool) -> Region:
         arc: minus(guard, minus(demand.raised(arc), kept.get(arc.source, empty)))
         for arc, guard in region.guards.items()
     }
-    return region if guards == region.guards else Region(region.alphabet, guards, region.within)
-
-
-def _trimmed(region: Region, forwards: bool) -> Region:
-    """Without dead ends. Those that are long go at once, as they reach no feedback step."""
-    for _ in range(region.arena.tuning.leap_rounds):
-        before, region = region, region.narrowed(region.ends(region.links, forwards))
-        if region is before:
-            return region
-    return region.narrowed(region.closure(_feedback_ends(region, forwards), forwards))
-
-
-def _feedback_ends(region: Region, forwards: bool) -> Positions:
-    space, found = region.arena.space, Positions()
-    moving = [arc for arc in region.links if arc.route is not None]
-    steps = space.feedback(space.join(arc.route.steps for arc in moving if arc.route))
-    for arc in moving:
-        target = region.within[arc.target]
-        if forwards:
-            add(found, arc.target, steps.post(arc.guard) & target)
-        else:
-            add(found, arc.source, steps.pre(target, arc.guard))
-    for place, states in region.ends(_idle_cycles(region), forwards).items():
-        add(found, place, states)
-    return {place: states for place, states in found.items() if states != space.empty}
-
-
-def _idle_cycles(region: Region) -> list[Arc]:
-    """The arcs that may be on a cycle without any step."""
-    idle = {arc: guard for arc, guard in region.guards.items() if arc.route is None}
-    return [
-        arc for part in parts(Region(region.alphabet, idle, region.within)) for arc in part.links
-    ]
+    return region.guarded(guards)

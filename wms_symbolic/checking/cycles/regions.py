@@ -7,8 +7,8 @@ Arcs that differ only in their labels are merged, so that one image serves them 
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
-from functools import cached_property, partial
-from operator import attrgetter
+from functools import cache, cached_property, partial, reduce
+from operator import attrgetter, or_
 from typing import cast
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
@@ -20,14 +20,23 @@ from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.routes import Arcs, Path, Route
 from wms_symbolic.system.paths.shortest_paths import shortest
 from wms_symbolic.system.tracing import AnyStep
-from wms_symbolic.system.transition_system import States
+from wms_symbolic.system.transition_system import States, Steps
 
 Guards = Mapping[Arc, States]
 """The states from which each arc may be taken, in the place of its own guard."""
 
 
 class Region:
-    def __init__(self, alphabet: Alphabet, guards: Guards, within: Positions) -> None:
+    """With `sieved`, its closures leave out steps that are on no cycle of it."""
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        guards: Guards,
+        within: Positions,
+        sieved: Callable[[Selection], Steps] | None = None,
+    ) -> None:
+        self._sieved = sieved
         self.alphabet = alphabet
         self.arena = arena = alphabet.arena
         self.within = {place: states for place, states in within.items() if states != arena.empty}
@@ -38,7 +47,20 @@ class Region:
 
     def narrowed(self, within: Positions) -> "Region":
         """To some of its positions."""
-        return self if within == self.within else Region(self.alphabet, self.guards, within)
+        is_same = within == self.within
+        return self if is_same else Region(self.alphabet, self.guards, within, self._sieved)
+
+    def guarded(self, guards: Guards) -> "Region":
+        """With each arc taken from fewer states."""
+        is_same = guards == self.guards
+        return self if is_same else Region(self.alphabet, guards, self.within, self._sieved)
+
+    def sieved(self) -> "Region":
+        space, steps = self.arena.space, self._flows[True].steps
+        moves = [steps(arc.route) for arc in self.links if arc.route is not None]
+        states = reduce(or_, self.within.values(), space.empty)
+        sieve = space.sieve(self.alphabet.join(moves), states)
+        return Region(self.alphabet, self.guards, self.within, cache(lambda r: sieve(steps(r))))
 
     def without(self, other: "Region") -> "Region":
         minus, empty = self.arena.minus, self.arena.empty
@@ -65,7 +87,7 @@ class Region:
             defaultdict(list, grouped(self.links, attrgetter(end))).__getitem__
             for end in ("source", "target")
         )
-        flow = partial(Flow, self.alphabet, self.within.__getitem__, leaving)
+        flow = partial(Flow, self.alphabet, self.within.__getitem__, leaving, sieved=self._sieved)
         return {True: flow(), False: flow(entering)}
 
     def meeting(self, demand: Demand) -> list[Arc]:
