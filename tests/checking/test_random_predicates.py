@@ -16,7 +16,7 @@ from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import EvaluationError, Undecided
 
-SEEDS = range(12)
+SEEDS = range(15)
 WAYS = [{}, {"strategy": "bfs"}, {"strategy": "saturation", "engine": "cudd"}]
 
 

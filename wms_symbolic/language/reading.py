@@ -83,10 +83,22 @@ def read_property(
     warnings: list[str] | None = None,
     names: StateNames | None = None,
 ) -> Property:
-    """A bare formula, or sections with one `form`. With `names`, it may have state predicates."""
-    from wms_symbolic.language.behaviour.formula_reader import FormulaReader
+    """A bare formula, or sections with one `form`. With `names`, it may have state predicates.
 
-    return _property(Parser(source), FormulaReader, specification, Errors(warnings), names)
+    One that has some is not for mCRL2, and need not have the brackets that mCRL2 would ask for.
+    """
+    from wms_symbolic.language.behaviour.formula_reader import FarReader, FormulaReader
+
+    try:
+        return _property(Parser(source), FormulaReader, specification, Errors(warnings), names)
+    except InputError as error:
+        try:
+            read = _property(Parser(source), FarReader, specification, Errors(), names)
+        except InputError as other:
+            raise min(error, other, key=lambda each: len(each.others)) from None
+        if not read.places:
+            raise
+        return read
 
 
 @deep_recursion

@@ -15,6 +15,7 @@ from wms_symbolic.language.syntax.diagnostics import Mismatch, UnknownName, near
 from wms_symbolic.language.syntax.lexer import split
 from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.untyped import Syntax
+from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import (
     BOOL,
     NAT,
@@ -78,14 +79,19 @@ class StateReader:
         self._parser = parser
         self._checker = checker
         self._bound = _bound_names(parser.tokens)
+        self._is_reading = False
         self._points: dict[Variable, Term] = {}
         self.places: dict[Variable, tuple[int, int]] = {}
         self._scope = dict(names.variables)
-        for name in sorted(parser.names & names.bare.keys()):
+        # A name that has outlived its binder must be an error, and not become an agent's variable.
+        start = parser.tokens.index("form") if "form" in parser.tokens else 0
+        end = parser.tokens.index(";", start) if start and ";" in parser.tokens[start:] else None
+        taken = _bound_names(parser.tokens[start:end])
+        for name in sorted(parser.names & names.bare.keys() - taken):
             if len(names.bare[name]) == 1 and name not in checker.vocabulary.symbols:
                 self._scope[name] = names.bare[name][0]
         if names.agents:
-            parser.compound, checker.elsewhere = self._compound, self._misplaced
+            parser.compound, checker.on_unknown = self._compound, self._refuse_here
 
     def term(self, node: Syntax, sort: Sort, role: str = "") -> Term:
         """An outermost term that may read the state. Bound variables hide the agents' names."""
@@ -93,7 +99,7 @@ class StateReader:
         if any(name in self._scope for name in FUNCTIONS):  # `max` may be meant as a function
             with suppress(InputError):
                 return checker.settle(node, term := checker.whole(node, sort), closed(term.sort))
-        checker.scope = self._scope | outer
+        checker.scope, self._is_reading = self._scope | outer, True
         try:
             term = checker.whole(node, sort, role)
             return self._resolved(checker.settle(node, term, closed(term.sort)))
@@ -101,7 +107,7 @@ class StateReader:
             self._explain(error)
             raise
         finally:
-            checker.scope = outer
+            checker.scope, self._is_reading = outer, False
 
     def has(self, name: str) -> bool:
         return name in self._scope or name in self._names.agents or name in self._names.bare
@@ -161,13 +167,15 @@ class StateReader:
         self._points[test] = Builtin("==", sides, BOOL, at)
         return test.name
 
-    def _misplaced(self, name: str) -> str | None:
-        if name not in self._scope:
-            return None
-        return (
-            "only a `val(...)` outside action formulas can read the state; name the value first, "
-            f"as in `forall v: ... . val({name} == v) => ...`"
-        )
+    def _refuse_here(self, name: str, at: Position) -> None:
+        if self._is_reading or not self.has(name):
+            return
+        hint = "put it in a `val(...)` of its own, outside modalities and equations"
+        if name in self._names.variables or name in self._names.bare:
+            variable = self._names.variables.get(name) or self._names.bare[name][0]
+            naming = f"forall v: {sort_text(variable.sort)}. val({variable.name} == v) => ..."
+            hint = f"name its value first, as in `{naming}`"
+        raise InputError(f"{quoted(name)} is about the state, which cannot be read here", at, hint)
 
     def _explain(self, error: InputError) -> None:
         """Give a better hint to an error at the name of an agent or of a process's parameter."""
@@ -178,6 +186,8 @@ class StateReader:
         if isinstance(error, UnknownName):
             name = error.name
         elif not isinstance(error, Mismatch) or name in self._scope or name not in names.bare:
+            return
+        if name in self._checker.bound:
             return
         owner, _, own = name.rpartition(".")
         agent = names.agents.get(owner or name)
@@ -192,7 +202,10 @@ class StateReader:
             lacks = "has no variables, but you can" if after == "." else "is an agent:"
             example = f"`{agent.name}@Point`"
             error.hint = f"{quoted(agent.name)} {lacks} test its control point, as in {example}"
-        elif owner and error.hint is None:
+        elif not owner:
+            others = [*self._checker.vocabulary.symbols, *self._checker.scope, *FUNCTIONS]
+            error.hint = nearest(name, [*others, *names.bare, *names.agents]) or error.hint
+        elif error.hint is None:
             error.hint = f"there is no agent {quoted(owner)}; {_choices(owner, names.agents)}"
 
 

@@ -4,17 +4,18 @@
                                             starts otherwise, and without a value where it is empty
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.formulas.normal_form import Environment, Node, condition
 from wms_symbolic.checking.formulas.normalising import NormalForm
+from wms_symbolic.data.plans import SEARCH
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
-from wms_symbolic.language.trees.terms import Literal, Term, Variable
-from wms_symbolic.language.trees.traversal import free_variables
+from wms_symbolic.language.trees.terms import Binder, Literal, Term, Variable
+from wms_symbolic.language.trees.traversal import free_variables, subterms
 from wms_symbolic.network.parts import State
 from wms_symbolic.system.tracing import nearest
 from wms_symbolic.system.transition_system import Expression, States, TransitionSystem
@@ -46,6 +47,8 @@ class Predicates:
         arena.tick()
         expression = state_expression(self._form, condition(node, True), _own(node, environment))
         try:
+            if states != arena.empty and _searches(expression):
+                _value(expression, arena.space.pick(states))
             found = arena.space.values(expression, states)
         except InputError as error:
             self._refusals[node] = error
@@ -81,9 +84,22 @@ class Predicates:
 def is_always(space: TransitionSystem, condition: Expression) -> bool:
     """Whether it is known to be true in all states found so far."""
     try:
-        return space.always(condition)
+        return _value(condition, space.network.initial) and space.always(condition)
     except InputError:
         return False
+
+
+def _searches(expression: Expression) -> bool:
+    """Whether a quantifier has no bound. If that search fails, it is too slow to try everywhere."""
+    assert expression.evaluator is not None
+    plan = expression.evaluator.interpreter.witnesses
+    binders = (term for term in subterms(expression.term) if isinstance(term, Binder))
+    return any(plan(term).cost >= SEARCH for term in binders if term.kind in ("forall", "exists"))
+
+
+def _value(expression: Expression, state: State) -> bool:
+    assert expression.evaluator is not None
+    return bool(expression.evaluator.value(expression.term, held(expression.places, state)))
 
 
 def state_expression(form: NormalForm, term: Term, known: Environment) -> Expression:
@@ -98,7 +114,9 @@ def values_in(
     form: NormalForm, node: Node, environment: Environment, state: State
 ) -> dict[Variable, Value]:
     """Of all variables that the node mentions, or reads in this state."""
-    return held(form, node.reads, state) | _named(form, _own(node, environment))
+    return held({v: form.places[v] for v in node.reads}, state) | _named(
+        form, _own(node, environment)
+    )
 
 
 def _own(node: Node, environment: Environment) -> Environment:
@@ -109,11 +127,10 @@ def _named(form: NormalForm, environment: Environment) -> dict[Variable, Value]:
     return {form.variables[number]: value for number, value in environment.items()}
 
 
-def held(form: NormalForm, variables: Iterable[Variable], state: State) -> dict[Variable, Value]:
+def held(places: Mapping[Variable, tuple[int, int]], state: State) -> dict[Variable, Value]:
     """The values of some variables of the state. One that is not in use is stuck."""
     values = {}
-    for variable in variables:
-        agent, index = form.places[variable]
+    for variable, (agent, index) in places.items():
         value = state[agent][index]
         if value is None:
             owner = variable.name.partition(".")[0]

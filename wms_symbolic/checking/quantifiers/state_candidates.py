@@ -102,7 +102,7 @@ class StateCandidates:
             arena.tick()
             one, tried = space.one(left), tried + 1
             left = arena.minus(left, view.of(one))
-            state = held(form, [v for each in read for v in each.places], space.pick(one))
+            state = held({v: at for each in read for v, at in each.places.items()}, space.pick(one))
             state = {v: evaluator.carrier.unpack(value) for v, value in state.items()}
             if any(_is_lacking(evaluator.interpreter.run(side.term, state)) for side in sides):
                 gaps = True

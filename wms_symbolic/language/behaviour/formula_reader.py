@@ -314,6 +314,13 @@ class FormulaReader:
             return None
 
 
+class FarReader(FormulaReader):
+    """Lets each binder reach as far as it can: `[a] forall n: Nat. f => g` binds `n` in `g` too."""
+
+    def _bound(self, variables: dict[str, Variable], reach: int, in_path: bool) -> Formula:
+        return super()._bound(variables, 0, in_path)
+
+
 def _monotonicity_errors(formula: Formula) -> Iterator[InputError]:
     pending: list[tuple[Formula, bool, dict[str, bool]]] = [(formula, True, {})]
     while pending:

@@ -80,8 +80,8 @@ class TermChecker(Readings):
         self.scope: dict[str, Variable] = {}
         self.uses: dict[int, int] = {}
         self.bound: dict[str, Variable] = {}  # by any binder of the present declaration
-        self.elsewhere: Callable[[str], str | None] = lambda _: None
-        """A hint for a name that is unknown only where it stands."""
+        self.on_unknown: Callable[[str, Position], None] = lambda *_: None
+        """May raise a better error, for a name that is unknown only where it stands."""
         self._outer: Syntax | None = None  # the term whose part is being read
         self._symbols = vocabulary.symbols
         self._depth = 0
@@ -262,6 +262,8 @@ class TermChecker(Readings):
         _, offset, name, _ = node
         at = self.at(node)
         if name not in FUNCTIONS:
+            if name not in self.bound:
+                self.on_unknown(name, at)
             raise UnknownName(name, at, self._suggestion(name))
         domain = domain_of(hint)
         if len(domain) != FUNCTIONS[name] or any(map(is_open, domain)):
@@ -285,5 +287,4 @@ class TermChecker(Readings):
         if name in self.bound:
             at = self.bound[name].at
             return f"the binder at line {at.line}, column {at.column} ends earlier: {BRACKET_HINT}"
-        known = [*FUNCTIONS, "true", "false", *self._symbols, *self.scope]
-        return self.elsewhere(name) or nearest(name, known)
+        return nearest(name, [*FUNCTIONS, "true", "false", *self._symbols, *self.scope])

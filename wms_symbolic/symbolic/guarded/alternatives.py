@@ -205,6 +205,7 @@ class Algebra:
             try:
                 value = operation(*values)
             except EvaluationError:
+                self._check()
                 continue
             found[value] = found[value] | condition if value in found else condition
         return self.choice(found)

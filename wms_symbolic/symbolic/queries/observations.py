@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TypeAlias
 
+from wms_symbolic.data.effort import MOST_DEFEATS
 from wms_symbolic.data.plans import Plan
 from wms_symbolic.data.three_valued import joined, junction
 from wms_symbolic.data.values.building import is_operation
@@ -33,6 +34,10 @@ from wms_symbolic.system.transition_system import Expression, View
 Partition: TypeAlias = dict[Value | None, Bdd]
 
 MOST_EVALUATIONS = 1_000_000
+
+
+class _Defeated(Exception):
+    """Searches give up, which is slow. Guarded evaluation would go on with one for each value."""
 
 
 class SlotView(View):
@@ -88,7 +93,9 @@ class Observer:
         self._places = expression.places
         self._false = encoding.engine.false
         shapes = encoding.shapes if evaluator is encoding.shapes.evaluator else Shapes(evaluator)
-        self._algebra = Algebra(encoding.engine, shapes, monitor.meter, self._tick)
+        self._algebra = Algebra(encoding.engine, shapes, monitor.meter, self._check)
+        self._effort = evaluator.interpreter.effort
+        self._defeats = self._effort.defeats
         self._interpreter = Interpreter(self._algebra)
 
     def parts(self, term: Term, states: Bdd) -> Partition:
@@ -124,7 +131,7 @@ class Observer:
 
         try:
             return found, states & search(tuple(environment.values()), solved)
-        except RecursionError:
+        except (RecursionError, _Defeated):
             return found, states
 
     def _connective(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd] | None:
@@ -168,7 +175,7 @@ class Observer:
         try:
             evaluate = self._interpreter.term(term, tuple(environment))
             return self._algebra.cases(evaluate(tuple(environment.values())))
-        except RecursionError:
+        except (RecursionError, _Defeated):
             return {}
 
     def _can_guard(self, states: Bdd) -> bool:
@@ -227,6 +234,11 @@ class Observer:
             except Stuck:
                 value = None
             yield value, cube
+
+    def _check(self) -> None:
+        self._tick()
+        if self._effort.defeats - self._defeats >= MOST_DEFEATS:
+            raise _Defeated
 
     def _tick(self) -> None:
         self._encoding.engine.tidy()
