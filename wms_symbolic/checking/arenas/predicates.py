@@ -45,7 +45,7 @@ class Predicates:
         arena = self._arena
         states = arena.states if states is None else states
         arena.tick()
-        expression = state_expression(self._form, condition(node, True), _own(node, environment))
+        expression = self._expression(node, environment)
         try:
             if states != arena.empty and _searches(expression):
                 _value(expression, arena.space.pick(states))
@@ -66,9 +66,8 @@ class Predicates:
         self, node: Node, environment: Environment, state: State, trace: list[str] | None
     ) -> InputError:
         """The same for one state, to which this trace leads."""
-        form = self._form
         try:
-            form.evaluator.value(condition(node, True), values_in(form, node, environment, state))
+            _value(self._expression(node, environment), state)
         except GaveUp as error:
             reason: InputError = error
         except EvaluationError as error:
@@ -79,6 +78,9 @@ class Predicates:
             reason = self._refusals[node]
         message = f"cannot decide the predicate: {reason.message}"
         return Undecided(message, reason.at or node.origin.formula.at, reason.hint)
+
+    def _expression(self, node: Node, environment: Environment) -> Expression:
+        return state_expression(self._form, condition(node, True), _own(node, environment))
 
 
 def is_always(space: TransitionSystem, condition: Expression) -> bool:
@@ -114,9 +116,8 @@ def values_in(
     form: NormalForm, node: Node, environment: Environment, state: State
 ) -> dict[Variable, Value]:
     """Of all variables that the node mentions, or reads in this state."""
-    return held({v: form.places[v] for v in node.reads}, state) | _named(
-        form, _own(node, environment)
-    )
+    places = {variable: form.places[variable] for variable in node.reads}
+    return held(places, state) | _named(form, _own(node, environment))
 
 
 def _own(node: Node, environment: Environment) -> Environment:
