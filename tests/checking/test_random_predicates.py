@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from tests.support.modes import MODES
 from tests.support.networks import random_network
 from tests.support.predicate_formulas import PredicateWriter, ReadingNaive
 from tests.support.tuning import tune
@@ -15,6 +16,7 @@ from wms_symbolic.checking.game.estimates import estimates
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.system.transition_system import Restart
 
 SEEDS = range(15)
 WAYS = [{}, {"strategy": "bfs"}, {"strategy": "saturation", "engine": "cudd"}]
@@ -24,6 +26,8 @@ def arrange(model, seed, monkeypatch):
     options = WAYS[seed % 3]
     if "engine" in options:
         pytest.importorskip("dd.cudd", reason="this build of dd has no CUDD")
+    if seed % 5 > 2:
+        tune(monkeypatch, **MODES[("cells", "binary in cells")[seed % 5 - 3]])
     if seed % 2:
         tune(monkeypatch, few_values=0, leap_rounds=0, leap_work_per_node=0)
     subject = model(random_network(seed, max_transitions=150), **options)
@@ -62,8 +66,11 @@ def test_verdicts_agree_and_only_a_needed_value_is_missed(model, seed, monkeypat
 def test_answer_on_part_of_the_states_is_right(model, seed, monkeypatch):
     subject, naive, writer = arrange(model, seed, monkeypatch)
     layers = Layers(subject.space)
-    for _ in range(1 + seed % 2):
-        layers.add(layers.frontier)
+    while layers.count <= seed % 2:
+        try:
+            layers.add(layers.frontier)
+        except Restart:
+            layers = Layers(subject.space)
     alphabet, answers = Alphabet(layers.arena(seed % 2)), 0
     for number in range(15):
         parsed = subject.read(text := writer.state(1 + number % 3))

@@ -151,9 +151,14 @@ class Space(TransitionSystem):
         return observer.parts(expression.term, states)
 
     def always(self, condition: Expression) -> bool:
+        """It takes no image, so the space need not be readied for queries."""
         listing = self._turns.listing
         if listing is None or listing.found() < self._turns.found():
-            return super().always(condition)
+            from wms_symbolic.symbolic.queries.observations import Observer
+
+            run = self._turns.diagrams().race.attempt.run
+            observer = Observer(run.encoding, self.monitor, condition)
+            return observer.parts(condition.term, run.reached).keys() <= {True}
         from wms_symbolic.symbolic.queries.listed_tests import ListedTest
 
         evaluator = condition.evaluator or self.network.evaluator

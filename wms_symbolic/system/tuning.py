@@ -198,7 +198,9 @@ class Tuning(NamedTuple):
     longest_trace: int = 10_000_000  # steps, which take minutes and several gigabytes
     longest_guess: int = 4096  # steps, all of which may be wasted
 
-    # --- Quantifiers and parameters of formulas
+    # --- Quantifiers, parameters and predicates of formulas
+    long_sum: int = 4  # variables in a comparison; adders for fewer cost less than a walk in Python
+    sum_work: int = 10_000_000  # for that walk; one that is longer still is left to adders
     few_values: int = 16  # trying them all is cheaper than working out which are needed
     largest_sort: int = 1_000_000  # values of a finite sort that may all be tried
     samples: int = 512  # values that all quantifiers together try, in search of a witness

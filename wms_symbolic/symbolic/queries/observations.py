@@ -28,6 +28,7 @@ from wms_symbolic.symbolic.guarded.cell_access import Reading
 from wms_symbolic.symbolic.guarded.evaluation import Interpreter
 from wms_symbolic.symbolic.guarded.undefined import Undefined, flag
 from wms_symbolic.symbolic.images.moves import Moves
+from wms_symbolic.symbolic.queries.long_sums import long_sum
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.transition_system import Expression, View
 
@@ -105,7 +106,7 @@ class Observer:
         states = self._encoding.project(states, slots)
         if states == self._false:
             return {}
-        if truth := self._connective(term, states):
+        if truth := self._connective(term, states) or self._summed(term, variables, states):
             true, false = truth
             found = {True: states & true, False: states & false, None: states & ~(true | false)}
         else:
@@ -137,8 +138,7 @@ class Observer:
     def _connective(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd] | None:
         """Each side on its own, so that plain evaluation never multiplies what both read."""
         if is_operation(term, "!"):
-            truth = self._connective(term.arguments[0], states)
-            return truth and truth[::-1]
+            return self._truth(term.arguments[0], states)[::-1]
         if not (sides := junction(term)):
             return None
         decisive, left, right = sides
@@ -148,6 +148,18 @@ class Observer:
     def _truth(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd]:
         parts = self.parts(term, states)
         return parts.get(True, self._false), parts.get(False, self._false)
+
+    def _summed(self, term: Term, variables: list[Variable], states: Bdd) -> tuple[Bdd, Bdd] | None:
+        """Where a comparison of long sums is true, and where it is false."""
+        encoding, owners = self._encoding, [self._places[variable] for variable in variables]
+        if len(owners) < self._monitor.meter.tuning.long_sum or not self._can_guard(states):
+            return None
+        if any(_live(encoding, owner) != encoding.engine.true for owner in owners):
+            return None
+        cells = {v: encoding.place(self._places[v]).root for v in variables}
+        found = long_sum(term, cells, self._evaluator)
+        true = None if found is None else found.holding(states, self._monitor)
+        return None if true is None else (true, ~true)
 
     def _atom(
         self, term: Term, variables: list[Variable], slots: list[Slot], states: Bdd
