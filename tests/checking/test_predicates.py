@@ -74,12 +74,12 @@ def each_way(request, monkeypatch, model):
         (JOBS, COUNTED + "form [true*]val(done(counted(jobs)) <= 1);", False),
         (
             JOBS,
-            "[true*] forall j: Nat. val(j < #jobs) => val(jobs . j == Done) || <true*.take(j)>true || <finish(j)>true",
+            "[true*] forall j: Nat. val(j < #jobs) => val(jobs . j == Done) || <true*.finish(j)>true",
             True,
         ),
         (
             JOBS,
-            "forall j: Nat. val(j < size) => mu X. (val(jobs . j == Done) || ([true]X && <true>true))",
+            "forall j: Nat. val(j < size) => mu X. val(jobs . j == Done) || [true]X && <true>true",
             True,
         ),
         (
