@@ -74,7 +74,7 @@ def each_way(request, monkeypatch, model):
         (JOBS, COUNTED + "form [true*]val(done(counted(jobs)) <= 1);", False),
         (
             JOBS,
-            "[true*] forall j: Nat. val(j < #jobs) => val(jobs . j == Done) || <true*.finish(j)>true",
+            "[true*] forall j: Nat. val(j < #jobs) => val(jobs.j == Done) || <true*.finish(j)>true",
             True,
         ),
         (
@@ -144,6 +144,12 @@ def test_a_needed_term_without_a_value_is_an_error_with_a_shortest_trace(
         each_way(text).check(formula)
     assert message in caught.value.message
     assert (caught.value.at.offset, caught.value.trace) == (formula.index(place), trace.split())
+
+
+def test_the_error_of_a_variable_that_is_not_in_use_tells_where_it_is(model):
+    with pytest.raises(EvaluationError) as caught:
+        model(JOBS).check("val(job == 0)")
+    assert caught.value.hint.endswith("it has one at `Pilot@Busy`")
 
 
 def test_satisfying_needs_a_value_in_every_state_that_it_is_asked_about(model):

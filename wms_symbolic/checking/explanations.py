@@ -29,7 +29,8 @@ from wms_symbolic.network.parts import State
 from wms_symbolic.system.transition_system import States, StepError, TransitionSystem
 
 _MOST_READ = 12  # variables of the state in one sentence
-_LONGEST = 120  # characters of a subformula or a value
+_LONGEST = 120  # characters of a subformula
+_LONGEST_VALUE = 600  # a table of a few jobs
 
 
 def explanation(game: Game, found: Evidence, truth: bool) -> str:
@@ -144,7 +145,7 @@ def _claim_in(game: Game, vertex: Vertex, truth: bool, single: States) -> tuple[
         cases = [(v.node, v.environment) for v in predicates]
         return _claim(form, vertex, truth), reading(network, form, cases, state)[1]
     node = vertex.node
-    values = values_in(form, node, vertex.environment, state)
+    values = values_in(network, form, node, vertex.environment, state)
     while isinstance(node, Junction) and node.conjunctive != truth:
         deciding = (p for p in node.parts if truth_of(form.evaluator, condition(p, truth), values))
         node = next(deciding, node.parts[-1])
@@ -161,7 +162,7 @@ def reading(
     """
     found: dict[Variable, Value] = {}
     for node, environment in cases:
-        term, values = condition(node, True), values_in(form, node, environment, state)
+        term, values = condition(node, True), values_in(network, form, node, environment, state)
         if (truth := truth_of(form.evaluator, term, values)) is not None:
             found |= reasons(form.evaluator, term, truth, values)
     found = {variable: value for variable, value in found.items() if type(value) is not Residue}
@@ -190,4 +191,4 @@ def _quoted(formula: formulas.Node, noun: str = "subformula") -> str:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 4] + " ..."
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 4] + " ..."

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from wms_symbolic.errors import InputError, Position
-from wms_symbolic.language.syntax.diagnostics import Mismatch, UnknownName, nearest, quoted
+from wms_symbolic.language.syntax.diagnostics import Mismatch, UnknownName, listed, nearest, quoted
 from wms_symbolic.language.syntax.lexer import split
 from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.untyped import Syntax
@@ -32,7 +32,6 @@ from wms_symbolic.language.typing.builtin_sorts import FUNCTIONS
 from wms_symbolic.language.typing.term_checker import TermChecker
 
 _POINT = re.compile(r"[\w']*(?::\d+)*(?:#\d+)?")
-_LISTED = 12  # names in a hint
 
 
 class AgentNames(NamedTuple):
@@ -194,7 +193,7 @@ class StateReader:
         if own in names.dropped:
             error.hint = "a parameter that nothing reads is not in the state; show it in an action"
         elif name in names.bare:
-            error.hint = f"say whose it is: {_listed(v.name for v in names.bare[name])}"
+            error.hint = f"say whose it is: {listed(v.name for v in names.bare[name])}"
         elif agent is not None and owner and agent.variables:
             known = [variable.name.partition(".")[2] for variable in agent.variables]
             error.hint = _choices(own, known, f"{owner}.")
@@ -224,9 +223,4 @@ def _bound_names(tokens: Sequence[str]) -> set[str]:
 def _choices(name: str, known: Iterable[str], prefix: str = "") -> str:
     if hint := nearest(name, known):
         return hint.replace("`", f"`{prefix}", 1)
-    return f"choose from {_listed(prefix + each for each in known)}"
-
-
-def _listed(names: Iterable[str]) -> str:
-    shown = list(map(quoted, names))
-    return ", ".join(shown[:_LISTED]) + (", ..." if len(shown) > _LISTED else "")
+    return f"choose from {listed(prefix + each for each in known)}"

@@ -14,8 +14,10 @@ from wms_symbolic.data.plans import SEARCH
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
+from wms_symbolic.language.syntax.diagnostics import listed
 from wms_symbolic.language.trees.terms import Binder, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables, subterms
+from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import State
 from wms_symbolic.system.tracing import nearest
 from wms_symbolic.system.transition_system import Expression, States, TransitionSystem
@@ -48,7 +50,7 @@ class Predicates:
         expression = self._expression(node, environment)
         try:
             if states != arena.empty and _searches(expression):
-                _value(expression, arena.space.pick(states))
+                _value(arena.space.network, expression, arena.space.pick(states))
             found = arena.space.values(expression, states)
         except InputError as error:
             self._refusals[node] = error
@@ -67,7 +69,7 @@ class Predicates:
     ) -> InputError:
         """The same for one state, to which this trace leads."""
         try:
-            _value(self._expression(node, environment), state)
+            _value(self._arena.space.network, self._expression(node, environment), state)
         except GaveUp as error:
             reason: InputError = error
         except EvaluationError as error:
@@ -86,7 +88,7 @@ class Predicates:
 def is_always(space: TransitionSystem, condition: Expression) -> bool:
     """Whether it is known to be true in all states found so far."""
     try:
-        return _value(condition, space.network.initial) and space.always(condition)
+        return _value(space.network, condition, space.network.initial) and space.always(condition)
     except InputError:
         return False
 
@@ -99,9 +101,11 @@ def _searches(expression: Expression) -> bool:
     return any(plan(term).cost >= SEARCH for term in binders if term.kind in ("forall", "exists"))
 
 
-def _value(expression: Expression, state: State) -> bool:
+def _value(network: Network, expression: Expression, state: State) -> bool:
     assert expression.evaluator is not None
-    return bool(expression.evaluator.value(expression.term, held(expression.places, state)))
+    return bool(
+        expression.evaluator.value(expression.term, held(network, expression.places, state))
+    )
 
 
 def state_expression(form: NormalForm, term: Term, known: Environment) -> Expression:
@@ -113,11 +117,11 @@ def state_expression(form: NormalForm, term: Term, known: Environment) -> Expres
 
 
 def values_in(
-    form: NormalForm, node: Node, environment: Environment, state: State
+    network: Network, form: NormalForm, node: Node, environment: Environment, state: State
 ) -> dict[Variable, Value]:
     """Of all variables that the node mentions, or reads in this state."""
     places = {variable: form.places[variable] for variable in node.reads}
-    return held(places, state) | _named(form, _own(node, environment))
+    return held(network, places, state) | _named(form, _own(node, environment))
 
 
 def _own(node: Node, environment: Environment) -> Environment:
@@ -128,15 +132,17 @@ def _named(form: NormalForm, environment: Environment) -> dict[Variable, Value]:
     return {form.variables[number]: value for number, value in environment.items()}
 
 
-def held(places: Mapping[Variable, tuple[int, int]], state: State) -> dict[Variable, Value]:
+def held(
+    network: Network, places: Mapping[Variable, tuple[int, int]], state: State
+) -> dict[Variable, Value]:
     """The values of some variables of the state. One that is not in use is stuck."""
     values = {}
-    for variable, (agent, index) in places.items():
-        value = state[agent][index]
+    for variable, (number, index) in places.items():
+        value, agent = state[number][index], network.agents[number]
         if value is None:
-            owner = variable.name.partition(".")[0]
             message = f"`{variable.name}` has no value here, since its agent is not using it"
-            hint = f"test the control point first, as in `{owner}@Point && ...`"
+            points = listed(f"{agent.name}@{p.name}" for p in agent.points if index - 1 in p.live)
+            hint = f"test the control point first; it has one at {points}"
             value = Residue(None, Cause(message, variable.at, hint))
         values[variable] = value
     return values

@@ -97,12 +97,13 @@ class StateCandidates:
             return None
         values, left = space.solutions(expression, plan, variable, arena.states)
         read = [expression, *sides]
+        places = {v: place for each in read for v, place in each.places.items()}
         view, gaps, tried = space.view(read), False, 0
         while left != arena.empty and self._are_few(values):
             arena.tick()
             one, tried = space.one(left), tried + 1
             left = arena.minus(left, view.of(one))
-            state = held({v: at for each in read for v, at in each.places.items()}, space.pick(one))
+            state = held(space.network, places, space.pick(one))
             state = {v: evaluator.carrier.unpack(value) for v, value in state.items()}
             if any(_is_lacking(evaluator.interpreter.run(side.term, state)) for side in sides):
                 gaps = True

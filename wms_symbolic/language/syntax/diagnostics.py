@@ -10,6 +10,7 @@ SORT_SIZE = 5000  # sorts in one sort expression, once aliases are written out
 ARGUMENT_LISTS = 100  # of one function sort, as in `A -> B -> C`
 ERRORS = 10  # reported per run
 _LONGEST_NAME = 80  # characters that a message quotes
+_MOST_NAMES = 12  # that a hint lists
 
 # Python 3.12.1 allows only about 500 levels of recursion through C. So a walk over a tree must not
 # call itself through `map`, `any`, `all`, a cached property or `method(*arguments)`. See
@@ -88,6 +89,11 @@ class Errors:
 
 def quoted(text: str) -> str:
     return f"`{text}`" if len(text) <= _LONGEST_NAME else f"`{text[:_LONGEST_NAME]}...`"
+
+
+def listed(names: Iterable[str]) -> str:
+    shown = list(map(quoted, names))
+    return ", ".join(shown[:_MOST_NAMES]) + (", ..." if len(shown) > _MOST_NAMES else "")
 
 
 def counted(number: int, noun: str) -> str:
