@@ -15,6 +15,7 @@ from wms_symbolic.checking.formulas.normal_form import Environment, Junction, No
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.formulas.premises import state_premises
 from wms_symbolic.checking.formulas.reasons import reasons, truth_of
+from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.data.values.representation import Value
@@ -26,6 +27,7 @@ from wms_symbolic.language.trees.terms import Binder, Term, Variable
 from wms_symbolic.language.trees.traversal import conjuncts, negation
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import State
+from wms_symbolic.system.paths.routes import Path, Place
 from wms_symbolic.system.transition_system import States, StepError, TransitionSystem
 
 _MOST_READ = 12  # variables of the state in one sentence
@@ -40,7 +42,7 @@ def explanation(game: Game, found: Evidence, truth: bool) -> str:
         text = f"The loop can repeat for ever, so {_claim(game.form, end, truth)}."
     elif moved and isinstance(end.node, Test) and isinstance(formula, formulas.Modality):
         relation = "satisfies" if truth != negated else "violates"
-        text = f"The trace ends in a path that {relation} {_quoted(formula)}."
+        text = f"The trace ends in a path that {relation} {quoted_formula(formula)}."
     else:
         last = found.path.states[-1]
         claim, read = _claim_in(game, end, truth, last)
@@ -64,33 +66,39 @@ def _is_deadlock(game: Game, state: States) -> bool:
     return arena.minus(state & arena.inner, busy) == state
 
 
-def length_notes(found: Evidence) -> tuple[str, ...]:
+def length_notes(path: Path[Place], final: bool, detour: bool = False) -> tuple[str, ...]:
     """A warning if the trace is not known to be a shortest one."""
-    if not found.final:
+    if not final:
         return ("the search did not finish, so there may be a shorter trace",)
-    if found.detour:
+    if detour:
         return ("some steps cannot be listed, and a trace through those may be shorter",)
-    if not all(route.exact for route in found.path.routes):
+    if not all(route.exact for route in path.routes):
         return ("a trace in which more agents step together may be shorter",)
     return ()
 
 
 def vacuity_notes(game: Game) -> tuple[str, ...]:
     """A note for each action on whose steps the formula sets a demand, and that never occurs."""
-    notes = []
-    for premise in game.form.premises:
+    notes = [
+        f"{action} never occurs, so what the property demands of it holds vacuously"
+        for action in absent_actions(game.form, game.actions)
+    ]
+    return (*notes, *premise_notes(game.form, game.arena.space))
+
+
+def absent_actions(form: NormalForm, actions: Actions) -> list[str]:
+    """The texts of the formula's `premises` that no step of the arena matches."""
+    found = []
+    for premise in form.premises:
         try:
-            selection = game.actions.select(premise, {})
+            selection = actions.select(premise, {})
         except StepError:
             raise
         except (EvaluationError, Undecided):
             continue
-        if selection.void or selection.enabled == game.arena.empty:
-            action = _quoted(premise.origin.formula, "action")
-            notes.append(
-                f"{action} never occurs, so what the property demands of it holds vacuously"
-            )
-    return (*dict.fromkeys(notes), *premise_notes(game.form, game.arena.space))
+        if selection.void or selection.enabled == actions.alphabet.arena.empty:
+            found.append(quoted_formula(premise.origin.formula, "action"))
+    return list(dict.fromkeys(found))
 
 
 def premise_notes(form: NormalForm, space: TransitionSystem) -> tuple[str, ...]:
@@ -109,7 +117,7 @@ def premise_notes(form: NormalForm, space: TransitionSystem) -> tuple[str, ...]:
             if isinstance(written := premise.written, Position):
                 subject = f"the premise of the `=>` at line {written.line}, column {written.column}"
             else:
-                subject = _quoted(written, "premise")
+                subject = quoted_formula(written, "premise")
             notes.append(f"{subject} is never true, so what it implies holds vacuously")
     return tuple(dict.fromkeys(notes))
 
@@ -124,10 +132,10 @@ def _claim(
     """About the vertex, or a part of its formula."""
     node = part or vertex.node
     formula, negated = node.origin
-    text = f"{_quoted(formula)} {'holds' if truth != negated else 'fails'}"
+    text = f"{quoted_formula(formula)} {'holds' if truth != negated else 'fails'}"
     shown = node.free if vertex.rank is None else sorted(vertex.environment)
     values = {form.variables[number]: vertex.environment[number] for number in shown}
-    named = {v.name: _equation(form, v, value) for v, value in {**values, **witnesses}.items()}
+    named = {v.name: equation(form, v, value) for v, value in {**values, **witnesses}.items()}
     return f"{text} for {', '.join(named.values())}" if named else text
 
 
@@ -172,18 +180,18 @@ def reading(
         number, index = form.places[variable]
         agent, value = network.agents[number], found[variable]
         if index:
-            texts.append(_equation(form, variable, value))
+            texts.append(equation(form, variable, value))
         else:
             texts.append(f"{agent.name} is at {agent.points[value].name}")
     witnesses = {v: value for v, value in found.items() if v not in form.places}
     return witnesses, ", ".join(texts + ["..."] * (len(read) > _MOST_READ))
 
 
-def _equation(form: NormalForm, variable: Variable, value: Value) -> str:
+def equation(form: NormalForm, variable: Variable, value: Value) -> str:
     return f"{variable.name} = {_shortened(form.evaluator.text(value, variable.sort))}"
 
 
-def _quoted(formula: formulas.Node, noun: str = "subformula") -> str:
+def quoted_formula(formula: formulas.Node, noun: str = "subformula") -> str:
     """Its text, or its place if that is too long to read in a sentence."""
     at = formula.at
     text = " ".join(re.sub(r"%.*", "", at.source.text[at.offset : formula.end]).split())

@@ -136,6 +136,7 @@ class ModalQuestion(Question):
             return
         steps = replayed(arena.space, found.path)
         loop = () if found.loop is None else replayed(arena.space, found.loop)
-        text, notes = explanation(game, found, truth), notes + length_notes(found)
+        text = explanation(game, found, truth)
+        notes += length_notes(found.path, found.final, found.detour)
         self.verdict = Verdict(name, truth, steps, loop, text, notes)
         self.is_open = not found.final

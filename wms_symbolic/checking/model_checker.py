@@ -15,13 +15,13 @@ from wms_symbolic.checking.schedule import Schedule
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import LimitReached
-from wms_symbolic.language.trees.formulas import Property
+from wms_symbolic.language.trees.formulas import LinearProperty, Property
 from wms_symbolic.system.transition_system import PartialSystem, States, TransitionSystem
 
 
 def check(
     space: TransitionSystem,
-    properties: Sequence[tuple[str, Property]],
+    properties: Sequence[tuple[str, Property | LinearProperty]],
     partial: Callable[[], PartialSystem] | None = None,
 ) -> Iterator[tuple[int, Verdict]]:
     """The index and the verdict of each named property, in the order in which they become known.
@@ -42,8 +42,13 @@ def check(
             yield index, left.pop(index).verdict
 
 
-def _question(space: TransitionSystem, name: str, property: Property) -> Question:
-    return ModalQuestion(name, _normal_form(space, property))
+def _question(space: TransitionSystem, name: str, property: Property | LinearProperty) -> Question:
+    if isinstance(property, Property):
+        return ModalQuestion(name, _normal_form(space, property))
+    from wms_symbolic.checking.linear.linear_form import LinearForm
+    from wms_symbolic.checking.linear.linear_question import LinearQuestion
+
+    return LinearQuestion(name, LinearForm(property, _evaluator(space, property)))
 
 
 def satisfying(space: TransitionSystem, property: Property) -> States:
@@ -57,7 +62,10 @@ def satisfying(space: TransitionSystem, property: Property) -> States:
 
 
 def _normal_form(space: TransitionSystem, property: Property) -> NormalForm:
+    return NormalForm(property.formula, _evaluator(space, property), places=property.places)
+
+
+def _evaluator(space: TransitionSystem, property: Property | LinearProperty) -> Evaluator:
     evaluator = space.network.evaluator
-    if property.data is not space.network.specification.data:
-        evaluator = Evaluator(property.data, evaluator.doubts)
-    return NormalForm(property.formula, evaluator, places=property.places)
+    is_own = property.data is not space.network.specification.data
+    return Evaluator(property.data, evaluator.doubts) if is_own else evaluator

@@ -210,6 +210,13 @@ class Tuning(NamedTuple):
     base_instances: int = 20_000
     most_instances: int = 500_000  # past which a game no longer fits in memory
 
+    # --- Linear time
+    linear_parts: int = 50_000  # of a formula without its quantifiers, which take a second or two
+    tester_work: int = 300_000  # ways to meet obligations that a tester compares in a few seconds
+    tester_place_price: int = 30  # in such ways, for the images that each of its places costs
+    few_obligations: int = 3  # each may double a tester, so any more join only when they are needed
+    extra_work: int = 1_500_000  # for notes, or a loop after a bad prefix: the verdict waits for it
+
     # --- Models with open inputs or errors, where a refusal must come within seconds
     input_samples: int = 100  # values that a formula's quantifiers together give to open inputs
     input_samplings: int = 3  # each takes one more argument of an input, or inputs that come later

@@ -33,7 +33,7 @@ from wms_symbolic.language.trees.traversal import free_variables
 _Term = TypeVar("_Term", bound=Term)
 
 
-class _Scope(NamedTuple):
+class Scope(NamedTuple):
     """What is bound where a subformula stands. `box` is None outside action formulas.
 
     A parameter that is not needed is not among the `numbers`.
@@ -67,10 +67,10 @@ class NormalForm:
         self.variables: list[Variable] = []
         self.premises: list[Node] = []
         self._needed = needed_parameters(formula, evaluator)
-        self.root = self._formula(formula, False, _Scope({}, {}, box=False if action else None))
+        self.root = self._formula(formula, False, Scope({}, {}, box=False if action else None))
         self.has_modality = any(isinstance(node, Modal) for node in descendants(self.root))
 
-    def _formula(self, formula: formulas.Formula, negated: bool, scope: _Scope) -> Node:
+    def _formula(self, formula: formulas.Formula, negated: bool, scope: Scope) -> Node:
         origin = Origin(formula, negated)
         match formula:
             case formulas.Val(term=term):
@@ -125,24 +125,22 @@ class NormalForm:
         """Of a term per parameter, those for the needed ones."""
         return tuple(term for index, term in enumerate(terms) if (fixpoint, index) in self._needed)
 
-    def _cleared(self, term: Term, scope: _Scope) -> Term:
+    def _cleared(self, term: Term, scope: Scope) -> Term:
         """Without the parameters that are not needed."""
         is_clear = all(v in scope.numbers or v in self.places for v in free_variables(term))
         return term if is_clear else self.evaluator.simplify(term)
 
-    def _bind(
-        self, variables: tuple[Variable, ...], scope: _Scope
-    ) -> tuple[tuple[int, ...], _Scope]:
+    def _bind(self, variables: tuple[Variable, ...], scope: Scope) -> tuple[tuple[int, ...], Scope]:
         numbers = tuple(range(len(self.variables), len(self.variables) + len(variables)))
         self.variables += variables
         bound = dict(zip(variables, numbers, strict=True))
         return numbers, scope._replace(numbers={**scope.numbers, **bound})
 
-    def _expressions(self, terms: tuple[Term, ...], scope: _Scope) -> tuple[Expression, ...]:
+    def _expressions(self, terms: tuple[Term, ...], scope: Scope) -> tuple[Expression, ...]:
         cleared = (self._cleared(term, scope) for term in terms)
         return tuple(Expression(term, scope.numbers, self.evaluator) for term in cleared)
 
-    def _test(self, origin: Origin, term: Term, expected: bool, scope: _Scope) -> Node:
+    def _test(self, origin: Origin, term: Term, expected: bool, scope: Scope) -> Node:
         """Takes Boolean connectives apart, so that each comparison can bound a quantifier."""
         match term:
             case Builtin("!", (operand,)):
@@ -157,7 +155,7 @@ class NormalForm:
             return Predicate(origin, term, scope.numbers, expected)
         return Test(origin, Expression(term, scope.numbers, self.evaluator), expected)
 
-    def _pattern(self, match: formulas.Match, negated: bool, scope: _Scope) -> Node:
+    def _pattern(self, match: formulas.Match, negated: bool, scope: Scope) -> Node:
         actions = tuple((a.signature, self._expressions(a.arguments, scope)) for a in match.actions)
         pattern = Pattern(Origin(match, negated), actions, not negated)
         if scope.box and actions and not negated:
@@ -173,7 +171,7 @@ class NormalForm:
         box: bool,
         path: formulas.Regular | formulas.Formula,
         after: Node,
-        scope: _Scope,
+        scope: Scope,
     ) -> Node:
         """`[path]after` or `<path>after`."""
         if not isinstance(path, formulas.Regular):
@@ -197,7 +195,7 @@ class NormalForm:
             equation.body = self._path(origin, box, path.parts[0], stop_or_go, inner)
         return Call(origin, equation, (), True)
 
-    def _modal(self, origin: Origin, box: bool, action: Node, after: Node, scope: _Scope) -> Node:
+    def _modal(self, origin: Origin, box: bool, action: Node, after: Node, scope: Scope) -> Node:
         """Takes out an `exists` that each instance of a fixpoint would try on all labels."""
         varies = not scope.parameters.isdisjoint(action.mentions)
         if varies and isinstance(action, Quantified) and not action.conjunctive:

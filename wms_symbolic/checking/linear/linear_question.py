@@ -1,0 +1,160 @@
+"""Decides a linear-time formula: it holds unless a fair run satisfies its negation.
+
+A leaf without a value is first taken as false there, so that a run is a true violation. If there is
+none, it is taken as true: a run that is found then shows that the verdict needs the value.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from wms_symbolic.checking.arenas.alphabet import Alphabet
+from wms_symbolic.checking.arenas.arena import Arena
+from wms_symbolic.checking.arenas.predicates import Predicates
+from wms_symbolic.checking.explanations import length_notes
+from wms_symbolic.checking.game.action_formulas import Actions
+from wms_symbolic.checking.linear.breaches import Breach
+from wms_symbolic.checking.linear.claims import Claim, Claims
+from wms_symbolic.checking.linear.fair_loops import Turns
+from wms_symbolic.checking.linear.linear_form import LinearForm
+from wms_symbolic.checking.linear.moments import Timeless, doubt_about
+from wms_symbolic.checking.linear.obligations import Obligations
+from wms_symbolic.checking.linear.run_search import Finding, RunSearch
+from wms_symbolic.checking.linear.runs import FALSE, TRUE, Run, Truths
+from wms_symbolic.checking.linear.tester import Tableau
+from wms_symbolic.checking.linear.vacuity import linear_notes
+from wms_symbolic.checking.verdict import Question, Verdict
+from wms_symbolic.errors import EvaluationError, InputError, TraceTooLong, Undecided
+from wms_symbolic.network.labels import label_text
+from wms_symbolic.system.monitor import Overdue
+from wms_symbolic.system.tracing import Unconfirmed
+
+
+class _Work:
+    """What is kept of one arena, so that a search goes on after it was overdue."""
+
+    def __init__(self, form: LinearForm, alphabet: Alphabet) -> None:
+        self.alphabet = alphabet
+        self.arena = alphabet.arena
+        self.actions = Actions(form, alphabet)
+        self.predicates = Predicates(form, self.arena)
+        self.timeless = Timeless(alphabet, self.predicates)
+        self.root: Claim = Claims(form, self.actions).root
+        self.obligations = Obligations()
+        self.cases = self.obligations.cases(self.obligations.simplified(self.root))
+        self.sure, self.possible = (
+            RunSearch(form, Tableau(alphabet, self.timeless, surely, form.formula.at))
+            for surely in (True, False)
+        )
+
+
+class LinearQuestion(Question):
+    def __init__(self, name: str, form: LinearForm) -> None:
+        super().__init__(name)
+        self._form = form
+        self._work: _Work | None = None
+
+    def decide(self, alphabet: Alphabet) -> None:
+        if self._work is None or self._work.alphabet is not alphabet:
+            self._work = _Work(self._form, alphabet)
+        work = self._work
+        try:
+            found = work.sure.shortest(work.cases, lambda: self.know(False))
+        except TraceTooLong as reason:
+            if self.verdict.holds is None:
+                raise
+            self.settle(
+                Verdict(self.verdict.name, False, explanation=f"There is no trace: {reason}.")
+            )
+        else:
+            if found is not None:
+                self._show(work, found)
+            elif work.sure.is_conclusive and self.verdict.holds is None:
+                self._conclude(work)
+        self._work = None
+
+    def _conclude(self, work: _Work) -> None:
+        """No run is a violation for sure."""
+        if work.timeless.has_doubt:
+            if (found := work.possible.shortest(work.cases, lambda: None)) is not None:
+                self.give_up(self._obstacle(work, found.run))
+                return
+            if not work.possible.is_conclusive:
+                return
+        self.settle(Verdict(self.verdict.name, True))
+        if work.arena.complete:
+            with _extra(work.arena), suppress(Undecided, TraceTooLong, EvaluationError):
+                for note in linear_notes(
+                    self._form, work.actions, work.root, work.obligations, work.possible
+                ):
+                    self.verdict = self.verdict._replace(notes=(*self.verdict.notes, note))
+
+    def _obstacle(self, work: _Work, run: Run) -> InputError:
+        truths = Truths(self._form, run, work.arena.space)
+        if truths.of(work.root)[0] in (FALSE, TRUE):  # the values are known in single states only
+            claim, lacking = max(
+                work.timeless.lacking.items(), key=lambda one: one[1] == work.arena.states
+            )
+            return work.predicates.error(claim.node, claim.environment, lacking)
+        claim, at = truths.lacking(work.root)
+        evaluator = work.arena.space.network.evaluator
+        trace = [label_text(step.label, evaluator) for step in run.steps[:at]]
+        if claim.kind == "state":
+            return work.predicates.error_in(claim.node, claim.environment, truths.states[at], trace)
+        error = doubt_about(claim)
+        if isinstance(error, EvaluationError):
+            error = EvaluationError(error.message, error.at, error.hint)
+            error.trace = trace
+        return error
+
+    def _show(self, work: _Work, found: Finding) -> None:
+        arena, prefix = work.arena, found.prefix
+        is_final = prefix is None or prefix.length <= arena.radius + 2
+        notes = () if prefix is None else length_notes(prefix, is_final)
+        self.verdict = self._checked(work, found.run, prefix and prefix.length)._replace(
+            notes=notes
+        )
+        self.is_open = not is_final
+        if prefix is not None and not found.run.endless:
+            with _extra(arena), suppress(TraceTooLong):
+                if (run := work.sure.continued(prefix)) is not None:
+                    self.verdict = self._checked(work, run, prefix.length)._replace(notes=notes)
+
+    def _checked(self, work: _Work, run: Run, prefix: int | None) -> Verdict:
+        """Raises Unconfirmed unless the run is fair, and violates the formula."""
+        form, space = self._form, work.arena.space
+        truths = Truths(form, run, space)
+        turns = Turns(space, run) if run.endless else None
+        ends = [space.pick(space.initial), *[step.target for step in run.steps]]
+        if [step.source for step in run.steps] != ends[:-1] or ends[-1] != run.end:
+            raise Unconfirmed("internal error: the steps of a run do not fit together")
+        if truths.of(work.root)[0] != TRUE:
+            raise Unconfirmed("internal error: a run that was found does not violate the formula")
+        if turns is not None and not turns.is_fair(form.fairness):
+            raise Unconfirmed("internal error: a run that was found is not fair")
+        early = Truths(form, Run(run.start, run.stem[:prefix], endless=False), space)
+        is_safety = prefix is not None and early.of(work.root)[0] == TRUE
+        lines = [Breach(space.network, form, early if is_safety else truths, work.root).text()]
+        if is_safety:
+            lines.append(_beyond_repair(len(early.run.stem), run))
+        if turns is not None:
+            lines += [turns.reason(form.fairness), "" if is_safety else turns.hint()]
+        return Verdict(self.verdict.name, False, run.stem, run.loop, "\n".join(filter(None, lines)))
+
+
+def _beyond_repair(steps: int, run: Run) -> str:
+    if not steps:
+        return "The formula is broken in the initial state, so every run violates it."
+    text = f"The formula is broken at step {steps:,}: every continuation violates it"
+    return f"{text}, and this is one." if len(run.steps) > steps else f"{text}."
+
+
+@contextmanager
+def _extra(arena: Arena) -> Iterator[None]:
+    """For what a verdict can do without. In a whole arena it may take as long as all before it."""
+    try:
+        with arena.space.monitor.allowing(
+            arena.tuning.extra_work + arena.meter.total * arena.complete
+        ):
+            yield
+    except Overdue:
+        arena.meter.decide("give the verdict without more about it")
