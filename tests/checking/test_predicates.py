@@ -102,6 +102,11 @@ def each_way(request, monkeypatch, model):
         (STACK, "[true*](val(head(l) < 3) || !<pop>true)", True),
         (STACK, "[true*.push]val(head(l) < 3)", True),
         (STACK, "[true*]val(head(l) < 2)", False),
+        (STACK, "[true*]val(forall k: Nat. head(l) == k || head(l) == k + 1)", False),
+        (JOBS, "val(forall k: Nat. Pilot@Busy && job == k || k < 1)", False),
+        (STACK, "[true*]val(n < 3) || [true*]val(n > 0)", False),
+        (STACK, "[true*](val(n < 3) || [true*]val(n > 0))", False),
+        (STACK, "val(n > 0) || [true*]val(n == 0)", False),
     ],
 )
 def test_verdict(each_way, text, formula, holds):
@@ -163,7 +168,7 @@ def test_satisfying_needs_a_value_in_every_state_that_it_is_asked_about(model):
 
 def test_a_quantifier_that_nothing_narrows_down_is_refused(model):
     with pytest.raises(Undecided, match="quantifier over `k`"):
-        model(STACK).check("forall k: Nat. [true*]val((n + k) mod 2 == (n + 3 * k) mod 2)")
+        model(STACK).check("forall k: Nat. [true*]<true>val((n + k) mod 2 == (n + 3 * k) mod 2)")
 
 
 @pytest.mark.parametrize(
@@ -237,10 +242,17 @@ def test_a_premise_that_is_never_true_gets_a_note(each_way, formula, premises):
     assert (verdict.holds, notes) == (True, premises)
 
 
-def test_an_invariant_that_holds_in_a_listing_needs_no_diagram(model, monkeypatch):
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "[true*]val(Pilot@Busy => jobs . job == Waiting)",
+        "!<true*>val(jobs == []) && forall j: Nat. val(j < 2) => [true*]val(j < #jobs)",
+    ],
+)
+def test_an_invariant_that_holds_in_a_listing_needs_no_diagram(model, monkeypatch, formula):
     subject = model(JOBS)
     monkeypatch.setattr("wms_symbolic.symbolic.turns.Turns.diagrams", None)
-    assert subject.check("[true*]val(Pilot@Busy => jobs . job == Waiting)").holds
+    assert subject.check(formula).holds
 
 
 @pytest.mark.parametrize("mode", ["default", "binary"])

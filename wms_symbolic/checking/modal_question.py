@@ -16,7 +16,8 @@ from wms_symbolic.checking.explanations import (
     vacuity_notes,
 )
 from wms_symbolic.checking.finite_plays import FinitePlays
-from wms_symbolic.checking.formulas.normal_form import condition, invariant_of, is_deadlock_freedom
+from wms_symbolic.checking.formulas.invariants import invariant_condition
+from wms_symbolic.checking.formulas.normal_form import is_deadlock_freedom
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import Estimate, estimates
 from wms_symbolic.checking.game.instantiation import Game
@@ -38,8 +39,8 @@ class ModalQuestion(Question):
         """For when it is cut short, an estimate that need not be made again."""
         self.invariant: Expression | None = None
         """The condition on one state, if the formula says just that it is always true."""
-        if (inner := invariant_of(form.root)) is not None and inner.logical:
-            self.invariant = state_expression(form, condition(inner, True), {})
+        if form.has_modality and (always := invariant_condition(form.root)) is not None:
+            self.invariant = state_expression(form, always, {})
 
     @property
     def promise(self) -> float:

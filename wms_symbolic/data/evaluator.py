@@ -19,18 +19,21 @@ from wms_symbolic.data.values.carrying import Carrier, carries
 from wms_symbolic.data.values.equation_index import Equations
 from wms_symbolic.data.values.representation import Environment, Value
 from wms_symbolic.data.values.sort_values import USER_EQUALITY, Sorts
-from wms_symbolic.data.values.stuck import FAULTS, demand
+from wms_symbolic.data.values.stuck import FAULTS, Residue, Stuck, demand
 from wms_symbolic.data.values.value_text import term_text, value_text
 from wms_symbolic.errors import Position
 from wms_symbolic.language.trees.terms import (
     BOOL,
+    Binder,
     Builtin,
     DataSpecification,
+    Literal,
     Sort,
     Symbol,
     Term,
     Variable,
 )
+from wms_symbolic.language.trees.traversal import subterms
 from wms_symbolic.language.trees.upcasts import domain_of
 
 
@@ -68,6 +71,21 @@ class Evaluator:
 
     def value(self, term: Term, environment: Environment | None = None) -> Value:
         return self.carrier.passed(self._run(term, environment or {}))
+
+    def value_with_gaps(self, term: Term, environment: Environment) -> Value:
+        """As `value`, where variables may be residues. A search needs all that its guard mentions,
+        so the others go in first, and may rule out the parts that have those.
+        """
+        try:
+            return self.value(term, environment)
+        except Stuck:
+            known = {
+                v: Literal(x, v.sort) for v, x in environment.items() if type(x) is not Residue
+            }
+            searches = any(type(part) is Binder for part in subterms(term))
+            if len(known) == len(environment) or not searches or self.carrier.is_active:
+                raise
+        return self.value(self.simplify(term, known), environment)
 
     def stored(self, term: Term) -> Value:
         """The value of a closed term that a state is to hold, which may be a carried stuck term."""

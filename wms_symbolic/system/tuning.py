@@ -200,6 +200,7 @@ class Tuning(NamedTuple):
 
     # --- Quantifiers, parameters and predicates of formulas
     long_sum: int = 4  # variables in a comparison; adders for fewer cost less than a walk in Python
+    failed_search: int = 2000  # effort in one state, some milliseconds, that others must not repeat
     sum_work: int = 10_000_000  # for that walk; one that is longer still is left to adders
     few_values: int = 16  # trying them all is cheaper than working out which are needed
     largest_sort: int = 1_000_000  # values of a finite sort that may all be tried

@@ -50,7 +50,7 @@ class Predicates:
         expression = self._expression(node, environment)
         try:
             if states != arena.empty and _searches(expression):
-                _value(arena.space.network, expression, arena.space.pick(states))
+                self._probe(expression, arena.space.pick(states))
             found = arena.space.values(expression, states)
         except InputError as error:
             self._refusals[node] = error
@@ -81,6 +81,16 @@ class Predicates:
         message = f"cannot decide the predicate: {reason.message}"
         return Undecided(message, reason.at or node.origin.formula.at, reason.hint)
 
+    def _probe(self, expression: Expression, state: State) -> None:
+        """Raises the error of a long search that fails here: it is too slow to try everywhere."""
+        effort = self._form.evaluator.interpreter.effort
+        start = effort.spent
+        try:
+            _value(self._arena.space.network, expression, state)
+        except EvaluationError:
+            if effort.spent - start > self._arena.tuning.failed_search:
+                raise
+
     def _expression(self, node: Node, environment: Environment) -> Expression:
         return state_expression(self._form, condition(node, True), _own(node, environment))
 
@@ -94,7 +104,7 @@ def is_always(space: TransitionSystem, condition: Expression) -> bool:
 
 
 def _searches(expression: Expression) -> bool:
-    """Whether a quantifier has no bound. If that search fails, it is too slow to try everywhere."""
+    """Whether a quantifier has no bound in sight."""
     assert expression.evaluator is not None
     plan = expression.evaluator.interpreter.witnesses
     binders = (term for term in subterms(expression.term) if isinstance(term, Binder))
@@ -103,9 +113,8 @@ def _searches(expression: Expression) -> bool:
 
 def _value(network: Network, expression: Expression, state: State) -> bool:
     assert expression.evaluator is not None
-    return bool(
-        expression.evaluator.value(expression.term, held(network, expression.places, state))
-    )
+    values = held(network, expression.places, state)
+    return bool(expression.evaluator.value_with_gaps(expression.term, values))
 
 
 def state_expression(form: NormalForm, term: Term, known: Environment) -> Expression:

@@ -76,7 +76,9 @@ class _Part:
         if None not in row:
             return self._compiled(*row)
         values = (_DEAD if value is None else value for value in row)
-        return self._evaluator.value(self._term, dict(zip(self.fields, values, strict=True)))
+        return self._evaluator.value_with_gaps(
+            self._term, dict(zip(self.fields, values, strict=True))
+        )
 
 
 def _coding(field: Field) -> tuple[dict[int, Value | None], int]:
