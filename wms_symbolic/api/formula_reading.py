@@ -1,14 +1,16 @@
 """Reads a user's formula of any kind against a model, with the reader that its kind has."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
 from wms_symbolic.api.given_formulas import Formula, FormulaKind, names_a_file
-from wms_symbolic.errors import InputError, Source
+from wms_symbolic.errors import InputError
 from wms_symbolic.language.reading import read_invariant, read_linear, read_property
 from wms_symbolic.language.trees.formulas import LinearProperty, Property
 from wms_symbolic.network.network import Network
 
+_LONGEST_TRIED = 10_000  # characters; a longer text is refused without trying other kinds
 _READERS: dict[FormulaKind, Callable[..., Property | LinearProperty]] = {
     "mu-calculus": read_property,
     "ltl": read_linear,
@@ -29,17 +31,22 @@ def read_formula(
     try:
         return _READERS[formula.kind](source, network.specification, warnings, network.names)
     except InputError as error:
-        if formula.file is None and names_a_file(source.text):
-            error.hint = "this looks like a file's name; give that by itself, after the model"
-        elif other := _other_kind(formula.kind, source, network):
-            error.hint = f"this is {_HOW_TO_GIVE[other]}"
+        error.hint = _mistaken(formula, network) or error.hint
         raise
 
 
-def _other_kind(given: FormulaKind, source: Source, network: Network) -> FormulaKind | None:
-    for kind in _HOW_TO_GIVE:
-        if kind != given:
+def _mistaken(formula: Formula, network: Network) -> str | None:
+    """A hint, if a text that its reader refuses was meant as something else."""
+    source = formula.source
+    if len(source.text) > _LONGEST_TRIED:
+        return None
+    if formula.file is None and names_a_file(source.text):
+        return "this looks like a file's name; give that by itself, after the model"
+    if formula.kind == "invariant" and re.match(r"[\s!(]*val\s*\(", source.text):
+        return "an invariant is the expression itself, without `val(...)`"
+    for kind, read in _READERS.items():
+        if kind != formula.kind:
             with suppress(InputError):
-                _READERS[kind](source, network.specification, None, network.names)
-                return kind
+                read(source, network.specification, None, network.names)
+                return f"this is {_HOW_TO_GIVE[kind]}"
     return None

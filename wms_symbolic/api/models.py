@@ -83,9 +83,9 @@ class Model(LoadedModel):
         memory_limit: float | None = None,
         log: Callable[[str], None] | None = None,
     ) -> Result:
-        """Decide a formula as `StateSpace.check` does, exploring only as far as it needs.
+        """Decide a formula of any kind as `StateSpace.check` does.
 
-        So a safety violation is found in a huge or infinite model too.
+        It explores only as far as needed, so it finds a safety violation in an infinite model too.
         """
         from wms_symbolic.api.state_spaces import StateSpace
 

@@ -20,12 +20,13 @@ class Draft(NamedTuple):
     """The answer if the run ended now: its JSON object, and the text that is not yet shown.
 
     Where `fields` has `"states": None`, a stop puts in the count so far. After an error, only the
-    `lasting` fields are shown.
+    `lasting` fields are shown. `code` is the exit code so far, which may outrank that of a limit.
     """
 
     fields: dict[str, object]
     text: str
     lasting: tuple[str, ...] = ()
+    code: int = codes.DONE
 
 
 class End(NamedTuple):

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from wms_symbolic.cli import codes
 from wms_symbolic.cli.messages import Draft, Message, Text
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.errors import InputError
@@ -75,10 +76,14 @@ class Session:
         return space
 
     def draft(
-        self, fields: dict[str, object], text: str = "", lasting: tuple[str, ...] = ()
+        self,
+        fields: dict[str, object],
+        text: str = "",
+        lasting: tuple[str, ...] = (),
+        code: int = codes.DONE,
     ) -> None:
         """Set the JSON object, and the text to be shown, for when the run ends or is stopped."""
-        self.send(Draft(dict(fields), text, lasting))
+        self.send(Draft(dict(fields), text, lasting, code))
 
     def say(self, text: str) -> None:
         """Show part of the answer now, unless that is wanted as JSON."""

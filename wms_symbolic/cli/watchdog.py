@@ -62,7 +62,7 @@ def watch(
         if end.code == codes.INTERRUPTED:
             end = end._replace(reason=str(monitor.stopped("interrupted")))
         console.conclude(draft, end, monitor.progress)
-        return end.code
+        return codes.worst([end.code, draft.code]) if end.code == codes.LIMIT else end.code
 
 
 def _messages(

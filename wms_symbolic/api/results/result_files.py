@@ -73,6 +73,8 @@ class JUnitFile:
         formulas: Sequence[Formula],
         provenance: Mapping[str, object],
     ) -> None:
+        if path == "-":
+            raise InputError("a JUnit report cannot go to the standard output", hint=_JUNIT_HINT)
         self._output = None if path is None else outputs.claim(path, JUNIT, _JUNIT_HINT)
         if self._output is not None:
             from wms_symbolic.reports.junit import Suite

@@ -137,12 +137,13 @@ class _Answers:
 
         fields = {**self._provenance, "results": self._entries.copy()}
         lasting = tuple(fields) if len(self._open) < len(self.results) else ()
-        faults = [r.refusal for r in self.results if isinstance(r.refusal, EvaluationError)]
-        if faults:
+        refusals = [result.refusal for result in self.results if result.refusal is not None]
+        if faults := [refusal for refusal in refusals if isinstance(refusal, EvaluationError)]:
             fields["error"] = faults[0].as_json()
         lines = [headline(finding) for finding in self._open.values()]
         lines += [summary(self._findings)] if self._expect else []
-        self._session.draft(fields | last, "\n".join(lines), lasting)
+        code = codes.BAD_INPUT if refusals else codes.DONE
+        self._session.draft(fields | last, "\n".join(lines), lasting, code)
 
 
 def _junit_of_bad_input(
