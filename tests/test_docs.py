@@ -4,7 +4,7 @@ A page's examples run in order, in a folder with `examples/` and the tutorial's 
 
 - `console`: each `$ ` line is a command, and what follows it is its output.
 - `sh` and `python`: a script. If a `text` block comes next, that is its output.
-- `mcrl2` and `mcf`: a file, if the first line is a comment with its name.
+- `mcrl2`, `mcf` and `ltl`: a file, if the first line is a comment with its name.
 
 `...` in an output stands for any text. A block after `<!-- not run: WHY -->` is left out.
 """
@@ -79,7 +79,7 @@ def test_the_examples_run_as_written(page, script, tools, tmp_path):
         pytest.skip(f"{missing[0]} is not on PATH")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for block in blocks(DOCS / "tutorial.md") + blocks(page):
-        if name := re.match(r"% (\S+\.(mcrl2|mcf))\n", block["body"]):
+        if name := re.match(r"% (\S+\.(mcrl2|mcf|ltl))\n", block["body"]):
             (tmp_path / name[1]).write_text(block["body"], encoding="utf-8")
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     code = 0

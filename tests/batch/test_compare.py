@@ -81,6 +81,30 @@ def test_missing_tools_are_named(recorded, no_deadlock):
     assert "not on PATH: lps2pbes\n" in done.stderr
 
 
+def test_what_mcrl2_cannot_say_gets_only_our_verdict(recorded, tmp_path):
+    (recorded / "lps2pbes").unlink()
+    state = write(tmp_path, "state.mcf", "<true*>val(Queue.n == 2)")
+    linear = write(tmp_path, "ends.ltl", "F G !{true}")
+    arguments = "compare", "-", state, linear, "--invariant", "n < 2"
+    report = answer(*arguments, model=QUEUE, code=2)
+    assert (report["agree"], report["count"]["agree"], report["constants"]) == (None, True, {})
+    assert [(r["ours"]["holds"], r["mcrl2"]["status"], r["agree"]) for r in report["results"]] == [
+        (True, "unsupported", None),
+        (True, "unsupported", None),
+        (False, "unsupported", None),
+    ]
+    said = run(*arguments, model=QUEUE).stdout
+    assert "ends: not compared, since mCRL2 has no counterpart for linear time\n" in said
+    assert "state: not compared, since mCRL2 has no counterpart for state predicates\n" in said
+
+
+def test_the_lack_of_a_counterpart_is_told_before_any_tool_is_needed(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    done = run("compare", "-", "--ltl", "G F {tick(0)}", model=ENDLESS)
+    assert done.returncode == 2
+    assert "mCRL2 has no counterpart for linear time" in done.stderr.splitlines()[0]
+
+
 def test_silence_is_no_answer(recorded):
     install(recorded, "lpsreach", "")
     done = run("compare", "-", model=QUEUE)

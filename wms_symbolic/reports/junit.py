@@ -33,8 +33,8 @@ class Suite:
     def put(self, index: int, finding: Finding) -> None:
         """It passes if its verdict is the expected one. Without an expectation it must hold."""
         name, text = self._names[index], verdict_text(finding)
-        if finding.refusal is not None:
-            case = self._stopped(name, finding.refusal)
+        if (refusal := finding.refusal) is not None:
+            case = self._case(name, _ERROR, "refused", refusal.message, str(refusal))
         elif finding.holds is None:
             case = self._case(name, _ERROR, "stopped", finding.explanation, text)
         else:
@@ -44,9 +44,14 @@ class Suite:
         self._open.discard(index)
 
     def stop(self, error: WmsError) -> None:
-        """This is why the cases without a finding have none."""
-        for index in self._open:
-            self._cases[index] = self._stopped(self._names[index], error)
+        """This is why the cases without a finding have none. The first of them tells it in full."""
+        kind, reason, text = "stopped", str(error), ""
+        if isinstance(error, InputError):
+            kind, reason, text = "refused", reason.partition("\n")[0], reason
+        for index in sorted(self._open):
+            name = self._names[index]
+            self._cases[index] = self._case(name, _ERROR, kind, f"no answer: {reason}", text)
+            text = ""
 
     def text(self) -> Iterator[str]:
         """In pieces. The cases are kept as text, since the report is written after each one."""
@@ -64,11 +69,6 @@ class Suite:
         yield f'<?xml version="1.0" encoding="utf-8"?>\n{head}'
         yield from (f"    {markup}\n" for _, markup in self._cases)
         yield f"{tail}\n"
-
-    def _stopped(self, name: str, error: WmsError) -> tuple[str, str]:
-        if isinstance(error, InputError):
-            return self._case(name, _ERROR, "refused", error.message, str(error))
-        return self._case(name, _ERROR, "stopped", f"no answer: {error}")
 
     def _case(
         self, name: str, tag: str, kind: str, message: str, text: str = ""
