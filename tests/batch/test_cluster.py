@@ -74,13 +74,15 @@ def endless_point(cluster):
 
 
 def test_a_sweep_outlives_a_worker_and_leaves_nothing_running(cluster):
-    with start_sweep(cluster, "-D", "size=1,-1,2..4", "--timeout", "2") as process:
+    formulas = "--invariant", "P.n < 3", "--ltl", "X {tick}"
+    with start_sweep(cluster, "-D", "size=1,-1,2..4", "--timeout", "2", *formulas) as process:
         worker, started = endless_point(cluster)
         worker.kill()
         rows = json.load(process.stdout)["rows"]
     assert process.returncode == 3
     assert [row["status"] for row in rows] == ["done", "timeout", "done", "done", "done"]
     assert [row["states"] for row in rows if row["counted"]] == [2, 3, 4, 5]
+    assert [list(rows[n]["verdicts"].values()) for n in (0, 4)] == [[True, False], [False, True]]
     assert not alive(started)
 
     with start_sweep(cluster, "-D", "size=-1", "--timeout", "50") as process:

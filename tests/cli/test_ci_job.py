@@ -103,6 +103,13 @@ def test_bad_input_leaves_no_green_report(arguments, said):
     assert all(said in outcome.get("message") for outcome in cases().values())
 
 
+def test_files_of_one_name_are_told_apart(folder):
+    (folder / "live.ltl").write_text("G F {enter(0)}")
+    done = run("check", "door.mcrl2", "live.mcf", "live.ltl", "-q", "--junit", "r.xml")
+    assert sorted(done.stdout.splitlines()) == ["live.ltl: fails", "live.mcf: holds"]
+    assert list(cases()) == ["live.mcf", "live.ltl"]
+
+
 def test_any_name_and_text_give_valid_xml(folder):
     odd = "a&<b>\"' \x01\x1b\u00e9\uffff"
     (folder / f"{odd}.mcf").write_text("false % \x02 ]]>", encoding="utf-8")

@@ -6,7 +6,8 @@ as_formula("live.ltl").kind, invariant("Store.status != Lost").kind  # "ltl", "i
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from wms_symbolic.errors import InputError, Source
@@ -93,6 +94,12 @@ def as_formula(given: FormulaLike) -> Formula:
 
 def names_a_file(text: str) -> bool:
     return "\n" not in text and text.endswith((".mcf", ".ltl"))
+
+
+def titles(formulas: Sequence[Formula]) -> list[str]:
+    """Their names, but the path of a file that shares its name: `p.mcf, p.ltl, q`."""
+    uses = Counter(formula.name for formula in formulas)
+    return [f.file if f.file and uses[f.name] > 1 else f.name for f in formulas]
 
 
 def distinct(names: Iterable[str], key: Callable[[str], str] = str) -> list[str]:

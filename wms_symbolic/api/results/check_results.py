@@ -84,6 +84,7 @@ class Result(NamedTuple):
     def as_json(self) -> dict[str, object]:
         return {
             "property": self.name,
+            "file": self.formula.file,
             "kind": self.formula.kind,
             "sha256": self.formula.source.sha256 if self.formula.is_read else None,
             "holds": self.holds,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wms_symbolic.api.formula_reading import read_formula
 from wms_symbolic.api.given_formulas import Formula
@@ -12,6 +12,7 @@ from wms_symbolic.api.results.check_results import Result
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.checking.model_checker import check
 from wms_symbolic.errors import InputError
+from wms_symbolic.language.trees.formulas import LinearProperty, Property
 
 if TYPE_CHECKING:
     from wms_symbolic.reports.files.outputs import AnyPath
@@ -23,7 +24,7 @@ class Check:
     def __init__(self, space: HeldSpace, given: Sequence[Formula], expect: bool) -> None:
         """Raises InputError, with the faults of all formulas."""
         self._space = space
-        self._properties: list[tuple[str, Any]] = []
+        self._properties: list[tuple[str, Property | LinearProperty]] = []
         self.unanswered: list[Result] = []
         errors: list[InputError] = []
         for each in given:
@@ -50,7 +51,7 @@ class Check:
                 has_trace=verdict.steps is not None,
                 explanation=verdict.explanation,
                 notes=verdict.notes + unanswered.notes,
-                refusal=verdict.error,
+                refusal=verdict.error and verdict.error.with_traceback(None),  # frames hold BDDs
             )
             yield index, result
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from wms_symbolic.api.given_formulas import Formula, distinct
+from wms_symbolic.api.given_formulas import Formula, distinct, titles
 from wms_symbolic.api.loaded_models import LoadedModel
 from wms_symbolic.api.results.check_results import Result
 from wms_symbolic.errors import InputError, WmsError
@@ -79,8 +79,7 @@ class JUnitFile:
         if self._output is not None:
             from wms_symbolic.reports.junit import Suite
 
-            names = distinct(formula.name for formula in formulas)
-            self._suite = Suite(title, names, provenance)
+            self._suite = Suite(title, distinct(titles(formulas)), provenance)
             self._output.write(self._suite.text())
 
     def __enter__(self) -> JUnitFile:

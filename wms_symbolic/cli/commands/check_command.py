@@ -66,7 +66,7 @@ def check(
     """
     formulas = session.formulas(files, texts, linear, invariants)
     with _junit_of_bad_input(junit, model, formulas):
-        answers = _Answers(session, formulas)
+        _Answers(session, formulas)  # which drafts them as open, in case of a stop while reading
         loaded = session.load(model, defines)
         formulas = [formula.read() for formula in formulas]
         space = session.space(loaded, engine)
@@ -103,29 +103,29 @@ class _Answers:
         expect: bool = False,
         provenance: dict[str, object] | None = None,
     ) -> None:
+        from wms_symbolic.api.given_formulas import titles
         from wms_symbolic.api.results.check_results import Result
 
         self._session = session
         self._expect = expect
         self._provenance = provenance or {}
         self.results = [Result.of(formula, expect) for formula in formulas]
-        self._findings = [result.finding() for result in self.results]
+        named = zip(self.results, titles(formulas), strict=True)
+        self._findings = [result.finding()._replace(name=title) for result, title in named]
         self._entries = [result.as_json() for result in self.results if session.settings.json]
         self._open = dict(enumerate(self._findings))
         self.draft({"states": None})
 
     def put(self, index: int, result: "Result") -> None:
-        from wms_symbolic.reports.text.answers import headline
+        from wms_symbolic.reports.text.answers import headline, verdict_text
 
-        session = self._session
-        self.results[index], self._findings[index] = result, result.finding()
-        del self._open[index]
+        session, finding = self._session, result.finding()._replace(name=self._open.pop(index).name)
+        self.results[index], self._findings[index] = result, finding
         if session.settings.json:
             self._entries[index] = result.as_json()
-        line = headline(self._findings[index])
-        session.log(line)
+        session.log(headline(finding))
         is_brief = session.settings.quiet or session.settings.json or result.refusal is not None
-        session.say(line if is_brief else str(result))
+        session.say(headline(finding) if is_brief else verdict_text(finding))
         self.draft({"states": None})
         if result.refusal is not None:
             session.refuse(result.refusal)
