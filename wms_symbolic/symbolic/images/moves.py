@@ -8,6 +8,7 @@ from functools import cached_property
 from wms_symbolic.graphs import grouped
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union
 from wms_symbolic.symbolic.encoding.relations import Relation
+from wms_symbolic.symbolic.images.bounding import bounded, condition
 from wms_symbolic.symbolic.images.chaining import Chaining, one_pass
 from wms_symbolic.symbolic.images.groups import Group, Partitions
 from wms_symbolic.symbolic.images.merging import fewest
@@ -102,16 +103,18 @@ class Moves:
         return found
 
     def _chained(self, groups: list[Group], states: Bdd, within: Bdd, may_search: bool) -> Bdd:
-        """The search knows no bounds, so it takes over only where they hold nothing back."""
+        """The search takes over once it is worth its start, if the bound is a small condition."""
         own, closure = self.partitions, _Closure(groups, within, self.partitions)
         closure.reached, end = states, own.meter.work + own.meter.tuning.plain_closure_work
         for _ in closure.fixpoint(closure):
             own.tick()
             if may_search and own.meter.work >= end:
-                may_search, everything = False, own.reachable
-                if own.search and everything is not None and everything & within == everything:
+                may_search = False
+                if own.search and (bound := condition(own, within)) is not None:
                     own.meter.decide("go on with a closure by chaining with priorities")
-                    return own.search(groups, closure.reached)
+                    entered = self.post(self._engine.without(states, bound))
+                    start = (closure.reached | entered) & bound
+                    return states | own.search([bounded(own, g, bound) for g in groups], start)
         return closure.reached
 
     def _sources(self, groups: list[Group], states: Bdd, within: Bdd, work: int) -> Bdd:
