@@ -5,7 +5,8 @@ p -a-> p,  p -b-> q      a closure under `a` at p, and then one image under `b`
 
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import TypeAlias
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
@@ -73,10 +74,16 @@ class Flow:
         return self._sieved(route) if self._sieved else route.steps
 
     def _looped(self, place: Hashable, loops: _Loops, states: States) -> States:
-        within, closed = self._within(place), dict[int, States]()
+        """It leaves out the positions that it would add and that are known to have no arc."""
+        if not loops:
+            return states
+        arena, within, closed = self._arena, self._within(place), dict[int, States]()
+        if self._forwards:
+            live = reduce(or_, [arc.guard for arc in self._leaving(place)])
+            within = arena.minus(within, arena.minus(arena.inner, live))
         while due := [index for index in range(len(loops)) if closed.get(index) != states]:
             for index in due:
-                if states == within:
+                if states & within == within:
                     return states
                 states = closed[index] = self._closed(*loops[index], states, within)
         return states
@@ -88,7 +95,7 @@ class Flow:
         if not self._forwards:
             return steps.backward(states, guard)
         if is_free and states & arena.initial != arena.empty:
-            return within
+            return states | within
         inside = steps.forward(states & guard, guard)
         return states | inside | (arena.empty if guard == within else steps.post(inside) & within)
 

@@ -4,18 +4,18 @@ For each demand in turn, it drops the positions that cannot reach an arc which m
 compassion the arcs that raise it there. What stays has a fair cycle, unless it is empty.
 """
 
+from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import cycle
-from operator import attrgetter
 
-from wms_symbolic.checking.cycles.conditions import Demand, everywhere
+from wms_symbolic.checking.cycles.conditions import Demand
 from wms_symbolic.checking.cycles.regions import Region
-from wms_symbolic.graphs import components, grouped
+from wms_symbolic.graphs import components
 
 
 def parts(region: Region) -> Iterator[Region]:
     """One for each set of places that cycles of arcs connect."""
-    leaving = grouped(region.guards, attrgetter("source"))
+    leaving = region.leaving
 
     def successors(place: Hashable) -> list[Hashable]:
         return [arc.target for arc in leaving.get(place, ())]
@@ -29,23 +29,31 @@ def parts(region: Region) -> Iterator[Region]:
 
 def hull(region: Region, demands: Sequence[Demand], both_ways: bool = False) -> Region:
     """Each of its positions leads to a fair cycle in it, and if `both_ways` comes from one too."""
+    return deque(shrinking(region, demands, both_ways), maxlen=1)[0]
+
+
+def shrinking(
+    region: Region, demands: Sequence[Demand], both_ways: bool = False
+) -> Iterator[Region]:
+    """The region after each pass over the demands, and at last its hull."""
     if not all(demand.raised or region.meeting(demand) for demand in demands):
-        return region.narrowed({})
+        region = region.narrowed({})
     directions = (False, True) if both_ways else (False,)
-    anything = Demand(everywhere(region.arena.inner))
-    tasks = [(demand, forwards) for demand in (anything, *demands) for forwards in directions]
+    tasks = [(demand, forwards) for demand in (None, *demands) for forwards in directions]
     unchanged = due = 0
     for turn, (demand, forwards) in enumerate(cycle(tasks)):
-        smaller = _served(region, demand, forwards)
-        if smaller is region:
-            unchanged += 1
-        elif smaller.within and turn >= due:
-            region, unchanged, due = smaller.sieved(), 0, turn + max(turn, len(tasks))
-        else:
-            region, unchanged = smaller, 0
         if unchanged == len(tasks) or not region.within:
             break
-    return region
+        if turn and not turn % len(tasks):
+            yield region
+        if demand is None:
+            smaller = region.narrowed(region.ends(region.links, forwards))
+        else:
+            smaller = _served(region, demand, forwards)
+        region, unchanged = smaller, unchanged + 1 if smaller is region else 0
+        if not unchanged and region.within and turn >= due:
+            region, due = region.sieved(), turn + max(turn, len(tasks))
+    yield region
 
 
 def is_fair(component: Region, demands: Sequence[Demand]) -> bool:

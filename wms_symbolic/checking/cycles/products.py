@@ -14,7 +14,7 @@ from typing import NamedTuple
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions
 from wms_symbolic.checking.cycles.flows import Flow
-from wms_symbolic.checking.cycles.hulls import hull, is_fair, parts
+from wms_symbolic.checking.cycles.hulls import hull, is_fair, parts, shrinking
 from wms_symbolic.checking.cycles.regions import Guards, Region, add, merged
 from wms_symbolic.checking.cycles.tours import (
     Astray,
@@ -90,21 +90,48 @@ class Product:
         self, demands: Sequence[Demand], found: Callable[[], None] = lambda: None
     ) -> Lasso | None:
         """`found` is called as soon as it is known that there is a cycle."""
-        hulls = []
-        for part in parts(self._region):
-            if (kept := hull(part, demands)).within:
-                hulls.append(kept)
+        meter, tuning = self._arena.meter, self._arena.tuning
+        hulls, rest = list[Region](), [*parts(self._region)]
+        while rest:
+            start = meter.work
+            for part in shrinking(rest.pop(), demands):
+                # A hull may lose a few states in each of many passes.
+                if part.within and (work := (meter.work - start) // 2) > tuning.lasso_work:
+                    if lasso := self._tried([*hulls, part, *rest], demands, work):
+                        return lasso
+                    start = meter.work
+            if part.within:
+                hulls.append(part)
                 found()
+        work = tuning.leap_work_per_node * self._arena.space.size(self._arena.states)
+        return self._tried(hulls, demands, work) or self._by_components(hulls, demands)
+
+    def _nearest(
+        self, regions: list[Region], beside: Callable[[], None] = lambda: None
+    ) -> tuple[Path[Hashable], Region] | None:
+        goal: Positions = {}
+        for region in regions:
+            for place, states in region.within.items():
+                add(goal, place, states)
+        stem = self.path_to(goal, beside) if goal else None
+        return stem and (stem, next(one for one in regions if one.has(stem.end, stem.states[-1])))
+
+    def _tried(self, regions: list[Region], demands: Sequence[Demand], work: int) -> Lasso | None:
+        """Through the nearest of their positions, if it finds a cycle there for so much work."""
+        check = allowance(self._arena.meter, work)
+        with suppress(Astray):
+            if nearest := self._nearest(regions, check):
+                stem, region = nearest
+                lead, loop, knot = short_cycle(region, demands, stem, check)
+                return None if lead.routes else Lasso(joined([stem, lead]), loop, knot)
+        return None
+
+    def _by_components(self, hulls: list[Region], demands: Sequence[Demand]) -> Lasso | None:
+        """Each unfair one is taken out of its hull. After several, only what it leads to stays."""
         for tries in count():
-            goal: Positions = {}
-            for one in hulls:
-                for place, states in one.within.items():
-                    add(goal, place, states)
-            if (stem := self.path_to(goal)) is None:
+            if (nearest := self._nearest(hulls)) is None:
                 break
-            region = next(one for one in hulls if one.has(stem.end, stem.states[-1]))
-            if not tries and (cycle := self._tried(region, demands, stem)):
-                return self._entered(stem, cycle)
+            stem, region = nearest
             here = {stem.end: stem.states[-1]}
             ahead = region.narrowed(region.closure(here, True))
             component = ahead.narrowed(ahead.closure(here, False))
@@ -116,17 +143,6 @@ class Product:
                 hulls, region = [], ahead
             # Under compassion, a part of the component may be fair.
             hulls += [hull(one, demands, True) for one in (component, region.without(component))]
-        return None
-
-    def _tried(
-        self, region: Region, demands: Sequence[Demand], stem: Path[Hashable]
-    ) -> Cycle | None:
-        """A cycle through the end of the stem, if that is found for less than its component."""
-        arena = self._arena
-        work = arena.tuning.leap_work_per_node * arena.space.size(arena.states)
-        with suppress(Astray):
-            cycle = short_cycle(region, demands, stem, work)
-            return None if cycle.lead.routes else cycle
         return None
 
     def _entered(self, stem: Path[Hashable], cycle: Cycle) -> Lasso:

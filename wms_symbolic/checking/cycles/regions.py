@@ -72,6 +72,10 @@ class Region:
         return place in self.within and self.within[place] & state == state
 
     @cached_property
+    def leaving(self) -> dict[Hashable, list[Arc]]:
+        return grouped(self.guards, attrgetter("source"))
+
+    @cached_property
     def links(self) -> list[Arc]:
         """Its arcs, merged."""
         return merged(self.alphabet, self.guards)
@@ -91,9 +95,17 @@ class Region:
         return {True: flow(), False: flow(entering)}
 
     def meeting(self, demand: Demand) -> list[Arc]:
-        """The arcs that meet a demand, merged."""
-        met = {arc: guard & demand.met(arc) for arc, guard in self.guards.items()}
-        found = merged(self.alphabet, met)
+        """The arcs that meet a demand, merged.
+
+        Where all arcs from a state do, staying in it stands for them, which saves an image.
+        """
+        found, empty = [], self.arena.empty
+        for place, arcs in self.leaving.items():
+            met = {arc: demand.met(arc) for arc in arcs}
+            if len(alike := {*met.values()}) > 1:
+                found += merged(self.alphabet, {a: met[a] & self.guards[a] for a in arcs})
+            elif (states := alike.pop() & self.within[place]) != empty:
+                found.append(Arc(place, states, None, place))
         if demand.agent is not None:
             own = self.alphabet.among(demand.agent)
             for arc in self.links:

@@ -7,7 +7,6 @@ after tour, in single states, until it meets itself.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
-from math import inf
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions, everywhere
@@ -63,13 +62,15 @@ def allowance(meter: Meter, work: float) -> Callable[[], None]:
 
 
 def short_cycle(
-    region: Region, demands: Sequence[Demand], start: _Path, work: float = inf
+    region: Region,
+    demands: Sequence[Demand],
+    start: _Path,
+    check: Callable[[], None] = lambda: None,
 ) -> Cycle:
     """From the end of `start`. Compassion counts only once a cycle has raised it.
 
-    Raises Astray after so much `work`, or if the region is not strongly connected and it strays.
+    Raises Astray if the region is not strongly connected and it strays, or if `check` does.
     """
-    check = allowance(region.arena.meter, work)
     due = [demand for demand in demands if demand.raised is None]
     others = [demand for demand in demands if demand.raised and is_raised(region, demand)]
     here = Path(start.states[-1:], [], start.places[-1:])
@@ -209,14 +210,14 @@ class _Tours:
         """
         while True:
             legs.append(self._leg(legs[-1], pending))
-            place, state, guards = legs[-1].end, legs[-1].states[-1], self._region.guards
+            place, state, region = legs[-1].end, legs[-1].states[-1], self._region
             here = [index for index in sorted(pending) if self._is_source(index, place, state)]
             met = {
                 arc: frozenset(i for i in here if self._demands[i].met(arc) & state == state)
-                for arc, guard in guards.items()
-                if arc.source == place and guard & state == state
+                for arc in region.leaving[place]
+                if region.guards[arc] & state == state
             }
-            free = frozenset.intersection(*met.values())
+            free = pending.intersection(*met.values())
             if not free or free == pending:
                 return pending, self._choices(state, met, [i for i in here if i not in free])
             pending -= free
@@ -231,6 +232,8 @@ class _Tours:
             if (agent := self._demands[index].agent) is not None:
                 found += [self._choice(a, state, agent, met[a] | {index}) for a in arcs if a.route]
         found = [choice for choice in found if choice.targets != self._arena.empty]
+        if not found:
+            raise Astray
         most = max(len(choice.met) for choice in found)
         return [choice for choice in found if len(choice.met) == most]
 

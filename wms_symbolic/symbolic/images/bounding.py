@@ -1,6 +1,6 @@
 """Builds the bound of a closure into its steps, so that the search proper can take it.
 
-    within: the reachable states with x != 3        x := x + 1      becomes      x != 2 -> x := x + 1
+    within: the reachable states with x != 3      x := x + 1    becomes    x != 2 -> x := x + 1
 
 Steps from reachable states end in reachable ones. So only what sets the bound apart from those
 matters, and that is mostly a small condition on a few blocks.
