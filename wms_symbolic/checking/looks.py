@@ -23,11 +23,19 @@ class Looks:
     def __init__(self, space: TransitionSystem, questions: Iterable[Question]) -> None:
         self._meter = space.monitor.meter
         self._looks = [_Look(space, questions)]
-        self._credit = 0.0
+        self._space = space
+        self._credit = self._earned = self._watched = 0.0
 
     def earn(self, work: float) -> None:
         """The exploration has had so much more."""
-        promises = (question.promise for look in self._looks for question in look.questions)
+        questions = [question for look in self._looks for question in look.questions]
+        self._earned += work
+        if self._earned >= 2 * self._watched:
+            start, self._watched = self._meter.total, self._earned
+            for question in questions:
+                question.watch(self._space)
+            self._credit -= self._meter.total - start
+        promises = (question.promise for question in questions)
         self._credit += work * self._meter.tuning.early_share * max(promises, default=0)
 
     def step(self) -> bool:
@@ -110,7 +118,7 @@ class _Look:
         if near.is_whole or (is_due and near.radius >= 0):
             self._alphabet, self._untried = Alphabet(near.arena()), self.questions
             size = max(2 * near.size, meter.tuning.near_nodes)
-            self._due = (max(2 * near.radius, 3), size, self._layers_work)
+            self._due = (max(2 * near.radius, 3), size, 9 / 8 * self._layers_work)
         return []
 
     def _try(self, question: Question, credit: float) -> None:
@@ -136,4 +144,4 @@ class _Look:
             self._costs[question] = meter.total - start
         self._untried.remove(question)
         radius, size, due = self._due
-        self._due = (radius, size, due + 2 * self._costs[question])
+        self._due = (radius, size, due + self._costs[question])

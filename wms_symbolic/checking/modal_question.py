@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
@@ -23,7 +24,7 @@ from wms_symbolic.checking.game.estimates import Estimate, estimates
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.guided_search import GuidedSearch
 from wms_symbolic.checking.verdict import Question, Verdict
-from wms_symbolic.errors import TraceTooLong
+from wms_symbolic.errors import InputError, TraceTooLong
 from wms_symbolic.system.tracing import Unconfirmed, replayed
 from wms_symbolic.system.transition_system import Expression, PartialSystem, TransitionSystem
 
@@ -34,7 +35,7 @@ class ModalQuestion(Question):
         self.form = form
         self.takes_steps = form.has_modality
         self._loops = 1
-        """The fixpoints of its last game, if that had only finite plays to show."""
+        """The fixpoints of its last game, if that had only finite plays to show; else 0."""
         self._kept: tuple[Alphabet, Estimate] | None = None
         """For when it is cut short, an estimate that need not be made again."""
         self.invariant: Expression | None = None
@@ -44,10 +45,19 @@ class ModalQuestion(Question):
 
     @property
     def promise(self) -> float:
-        """Once its truth is known, a near arena is sure to have the trace. And with more loops, its
-        game on all states would take so many more closures.
+        """An invariant is watched, and an endless play is seldom near. With more loops, the game
+        on all states would take so many more closures.
         """
-        return 8 if self.verdict.holds is not None else min(self._loops, 3)
+        if self.verdict.holds is not None:
+            return super().promise
+        return 0.5 if self.invariant is not None or not self._loops else min(self._loops, 4)
+
+    def watch(self, space: TransitionSystem) -> None:
+        invariant = self.invariant
+        if invariant and self.verdict.holds is None and not is_always(space, invariant):
+            with suppress(InputError):
+                if False in space.values(invariant, space.reached):
+                    self.know(False)
 
     def is_evident(self, space: TransitionSystem) -> bool:
         """A space that was listed knows its deadlocks, and the values in its states."""
@@ -98,6 +108,7 @@ class ModalQuestion(Question):
         arena = alphabet.arena
         is_near = not arena.complete and arena.holes is None
         if not (is_near and self._follow_plays(alphabet, estimate)):
+            self._loops = 0
             self._solve(alphabet, estimate)
         self._kept = None
         return not self.is_open

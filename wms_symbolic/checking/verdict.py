@@ -60,8 +60,11 @@ class Question(ABC):
 
     @property
     def promise(self) -> float:
-        """Its claim on work in near arenas, where that of an invariant is 1."""
-        return 1
+        """Its claim on work in near arenas. Once its truth is known, one of those has the trace."""
+        return 1 if self.verdict.holds is None else 8
+
+    def watch(self, space: TransitionSystem) -> None:  # noqa: B027
+        """`know` its truth, if the states found so far show that without any steps."""
 
     def go_around(self, space: TransitionSystem, partial: Callable[[], PartialSystem]) -> None:
         """Decide it without the steps that cannot be computed. If it stays open, it needs one."""

@@ -64,6 +64,7 @@ class Space(TransitionSystem):
         self.complete = False
         self.engine = engine
         self._turns = Turns(network, engine, strategy, self.monitor)
+        self._is_sparse = False
         self._settled: Race | None = None
         self._error: StepError | None = None
         self._all: tuple[object, Moves] | None = None
@@ -103,10 +104,15 @@ class Space(TransitionSystem):
     def learn(self, states: Bdd) -> Bdd:
         """Slots may widen, and the result says that their new bits are 0."""
         with self._searching():
-            return self.universe if self.complete else self._race.learn(states)
+            if self.complete:
+                return self.universe
+            self._run.learner.is_sparse = self._is_sparse and not self._race.has_divided
+            return self._race.learn(states)
 
     def fresh(self) -> Space:
-        return Space(self.network, self.engine, monitor=self.monitor, aside=True)
+        space = Space(self.network, self.engine, monitor=self.monitor, aside=True)
+        space._is_sparse = True
+        return space
 
     def recover(self) -> None:
         """Ctrl-C can strike between any two statements.

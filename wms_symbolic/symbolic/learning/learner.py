@@ -41,6 +41,9 @@ class Learner:
         self.may_split = True
         self.splittable = frozenset(encoding.order)
         """The variables for which Split is raised, if it may be, even if they do not count."""
+        self.is_sparse = False
+        """The states will be few for their values, so rows and whole values are mostly cheapest."""
+        self._spent = 0
         self.foresees = False
         """The next `learn` also takes the local states that are likely to come."""
         self.deadline = inf
@@ -212,7 +215,8 @@ class Learner:
         while self._queue:
             lesson = self._queue[0]
             view = lesson.view
-            is_wasteful = lesson.table.inputs and view.rows_with_inputs >= tuning.demand_rows
+            most = tuning.demand_rows // (tuning.sparseness if self.is_sparse else 1)
+            is_wasteful = lesson.table.inputs and view.rows_with_inputs >= most
             if is_wasteful and lesson not in self._on_demand:
                 if not any(other.view is view for other in self._on_demand):
                     self._meter.decide(
@@ -225,13 +229,13 @@ class Learner:
                 self._monitor.check()
                 if self._meter.work >= self.deadline:
                     raise Paused
-                for place in view.places:
-                    if self.may_split:
-                        is_early = place.root.slot.owner in self.splittable
-                        self.splitter.consider(
-                            place, self._seen[view.agent], self._rounds, is_early
-                        )
+                is_patient = self.is_sparse and self._spent < tuning.sparse_work
+                for place in view.places if self.may_split and not is_patient else ():
+                    is_early = place.root.slot.owner in self.splittable
+                    self.splitter.consider(place, self._seen[view.agent], self._rounds, is_early)
+                start = self._meter.work
                 self._methods.advance(lesson, self._seen)
+                self._spent += self._meter.work - start
             self._queue.popleft()
             if lesson.faults != empty:
                 self.faulty[lesson] = None

@@ -26,6 +26,10 @@ class Race:
         self._rival: Attempt | None = None
         self._limit = inf
 
+    @property
+    def has_divided(self) -> bool:
+        return self.attempt.split is not self._evident
+
     def proceed(self, work: float, deadline: float = inf) -> bool:
         """Search for about so much work, and tell whether all is reached.
 
