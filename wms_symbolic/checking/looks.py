@@ -117,7 +117,7 @@ class _Look:
         is_due = near.radius >= radius or near.size >= size or self._layers_work >= work
         if near.is_whole or (is_due and near.radius >= 0):
             self._alphabet, self._untried = Alphabet(near.arena()), self.questions
-            size = max(2 * near.size, meter.tuning.near_nodes)
+            size = max(near.size * 7 // 5, meter.tuning.near_nodes)
             self._due = (max(2 * near.radius, 3), size, 9 / 8 * self._layers_work)
         return []
 

@@ -45,12 +45,12 @@ class ModalQuestion(Question):
 
     @property
     def promise(self) -> float:
-        """An invariant is watched, and an endless play is seldom near. With more loops, the game
+        """An endless play is seldom near. With more loops, the game
         on all states would take so many more closures.
         """
         if self.verdict.holds is not None:
             return super().promise
-        return 0.5 if self.invariant is not None or not self._loops else min(self._loops, 4)
+        return min(self._loops, 4) or 0.5
 
     def watch(self, space: TransitionSystem) -> None:
         invariant = self.invariant

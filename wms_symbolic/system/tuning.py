@@ -176,7 +176,7 @@ class Tuning(NamedTuple):
     first_turn: int = 1_000_000
     slice_growth: int = 3  # a task that is cut short next gets so many times what it has had
     early_share: float = 0.25  # of the exploration's work, for looks, which a true invariant loses
-    layer_price: int = 4  # for each node of a neighbourhood, whenever that gets a layer
+    layer_price: int = 2  # for each node of a neighbourhood, whenever that gets a layer
     # Near the initial state few pairs of input and row occur, so `demand_rows` is divided by this.
     sparseness: int = 50
     sparse_work: int = 10_000_000  # on learning there before any cells, which cost seconds a layer
