@@ -50,7 +50,7 @@ class ModalQuestion(Question):
         """
         if self.verdict.holds is not None:
             return super().promise
-        return min(self._loops, 4) or 0.5
+        return min(2 * self._loops - 1, 5) if self._loops else 0.5
 
     def watch(self, space: TransitionSystem) -> None:
         invariant = self.invariant

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cached_property
-from math import inf
+from math import inf, isqrt
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.values.representation import Value
@@ -106,7 +106,9 @@ class Space(TransitionSystem):
         with self._searching():
             if self.complete:
                 return self.universe
-            self._run.learner.is_sparse = self._is_sparse and not self._race.has_divided
+            if self._is_sparse:
+                self._run.learner.is_sparse = not self._race.has_divided
+                self._charge_layer(states)
             return self._race.learn(states)
 
     def fresh(self) -> Space:
@@ -354,6 +356,12 @@ class Space(TransitionSystem):
             self._race.attempt.recover()
             self._learn_later(learner.learnt)
             raise error from None
+
+    def _charge_layer(self, states: Bdd) -> None:
+        """Its image will build far more nodes than it keeps, the more so as both sides grow."""
+        steps = sum([group.size for group in self._all[1].groups]) if self._all else 0
+        size, (unit, most) = self.size(states), self.meter.tuning.layer_prices
+        self.meter.work += size * min(1 + isqrt(size * steps) // unit, most)
 
     def _learn_later(self, states: Bdd) -> None:
         self._run.partitions.reachable = self.reached if self.complete else None

@@ -175,8 +175,10 @@ class Tuning(NamedTuple):
     # Of exploring before the first look, and of a formula before the next: most end sooner.
     first_turn: int = 1_000_000
     slice_growth: int = 3  # a task that is cut short next gets so many times what it has had
-    early_share: float = 0.25  # of the exploration's work, for looks, which a true invariant loses
-    layer_price: int = 2  # for each node of a neighbourhood, whenever that gets a layer
+    early_share: float = 0.2  # of the exploration's work, for looks, which a true invariant loses
+    # A node of a layer costs 1 for each so much of the geometric mean of the layer's and the steps'
+    # nodes, and at most the second.
+    layer_prices: tuple[int, int] = (600, 80)
     # Near the initial state few pairs of input and row occur, so `demand_rows` is divided by this.
     sparseness: int = 50
     sparse_work: int = 10_000_000  # on learning there before any cells, which cost seconds a layer

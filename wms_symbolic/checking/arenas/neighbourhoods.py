@@ -26,14 +26,13 @@ class Neighbourhood:
 
     def grow(self) -> None:
         """Add a layer, which voids the arenas so far. If the space restarts, so does the radius."""
-        space, meter = self._space, self._space.monitor.meter
+        space = self._space
         try:
             self._layers.add(self._layers.frontier)
         except Restart:
             self._layers = Layers(space)
         self.radius = self._layers.count - 1
         self.size = space.size(self._layers.inner) + space.size(self._layers.frontier)
-        meter.work += meter.tuning.layer_price * self.size
 
     def arena(self) -> Arena:
         return self._layers.arena(inf if self.is_whole else self.radius)
