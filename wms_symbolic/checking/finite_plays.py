@@ -41,8 +41,8 @@ class FinitePlays(Plays):
         )
         self._within: dict[Vertex, States] = {}
 
-    def shortest_won(self, most: float) -> Evidence | None:
-        """Of at most so many steps, and not far more than the radius."""
+    def shortest_won(self) -> Evidence | None:
+        """If there is one that is short enough for this arena, or the next, to prove it so."""
         arena = self._arena
         guards = [test for vertex in self._inner for test in self._guards(vertex)]
         tested = dict.fromkeys(v for test in (*self._tests, *guards) for v in _below(test))
@@ -51,7 +51,7 @@ class FinitePlays(Plays):
         won, arcs, ends = self._among(self._within)
         if not ends or self._root not in won:
             return None
-        path = shortest(arena.space, arcs, won, self._start, ends, min(most, 2 * arena.radius + 2))
+        path = shortest(arena.space, arcs, won, self._start, ends, arena.radius + 2)
         if path is None:
             return None
         # All of a shorter path's steps start within the radius, and its end does with one less.

@@ -5,7 +5,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from math import inf
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.predicates import is_always, state_expression
@@ -115,12 +114,11 @@ class ModalQuestion(Question):
 
     def _follow_plays(self, alphabet: Alphabet, estimate: Estimate) -> bool:
         """Seek a trace without solving the game, and tell whether solving would show no more."""
-        most = inf if self.verdict.steps is None else len(self.verdict.steps)
         for truth in (False, True):
             plays = FinitePlays(alphabet, estimate.game, truth)
             if not plays.is_linear:
                 continue
-            found = plays.shortest_won(most)
+            found = plays.shortest_won()
             if found is not None and found.path.routes:
                 self.know(truth)
                 self._show(estimate.game, truth, found)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cached_property
-from math import inf, isqrt
+from math import inf
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.values.representation import Value
@@ -108,7 +108,7 @@ class Space(TransitionSystem):
                 return self.universe
             if self._is_sparse:
                 self._run.learner.is_sparse = not self._race.has_divided
-                self._charge_layer(states)
+                self._run.partitions.takes_layers = True
             return self._race.learn(states)
 
     def fresh(self) -> Space:
@@ -356,12 +356,6 @@ class Space(TransitionSystem):
             self._race.attempt.recover()
             self._learn_later(learner.learnt)
             raise error from None
-
-    def _charge_layer(self, states: Bdd) -> None:
-        """Its image will build far more nodes than it keeps, the more so as both sides grow."""
-        steps = sum([group.size for group in self._all[1].groups]) if self._all else 0
-        size, (unit, most) = self.size(states), self.meter.tuning.layer_prices
-        self.meter.work += size * min(1 + isqrt(size * steps) // unit, most)
 
     def _learn_later(self, states: Bdd) -> None:
         self._run.partitions.reachable = self.reached if self.complete else None

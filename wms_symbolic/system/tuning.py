@@ -176,9 +176,11 @@ class Tuning(NamedTuple):
     first_turn: int = 1_000_000
     slice_growth: int = 3  # a task that is cut short next gets so many times what it has had
     early_share: float = 0.2  # of the exploration's work, for looks, which a true invariant loses
-    # A node of a layer costs 1 for each so much of the geometric mean of the layer's and the steps'
-    # nodes, and at most the second.
-    layer_prices: tuple[int, int] = (600, 80)
+    # An image of a layer goes by the geometric mean of the layer's and the steps' nodes. Past the
+    # first, each of the second adds 1 to the price of the layer's nodes, up to the third.
+    cheap_layer: int = 5000
+    layer_unit: int = 600
+    layer_price: int = 80
     # Near the initial state few pairs of input and row occur, so `demand_rows` is divided by this.
     sparseness: int = 50
     sparse_work: int = 10_000_000  # on learning there before any cells, which cost seconds a layer

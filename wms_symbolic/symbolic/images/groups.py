@@ -5,6 +5,7 @@ One BDD operation applies a group. `x := x + 1` and `x := 0` make one, and `y :=
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from math import isqrt
 from typing import TypeAlias
 
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming
@@ -61,7 +62,17 @@ class Partitions:
         """Steps for a sweep, if one suits: those that take part in each stage, then the stages."""
         self.search: Callable[[list[Group], Bdd], Bdd] | None = None
         """What some states reach under some groups, by a search that takes longer to set up."""
+        self.takes_layers = False
+        """Whether single steps are taken from sets of states at one distance, which cost more."""
         self._possible: dict[frozenset[Block], Bdd] = {}
+
+    def charge(self, groups: list["Group"], states: Bdd) -> None:
+        """A layer's image builds far more nodes than it keeps, the more so as both sides grow."""
+        if self.takes_layers:
+            size, tuning = self.encoding.engine.size(states), self.meter.tuning
+            mean = isqrt(size * sum([group.size for group in groups]))
+            price = max(mean - tuning.cheap_layer, 0) // tuning.layer_unit
+            self.meter.work += size * min(price, tuning.layer_price)
 
     def frame(self, writes: Writes) -> Frame:
         if self._epoch != self.encoding.epoch:

@@ -59,6 +59,7 @@ class Moves:
         ]
 
     def _images(self, groups: list[Group], states: Bdd) -> Iterator[Bdd]:
+        self.partitions.charge(groups, states)
         for group in groups:
             self.partitions.tick()
             yield group.post(states)

@@ -86,7 +86,8 @@ class Exploration:
         """See `Learner.learn`. `groups` follow only with `regroup`."""
         learner, meter, slots = self.learner, self.meter, len(self.encoding.slots)
         start = meter.work
-        meter.work += slots * (meter.tuning.round_price + len(ahead) * meter.tuning.guard_price)
+        price = meter.tuning.row_price if learner.is_sparse else meter.tuning.round_price
+        meter.work += slots * (price + len(ahead) * meter.tuning.guard_price)
         self.checkpoint = Checkpoint(self.encoding, self.reached)
         try:
             learner.learn(states, ahead)
