@@ -27,6 +27,11 @@ class Breach:
         while self._descend():
             self._values |= {n: self._claim.environment[n] for n in self._claim.node.free}
 
+    @property
+    def is_past(self) -> bool:
+        """Whether a single position is to blame, so that what a loop lacks does not matter."""
+        return self._claim.timeless
+
     def _descend(self) -> bool:
         claim, truths = self._claim, self._truths
         parts = list(claim.parts)

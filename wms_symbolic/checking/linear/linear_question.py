@@ -42,7 +42,9 @@ class _Work:
         self.obligations = Obligations()
         self.cases = self.obligations.cases(self.obligations.simplified(self.root))
         self.sure, self.possible = (
-            RunSearch(form, Tableau(alphabet, self.timeless, surely, form.formula.at))
+            RunSearch(
+                form, self.obligations, Tableau(alphabet, self.timeless, surely, form.formula.at)
+            )
             for surely in (True, False)
         )
 
@@ -133,11 +135,15 @@ class LinearQuestion(Question):
             raise Unconfirmed("internal error: a run that was found is not fair")
         early = Truths(form, Run(run.start, run.stem[:prefix], endless=False), space)
         is_safety = prefix is not None and early.of(work.root)[0] == TRUE
-        lines = [Breach(space.network, form, early if is_safety else truths, work.root).text()]
+        breach = Breach(space.network, form, early if is_safety else truths, work.root)
+        lines = [breach.text()]
         if is_safety:
             lines.append(_beyond_repair(len(early.run.stem), run))
         if turns is not None:
-            lines += [turns.reason(form.fairness), "" if is_safety else turns.hint()]
+            lines += [
+                turns.reason(form.fairness),
+                "" if is_safety or breach.is_past else turns.hint(),
+            ]
         return Verdict(self.verdict.name, False, run.stem, run.loop, "\n".join(filter(None, lines)))
 
 

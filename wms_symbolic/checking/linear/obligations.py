@@ -123,6 +123,14 @@ class Obligations:
             found.append(Case(tuple(_operands("&&", [either])), recurrences))
         return found
 
+    def choices(self, case: Case) -> list[Case]:
+        """One for each way to meet its last obligation."""
+        *others, last = case.obligations
+        ways = _operands("||", [last.eventually or last])
+        ways = [self.eventually(way) for way in ways] if last.eventually else ways
+        is_split = len(ways) > 1 and not (last.eventually or last).timeless
+        return [Case((*others, way), case.recurrences) for way in (ways if is_split else [last])]
+
     def _cases(self, claim: Claim, assumed: tuple[Recurrence, ...]) -> Iterator[Case]:
         for choice in _operands("||", [claim]):
             parts = {part: self._recurrence(part) for part in _operands("&&", [choice])}

@@ -1,16 +1,13 @@
 """Looks for a fair run on which a claim holds, in the product of its tester and an arena.
 
-    F {crash}                     a shortest path to a `crash`: whatever follows, the claim holds
-    F ({req} && G !{ack})         a lasso with a `req`, and no `ack` from there on
-
-A tester for many obligations may have a place for each of their subsets. So most are first left
-out. If a run breaks one, each is replaced by its *shadow*: what its own product with the arena
-shows of the states and steps that a run must have. Only those still broken then join the tester.
+F {crash}                     a shortest path to a `crash`: whatever follows, the claim holds
+F ({req} && G !{ack})         a lasso with a `req`, and no `ack` from there on
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
+from math import inf
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.label_sets import EVERYTHING
@@ -18,10 +15,10 @@ from wms_symbolic.checking.cycles.conditions import Arc, Demand, fairness
 from wms_symbolic.checking.cycles.products import Lasso, Product
 from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.linear_form import LinearForm
-from wms_symbolic.checking.linear.moments import Moments
-from wms_symbolic.checking.linear.obligations import Case, Recurrence
-from wms_symbolic.checking.linear.runs import FALSE, TRUE, Run, Truths
-from wms_symbolic.checking.linear.tester import FREE, Recurring, Tableau, Tester
+from wms_symbolic.checking.linear.obligations import Case, Obligations
+from wms_symbolic.checking.linear.relaxations import Relaxation, Shadow
+from wms_symbolic.checking.linear.runs import TRUE, UNKNOWN, Run, Truths
+from wms_symbolic.checking.linear.tester import FREE, Tableau, Tester
 from wms_symbolic.system.paths.routes import Path
 from wms_symbolic.system.tracing import replayed
 from wms_symbolic.system.transition_system import States
@@ -45,23 +42,32 @@ class _Exists(Exception):
 class RunSearch:
     """It `is_conclusive` as long as no obligation has come to the border of the arena."""
 
-    def __init__(self, form: LinearForm, tableau: Tableau) -> None:
+    def __init__(self, form: LinearForm, obligations: Obligations, tableau: Tableau) -> None:
         self._form = form
+        self._obligations = obligations
         self._tableau = tableau
         self._alphabet = tableau.alphabet
         self._arena = tableau.alphabet.arena
         self._found: dict[Case, Finding | None] = {}
+        self._shadows: dict[Claim, Shadow] = {}
         self.is_conclusive = True
 
     def shortest(self, cases: Iterable[Case], known: Callable[[], None]) -> Finding | None:
-        """`known` is called as soon as there is sure to be one."""
-        found = []
-        for case in cases:
+        """`known` is called as soon as there is sure to be one.
+
+        A case without recurrences goes first, since its prefix is a shortest one. Once there is a
+        run, the search for a shorter one among the other cases has limited work.
+        """
+        meter, end, found = self._arena.meter, inf, []
+        for case in sorted(cases, key=lambda case: bool(case.recurrences)):
             if case not in self._found:
+                if meter.total > end:
+                    break
                 self._found[case] = self._refined(case, known)
             if (finding := self._found[case]) is not None:
                 known()
                 found.append(finding)
+                end = min(end, meter.total + meter.tuning.extra_work)
         return min(found, key=lambda finding: finding.length, default=None)
 
     def exists(self, cases: Iterable[Case]) -> bool:
@@ -87,48 +93,34 @@ class RunSearch:
         return self._continued(Tester(self._tableau, ()), prefix)[0]
 
     def _refined(self, case: Case, known: Callable[[], None]) -> Finding | None:
-        arena, tableau = self._arena, self._tableau
-        branching = [one for one in case.obligations if not (one.always or one).timeless]
-        # The last is the negation of what an implication claims.
-        spare = branching[:-1] if len(branching) > arena.tuning.few_obligations else []
-        kept = [one for one in case.obligations if one not in set(spare)]
-        recurring, allowed = [self._recurring(one) for one in case.recurrences], None
+        relaxed = Relaxation(self._tableau, case, self._shadow)
+        least = TRUE if self._tableau.surely else UNKNOWN
         while True:
-            tester = Tester(tableau, kept, recurring, allowed)
-            may_end = not case.recurrences and not any(one.always for one in spare)
-            found, is_inside = self._search(tester, may_end, (lambda: None) if spare else known)
-            if found is None:
+            is_whole = not relaxed.spare
+            may_end, tell = is_whole and not case.recurrences, known if is_whole else lambda: None
+            found, is_inside = self._search(relaxed.tester(), may_end, tell)
+            if found is not None:
+                truths = Truths(self._form, found.run, self._arena.space)
+                if not (broken := [one for one in relaxed.spare if truths.of(one)[0] < least]):
+                    return found
+                needed = relaxed.after_breach(broken)
+            elif relaxed.has_wishes:
+                needed = relaxed.after_denial()
+            else:
                 self.is_conclusive &= is_inside
                 return None
-            truths = Truths(self._form, found.run, arena.space)
-            needed = TRUE if tableau.surely else FALSE + 1
-            broken = [one for one in spare if truths.of(one)[0] < needed]
-            if not broken:
-                return found
-            if allowed is None:
-                arena.meter.decide(f"assume the shadows of {len(spare):,} obligations")
-                allowed, more = self._shadows(spare)
-                recurring += more
-            else:
-                arena.meter.decide(f"add one of {len(spare):,} obligations to the tester")
-                kept.append(broken[0])
-                spare.remove(broken[0])
+            if needed is not None:
+                # Each way to violate the conclusion may need other assumptions.
+                if len(choices := self._obligations.choices(case)) > 1:
+                    return self.shortest(choices, known)
+                relaxed.join(needed)
 
-    def _recurring(self, recurrence: Recurrence) -> Recurring:
-        timeless = self._tableau.timeless
-        often, settled = (timeless.of(claim, self._tableau.surely) for claim in recurrence)
-        is_justice = settled == timeless.none
-        return Recurring(often, None if is_justice else timeless.without(timeless.all, settled))
-
-    def _shadows(self, obligations: Sequence[Claim]) -> tuple[Moments, list[Recurring]]:
-        allowed, recurring = self._tableau.timeless.all, []
-        for claim in obligations:
+    def _shadow(self, claim: Claim) -> Shadow:
+        if claim not in self._shadows:
             tester = Tester(self._tableau, [claim])
-            reached = Product(self._alphabet, tester.leaving, tester.start).reached
-            always, often = tester.shadow(reached)
-            allowed = allowed.both(always)
-            recurring += often
-        return allowed, recurring
+            product = Product(self._alphabet, tester.leaving, tester.start)
+            self._shadows[claim] = tester.shadow(product.reached)
+        return self._shadows[claim]
 
     def _search(
         self, tester: Tester, may_end: bool, known: Callable[[], None]

@@ -12,10 +12,10 @@ from typing import NamedTuple, cast
 
 from wms_symbolic.checking.arenas.predicates import values_in
 from wms_symbolic.checking.formulas.normalising import NormalForm
+from wms_symbolic.checking.formulas.reasons import truth_of
 from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.moments import selected
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.parts import Label, State, Step
 from wms_symbolic.system.transition_system import TransitionSystem
@@ -114,10 +114,8 @@ class Truths:
 
     def _in_state(self, claim: Claim, state: State) -> int:
         values = values_in(self._network, self._form, claim.node, claim.environment, state)
-        try:
-            return TRUE if self._form.evaluator.value(cast(Term, claim.meaning), values) else FALSE
-        except EvaluationError:
-            return UNKNOWN
+        truth = truth_of(self._form.evaluator, cast(Term, claim.meaning), values)
+        return UNKNOWN if truth is None else TRUE * truth
 
     def _of_steps(self, claim: Claim) -> list[int]:
         negated, selection, doubt = selected(claim)

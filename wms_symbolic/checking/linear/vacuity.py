@@ -6,6 +6,7 @@
 Fairness alone leaves a run from each state, so only an assumption can rule out all.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.linear_form import LinearForm
 from wms_symbolic.checking.linear.obligations import Obligations
 from wms_symbolic.checking.linear.run_search import RunSearch
+
+_VACUOUS = "implies holds vacuously"
 
 
 class _Premise(NamedTuple):
@@ -30,12 +33,16 @@ def linear_notes(
     form: LinearForm, actions: Actions, root: Claim, obligations: Obligations, search: RunSearch
 ) -> Iterator[str]:
     """The cheap ones first. `search` is in a whole arena, and takes unknown leaves as true."""
-    absent = absent_actions(form, actions)
-    yield from (f"the action {action} never occurs" for action in absent)
+    premises, absent = _premises(form, root, obligations), absent_actions(form, actions)
+    written = {re.sub("[{} ]", "", quoted_formula(one.node.origin.formula)) for one in premises}
+    is_explained = False
+    for action in absent:
+        is_explained |= (is_premise := action.replace(" ", "") in written)
+        yield f"the action {action} never occurs" + f", so what it {_VACUOUS}" * is_premise
     if obligations.simplified(root) is obligations.false:
         yield "the formula is true whatever the model does"
         return
-    for (node, is_assumed, is_joint), claims in _premises(form, root, obligations).items():
+    for (node, is_assumed, is_joint), claims in () if is_explained else premises.items():
         claim = obligations.any_of(claims)
         if not is_assumed and claim.timeless:
             is_met = search.sometimes(claim)
@@ -48,9 +55,9 @@ def linear_notes(
         text, run = quoted_formula(node.origin.formula), "fair run" if form.fairness else "run"
         text += " together with the premises before it" * is_joint
         if is_assumed:
-            yield f"no {run} satisfies {text}, so what that implies holds vacuously"
+            yield f"no {run} satisfies {text}, so what that {_VACUOUS}"
         else:
-            yield f"{text} is never true, so what it implies holds vacuously"
+            yield f"{text} is never true, so what it {_VACUOUS}"
         return
 
 
