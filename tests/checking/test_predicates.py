@@ -151,6 +151,20 @@ def test_a_needed_term_without_a_value_is_an_error_with_a_shortest_trace(
     assert (caught.value.at.offset, caught.value.trace) == (formula.index(place), trace.split())
 
 
+def test_an_invariant_without_a_value_ends_an_endless_exploration(model, monkeypatch):
+    tune(monkeypatch, first_turn=1000)
+    with pytest.raises(EvaluationError) as caught:
+        model(ENDLESS).check("[true*]val([true, true] . n)")
+    assert caught.value.trace == ["up", "up"]
+
+
+def test_the_trace_to_a_violation_in_a_listing_needs_no_relation(model, monkeypatch):
+    tune(monkeypatch, **MODES["listed"])
+    monkeypatch.setattr("wms_symbolic.symbolic.space.Space.steps", None)
+    subject = model(STACK)
+    assert subject.labels(subject.check("[true*]val(n < 2)").steps) == ["push", "push"]
+
+
 def test_the_error_of_a_variable_that_is_not_in_use_tells_where_it_is(model):
     with pytest.raises(EvaluationError) as caught:
         model(JOBS).check("val(job == 0)")

@@ -15,7 +15,7 @@ from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.system.paths.routes import Path, Route
 from wms_symbolic.system.paths.shortest_paths import shortest
-from wms_symbolic.system.tracing import AnyStep, single_step
+from wms_symbolic.system.tracing import AnyStep, shortest_run, single_step
 from wms_symbolic.system.transition_system import States
 
 _Arcs = dict[Vertex, list[tuple[Route | None, Vertex]]]
@@ -103,7 +103,7 @@ class Plays:
 
     def best(self, solution: Solution) -> Evidence:
         won, arcs, ends = self._among({v: solution.states(v, self._truth) for v in self._arcs})
-        path = shortest(self._arena.space, arcs, won, self._start, ends)
+        path = shortest_run(self._arena.space, arcs, won, self._root, ends)
         if path is not None:
             length = path.length
             return Evidence(path, path.end, final=self._final(length), detour=self._detour(length))

@@ -73,6 +73,9 @@ class ModalQuestion(Question):
             if self.verdict.holds is None:
                 self.give_up(estimate.obstacle())
             self.is_open = False
+        # An invariant that lacks a value cannot hold, so a long exploration would be in vain.
+        elif self.invariant and self.verdict.holds is None and (error := estimate.missing_value()):
+            self.give_up(error)
 
     def go_around(self, space: TransitionSystem, partial: Callable[[], PartialSystem]) -> None:
         """The formula guides a search of its own, which also tells why it needs such a step."""

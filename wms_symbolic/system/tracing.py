@@ -3,7 +3,7 @@
 So no faulty trace is ever shown, and each step gets its label and its agents.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from itertools import pairwise
@@ -13,10 +13,11 @@ from wms_symbolic.errors import InputError, Undecided, WmsError
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.parts import Label, Rule, State, Step
+from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.replaying import Replayer
-from wms_symbolic.system.paths.routes import Arcs, Path, Stretch
+from wms_symbolic.system.paths.routes import Arcs, Path, Stretch, joined
 from wms_symbolic.system.paths.shortest_paths import shortest
-from wms_symbolic.system.transition_system import States, Steps, TransitionSystem
+from wms_symbolic.system.transition_system import States, Steps, TransitionSystem, union
 
 _Place = TypeVar("_Place", bound=Hashable)
 
@@ -81,6 +82,27 @@ def _path_to(space: TransitionSystem, target: States, exact: bool) -> Path[None]
     if path is None:
         raise InputError("no trace leads to this set of states, since it is empty")
     return path
+
+
+def shortest_run(
+    space: TransitionSystem,
+    arcs: Arcs[_Place],
+    within: Mapping[_Place, States],
+    start: _Place,
+    goal: Mapping[_Place, States],
+) -> Path[_Place] | None:
+    """From the initial state. If its only steps are any at `start`, the search may know a path."""
+    moves = [(place, *arc) for place, own in arcs.items() for arc in own if arc[0] is not None]
+    if len(moves) == 1 and space.complete and within[start] == space.reached:
+        ((source, route, target),) = moves
+        if isinstance(route, AnyStep) and source == start == target:
+            met = Front(space, arcs, within, {start: space.reached}).layers[0]
+            ends = union(space, (met[place] & goal[place] for place in goal if place in met))
+            if states := space.known_path(ends, route.exact):
+                stem = Path(states, [route for _ in states[1:]], [start] * len(states))
+                last = shortest(space, arcs, within, {start: states[-1]}, goal)
+                return last and joined([stem, last])
+    return shortest(space, arcs, within, {start: space.initial}, goal)
 
 
 def replayed(space: TransitionSystem, path: Path[_Place]) -> tuple[Step, ...]:

@@ -68,10 +68,16 @@ class Estimate:
         predicates = [v for v in self._undone if v.holds is not None]
         return needed_value(self.game, predicates, self._unknown) if predicates else None
 
+    def missing_value(self) -> InputError | None:
+        """The error of a predicate that keeps the root open, if one does."""
+        if all(v.holds is None or v.asked == v.done for v in self.vertices):
+            return None
+        return self._needed and self._needed.error(self.game)
+
     def obstacle(self) -> InputError:
         """Why the root is open, if that is not for lack of states."""
-        if self._needed is not None:
-            return self._needed.error(self.game)
+        if (error := self.missing_value()) is not None:
+            return error
         for vertex in self.doubts():
             assert vertex.error is not None
             return vertex.error

@@ -13,8 +13,7 @@ from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.errors import InputError
 from wms_symbolic.graphs import reachable
 from wms_symbolic.system.paths.routes import Arcs, Path, Route
-from wms_symbolic.system.paths.shortest_paths import shortest
-from wms_symbolic.system.tracing import AnyStep, labels_on, single_step
+from wms_symbolic.system.tracing import AnyStep, labels_on, shortest_run, single_step
 from wms_symbolic.system.transition_system import States
 
 
@@ -57,5 +56,5 @@ def needed_value(
         start, within[None] = None, arena.states
         arcs = {**arcs, None: [(loop, None), (None, root)]}
     goal: dict[Vertex | None, States] = {v: within[v] for v in predicates if v in within}
-    path = shortest(arena.space, arcs, within, {start: arena.initial}, goal)
+    path = shortest_run(arena.space, arcs, within, start, goal)
     return None if path is None or path.end is None else NeededValue(path.end, path)

@@ -99,14 +99,18 @@ class Observer:
         self._defeats = self._effort.defeats
         self._interpreter = Interpreter(self._algebra)
 
-    def parts(self, term: Term, states: Bdd) -> Partition:
-        """The states by the term's value, each part projected on the slots that it reads."""
+    def parts(self, term: Term, states: Bdd, among: list[Slot] | None = None) -> Partition:
+        """The states by the term's value, each part projected on the slots that it reads.
+
+        `among` are the slots on which the set may depend, if not all.
+        """
         variables = sorted(free_variables(term), key=self._places.__getitem__)
         slots = _slots_for(self._encoding, [self._places[variable] for variable in variables])
-        states = self._encoding.project(states, slots)
+        unread = set(self._encoding.slots if among is None else among).difference(slots)
+        states = self._encoding.engine.exists(states, self._encoding.cube(unread))
         if states == self._false:
             return {}
-        if truth := self._connective(term, states) or self._summed(term, variables, states):
+        if truth := self._connective(term, states, slots) or self._summed(term, variables, states):
             true, false = truth
             found = {True: states & true, False: states & false, None: states & ~(true | false)}
         else:
@@ -135,18 +139,18 @@ class Observer:
         except (RecursionError, _Defeated):
             return found, states
 
-    def _connective(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd] | None:
+    def _connective(self, term: Term, states: Bdd, slots: list[Slot]) -> tuple[Bdd, Bdd] | None:
         """Each side on its own, so that plain evaluation never multiplies what both read."""
         if is_operation(term, "!"):
-            return self._truth(term.arguments[0], states)[::-1]
+            return self._truth(term.arguments[0], states, slots)[::-1]
         if not (sides := junction(term)):
             return None
         decisive, left, right = sides
-        first = self._truth(left, states)
-        return joined(decisive, first, self._truth(right, states & ~first[not decisive]))
+        first = self._truth(left, states, slots)
+        return joined(decisive, first, self._truth(right, states & ~first[not decisive], slots))
 
-    def _truth(self, term: Term, states: Bdd) -> tuple[Bdd, Bdd]:
-        parts = self.parts(term, states)
+    def _truth(self, term: Term, states: Bdd, slots: list[Slot]) -> tuple[Bdd, Bdd]:
+        parts = self.parts(term, states, slots)
         return parts.get(True, self._false), parts.get(False, self._false)
 
     def _summed(self, term: Term, variables: list[Variable], states: Bdd) -> tuple[Bdd, Bdd] | None:
