@@ -28,7 +28,7 @@ _EVALUATE = f"""\
 import sys
 sys.path.insert(0, sys.argv[1])
 sys.set_int_max_str_digits(0)
-from wms_symbolic import load
+from wms_symbolic import invariant, load, ltl
 model = load("{_MODEL}")
 space = model.explore() if "space" in sys.argv[2] else None
 print(eval(sys.argv[2]))
