@@ -7,10 +7,23 @@ from tests.support.formulas import FormulaWriter
 from tests.support.networks import sized
 from tests.support.tableaux import Tableau, core, promises
 from tests.support.temporal import FAIRNESS, FALSE, TRUE, Range, ground
+from wms_symbolic.checking.model_checker import check
+from wms_symbolic.errors import Source
+from wms_symbolic.language.reading import read_linear
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import BOOL, NAT
 
 MOST_PROMISES = 5  # the tableau doubles with each
+
+
+def verdicts(space, texts):
+    """The package's verdicts on some linear-time formulas, which it gets in one call."""
+    network = space.network
+    read = [
+        read_linear(Source("ltl", t), network.specification, None, network.names) for t in texts
+    ]
+    found = dict(check(space, list(zip(texts, read, strict=True))))
+    return [found[index] for index in range(len(texts))]
 
 
 def rivals(seed, max_transitions=80):
@@ -54,7 +67,7 @@ class TemporalWriter:
 
     def __init__(self, chance, runs):
         self.chance, self.runs = chance, runs
-        self._actions = FormulaWriter(chance, runs.naive)
+        self.actions = FormulaWriter(chance, runs.naive)
         self._names = count()
 
     def formula(self, write=None):
@@ -115,7 +128,7 @@ class TemporalWriter:
         )
 
     def _range(self, scope):
-        name, sort = f"q{next(self._names)}", self.chance.choice(self._actions.sorts)
+        name, sort = f"q{next(self._names)}", self.chance.choice(self.actions.sorts)
         if self.runs.network.evaluator.size(sort) is not None:
             values = self.runs.naive.domain(sort)
             texts = tuple(self.runs.network.evaluator.text(value, sort) for value in values)
@@ -127,9 +140,9 @@ class TemporalWriter:
     def leaf(self, scope=()):
         roll = self.chance.random()
         if roll < 0.35:
-            return "step", self._actions.multi_action(scope)
+            return "step", self.actions.multi_action(scope)
         if roll < 0.55:
-            return "step", self._actions.action(self.chance.randint(0, 2), scope)
+            return "step", self.actions.action(self.chance.randint(0, 2), scope)
         if roll < 0.9:
             return "val", self.predicate(scope)
         operator = self.chance.choice(("&&", "||", "=>"))
