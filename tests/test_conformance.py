@@ -1,6 +1,7 @@
 """The rows of the reference tables that mCRL2 answers quickly, if the tables are there.
 
 A table's columns are model, query, expected and peer_seconds; paths are relative to the table.
+mCRL2 cannot read the properties of `properties.tsv`, whose answers are model-labelled.
 """
 
 import csv
@@ -12,7 +13,14 @@ from tests.support.command import ROOT
 from wms_symbolic import InputError, load
 
 REFERENCE = ROOT.parent / "shared" / "reference"
-LIGHT_SECONDS = {"cases": 1.0, "reports": 1.0, "linear": 0.3, "states": 0.3, "verdicts": 0.4}
+LIGHT_SECONDS = {
+    "cases": 1.0,
+    "reports": 1.0,
+    "linear": 0.3,
+    "states": 0.3,
+    "verdicts": 0.4,
+    "properties": 1.0,
+}
 COUNTS = {"states": "count", "transitions": "transitions", "deadlocks": "deadlocks"}
 SECONDS_PER_ROW = 60
 
@@ -31,7 +39,7 @@ def light_rows():
 
 
 @pytest.mark.parametrize("row", list(light_rows()))
-def test_the_answer_is_that_of_mcrl2(row):
+def test_the_answer_is_that_of_the_table(row):
     if row["expected"] == "refused":
         with pytest.raises(InputError):
             load(REFERENCE / row["model"]).explore()

@@ -18,7 +18,8 @@ REFERENCE = ROOT.parent / "shared" / "reference"
 def test_it_finds_a_counterexample_just_if_there_is_one(seed):
     runs = Runs(network_of(rivals(seed, max_transitions=16)))
     lassos = list(runs.lassos(5))
-    for tree in TemporalWriter(random.Random(seed), runs).samples(2):
+    writer = TemporalWriter(random.Random(seed), runs)
+    for tree in writer.samples(1) + [writer.formula() for _ in range(12)]:
         tableau = Tableau(runs, tree)
         violating = [lasso for lasso in lassos if not runs.satisfies(tree, *lasso)]
         for fairness in FAIRNESS:

@@ -134,7 +134,7 @@ class Tableau:
 
     def __init__(self, runs, tree, prefix=()):
         self._runs, self._root = runs, core(ground(tree))
-        self._closure, self._promises = closure(self._root), promises(self._root)
+        self._closure, self._promises = closure(self._root), promises(("X", self._root))
         self._leaves = [f for f in self._closure if f[0] in ("val", "step")]
         self._moves = cache(self._moves_of)
         self._leaving = cache(self._edges_from)
