@@ -39,6 +39,7 @@ act get, put: Nat; bad;
 proc P(last: Nat) = sum n: Nat . get(n) . put(last) . P(n);
 init P(0);
 """
+COUNTED_AFTER = "map f: List(Status) -> Nat; var jobs: List(Status); eqn f(jobs) = #jobs;"
 COUNTED = """
 sort Tally = struct tally(done: Nat);
 map counted: List(Status) -> Tally;
@@ -60,6 +61,9 @@ def each_way(request, monkeypatch, model):
         (JOBS, "[true*]val(#Store.jobs == size && #jobs == 2 && Pilot.id == 5)", True),
         (JOBS, "[true*]val(Pilot@Busy => jobs . job == Waiting)", True),
         (JOBS, "[true*.take(1)]val(Pilot@Busy && Pilot.job == 1)", True),
+        (JOBS, "[take(1)]val({job: 1, id: 2} == {1: 1, 5: 2})", True),
+        (JOBS, "[take(1)]val(a + b == 2 whr a = job, b = 1 end)", True),
+        (JOBS, "form val(f(jobs) == 2);" + COUNTED_AFTER, True),
         (JOBS, "[true*]val(Store.jobs . 0 == Waiting)", False),
         (JOBS, "forall jobs: Bool. val(jobs || !jobs) && val(#Store.jobs == 2)", True),
         (JOBS, "map jobs: Nat; eqn jobs = 9; form val(jobs == 9 && #Store.jobs == 2);", True),

@@ -99,8 +99,8 @@ def python(model, name):
 def normal_form(model, text):
     """Of the formula `text`. `_` is any value, and a fixpoint is named by its rank."""
     network = network_of(model)
-    formula = read_property(Source("formula", text), network.specification).formula
-    form = NormalForm(formula, network.evaluator)
+    read = read_property(Source("formula", text), network.specification, None, network.names)
+    form = NormalForm(read.formula, network.evaluator, places=read.places)
 
     def terms(expressions):
         texts = [network.evaluator.term_text(e.term) if e else "_" for e in expressions]
@@ -111,6 +111,9 @@ def normal_form(model, text):
         match node:
             case nodes.Test():
                 return f"{'' if node.expected else '!'}val{terms([node.expression])}"
+            case nodes.Predicate():
+                written_term = network.evaluator.term_text(node.term)
+                return f"{'' if node.expected else '!'}state({written_term})"
             case nodes.Pattern():
                 label = "|".join(action.name + terms(own) for action, own in node.actions)
                 return f"{'' if node.expected else '!'}{label or 'tau'}"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from wms_symbolic.errors import InputError, Position
 from wms_symbolic.language.syntax.diagnostics import Mismatch, UnknownName, listed, nearest, quoted
-from wms_symbolic.language.syntax.lexer import split
+from wms_symbolic.language.syntax.lexer import CONTAINERS, split
 from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.untyped import Syntax
 from wms_symbolic.language.trees.printing import sort_text
@@ -30,8 +30,10 @@ from wms_symbolic.language.trees.traversal import free_variables, substitute
 from wms_symbolic.language.trees.upcasts import closed
 from wms_symbolic.language.typing.builtin_sorts import FUNCTIONS
 from wms_symbolic.language.typing.term_checker import TermChecker
+from wms_symbolic.language.typing.vocabulary import Vocabulary
 
 _POINT = re.compile(r"[\w']*(?::\d+)*(?:#\d+)?")
+_SORT_STARTS = CONTAINERS | {"(", "struct"}
 
 
 class AgentNames(NamedTuple):
@@ -77,16 +79,13 @@ class StateReader:
         self._names = names = names or StateNames()
         self._parser = parser
         self._checker = checker
-        self._bound = _bound_names(parser.tokens)
+        self._bound = _bound_names(parser.tokens, checker.vocabulary)
         self._is_reading = False
         self._points: dict[Variable, Term] = {}
         self.places: dict[Variable, tuple[int, int]] = {}
         self._scope = dict(names.variables)
         # A name that has outlived its binder must be an error, and not become an agent's variable.
-        start = parser.tokens.index("form") if "form" in parser.tokens else 0
-        end = parser.tokens.index(";", start) if start and ";" in parser.tokens[start:] else None
-        taken = _bound_names(parser.tokens[start:end])
-        for name in sorted(parser.names & names.bare.keys() - taken):
+        for name in sorted(parser.names & names.bare.keys() - self._bound):
             if len(names.bare[name]) == 1 and name not in checker.vocabulary.symbols:
                 self._scope[name] = names.bare[name][0]
         if names.agents:
@@ -208,14 +207,18 @@ class StateReader:
             error.hint = f"there is no agent {quoted(owner)}; {_choices(owner, names.agents)}"
 
 
-def _bound_names(tokens: Sequence[str]) -> set[str]:
-    """Those that the text gives a sort or a value, as in `x, y: D` and `whr x = 1 end`."""
-    found, declares = set(), False
-    for index in reversed(range(len(tokens) - 1)):
-        before, token, after = tokens[index - 1], tokens[index], tokens[index + 1]
+def _bound_names(tokens: Sequence[str], vocabulary: Vocabulary) -> set[str]:
+    """Those that the formula or term binds, as in `x, y: D` and `whr x = 1 end`."""
+    if "form" in tokens:
+        tokens = tokens[tokens.index("form") :]
+        tokens = tokens[: tokens.index(";") + 2] if ";" in tokens else tokens
+    found, has_sort = set(), False
+    for index in reversed(range(len(tokens) - 2)):
+        token, after, then = tokens[index : index + 3]
         if token != ",":
-            declares = before != "@" and (after in (":", "=") or (after == "," and declares))
-            if declares:
+            is_sort = then in _SORT_STARTS or vocabulary.is_sort(then)
+            has_sort = is_sort if after == ":" else after == "," and has_sort
+            if has_sort or after == "=":
                 found.add(token)
     return found
 

@@ -143,6 +143,9 @@ class Vocabulary:
             self._errors.add(error)
             return None
 
+    def is_sort(self, name: str) -> bool:
+        return name in self._sorts or name in self._aliases
+
     def sort(self, syntax: Syntax) -> Sort:
         kind, offset, text, parts = syntax
         if kind == "name":
