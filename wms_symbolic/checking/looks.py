@@ -35,8 +35,13 @@ class Looks:
             for question in questions:
                 question.watch(self._space)
             self._credit -= self._meter.total - start
-        promises = (question.promise for question in questions)
-        self._credit += work * self._meter.tuning.early_share * max(promises, default=0)
+        tuning = self._meter.tuning
+        early, most = tuning.early_work
+        promises = (
+            min(q.promise, most) if q.verdict.holds is None and self._earned > early else q.promise
+            for q in questions
+        )
+        self._credit += work * tuning.early_share * max(promises, default=0)
 
     def step(self) -> bool:
         """Add a layer or try a question, and tell whether there was credit for that."""

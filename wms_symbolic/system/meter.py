@@ -9,6 +9,7 @@ model remembers the results of its maps, and its second space would then take an
 """
 
 from collections.abc import Callable
+from math import inf
 from typing import TypeVar
 
 from wms_symbolic.data.effort import Effort
@@ -27,6 +28,8 @@ class Meter:
         """That of the model's evaluator."""
         self.elements = 0
         """In the values that were found, such as long lists."""
+        self.deadline = inf
+        """The total after which the present task is overdue."""
         self.log: Callable[[str], None] = lambda _: None
         self._draw = 1
 

@@ -49,8 +49,6 @@ class Monitor:
         """Its `growing` is the variable with the most values, whether or not it still grows."""
         self._largest: tuple[str, int] | None = None
         self._grew_at = 0.0
-        self.deadline = inf
-        """The meter's total after which the present task is overdue."""
         self.restart()
 
     def restart(self) -> None:
@@ -79,15 +77,15 @@ class Monitor:
     @contextmanager
     def allowing(self, work: float) -> Iterator[None]:
         """In here, `check` raises Overdue after so much work, whatever was allowed outside."""
-        outside, self.deadline = self.deadline, self.meter.total + work
+        outside, self.meter.deadline = self.meter.deadline, self.meter.total + work
         try:
             yield
         finally:
-            self.deadline = outside
+            self.meter.deadline = outside
 
     def check(self) -> None:
         """Now and then, refresh `progress` and raise LimitReached if a limit is passed."""
-        if self.deadline < inf and self.meter.total > self.deadline:
+        if self.meter.deadline < inf and self.meter.total > self.meter.deadline:
             raise Overdue
         # OxiDD ends the process if it is refused memory, so the run stops a little before.
         if self._ulimit is not None and not machine.can_reserve(self._ulimit // _RESERVE):

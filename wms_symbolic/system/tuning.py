@@ -175,7 +175,10 @@ class Tuning(NamedTuple):
     # Of exploring before the first look, and of a formula before the next: most end sooner.
     first_turn: int = 1_000_000
     slice_growth: int = 3  # a task that is cut short next gets so many times what it has had
+    kept_closure_work: int = 30_000  # a cheaper closure is made again by a task that was cut short
     early_share: float = 0.2  # of the exploration's work, for looks, which a true invariant loses
+    # After so much exploring, a formula's promise counts for at most the second, unless it is sure.
+    early_work: tuple[int, int] = (8_000_000, 2)
     # An image of a layer goes by the geometric mean of the layer's and the steps' nodes. Past the
     # first, each of the second adds 1 to the price of the layer's nodes, up to the third.
     cheap_layer: int = 5000

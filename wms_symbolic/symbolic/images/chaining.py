@@ -7,16 +7,12 @@ With groups a, b and c, of which only b finds states, the turns are a b a c.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine
-from wms_symbolic.symbolic.images.groups import Group
+from wms_symbolic.symbolic.images.groups import Group, Growing
 
 Key = TypeVar("Key", bound=Hashable)
-
-
-class Growing(Protocol):
-    reached: Bdd
 
 
 def one_pass(

@@ -6,7 +6,7 @@ One BDD operation applies a group. `x := x + 1` and `x := 0` make one, and `y :=
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from math import isqrt
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.encoding.layout import Encoding
@@ -17,6 +17,10 @@ from wms_symbolic.system.meter import Meter
 Written: TypeAlias = tuple[Block, ...]
 """What some steps write: blocks, and for a small agent as a whole its control point."""
 GroupKey: TypeAlias = tuple[Written, int]
+
+
+class Growing(Protocol):
+    reached: Bdd
 
 
 class Frame:
@@ -60,8 +64,8 @@ class Partitions:
         """All reachable states, once they are known."""
         self.stages: Callable[[Relation], list[Relation]] = lambda _: []
         """Steps for a sweep, if one suits: those that take part in each stage, then the stages."""
-        self.search: Callable[[list[Group], Bdd], Bdd] | None = None
-        """What some states reach under some groups, by a search that takes longer to set up."""
+        self.search: Callable[[list[Group], Bdd, Growing], None] | None = None
+        """Adds what some states reach under some groups, by a search that is slower to set up."""
         self.takes_layers = False
         """Whether single steps are taken from sets of states at one distance, which cost more."""
         self._possible: dict[frozenset[Block], Bdd] = {}

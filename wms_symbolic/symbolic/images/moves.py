@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import inf
 
 from wms_symbolic.graphs import grouped
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union
 from wms_symbolic.symbolic.encoding.relations import Relation
 from wms_symbolic.symbolic.images.bounding import bounded, condition
 from wms_symbolic.symbolic.images.chaining import Chaining, one_pass
-from wms_symbolic.symbolic.images.groups import Group, Partitions
+from wms_symbolic.symbolic.images.groups import Group, Growing, Partitions
 from wms_symbolic.symbolic.images.merging import fewest
 from wms_symbolic.symbolic.images.ranks import rising
 from wms_symbolic.symbolic.images.saturation import Saturation, advantage
@@ -81,21 +82,40 @@ class Moves:
     def _closure(self, states: Bdd, within: Bdd, forwards: bool) -> Bdd:
         if states in (self._engine.false, within):
             return states
+        meter, key = self.partitions.meter, (states, within, forwards)
+        start, progress = meter.work, self._progress.get(key) or _Progress(states)
+        try:
+            if not progress.is_final:
+                progress.reached = self._close(progress, within, forwards)
+                progress.is_final = True
+            return progress.reached
+        finally:
+            if meter.deadline < inf and meter.work >= start + meter.tuning.kept_closure_work:
+                self._progress[key] = progress
+
+    @cached_property
+    def _progress(self) -> dict[tuple[Bdd, Bdd, bool], "_Progress"]:
+        """The costly closures of tasks that may be cut short, and would then ask for them again."""
+        return {}
+
+    def _close(self, progress: Growing, within: Bdd, forwards: bool) -> Bdd:
+        states = progress.reached
         if self._is_small:
             groups = self._onwards if forwards else self._back
         elif self._stages:
             stages = self._stages if forwards else self._reversed_stages
-            return _Closure([], within, self.partitions).swept(states, stages)
+            return _Closure([], within, self.partitions).swept(progress, stages)
         else:
             groups = self.groups if forwards else self._reversed
         if not self._saturates:
-            return self._chained(groups, states, within, forwards and not self._is_small)
+            return self._chained(groups, progress, within, forwards and not self._is_small)
         saturation = Saturation(self.partitions, groups)
         if within == self._engine.true:
             return deque(saturation.closing(states), maxlen=1)[0]
         meter, sources, found = self.partitions.meter, None, states
         start, wait = meter.work, meter.tuning.rank_work_per_node * self._engine.size(within)
         for found in saturation.closing(states, within):
+            progress.reached = found
             if sources is None and meter.work >= start + wait:
                 sources = self._sources(groups, states, within, max(wait, meter.tuning.look_work))
             if sources is not None and self._engine.without(sources, found) == self._engine.false:
@@ -103,20 +123,23 @@ class Moves:
                 return states | within
         return found
 
-    def _chained(self, groups: list[Group], states: Bdd, within: Bdd, may_search: bool) -> Bdd:
+    def _chained(
+        self, groups: list[Group], progress: Growing, within: Bdd, may_search: bool
+    ) -> Bdd:
         """The search takes over once it is worth its start, if the bound is a small condition."""
         own, closure = self.partitions, _Closure(groups, within, self.partitions)
-        closure.reached, end = states, own.meter.work + own.meter.tuning.plain_closure_work
-        for _ in closure.fixpoint(closure):
+        states, end = progress.reached, own.meter.work + own.meter.tuning.plain_closure_work
+        for _ in closure.fixpoint(progress):
             own.tick()
             if may_search and own.meter.work >= end:
                 may_search = False
                 if own.search and (bound := condition(own, within)) is not None:
                     own.meter.decide("go on with a closure by chaining with priorities")
                     entered = self.post(self._engine.without(states, bound))
-                    start = (closure.reached | entered) & bound
-                    return states | own.search([bounded(own, g, bound) for g in groups], start)
-        return closure.reached
+                    start = (progress.reached | entered) & bound
+                    own.search([bounded(own, g, bound) for g in groups], start, progress)
+                    break
+        return progress.reached
 
     def _sources(self, groups: list[Group], states: Bdd, within: Bdd, work: int) -> Bdd:
         upwards = Moves((*rising(self.partitions, groups, states, within, work),), self.partitions)
@@ -148,6 +171,12 @@ class Moves:
         return [self.partitions.backwards(group, not self._saturates) for group in self.groups]
 
 
+@dataclass
+class _Progress:
+    reached: Bdd
+    is_final: bool = False
+
+
 class _Closure(Chaining[Group]):
     def __init__(self, groups: list[Group], within: Bdd, partitions: Partitions) -> None:
         super().__init__(partitions.encoding.engine)
@@ -155,18 +184,18 @@ class _Closure(Chaining[Group]):
         self._within = within
         self._tick = partitions.tick
 
-    def swept(self, states: Bdd, stages: list[list[Group]]) -> Bdd:
+    def swept(self, growing: Growing, stages: list[list[Group]]) -> Bdd:
         """Each stage but the first comes to its fixpoint in turn, together with the first."""
-        self.reached, swept = states, None
-        while swept != self.reached:
-            swept = self.reached
+        swept = None
+        while swept != growing.reached:
+            swept = growing.reached
             for stage in stages[1:] or [[]]:
                 groups, before = [(group, group) for group in stages[0] + stage], None
-                while before != self.reached:
-                    before = self.reached
-                    for _ in one_pass(self, groups, self.applied, self._within):
+                while before != growing.reached:
+                    before = growing.reached
+                    for _ in one_pass(growing, groups, self.applied, self._within):
                         self._tick()
-        return self.reached
+        return growing.reached
 
     def priorities(self) -> Iterable[Group]:
         return self.applied

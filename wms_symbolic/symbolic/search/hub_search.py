@@ -7,17 +7,19 @@ its elements, the search sweeps over those. In all other cases it is chaining wi
 from collections.abc import Iterator
 
 from wms_symbolic.symbolic.bdd.engine import Bdd
-from wms_symbolic.symbolic.images.groups import Group
+from wms_symbolic.symbolic.images.groups import Group, Growing
 from wms_symbolic.symbolic.search.exploration import Exploration
 from wms_symbolic.symbolic.search.priority_chaining import PriorityChaining
 
 
-def closure_around_hubs(run: Exploration, groups: list[Group], states: Bdd) -> Bdd:
-    """All that these states reach by some of the run's steps."""
+def closure_around_hubs(run: Exploration, groups: list[Group], states: Bdd, found: Growing) -> None:
+    """Add all that these states reach by some of the run's steps, or some if it is cut short."""
     other = run.aside(groups, states)
-    for _ in PriorityChaining(other).closing():
-        run.tick()
-    return other.reached
+    try:
+        for _ in PriorityChaining(other).closing():
+            run.tick()
+    finally:
+        found.reached |= other.reached
 
 
 def around_hubs(run: Exploration) -> Iterator[None]:
