@@ -41,9 +41,10 @@ def everywhere(states: States) -> Callable[[Arc], States]:
 
 
 def fairness(alphabet: Alphabet, strong: bool) -> list[Demand]:
-    """A demand for each agent that can ever move."""
-    arena, demands = alphabet.arena, []
-    for agent in range(len(arena.space.network.agents)):
+    """A demand for each agent that can ever move. Hubs come last: others' steps often do for them."""
+    arena, demands, network = alphabet.arena, [], alphabet.space.network
+    agents = range(len(network.agents))
+    for agent in sorted(agents, key=lambda agent: len(alphabet.share(network.rules, agent))):
         arena.tick()
         able = alphabet.able(agent)
         if able == arena.empty:

@@ -41,6 +41,10 @@ def shrinking(
     directions = (False, True) if both_ways else (False,)
     tasks = [(demand, forwards) for demand in (None, *demands) for forwards in directions]
     unchanged = due = 0
+    arena = region.arena
+    # A sieve takes about an image for each agent, so as much goes to the demands first.
+    nodes = len(arena.space.network.agents) * sum(map(arena.space.size, region.within.values()))
+    start = arena.meter.work + nodes
     for turn, (demand, forwards) in enumerate(cycle(tasks)):
         if unchanged == len(tasks) or not region.within:
             break
@@ -51,7 +55,7 @@ def shrinking(
         else:
             smaller = _served(region, demand, forwards)
         region, unchanged = smaller, unchanged + 1 if smaller is region else 0
-        if not unchanged and region.within and turn >= due:
+        if not unchanged and region.within and turn >= due and arena.meter.work >= start:
             region, due = region.sieved(), turn + max(turn, len(tasks))
     yield region
 

@@ -104,6 +104,7 @@ class Product:
                 hulls.append(part)
                 found()
         work = tuning.leap_work_per_node * self._arena.space.size(self._arena.states)
+        work = max(work, tuning.lasso_work)
         return self._tried(hulls, demands, work) or self._by_components(hulls, demands)
 
     def _nearest(

@@ -90,7 +90,10 @@ class Sieve:
         own = self._partitions
         own.tick()
         group = own.group(Part(self._share(part, slots), slots))
-        closure, is_whole, _ = group.closure(own.meter.tuning.sieve_nodes)
+        most, values = own.meter.tuning.sieve_nodes, group.domain
+        # On very many values, a closure either stays small or soon takes the square of its size.
+        is_few = self._engine.count(values, len(group.frame.now)) <= most
+        closure, is_whole, _ = group.closure(most if is_few else 2 * own.meter.tuning.spare_nodes)
         if not is_whole:
             return self._engine.true
         return own.backwards(own.group(closure), False).part.steps
