@@ -12,7 +12,8 @@ from tests.support.job_tables import random_job_table
 from tests.support.modes import MODES
 from tests.support.networks import explicit, network_of, random_network
 from tests.support.tuning import CELLS, tune
-from wms_symbolic.graphs import grouped, reachable
+from wms_symbolic.graphs import components, grouped, reachable
+from wms_symbolic.symbolic.images.bounding import condition
 from wms_symbolic.symbolic.images.moves import _Closure
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.tracing import shortest_trace
@@ -79,6 +80,37 @@ def test_closures_that_the_search_takes_over(monkeypatch, engine):
     for seed, text in enumerate(texts):
         assert_closures_agree(*explored(text, engine, log), random.Random(seed))
     assert sum("go on with a closure" in line for line in log) > 5
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_bound_is_cut_down_to_the_variables_that_it_is_about(monkeypatch, engine):
+    tune(monkeypatch, spare_nodes=0)
+    space, graph = explored(RING, engine, [])
+    low = as_set(space, [state for state in graph.states if state[0][3] < 2])
+    bound = condition(space.all_steps().partitions, low)
+    assert bound & space.reached == low
+    assert bound == space.encoding.project(low, space.encoding.place((0, 3)).slots)
+
+
+@pytest.mark.parametrize("mode", ["cells", "squared"], indirect=True)
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_sieve_keeps_the_steps_of_all_cycles(mode, engine):
+    texts = [*map(random_job_table, range(2)), *map(random_counters, range(4))]
+    texts += [random_network(seed, 150) for seed in range(8)]
+    dropped = 0
+    for seed, text in enumerate(texts):
+        space, graph = explored(text, engine, [])
+        chance, steps = random.Random(seed), space.all_steps()
+        inside = dict.fromkeys(state for state in graph.states if chance.random() < 0.95)
+        edges = grouped(graph.transitions, lambda edge: edge[0])
+        near = {state: {edge[2] for edge in edges.get(state, ())} for state in inside}
+        home = {s: part for part in map(frozenset, components(inside, near.get)) for s in part}
+        kept = space.sieve(steps, as_set(space, inside))(steps)
+        for state in chance.sample(list(inside), min(len(inside), 60)):
+            found = set(space.states(kept.post(space.singleton(state))))
+            assert near[state] & home[state] <= found <= near[state]
+            dropped += len(near[state] - found)
+    assert dropped > 100
 
 
 @pytest.mark.parametrize("mode", ["saturated in slices", "squared"], indirect=True)

@@ -41,7 +41,7 @@ def everywhere(states: States) -> Callable[[Arc], States]:
 
 
 def fairness(alphabet: Alphabet, strong: bool) -> list[Demand]:
-    """A demand for each agent that can ever move. Hubs come last: others' steps often do for them."""
+    """A demand for each agent that can ever move. Hubs come last: others' steps serve them."""
     arena, demands, network = alphabet.arena, [], alphabet.space.network
     agents = range(len(network.agents))
     for agent in sorted(agents, key=lambda agent: len(alphabet.share(network.rules, agent))):
