@@ -26,6 +26,8 @@ WAYS = {
     "near": _NEAR,
     "in a hurry": {"lasso_work": 0, "unfair_components": 0, "homeward_nodes": 0},
     "as if large": MODES["cells"] | {"rank_work_per_node": 0, "far_layers": 1, "wide_nodes": 0},
+    "lazily": {"few_obligations": 0},
+    "lazily and near": _NEAR | {"few_obligations": 0},
     "without BDDs": _NEAR,
 }
 
@@ -70,7 +72,7 @@ def agree(seed, way):
         assert verdict.holds is tableaux[tree].holds(fairness), verdict
         if not verdict.holds:
             assert_refutes(runs, tree, fairness, verdict)
-        assert_true_notes(runs, tree, fairness, verdict, WAYS[way] is not _NEAR)
+        assert_true_notes(runs, tree, fairness, verdict, "first_turn" not in WAYS[way])
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -55,4 +55,5 @@ def test_a_formula_is_printed_with_the_brackets_that_it_needs():
         assert text(*parsed(source)) == source
     assert parsed("!{a} U {b} && true")[0] == parsed("((!{a}) U {b}) && true")[0]
     some = "exists", Range("j", "Nat", ("0",), "j < 1"), parsed("{a(j)} || {b}")[0]
-    assert text(("G", some)) == "G (exists j: Nat . val(j < 1) && ({a(j)} || {b}))"
+    assert text(("G", some)) == "G exists j: Nat . val(j < 1) && ({a(j)} || {b})"
+    assert text(("U", ("G", some), ("true",))).startswith("G (exists")

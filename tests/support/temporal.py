@@ -42,7 +42,7 @@ def _printed(tree, least, last):
         case (constant,):
             return constant
         case (operator, part):
-            return f"{operator}{' ' * (operator != '!')}{_printed(part, len(LEVELS), False)}"
+            return f"{operator}{' ' * (operator != '!')}{_printed(part, len(LEVELS), last)}"
         case (kind, Range() as over, body):
             if over.guard:
                 body = ("=>" if kind == "forall" else "&&", ("val", over.guard), body)
@@ -50,7 +50,7 @@ def _printed(tree, least, last):
             return whole if last else f"({whole})"
     operator, left, right = tree
     level = _LEVEL[operator]
-    last = operator == "=>" and (last or level < least)
+    last = last or level < least
     whole = f"{_printed(left, level + 1, False)} {operator} {_printed(right, level, last)}"
     return f"({whole})" if level < least else whole
 

@@ -13,7 +13,7 @@ from wms_symbolic.language.reading import read_linear
 from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.terms import BOOL, NAT
 
-MOST_PROMISES = 5  # the tableau doubles with each
+MOST_PROMISES = 6  # the tableau doubles with each
 
 
 def verdicts(space, texts):
@@ -119,8 +119,10 @@ class TemporalWriter:
             + [
                 ("F", ("G", p)),
                 ("=>", ("G", ("F", q)), goal),
-                ("=>", ("=>", ("G", ("F", p)), ("G", ("F", q))), ("F", r)),
+                ("=>", ("=>", ("G", ("F", p)), ("G", ("F", q))), goal),
                 ("=>", ("F", ("G", q)), goal),
+                ("=>", ("&&", ("G", ("F", p)), ("G", ("F", q))), ("F", r)),
+                ("=>", ("=>", ("F", ("G", p)), ("G", ("F", q))), ("F", r)),
                 ("||", ("F", ("G", q)), goal),
                 ("G", ("=>", p, ("U", q, r))),
                 ("G", ("=>", p, ("X", ("W", q, r)))),
