@@ -80,7 +80,8 @@ class Breach:
             self._at = len(self._truths.run.stem)
             text += f", since in each round of the loop {self._clause(again, self._first(again))}"
         if self._premise is not None:
-            text = f"{self._clause(*self._premise)}, but {text}"
+            link = "but" if claim.node.origin.negated else "and"
+            text = f"{self._clause(*self._premise)}, {link} {text}"
         values = {form.variables[number]: value for number, value in sorted(self._values.items())}
         named = {v.name: equation(form, v, value) for v, value in (values | witnesses).items()}
         text = f"for {', '.join(named.values())}, {text}" if named else text

@@ -6,6 +6,7 @@ Each temporal node is also the fixpoint that it stands for on a run, so that the
 quantifiers knows it: `f U g` is `mu Z. g || (f && <true>Z)`.
 """
 
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from wms_symbolic.checking.formulas.normal_form import (
@@ -51,13 +52,14 @@ class Temporal(Call):
 class LinearForm(NormalForm):
     """`root` holds on the runs that violate the property. Any other `Modal` than `Next` is `{...}`.
 
-    `conditions` has the left sides of the implications that the property claims.
+    `conditions` has the left sides of the implications that the property claims. `written` is the
+    property's own formula.
     """
 
     def __init__(self, property: formulas.LinearProperty, evaluator: Evaluator) -> None:
         self.fairness = property.fairness
         self.conditions: set[Node] = set()
-        formula = property.formula
+        formula = self.written = property.formula
         negation = formulas.Connective(formula.at, formula.end, "!", (formula,))
         super().__init__(negation, evaluator, places=property.places)
 
@@ -90,3 +92,21 @@ class LinearForm(NormalForm):
             case formulas.Match():  # as in a box, it is worth a note if it never occurs
                 scope = scope._replace(box=True)
         return super()._formula(formula, negated, scope)
+
+
+def with_boxes(formula: formulas.Formula) -> formulas.Formula | None:
+    """`[true*]` in place of each `G`, if it has no other temporal operator and no `{...}`."""
+    match formula:
+        case formulas.Val():
+            return formula
+        case formulas.Quantifier() if body := with_boxes(formula.body):
+            return replace(formula, body=body)
+        case formulas.Connective(at=at, end=end, operator=operator) if operator not in "XFUWR":
+            parts = [found for part in formula.parts if (found := with_boxes(part))]
+            if len(parts) < len(formula.parts):
+                return None
+            if operator != "G":
+                return replace(formula, parts=tuple(parts))
+            always = formulas.Regular(at, end, "*", (formulas.Val(at, end, TRUE),))
+            return formulas.Modality(at, end, "box", always, parts[0])
+    return None

@@ -11,22 +11,25 @@ from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.arenas.predicates import Predicates
 from wms_symbolic.checking.explanations import length_notes
+from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.linear.breaches import Breach
 from wms_symbolic.checking.linear.claims import Claim, Claims
 from wms_symbolic.checking.linear.fair_loops import Turns
-from wms_symbolic.checking.linear.linear_form import LinearForm
+from wms_symbolic.checking.linear.linear_form import LinearForm, with_boxes
 from wms_symbolic.checking.linear.moments import Timeless, doubt_about
 from wms_symbolic.checking.linear.obligations import Obligations
 from wms_symbolic.checking.linear.run_search import Finding, RunSearch
 from wms_symbolic.checking.linear.runs import FALSE, TRUE, Run, Truths
 from wms_symbolic.checking.linear.tester import Tableau
 from wms_symbolic.checking.linear.vacuity import linear_notes
+from wms_symbolic.checking.modal_question import ModalQuestion
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.errors import EvaluationError, InputError, TraceTooLong, Undecided
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.system.monitor import Overdue
 from wms_symbolic.system.tracing import Unconfirmed
+from wms_symbolic.system.transition_system import TransitionSystem
 
 
 class _Work:
@@ -54,6 +57,23 @@ class LinearQuestion(Question):
         super().__init__(name)
         self._form = form
         self._work: _Work | None = None
+        self._twin: ModalQuestion | None = None
+        """For an invariant, which the space can test by itself: the same in the mu-calculus."""
+        if boxed := with_boxes(form.written):
+            twin = ModalQuestion(name, NormalForm(boxed, form.evaluator, places=form.places))
+            self._twin = twin if twin.invariant else None
+
+    def watch(self, space: TransitionSystem) -> None:
+        if self._twin is not None:
+            self._twin.watch(space)
+            if self._twin.verdict.holds is False:
+                self.know(False)
+
+    def is_evident(self, space: TransitionSystem) -> bool:
+        if self._twin is None or not self._twin.is_evident(space):
+            return False
+        self.verdict = self._twin.verdict
+        return True
 
     def decide(self, alphabet: Alphabet) -> None:
         if self._work is None or self._work.alphabet is not alphabet:
@@ -70,18 +90,17 @@ class LinearQuestion(Question):
         else:
             if found is not None:
                 self._show(work, found)
-            elif work.sure.is_conclusive and self.verdict.holds is None:
+            elif (work.sure.is_conclusive or self._twin) and self.verdict.holds is None:
                 self._conclude(work)
         self._work = None
 
     def _conclude(self, work: _Work) -> None:
-        """No run is a violation for sure."""
-        if work.timeless.has_doubt:
-            if (found := work.possible.shortest(work.cases, lambda: None)) is not None:
-                self.give_up(self._obstacle(work, found.run))
-                return
-            if not work.possible.is_conclusive:
-                return
+        """No run is sure to violate it. An invariant without a value waits for no more states."""
+        if work.timeless.has_doubt and (found := work.possible.shortest(work.cases, lambda: None)):
+            self.give_up(self._obstacle(work, found.run))
+            return
+        if not (work.sure.is_conclusive and work.possible.is_conclusive):
+            return
         self.settle(Verdict(self.verdict.name, True))
         if work.arena.complete:
             with _extra(work.arena), suppress(Undecided, TraceTooLong, EvaluationError):

@@ -42,6 +42,10 @@ class Relaxation:
         self.spare = [] if is_few else branching[:-1]
 
     @property
+    def has_shadows(self) -> bool:
+        return self._allowed is not None
+
+    @property
     def has_wishes(self) -> bool:
         """If so, it proves nothing that its tester has no run."""
         return bool(self._wished)
@@ -53,29 +57,30 @@ class Relaxation:
         kept = [one for one in self._case.obligations if one not in spare]
         return Tester(tableau, kept, self._recurring + wishes, self._allowed)
 
-    def after_breach(self, broken: list[Claim]) -> Claim | None:
-        """Ask more of the next run; or else give an obligation that has to `join`."""
-        if self._allowed is None:
-            self._meter.decide(f"assume the shadows of {len(self.spare):,} obligations")
-            allowed = self._tableau.timeless.all
-            for always, often in [self._shadow(one) for one in self.spare]:
-                allowed = allowed.both(always)
-                self._recurring += often
-            self._recurring += [self._moments(one) for one in map(_weakened, self.spare) if one]
-            self._allowed = allowed
-            return None
-        self._granted += self._wished
-        self._wished = [one for one in broken if one not in self._granted and _goals(one)]
-        return None if self._wished else broken[0]
+    def after_breach(self, broken: list[Claim]) -> None:
+        """Ask more of the next run."""
+        if self.has_shadows:
+            self._granted += self._wished
+            self._wished = [one for one in broken if one not in self._granted and _goals(one)]
+            if not self._wished:
+                self._join(broken[0])
+            return
+        self._meter.decide(f"assume the shadows of {len(self.spare):,} obligations")
+        allowed = self._tableau.timeless.all
+        for always, often in [self._shadow(one) for one in self.spare]:
+            allowed = allowed.both(always)
+            self._recurring += often
+        self._recurring += [self._moments(one) for one in map(_weakened, self.spare) if one]
+        self._allowed = allowed
 
-    def after_denial(self) -> Claim | None:
-        """The same, when no run grants the wishes."""
+    def after_denial(self) -> None:
+        """Halve the wishes that no run grants, until one is to blame."""
         if len(self._wished) == 1:
-            return self._wished[0]
-        del self._wished[len(self._wished) // 2 :]
-        return None
+            self._join(self._wished[0])
+        else:
+            del self._wished[len(self._wished) // 2 :]
 
-    def join(self, obligation: Claim) -> None:
+    def _join(self, obligation: Claim) -> None:
         self._meter.decide(f"add one of {len(self.spare):,} obligations to the tester")
         self.spare.remove(obligation)
         self._granted, self._wished = [], []

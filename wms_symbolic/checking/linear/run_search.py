@@ -103,17 +103,15 @@ class RunSearch:
                 truths = Truths(self._form, found.run, self._arena.space)
                 if not (broken := [one for one in relaxed.spare if truths.of(one)[0] < least]):
                     return found
-                needed = relaxed.after_breach(broken)
+                # Each way to violate the conclusion may need other assumptions.
+                if relaxed.has_shadows and len(choices := self._obligations.choices(case)) > 1:
+                    return self.shortest(choices, known)
+                relaxed.after_breach(broken)
             elif relaxed.has_wishes:
-                needed = relaxed.after_denial()
+                relaxed.after_denial()
             else:
                 self.is_conclusive &= is_inside
                 return None
-            if needed is not None:
-                # Each way to violate the conclusion may need other assumptions.
-                if len(choices := self._obligations.choices(case)) > 1:
-                    return self.shortest(choices, known)
-                relaxed.join(needed)
 
     def _shadow(self, claim: Claim) -> Shadow:
         if claim not in self._shadows:
