@@ -2,11 +2,14 @@
 
 import pytest
 
+from tests.support.networks import network_of
 from tests.support.tuning import tune
 from wms_symbolic import load, ltl
 from wms_symbolic.checking.linear import run_search
 from wms_symbolic.checking.linear.runs import Run
 from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.network.labels import label_text
 from wms_symbolic.system.tracing import Unconfirmed
 
 QUEUE = """
@@ -95,6 +98,25 @@ def test_a_violation_says_what_fails_and_where(check, formula, stem, said):
     assert bool(result.loop) != ("stays in the deadlock" in result.explanation)
 
 
+def test_a_detour_is_cut_out_of_a_loop():
+    network = network_of(workers(2))
+    stepper, steps = Stepper(network), []
+    for text in ["req(0)", "req(1)", "work(0)", "ack(0)", "ack(1)"]:
+        offered = stepper.steps(steps[-1].target if steps else network.initial)
+        steps += [one for one in offered if label_text(one.label, network.evaluator) == text]
+    run = Run(network.initial, (), tuple(steps))
+    assert run.without_detour(2).loop == (*steps[:2], *steps[3:])
+    assert run.without_detour(3) is None
+    rest = run.without_detour(0).loop
+    assert [step.label for step in rest] == [steps[1].label, steps[4].label]
+    assert all(step in stepper.steps(step.source) for step in rest)
+
+
+def test_a_long_continuation_does_not_bury_the_prefix(check):
+    model = "act a; proc P(n: Nat) = (n < 3000) -> a . P(n + 1); init P(0);"
+    assert [len(check(model, f"G val(n < {n})").trace) for n in (5, 2990)] == [5, 3000]
+
+
 def test_a_failure_that_recurs_is_shown_in_the_loop(check):
     said = check(QUEUE, "F G val(#l < 1)").explanation
     assert "in each round of the loop `val(#l < 1)` fails after step 1" in said
@@ -132,8 +154,12 @@ def test_the_text_is_short_for_many_agents(check):
         ("forall n: Nat. val(n < 9) => G (val(#l == n) => X val(#l < 3))", []),
         ("G F {jam} => G {pop(0)}", ["no run satisfies `G F {jam}`"]),
         ("G F {push(1)} => G !{jam}", []),
+        ("G !{never}", []),
+        ("forall n: Nat. val(n < 9) => G ({push(n)} => val(n < 3))", []),
+        ("forall b: Bool. val(stuck != b) => val(l == []) => X val(l != [])", []),
+        ("G ({never} => {jam}) && (G F {jam} => {jam})", ["never occurs", "no run satisfies"]),
         ("fair weak; G F {pop(0)} => F G !{push(0)} => F {jam}", ["no fair run satisfies `F G"]),
-        ("forall n: Nat. val(n < 0) => F {push(n)}", ["true whatever the model does"]),
+        ("val(2 < 1) => F {push(1)}", ["true whatever the model does"]),
     ],
 )
 def test_notes_on_a_property_that_holds(check, formula, notes):

@@ -229,6 +229,8 @@ class Tuning(NamedTuple):
     tester_work: int = 300_000  # ways to meet obligations that a tester compares in a few seconds
     tester_place_price: int = 30  # in such ways, for the images that each of its places costs
     few_obligations: int = 3  # each may double a tester, so any more join only when they are needed
+    longest_continuation: int = 2000  # steps after a bad prefix; more would only bury it
+    detour_work: int = 200_000  # steps times agents and claims, to shorten a lasso: 0.2 seconds
     extra_work: int = 1_500_000  # for notes, or a loop after a bad prefix: the verdict waits for it
 
     # --- Models with open inputs or errors, where a refusal must come within seconds

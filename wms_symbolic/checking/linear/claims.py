@@ -62,14 +62,16 @@ class Claim:
 
 
 class Claims:
-    """`root` is the negated property, for the labels and the states of one arena."""
+    """`root` is the negated property, for one arena. `size` counts its parts."""
 
     def __init__(self, form: LinearForm, actions: Actions) -> None:
         self._form = form
         self._actions = actions
         self._arena = actions.alphabet.arena
         self._made: dict[object, Claim] = {}
-        self._size = 0
+        self.size = 0
+        self.folded: set[Node] = set()
+        """The premises with an instance that may be true, and that a constant made needless."""
         self.root = self._claim(form.root, {})
 
     def _claim(self, node: Node, environment: Environment) -> Claim:
@@ -89,8 +91,8 @@ class Claims:
 
     def _grow(self, size: int, node: Node) -> None:
         self._arena.tick()
-        self._size += size
-        if self._size > (most := self._arena.tuning.linear_parts):
+        self.size += size
+        if self.size > (most := self._arena.tuning.linear_parts):
             raise Undecided(
                 f"the formula has more than {most:,} parts once its quantifiers are written out",
                 node.origin.formula.at,
@@ -113,9 +115,17 @@ class Claims:
                     node.operator, [self._claim(one, environment) for one in node.operands]
                 )
             case Junction():
-                return self._gate(node.conjunctive, [(part, environment) for part in node.parts])
+                return self._junction(node, environment)
         assert isinstance(node, Quantified)
         return self._quantified(node, environment)
+
+    def _junction(self, node: Junction, environment: Environment) -> Claim:
+        claim = self._gate(node.conjunctive, [(part, environment) for part in node.parts])
+        for premise in self._form.conditions.intersection(node.parts):
+            own = self._claim(premise, environment)
+            if own not in claim.parts and not own.is_constant(False):
+                self.folded.add(premise)
+        return claim
 
     def _predicate(self, node: Node, environment: Environment) -> Claim:
         own = {number: environment[number] for number in node.free}

@@ -14,7 +14,7 @@ from wms_symbolic.checking.explanations import length_notes
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.linear.breaches import Breach
-from wms_symbolic.checking.linear.claims import Claim, Claims
+from wms_symbolic.checking.linear.claims import Claims
 from wms_symbolic.checking.linear.fair_loops import Turns
 from wms_symbolic.checking.linear.linear_form import LinearForm, with_boxes
 from wms_symbolic.checking.linear.moments import Timeless, doubt_about
@@ -41,7 +41,8 @@ class _Work:
         self.actions = Actions(form, alphabet)
         self.predicates = Predicates(form, self.arena)
         self.timeless = Timeless(alphabet, self.predicates)
-        self.root: Claim = Claims(form, self.actions).root
+        self.claims = Claims(form, self.actions)
+        self.root = self.claims.root
         self.obligations = Obligations()
         self.cases = self.obligations.cases(self.obligations.simplified(self.root))
         self.sure, self.possible = (
@@ -105,7 +106,7 @@ class LinearQuestion(Question):
         if work.arena.complete:
             with _extra(work.arena), suppress(Undecided, TraceTooLong, EvaluationError):
                 for note in linear_notes(
-                    self._form, work.actions, work.root, work.obligations, work.possible
+                    self._form, work.actions, work.claims, work.obligations, work.possible
                 ):
                     self.verdict = self.verdict._replace(notes=(*self.verdict.notes, note))
 
@@ -131,18 +132,38 @@ class LinearQuestion(Question):
         arena, prefix = work.arena, found.prefix
         is_final = prefix is None or prefix.length <= arena.radius + 2
         notes = () if prefix is None else length_notes(prefix, is_final)
-        self.verdict = self._checked(work, found.run, prefix and prefix.length)._replace(
-            notes=notes
-        )
+        length = None if prefix is None else prefix.length
+        self.verdict = self._checked(work, found.run, length)._replace(notes=notes)
         self.is_open = not is_final
         if prefix is not None and not found.run.endless:
             with _extra(arena), suppress(TraceTooLong):
                 if (run := work.sure.continued(prefix)) is not None:
-                    self.verdict = self._checked(work, run, prefix.length)._replace(notes=notes)
+                    self.verdict = self._checked(work, run, length)._replace(notes=notes)
+
+    def _direct(self, work: _Work, run: Run, kept: int) -> Run:
+        """Without the detours after step `kept` that neither the formula nor fairness needs."""
+        form, space = self._form, work.arena.space
+        index, left = kept, work.arena.tuning.detour_work
+        while index < len(steps := run.steps):
+            left -= len(steps)
+            if left < 0:
+                break
+            if (shorter := run.without_detour(index)) is not None:
+                left -= len(steps) * (len(run.start) + work.claims.size)
+                if (
+                    left >= 0
+                    and Truths(form, shorter, space).of(work.root)[0] == TRUE
+                    and (not form.fairness or Turns(space, shorter).is_fair(form.fairness))
+                ):
+                    run = shorter
+                    continue
+            index += 1
+        return run.shortened(kept)
 
     def _checked(self, work: _Work, run: Run, prefix: int | None) -> Verdict:
         """Raises Unconfirmed unless the run is fair, and violates the formula."""
         form, space = self._form, work.arena.space
+        run = self._direct(work, run, prefix or 0) if run.endless else run
         truths = Truths(form, run, space)
         turns = Turns(space, run) if run.endless else None
         ends = [space.pick(space.initial), *[step.target for step in run.steps]]
@@ -176,10 +197,9 @@ def _beyond_repair(steps: int, run: Run) -> str:
 @contextmanager
 def _extra(arena: Arena) -> Iterator[None]:
     """For what a verdict can do without. In a whole arena it may take as long as all before it."""
+    work = arena.tuning.extra_work + (arena.meter.total if arena.complete else 0)
     try:
-        with arena.space.monitor.allowing(
-            arena.tuning.extra_work + arena.meter.total * arena.complete
-        ):
+        with arena.space.monitor.allowing(work):
             yield
     except Overdue:
         arena.meter.decide("give the verdict without more about it")

@@ -89,8 +89,9 @@ class RunSearch:
         return False
 
     def continued(self, prefix: Path[Hashable]) -> Run | None:
-        """A fair run that starts with this path."""
-        return self._continued(Tester(self._tableau, ()), prefix)[0]
+        """A fair run that starts with this path, unless it is so long that it would bury that."""
+        longest = self._arena.tuning.longest_continuation
+        return self._continued(Tester(self._tableau, ()), prefix, longest)[0]
 
     def _refined(self, case: Case, known: Callable[[], None]) -> Finding | None:
         relaxed = Relaxation(self._tableau, case, self._shadow)
@@ -147,15 +148,17 @@ class RunSearch:
             goal = {place: arena.minus(states, beyond) for place, states in goal.items()}
         return Finding(self._looped(lasso).shortened()), False
 
-    def _continued(self, tester: Tester, prefix: Path[Hashable]) -> tuple[Run | None, States]:
+    def _continued(
+        self, tester: Tester, prefix: Path[Hashable], longest: float = inf
+    ) -> tuple[Run | None, States]:
         """Also the states that can follow the prefix."""
         product = Product(self._alphabet, tester.leaving, FREE, prefix.states[-1])
         beyond = product.reached[FREE]
-        if (lasso := product.lasso(self._demands(tester))) is None:
+        lasso = product.lasso(self._demands(tester))
+        if lasso is None or lasso.stem.length + lasso.loop.length > longest:
             return None, beyond
         start, rest = self._run(prefix), self._looped(lasso)
-        run = Run(start.start, start.stem + rest.stem, rest.loop)
-        return run.shortened(len(start.stem)), beyond
+        return Run(start.start, start.stem + rest.stem, rest.loop), beyond
 
     def _demands(self, tester: Tester) -> list[Demand]:
         return [*tester.demands(), *self._fairness]

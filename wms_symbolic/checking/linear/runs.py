@@ -17,7 +17,7 @@ from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.moments import selected
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import Term
-from wms_symbolic.network.parts import Label, State, Step
+from wms_symbolic.network.parts import Label, Local, State, Step
 from wms_symbolic.system.transition_system import TransitionSystem
 
 FALSE, UNKNOWN, TRUE = range(3)
@@ -52,6 +52,33 @@ class Run(NamedTuple):
             rolled += 1
         cut = -rolled % len(loop)
         return self._replace(stem=stem[: len(stem) - rolled], loop=loop[cut:] + loop[:cut])
+
+    def without_detour(self, index: int) -> "Run | None":
+        """Without this step and those that depend on it, if they only lead back in the end."""
+        if index < len(self.stem):
+            stem = _cut(self.stem, index)
+            return None if stem is None else self._replace(stem=stem)
+        loop = _cut(self.loop, index - len(self.stem))
+        return self._replace(loop=loop) if loop else None
+
+
+def _cut(steps: tuple[Step, ...], index: int) -> tuple[Step, ...] | None:
+    """A step needs only the local states of its own agents, so those of others may lag behind."""
+    kept, behind = list(steps[:index]), dict[int, Local]()
+    for at, step in enumerate(steps[index:], index):
+        if at > index and behind.keys().isdisjoint(step.agents):
+            source, target = (
+                tuple([behind.get(agent, local) for agent, local in enumerate(state)])
+                for state in (step.source, step.target)
+            )
+            kept.append(step._replace(source=source, target=target))
+            continue
+        for agent in step.agents:
+            if behind.setdefault(agent, step.source[agent]) == step.target[agent]:
+                del behind[agent]
+        if not behind:
+            return (*kept, *steps[at + 1 :])
+    return None
 
 
 class Truths:

@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.explanations import absent_actions, quoted_formula
 from wms_symbolic.checking.formulas.normal_form import Node
 from wms_symbolic.checking.game.action_formulas import Actions
-from wms_symbolic.checking.linear.claims import Claim
+from wms_symbolic.checking.linear.claims import Claim, Claims
 from wms_symbolic.checking.linear.linear_form import LinearForm
 from wms_symbolic.checking.linear.obligations import Obligations
 from wms_symbolic.checking.linear.run_search import RunSearch
@@ -30,53 +31,68 @@ class _Premise(NamedTuple):
 
 
 def linear_notes(
-    form: LinearForm, actions: Actions, root: Claim, obligations: Obligations, search: RunSearch
+    form: LinearForm, actions: Actions, claims: Claims, obligations: Obligations, search: RunSearch
 ) -> Iterator[str]:
     """The cheap ones first. `search` is in a whole arena, and takes unknown leaves as true."""
-    premises, absent = _premises(form, root, obligations), absent_actions(form, actions)
-    written = {re.sub("[{} ]", "", quoted_formula(one.node.origin.formula)) for one in premises}
-    is_explained = False
-    for action in absent:
-        is_explained |= (is_premise := action.replace(" ", "") in written)
-        yield f"the action {action} never occurs" + f", so what it {_VACUOUS}" * is_premise
-    if obligations.simplified(root) is obligations.false:
-        yield "the formula is true whatever the model does"
+    negation = obligations.simplified(claims.root)
+    if (bad := negation.eventually) and not form.conditions and _are_steps(bad):
+        return  # that some actions never occur is all that it says
+    premises = _premises(form, claims, obligations, actions.alphabet.arena)
+    texts = {premise: quoted_formula(premise.node.origin.formula) for premise in premises}
+    idle: set[_Premise] = set()
+    for action in absent_actions(form, actions):
+        same = {one for one, text in texts.items() if _bare(text) == _bare(action)}
+        idle |= same
+        yield f"the action {action} never occurs" + f", so what it {_VACUOUS}" * bool(same)
+    if negation is obligations.false:
+        if not form.variables:  # the values of a quantifier may come from the model
+            yield "the formula is true whatever the model does"
         return
-    for (node, is_assumed, is_joint), claims in () if is_explained else premises.items():
-        claim = obligations.any_of(claims)
-        if not is_assumed and claim.timeless:
-            is_met = search.sometimes(claim)
-        else:
-            is_met = search.exists(
-                obligations.cases(claim if is_assumed else obligations.eventually(claim))
-            )
-        if is_met:
+    run = "fair run" if form.fairness else "run"
+    for premise, instances in premises.items():
+        if premise in idle or (premise.is_joint and idle):
             continue
-        text, run = quoted_formula(node.origin.formula), "fair run" if form.fairness else "run"
-        text += " together with the premises before it" * is_joint
-        if is_assumed:
-            yield f"no {run} satisfies {text}, so what that {_VACUOUS}"
+        claim = obligations.any_of(instances)
+        text = texts[premise] + " together with the premises before it" * premise.is_joint
+        if premise.is_assumed:
+            is_met = search.exists(obligations.cases(claim))
+            note = f"no {run} satisfies {text}, so what that {_VACUOUS}"
+        elif claim.timeless:
+            is_met, note = search.sometimes(claim), f"{text} is never true, so what it {_VACUOUS}"
         else:
-            yield f"{text} is never true, so what it {_VACUOUS}"
-        return
+            is_met = search.exists(obligations.cases(obligations.eventually(claim)))
+            note = f"{text} is never true on a {run}, so what it {_VACUOUS}"
+        if not is_met:
+            idle.add(premise)
+            yield note
+
+
+def _are_steps(claim: Claim) -> bool:
+    return all(one.kind == "step" for one in (claim.parts if claim.kind == "||" else [claim]))
+
+
+def _bare(text: str) -> str:
+    return re.sub("[{} ]", "", text)
 
 
 def _premises(
-    form: LinearForm, root: Claim, obligations: Obligations
+    form: LinearForm, claims: Claims, obligations: Obligations, arena: Arena
 ) -> dict[_Premise, list[Claim]]:
     """The instances of each, outer ones first."""
     found: dict[_Premise, list[Claim]] = {}
-    pending, seen = [(root, obligations.true, True)], set()
+    pending, seen = [(claims.root, obligations.true, True)], set()
     for claim, assumed, is_first in pending:
+        arena.tick()
         parts = list(claim.parts)
         if claim.kind not in ("&&", "||"):
             assumed, is_first = obligations.true, False
-        elif premises := [part for part in parts if part.node in form.conditions]:
-            premise = _Premise(premises[0].node, is_first, assumed is not obligations.true)
-            assumed = obligations.all_of([assumed, obligations.simplified(premises[0])])
-            found.setdefault(premise, []).append(assumed)
-            parts.remove(premises[0])
-        fresh = [part for part in parts if part not in seen]
+        elif own := next((part for part in parts if part.node in form.conditions), None):
+            premise = _Premise(own.node, is_first, assumed is not obligations.true)
+            assumed = obligations.all_of([assumed, obligations.simplified(own)])
+            if own.node not in claims.folded:
+                found.setdefault(premise, []).append(assumed)
+            parts.remove(own)
+        fresh = [one for part in parts if (one := (part, assumed, is_first)) not in seen]
         seen.update(fresh)
-        pending += [(part, assumed, is_first) for part in fresh]
+        pending += fresh
     return found
