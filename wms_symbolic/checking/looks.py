@@ -7,7 +7,10 @@ them holds the others up, those go on in a look of their own:
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from math import inf
+from operator import ge
+from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.neighbourhoods import Neighbourhood
@@ -21,27 +24,25 @@ class Looks:
     """They take a step only once they have earned what it is likely to cost."""
 
     def __init__(self, space: TransitionSystem, questions: Iterable[Question]) -> None:
+        self._space = space
         self._meter = space.monitor.meter
         self._looks = [_Look(space, questions)]
-        self._space = space
         self._credit = self._earned = self._watched = 0.0
 
     def earn(self, work: float) -> None:
-        """The exploration has had so much more."""
+        """The exploration, or a question on all states, has had so much more."""
+        meter = self._meter
         questions = [question for look in self._looks for question in look.questions]
         self._earned += work
-        if self._earned >= 2 * self._watched:
-            start, self._watched = self._meter.total, self._earned
+        if self._earned >= 2 * self._watched and not self._space.complete:
+            start, self._watched = meter.total, self._earned
+            most = self._earned * meter.tuning.early_share / max(len(questions), 1)
             for question in questions:
-                question.watch(self._space)
-            self._credit -= self._meter.total - start
-        tuning = self._meter.tuning
-        early, most = tuning.early_work
-        promises = (
-            min(q.promise, most) if q.verdict.holds is None and self._earned > early else q.promise
-            for q in questions
-        )
-        self._credit += work * tuning.early_share * max(promises, default=0)
+                with suppress(Overdue), self._space.monitor.allowing(most):
+                    question.watch(self._space)
+            self._credit -= meter.total - start
+        shares = max(map(self._claim, questions), default=0)
+        self._credit += work * shares * meter.tuning.early_share
 
     def step(self) -> bool:
         """Add a layer or try a question, and tell whether there was credit for that."""
@@ -55,6 +56,34 @@ class Looks:
         self._credit -= self._meter.total - start
         return True
 
+    def _claim(self, question: Question) -> int:
+        """In shares. One with several loops is no invariant, and takes closures in any case."""
+        tuning = self._meter.tuning
+        if question.verdict.holds is not None:
+            return tuning.sure_shares
+        early, late = tuning.loop_shares
+        return 1 if question.loops < 2 else early if self._earned <= tuning.early_work else late
+
+
+def may_gain(space: TransitionSystem, question: Question) -> bool:
+    """Whether it is worth looks. With very many joint steps, it is hard to tell what is near."""
+    if not (question.is_open and question.takes_steps) or question.fault is not None:
+        return False
+    # In a complete space a trace is sought from both ends, and a loop is cheaper than near.
+    is_sure = question.verdict.holds is not None and question.verdict.steps is None
+    if space.complete and (is_sure or not question.loops):
+        return False
+    return space.network.repertoire.is_light
+
+
+class _Due(NamedTuple):
+    """The next arena comes at any of these. So layers overshoot little, and games are few."""
+
+    radius: int
+    size: int
+    work: float
+    """On all layers."""
+
 
 class _Look:
     def __init__(self, space: TransitionSystem, questions: Iterable[Question]) -> None:
@@ -62,32 +91,35 @@ class _Look:
         self._meter = space.monitor.meter
         self._costs = dict.fromkeys(questions, 0.0)
         """The work that each question took in its last arena, or had there in vain."""
-        self._near: Neighbourhood | None = None
         self._alphabet: Alphabet | None = None
-        self._untried: list[Question] = []
-        self._due = (3, self._meter.tuning.near_nodes, inf)
-        """The radius, the size, and the work on layers, at any of which the next arena comes."""
-        self._layers_work = 0.0
-        self._layer_work: float = len(space.network.agents) * self._meter.tuning.lead_per_agent
+        self._untried: dict[Question, None] = {}
+        self._last_layer: float = len(space.network.agents) * self._meter.tuning.lead_per_agent
+        self._dearest_layer = 0.0
         self.spent = 0.0
+        self._start()
+
+    def _start(self) -> None:
+        self._near: Neighbourhood | None = None
+        self._all_layers = 0.0
+        self._due = _Due(3, self._meter.tuning.near_nodes, inf)
 
     @property
     def questions(self) -> list[Question]:
-        return [question for question in self._costs if question.is_open and not question.fault]
+        return [question for question in self._costs if may_gain(self._space, question)]
 
     @property
     def price(self) -> float:
         """What the next step is likely to cost."""
         question = self._next()
-        return self._layer_work if question is None else self._costs[question]
+        return self._last_layer if question is None else self._costs[question]
 
     def step(self, credit: float) -> list["_Look"]:
         """Gives the looks that take over some of its questions."""
         question = self._next()
         if question is None:
-            return self._widen()
+            return self._widen(credit)
         waiting = [other for other in self.questions if other not in self._untried]
-        again = self._layers_work + sum([self._costs[other] for other in waiting])
+        again = self._all_layers + sum([self._costs[other] for other in waiting])
         if waiting and self._costs[question] > 2 * again + self._meter.tuning.first_turn:
             self._meter.decide(f"look further for {len(waiting)} of the formulas, without the rest")
             return [self._part(waiting)]
@@ -95,8 +127,8 @@ class _Look:
         return []
 
     def _next(self) -> Question | None:
-        self._untried = [question for question in self._untried if question.is_open]
-        return min(self._untried, key=self._costs.__getitem__, default=None)
+        untried = (question for question in self._untried if may_gain(self._space, question))
+        return min(untried, key=self._costs.__getitem__, default=None)
 
     def _part(self, questions: list[Question]) -> "_Look":
         for question in questions:
@@ -105,25 +137,33 @@ class _Look:
         look.spent = self.spent
         return look
 
-    def _widen(self) -> list["_Look"]:
-        meter, start = self._meter, self._meter.total
+    def _widen(self, credit: float) -> list["_Look"]:
+        meter, tuning, start = self._meter, self._meter.tuning, self._meter.total
         near = self._near = self._near or Neighbourhood(self._space)
+        self._alphabet, self._untried = None, {}
+        work = max(tuning.layer_growth * self._dearest_layer, 2 * credit, tuning.first_turn)
         try:
-            near.grow()
+            with self._space.monitor.allowing(work):
+                near.grow()
+        except Overdue:
+            meter.decide(f"give up the states within {near.radius + 1} steps, after {work:,.0f}")
+            self._dearest_layer = work
+            self._start()
+            return []
         except EvaluationError as error:
             # It may be in a label that only one of them asked for.
             if len(self.questions) > 1:
                 return [self._part([question]) for question in self.questions]
             self.questions[0].fault = error
             return []
-        self._layer_work = meter.total - start
-        self._layers_work += self._layer_work
-        radius, size, work = self._due
-        is_due = near.radius >= radius or near.size >= size or self._layers_work >= work
-        if near.is_whole or (is_due and near.radius >= 0):
-            self._alphabet, self._untried = Alphabet(near.arena()), self.questions
-            size = max(near.size * 7 // 5, meter.tuning.near_nodes)
-            self._due = (max(2 * near.radius, 3), size, 9 / 8 * self._layers_work)
+        self._last_layer = meter.total - start
+        self._dearest_layer = max(self._dearest_layer, self._last_layer)
+        self._all_layers += self._last_layer
+        now = _Due(near.radius, near.size, self._all_layers)
+        if near.is_whole or (near.radius >= 0 and any(map(ge, now, self._due))):
+            self._alphabet, self._untried = Alphabet(near.arena()), dict.fromkeys(self.questions)
+            size = max(7 * now.size // 5, tuning.near_nodes)
+            self._due = _Due(max(2 * now.radius, 3), size, 9 * now.work / 8)
         return []
 
     def _try(self, question: Question, credit: float) -> None:
@@ -140,13 +180,12 @@ class _Look:
             with arena.space.monitor.allowing(work):
                 question.decide(self._alphabet)
         except Overdue:
+            self._costs[question] = meter.total - start
             return
         except EvaluationError as error:  # in a label
             question.fault = error
         except Undecided as error:
             question.give_up(error)
-        finally:
-            self._costs[question] = meter.total - start
-        self._untried.remove(question)
-        radius, size, due = self._due
-        self._due = (radius, size, due + self._costs[question])
+        del self._untried[question]
+        self._costs[question] = meter.total - start
+        self._due = self._due._replace(work=self._due.work + self._costs[question])

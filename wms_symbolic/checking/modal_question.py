@@ -33,23 +33,12 @@ class ModalQuestion(Question):
         super().__init__(name)
         self.form = form
         self.takes_steps = form.has_modality
-        self._loops = 1
-        """The fixpoints of its last game, if that had only finite plays to show; else 0."""
-        self._kept: tuple[Alphabet, Estimate] | None = None
-        """For when it is cut short, an estimate that need not be made again."""
+        self._kept: dict[bool, Estimate] = {}
+        """For when it is cut short, the estimate in a whole and in another arena."""
         self.invariant: Expression | None = None
         """The condition on one state, if the formula says just that it is always true."""
         if form.has_modality and (always := invariant_condition(form.root)) is not None:
             self.invariant = state_expression(form, always, {})
-
-    @property
-    def promise(self) -> float:
-        """An endless play is seldom near. With more loops, the game
-        on all states would take so many more closures.
-        """
-        if self.verdict.holds is not None:
-            return super().promise
-        return min(2 * self._loops - 1, 5) if self._loops else 0.5
 
     def watch(self, space: TransitionSystem) -> None:
         invariant = self.invariant
@@ -96,8 +85,9 @@ class ModalQuestion(Question):
                     self.is_open = False
 
     def _estimate(self, alphabet: Alphabet) -> Estimate:
-        (owner, kept), self._kept = self._kept or (None, None), None
-        if kept and owner is alphabet and (self._judge(alphabet, kept) or kept.game.is_whole):
+        kept = self._kept.pop(alphabet.arena.complete, None)
+        is_valid = kept is not None and kept.game.actions.alphabet is alphabet
+        if kept and is_valid and (self._judge(alphabet, kept) or kept.game.is_whole):
             return kept
         for estimate in estimates(Game(self.form, alphabet, alphabet.arena.initial)):
             if self._judge(alphabet, estimate):
@@ -106,13 +96,14 @@ class ModalQuestion(Question):
 
     def _judge(self, alphabet: Alphabet, estimate: Estimate) -> bool:
         """Take the verdict that an estimate gives, and tell whether that is final."""
-        self._kept = alphabet, estimate
         arena = alphabet.arena
-        is_near = not arena.complete and arena.holes is None
-        if not (is_near and self._follow_plays(alphabet, estimate)):
-            self._loops = 0
+        self._kept[arena.complete] = estimate
+        if arena.complete or arena.holes is not None:
             self._solve(alphabet, estimate)
-        self._kept = None
+        elif not self._follow_plays(alphabet, estimate):
+            self.loops = 0
+            self._solve(alphabet, estimate)
+        del self._kept[arena.complete]
         return not self.is_open
 
     def _follow_plays(self, alphabet: Alphabet, estimate: Estimate) -> bool:
@@ -127,7 +118,7 @@ class ModalQuestion(Question):
                 self._show(estimate.game, truth, found)
                 return True
             if found is None and plays.are_all:
-                self._loops = plays.loops
+                self.loops = plays.loops
                 return True
         return False
 

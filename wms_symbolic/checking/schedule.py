@@ -1,6 +1,7 @@
 """Shares the work among the exploration and some questions, so that none starves the others.
 
-Whoever has had the least goes next, for ever longer slices; the last one left is never cut short.
+Whoever has had the least goes next, for ever longer slices. The last one left is cut short
+only for looks at the near states, and only if the space is large.
 
     explore, look, explore, look, explore to the end, a, b (cut short), c, b to its end
 
@@ -9,12 +10,13 @@ about, so its outcome does not depend on when the error showed.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from math import inf
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena, whole
-from wms_symbolic.checking.looks import Looks
+from wms_symbolic.checking.looks import Looks, may_gain
 from wms_symbolic.checking.verdict import Question
 from wms_symbolic.errors import EvaluationError, Undecided
 from wms_symbolic.system.monitor import Overdue
@@ -36,14 +38,17 @@ class Schedule:
         self._spent = dict.fromkeys(questions, 0.0)
         """In slices that were cut short."""
         self._explored = 0.0
-        self._looks: Looks | None = None
+        self._looks = Looks(space, questions)
+        self._may_look = False
 
     def advance(self) -> None:
         """Take turns until some question is closed. One must be open."""
         questions = [question for question in self._spent if question.is_open]
         while all(question.is_open for question in questions):
             question = min(questions, key=self._had)
-            if self._waits(question):
+            if self._may_look:
+                self._may_look = self._looks.step()
+            elif self._waits(question):
                 self._explore([other for other in questions if self._waits(other)])
             else:
                 self._serve(question, is_last=len(questions) == 1)
@@ -57,31 +62,36 @@ class Schedule:
 
     def _explore(self, waiting: list[Question]) -> None:
         space, tuning, start = self._space, self._meter.tuning, self._meter.total
+        turn = max(tuning.first_turn - self._explored, self._explored / 8)
+        # It does not pause within a round of learning, and one of those may have no end.
+        most = tuning.slice_growth * max(self._explored, tuning.first_turn)
         try:
-            if self._looks is not None and self._looks.step():
-                return
-            if space.explore(max(tuning.first_turn - self._explored, self._explored / 8)):
-                self._looks = None
-            # With very many joint steps, it is hard to tell what is near.
-            elif space.network.repertoire.is_light:
-                self._looks = self._looks or Looks(space, waiting)
-                self._looks.earn(self._meter.total - start)
+            with suppress(Overdue), space.monitor.allowing(most):
+                space.explore(turn)
         except EvaluationError as error:
-            self._looks = None
             for question in waiting:
                 question.fault = error
-        finally:
-            self._explored += self._meter.total - start
+        work = self._meter.total - start
+        self._explored += work
+        if not space.complete:
+            self._reward(work)
+
+    def _reward(self, work: float) -> None:
+        self._looks.earn(work)
+        self._may_look = True
 
     def _serve(self, question: Question, is_last: bool) -> None:
-        tuning, start = self._meter.tuning, self._meter.total
+        space, tuning, start = self._space, self._meter.tuning, self._meter.total
         work = max(tuning.first_turn, tuning.slice_growth * self._spent[question])
+        looks = space.found() > tuning.few_states and may_gain(space, question)
         try:
-            with self._space.monitor.allowing(inf if is_last else work):
+            with space.monitor.allowing(inf if is_last and not looks else work):
                 self._decide(question)
         except Overdue:
             self._spent[question] += self._meter.total - start
             self._meter.decide(f"put {question.verdict.name} off, after work {work:,.0f}")
+            if looks:
+                self._reward(self._meter.total - start)
         except (EvaluationError, Undecided) as error:
             if isinstance(error, EvaluationError) and question.takes_steps and not question.fault:
                 question.fault = error

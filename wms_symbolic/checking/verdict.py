@@ -39,6 +39,8 @@ class Question(ABC):
 
     takes_steps = True
     """If not, the initial state alone decides it."""
+    loops = 1
+    """As far as is known: the `*`, `G` or `U` that a trace may pass; 0 if one may be endless."""
 
     def __init__(self, name: str) -> None:
         self.verdict = Verdict(name, None)
@@ -57,11 +59,6 @@ class Question(ABC):
         `know` before its trace is sought. After Overdue it is called again, often with the same
         alphabet, and may go on from what it kept. Another alphabet voids the sets of this one.
         """
-
-    @property
-    def promise(self) -> float:
-        """Its claim on work in near arenas. Once its truth is known, one of those has the trace."""
-        return 1 if self.verdict.holds is None else 8
 
     def watch(self, space: TransitionSystem) -> None:  # noqa: B027
         """`know` its truth, if the states found so far show that without any steps."""

@@ -64,7 +64,8 @@ class Space(TransitionSystem):
         self.complete = False
         self.engine = engine
         self._turns = Turns(network, engine, strategy, self.monitor)
-        self._is_sparse = False
+        self._beside: Turns | None = None
+        """The search of the space that this is a `fresh` one of."""
         self._settled: Race | None = None
         self._error: StepError | None = None
         self._all: tuple[object, Moves] | None = None
@@ -106,14 +107,15 @@ class Space(TransitionSystem):
         with self._searching():
             if self.complete:
                 return self.universe
-            if self._is_sparse:
-                self._run.learner.is_sparse = not self._race.has_divided
-                self._run.partitions.takes_layers = True
+            if self._beside is not None:
+                run, is_whole = self._run, not self._race.has_divided
+                run.partitions.takes_layers, run.learner.is_sparse = True, is_whole
+                run.learner.patience = is_whole * self._beside.patience()
             return self._race.learn(states)
 
     def fresh(self) -> Space:
         space = Space(self.network, self.engine, monitor=self.monitor, aside=True)
-        space._is_sparse = True
+        space._beside = self._turns
         return space
 
     def recover(self) -> None:

@@ -109,6 +109,14 @@ class Turns:
             self._known = max(self._known, leader.found())
         return self._known
 
+    def patience(self) -> int:
+        """For whole values near the initial state, where they mostly beat this search's cells."""
+        tuning, symbolic = self._meter.tuning, self._symbolic
+        if symbolic is None or not symbolic.race.has_divided:
+            return tuning.sparse_work
+        learning = symbolic.race.attempt.run.learning_work
+        return min(tuning.sparse_patience * learning, tuning.sparse_work)
+
     def progress(self) -> Progress:
         leader = self._leader()
         return Progress(1) if leader is None else leader.progress()

@@ -177,8 +177,11 @@ class Tuning(NamedTuple):
     slice_growth: int = 3  # a task that is cut short next gets so many times what it has had
     kept_closure_work: int = 30_000  # a cheaper closure is made again by a task that was cut short
     early_share: float = 0.2  # of the exploration's work, for looks, which a true invariant loses
-    # After so much exploring, a formula's promise counts for at most the second, unless it is sure.
-    early_work: tuple[int, int] = (8_000_000, 2)
+    layer_growth: int = 10  # times the dearest layer so far, after which the next is given up
+    sure_shares: int = 8  # that the looks get once a formula lacks nothing but its trace
+    # Those for a formula with several loops, before and after so much work: most bugs are shallow.
+    loop_shares: tuple[int, int] = (5, 2)
+    early_work: int = 8_000_000
     # An image of a layer goes by the geometric mean of the layer's and the steps' nodes. Past the
     # first, each of the second adds 1 to the price of the layer's nodes, up to the third.
     cheap_layer: int = 5000
@@ -186,7 +189,9 @@ class Tuning(NamedTuple):
     layer_price: int = 80
     # Near the initial state few pairs of input and row occur, so `demand_rows` is divided by this.
     sparseness: int = 50
-    sparse_work: int = 10_000_000  # on learning there before any cells, which cost seconds a layer
+    # Cells come there only after so many times their learning in the search, or after this work.
+    sparse_patience: int = 4
+    sparse_work: int = 10_000_000
     near_nodes: int = 500  # a neighbourhood grows to at least this size, since each costs a game
 
     # --- Fixpoints and evidence

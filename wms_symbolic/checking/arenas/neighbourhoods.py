@@ -11,7 +11,7 @@ from wms_symbolic.system.transition_system import Restart, StepError, Transition
 
 
 class Neighbourhood:
-    """After any exception but Restart, which it handles, it cannot grow any more."""
+    """After an exception from `grow`, only its `radius` is of use."""
 
     def __init__(self, explored: TransitionSystem) -> None:
         self._space = explored.fresh()

@@ -11,12 +11,13 @@ from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.arenas.predicates import Predicates
 from wms_symbolic.checking.explanations import length_notes
+from wms_symbolic.checking.formulas.normal_form import descendants
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.linear.breaches import Breach
 from wms_symbolic.checking.linear.claims import Claims
 from wms_symbolic.checking.linear.fair_loops import Turns
-from wms_symbolic.checking.linear.linear_form import LinearForm, with_boxes
+from wms_symbolic.checking.linear.linear_form import LinearForm, Temporal, with_boxes
 from wms_symbolic.checking.linear.moments import Timeless, doubt_about
 from wms_symbolic.checking.linear.obligations import Obligations
 from wms_symbolic.checking.linear.run_search import Finding, RunSearch
@@ -57,6 +58,8 @@ class LinearQuestion(Question):
     def __init__(self, name: str, form: LinearForm) -> None:
         super().__init__(name)
         self._form = form
+        waits = [node for node in descendants(form.root) if isinstance(node, Temporal)]
+        self.loops = 0 if any(node.equation.greatest for node in waits) else max(len(waits), 1)
         self._work: _Work | None = None
         self._twin: ModalQuestion | None = None
         """For an invariant, which the space can test by itself: the same in the mu-calculus."""

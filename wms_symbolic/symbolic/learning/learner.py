@@ -42,7 +42,9 @@ class Learner:
         self.splittable = frozenset(encoding.order)
         """The variables for which Split is raised, if it may be, even if they do not count."""
         self.is_sparse = False
-        """The states will be few for their values, so rows and whole values are mostly cheapest."""
+        """The states will be few for their values, so most pairs of input and row never occur."""
+        self.patience = 0
+        """The work that it spends on whole values, before it may raise Split."""
         self._spent = 0
         self.foresees = False
         """The next `learn` also takes the local states that are likely to come."""
@@ -229,8 +231,7 @@ class Learner:
                 self._monitor.check()
                 if self._meter.work >= self.deadline:
                     raise Paused
-                is_patient = self.is_sparse and self._spent < tuning.sparse_work
-                for place in view.places if self.may_split and not is_patient else ():
+                for place in view.places if self.may_split and self._spent >= self.patience else ():
                     is_early = place.root.slot.owner in self.splittable
                     self.splitter.consider(place, self._seen[view.agent], self._rounds, is_early)
                 start = self._meter.work
