@@ -57,12 +57,14 @@ class Looks:
         return True
 
     def _claim(self, question: Question) -> int:
-        """In shares. One with several loops is no invariant, and takes closures in any case."""
+        """In shares. Only an invariant is sure to cost little more than the exploration."""
         tuning = self._meter.tuning
         if question.verdict.holds is not None:
             return tuning.sure_shares
         early, late = tuning.loop_shares
-        return 1 if question.loops < 2 else early if self._earned <= tuning.early_work else late
+        if question.loops < 2:
+            return late if self._space.complete else 1
+        return early if self._earned <= tuning.early_work else late
 
 
 def may_gain(space: TransitionSystem, question: Question) -> bool:
