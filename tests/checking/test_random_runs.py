@@ -25,6 +25,7 @@ WAYS = {
     "cudd": {},
     "near": _NEAR,
     "in a hurry": {"lasso_work": 0, "unfair_components": 0, "homeward_nodes": 0},
+    "with many agents": {"halfway_agents": 0, "lasso_work": 300},
     "as if large": MODES["cells"] | {"rank_work_per_node": 0, "far_layers": 1, "wide_nodes": 0},
     "lazily": {"few_obligations": 0},
     "lazily and near": _NEAR | {"few_obligations": 0},

@@ -206,6 +206,7 @@ class Tuning(NamedTuple):
     lasso_work: int = 1_000_000  # for a shortest loop or stem, before a longer one will do
     sieve_nodes: int = 30_000  # of the closure of one block: a job with a dozen fields has 10,000
     unfair_components: int = 8  # that a lasso's stem tries by their distance, for a hull each
+    halfway_agents: int = 4  # that a loop leaves in mid-cycle; with more, the way back is wide
     homeward_nodes: int = 20_000  # in the layers that lead a loop's steps back to its start
     far_layers: int = 2000  # of a search for a path, which cost about what squaring may
     wide_nodes: int = 50_000  # over its layers, which cost about what trying a lower bound does

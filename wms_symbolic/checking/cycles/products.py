@@ -118,13 +118,18 @@ class Product:
         return stem and (stem, next(one for one in regions if one.has(stem.end, stem.states[-1])))
 
     def _tried(self, regions: list[Region], demands: Sequence[Demand], work: int) -> Lasso | None:
-        """Through the nearest of their positions, if it finds a cycle there for so much work."""
-        check = allowance(self._arena.meter, work)
+        """Through the nearest of their positions, if it finds a cycle there for so much work.
+
+        One that is further on will do if it was hard to find.
+        """
+        meter = self._arena.meter
+        check = allowance(meter, work)
         with suppress(Astray):
             if nearest := self._nearest(regions, check):
-                stem, region = nearest
-                lead, loop, knot = short_cycle(region, demands, stem, check)
-                return None if lead.routes else Lasso(joined([stem, lead]), loop, knot)
+                (stem, region), start = nearest, meter.work
+                cycle = short_cycle(region, demands, stem, check)
+                if not cycle.lead.routes or meter.work - start > meter.tuning.lasso_work:
+                    return self._entered(stem, cycle)
         return None
 
     def _by_components(self, hulls: list[Region], demands: Sequence[Demand]) -> Lasso | None:

@@ -6,6 +6,7 @@ after tour, in single states, until it meets itself.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
@@ -120,8 +121,8 @@ class _Tours:
                 targets = self._targets(choices)
                 break
             step, met = self._take(legs[-1], choices, self._homewards(home, choices))
-            legs.append(step)
             pending -= met
+            legs += [step, *self._undoing(step, pending)]
         else:
             choices, targets = [], {legs[-1].end: legs[-1].states[-1]}
         try:
@@ -133,6 +134,25 @@ class _Tours:
         entry = index_in(approach, back)
         loop = joined([approach.part(entry), *legs[1:], back])
         return Cycle(approach.part(0, entry), loop, approach.end)
+
+    def _undoing(self, step: _Path, pending: frozenset[int]) -> list[_Path]:
+        """A way back for the one agent that a step has changed, if it has one of its own.
+
+        Agents that are all left halfway would make the layers of the last search wide.
+        """
+        if not step.routes or not isinstance(stretch := step.routes[0], Stretch):
+            return []
+        (taken,), region, arena = stretch.steps, self._region, self._arena
+        changed = [agent for agent in taken.agents if taken.source[agent] != taken.target[agent]]
+        waiting = sum(self._demands[index].agent is not None for index in pending)
+        if len(changed) != 1 or waiting < arena.tuning.halfway_agents:
+            return []
+        own = Region(region.alphabet.among(changed[0]), region.guards, region.within)
+        goal = own.towards({step.places[0]: step.states[0]})
+        with suppress(Astray):
+            check = allowance(arena.meter, arena.tuning.lasso_work)
+            return [way] if (way := own.path({step.end: step.states[1]}, goal, check)) else []
+        return []
 
     def _first(self, starts: Positions, path: _Path) -> tuple[Hashable, States]:
         """The one of these positions at which a path starts."""
