@@ -174,6 +174,7 @@ class _Look:
         tuning, start = meter.tuning, meter.total
         work = max(tuning.slice_growth * self._costs[question], credit / len(self._untried))
         work = max(work, tuning.first_turn / 4)
+        meter.work += tuning.arena_price * arena.space.size(arena.states)
         meter.decide(
             f"try {question.verdict.name} on the {arena.space.count(arena.inner):,} states "
             f"within {arena.radius} steps, for work {work:,.0f}"

@@ -47,7 +47,8 @@ class Schedule:
         while all(question.is_open for question in questions):
             question = min(questions, key=self._had)
             if self._may_look:
-                self._may_look = self._looks.step()
+                with self._meter.aside():
+                    self._may_look = self._looks.step()
             elif self._waits(question):
                 self._explore([other for other in questions if self._waits(other)])
             else:
@@ -77,7 +78,8 @@ class Schedule:
             self._reward(work)
 
     def _reward(self, work: float) -> None:
-        self._looks.earn(work)
+        with self._meter.aside():
+            self._looks.earn(work)
         self._may_look = True
 
     def _serve(self, question: Question, is_last: bool) -> None:

@@ -8,7 +8,8 @@ Pauses go by `total`, which adds the work on data. That has no say in the way of
 model remembers the results of its maps, and its second space would then take another way.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from math import inf
 from typing import TypeVar
 
@@ -31,7 +32,7 @@ class Meter:
         self.deadline = inf
         """The total after which the present task is overdue."""
         self.log: Callable[[str], None] = lambda _: None
-        self._draw = 1
+        self._draw = self._other_draw = 1
 
     @property
     def total(self) -> float:
@@ -42,6 +43,15 @@ class Meter:
         """Mostly 0, but the diagram's size on average. Draws do not follow the period of a loop."""
         self._draw = self._draw * 75 % 65_537
         return 0 if self._draw % self.tuning.sampling else self.tuning.sampling * size(diagram)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For other work in a pause of the search, which then goes on with the same draws."""
+        self._draw, self._other_draw = self._other_draw, self._draw
+        try:
+            yield
+        finally:
+            self._draw, self._other_draw = self._other_draw, self._draw
 
     def decide(self, decision: str) -> None:
         """Log a decision, which gives the counts behind it."""

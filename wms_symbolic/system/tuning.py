@@ -177,6 +177,7 @@ class Tuning(NamedTuple):
     slice_growth: int = 3  # a task that is cut short next gets so many times what it has had
     kept_closure_work: int = 30_000  # a cheaper closure is made again by a task that was cut short
     early_share: float = 0.2  # of the exploration's work, for looks, which a true invariant loses
+    arena_price: int = 6  # for each of its nodes: what a formula does there beside images
     layer_growth: int = 10  # times the dearest layer so far, after which the next is given up
     sure_shares: int = 8  # that the looks get once a formula lacks nothing but its trace
     # Those for a formula with several loops, before and after so much work: most bugs are shallow.
