@@ -1,6 +1,7 @@
 """Verdicts come when they are known, and no formula starves another. Limits are on counted work."""
 
 import random
+from importlib.util import find_spec
 
 import pytest
 
@@ -167,8 +168,9 @@ def test_outcomes_do_not_depend_on_where_the_work_is_cut(model, monkeypatch, see
     others = [f"[{writer.path(2)}.true*]{writer.state(1 + n % 2)}" for n in range(6)]
     formulas = [*shortest, *others, writer.alternating(2)]
     expected = dict(patient.verdicts(*formulas))
+    engine = "cudd" if seed % 2 and find_spec("dd.cudd") else "oxidd"
     tune(monkeypatch, first_turn=50, early_share=share, few_states=0, kept_closure_work=0)
-    for index, verdict in model(text).verdicts(*formulas):
+    for index, verdict in model(text, engine=engine).verdicts(*formulas):
         other = expected.pop(index)
         if not isinstance(other.error or verdict.error, Undecided):
             assert verdict.holds is other.holds, formulas[index]

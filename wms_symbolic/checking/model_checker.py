@@ -35,9 +35,7 @@ def check(
             schedule.advance()
         except LimitReached as limit:
             for question in left.values():
-                if question.verdict.holds is None and question.is_open:
-                    question.verdict = question.verdict._replace(explanation=f"No answer: {limit}.")
-                question.is_open = False
+                question.stop(limit)
         for index in [index for index, question in left.items() if not question.is_open]:
             yield index, left.pop(index).verdict
 

@@ -18,7 +18,7 @@ from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena, whole
 from wms_symbolic.checking.looks import Looks, may_gain
 from wms_symbolic.checking.verdict import Question
-from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.errors import EvaluationError, TraceTooLong, Undecided
 from wms_symbolic.system.monitor import Overdue
 from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
 
@@ -94,6 +94,8 @@ class Schedule:
             self._meter.decide(f"put {question.verdict.name} off, after work {work:,.0f}")
             if looks:
                 self._reward(self._meter.total - start)
+        except TraceTooLong as limit:
+            question.stop(limit)
         except (EvaluationError, Undecided) as error:
             if isinstance(error, EvaluationError) and question.takes_steps and not question.fault:
                 question.fault = error

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.neighbourhoods import before_error
-from wms_symbolic.errors import EvaluationError, InputError
+from wms_symbolic.errors import EvaluationError, InputError, LimitReached
 from wms_symbolic.network.parts import Step
 from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
 
@@ -81,6 +81,12 @@ class Question(ABC):
 
     def settle(self, verdict: Verdict) -> None:
         self.verdict, self.is_open = verdict, False
+
+    def stop(self, limit: LimitReached) -> None:
+        """Close it with the verdict that it has."""
+        if self.is_open and self.verdict.holds is None:
+            self.verdict = self.verdict._replace(explanation=f"No answer: {limit}.")
+        self.is_open = False
 
     def give_up(self, error: InputError) -> None:
         """Close it. The error is its outcome, unless it has a truth value."""
