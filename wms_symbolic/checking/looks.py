@@ -59,19 +59,16 @@ class Looks:
     def _claim(self, question: Question) -> int:
         """In shares. Only an invariant is sure to cost little more than the exploration."""
         tuning = self._meter.tuning
-        if question.verdict.holds is not None:
-            return tuning.sure_shares
-        early, late = tuning.loop_shares
-        if question.loops < 2:
-            return late if self._space.complete else 1
-        return early if self._earned <= tuning.early_work else late
+        shares = tuning.early_shares if self._earned <= tuning.early_work else tuning.late_shares
+        is_sure = question.verdict.holds is not None
+        return shares[3 if is_sure else min(question.loops + self._space.complete, 2)]
 
 
 def may_gain(space: TransitionSystem, question: Question) -> bool:
     """Whether it is worth looks. With very many joint steps, it is hard to tell what is near."""
     if not (question.is_open and question.takes_steps) or question.fault is not None:
         return False
-    # In a complete space a trace is sought from both ends, and a loop is cheaper than near.
+    # In a complete space, the search for a trace goes from both ends, and a lasso is cheaper.
     is_sure = question.verdict.holds is not None and question.verdict.steps is None
     if space.complete and (is_sure or not question.loops):
         return False

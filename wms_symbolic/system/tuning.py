@@ -179,9 +179,10 @@ class Tuning(NamedTuple):
     early_share: float = 0.2  # of the exploration's work, for looks, which a true invariant loses
     arena_price: int = 6  # for each of its nodes: what a formula does there beside images
     layer_growth: int = 10  # times the dearest layer so far, after which the next is given up
-    sure_shares: int = 8  # that the looks get once a formula lacks nothing but its trace
-    # Those for a formula with several loops, before and after so much work: most bugs are shallow.
-    loop_shares: tuple[int, int] = (5, 2)
+    # So many shares go to a formula whose trace may be endless, has one loop, has more, or is all
+    # that it lacks. Most bugs are shallow, so they get fewer after so much work.
+    early_shares: tuple[int, ...] = (2, 1, 5, 8)
+    late_shares: tuple[int, ...] = (1, 1, 2, 4)
     early_work: int = 8_000_000
     # An image of a layer goes by the geometric mean of the layer's and the steps' nodes. Past the
     # first, each of the second adds 1 to the price of the layer's nodes, up to the third.
