@@ -188,12 +188,18 @@ def test_a_needed_term_without_a_value_is_an_error(check, formula, trace):
         ("G (val(#l > 0) => val(head(l) < 3))", True),
         ("G ({push(1)} => X val(head(l) < 3))", True),
         ("F val(head(l) < 3)", True),
-        ("G val(head(l) < 2)", False),
+        ("X G val(head(l) < 2)", False),
         ("G F val(head(l) < 2)", False),
     ],
 )
 def test_a_term_without_a_value_may_not_be_needed(check, formula, holds):
     assert check(QUEUE, formula).holds is holds
+
+
+def test_the_nearer_of_a_violation_and_a_missing_value_decides_an_invariant(check):
+    with pytest.raises(EvaluationError, match="in the initial state"):
+        check(QUEUE, "G val(head(l) < 2)")
+    assert labels(check(QUEUE, "G val(l != [2] && (#l == 2 => l . 2 == 0))").trace[:1]) == "push(2)"
 
 
 def test_an_infinite_model(check, monkeypatch):

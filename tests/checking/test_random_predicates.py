@@ -2,6 +2,7 @@
 
 import random
 from itertools import count
+from math import inf
 
 import pytest
 
@@ -96,11 +97,11 @@ def test_an_invariant_has_a_shortest_trace_to_its_violation_or_error(model, seed
         term = subject.read(text).formula.body.term
         nearest = {naive.value(term, {}, state): depths[state] for state in reversed(depths)}
         ((_, verdict),) = subject.verdicts(text)
-        if False in nearest:
+        if verdict.holds is False:
             end = verdict.steps[-1].target if verdict.steps else subject.network.initial
             assert (verdict.holds, naive.value(term, {}, end)) == (False, False), text
-            assert len(verdict.steps) == nearest[False], text
-        elif None in nearest:
-            assert len(verdict.error.trace) == nearest[None], text
+            assert len(verdict.steps) == nearest[False] <= nearest.get(None, inf), text
+        elif verdict.holds is None:
+            assert len(verdict.error.trace) == nearest[None] <= nearest.get(False, inf), text
         else:
-            assert verdict.holds, text
+            assert [*nearest] == [True], text

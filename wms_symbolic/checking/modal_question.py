@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.predicates import is_always, state_expression
+from wms_symbolic.checking.arenas.predicates import first_gap, is_always, state_expression
 from wms_symbolic.checking.evidence import Evidence, evidence
 from wms_symbolic.checking.explanations import (
     explanation,
@@ -44,7 +44,7 @@ class ModalQuestion(Question):
         invariant = self.invariant
         if invariant and self.verdict.holds is None and not is_always(space, invariant):
             with suppress(InputError):
-                if False in space.values(invariant, space.reached):
+                if space.values(invariant, space.reached).keys() - {True} == {False}:
                     self.know(False)
 
     def is_evident(self, space: TransitionSystem) -> bool:
@@ -57,12 +57,15 @@ class ModalQuestion(Question):
         return True
 
     def decide(self, alphabet: Alphabet) -> None:
+        if self.invariant and (gap := first_gap(alphabet.arena, self.invariant)):
+            self.refuse(gap)
+            return
         estimate = self._estimate(alphabet)
         if self.is_open and (alphabet.arena.complete or not self.takes_steps):
             if self.verdict.holds is None:
                 self.give_up(estimate.obstacle())
             self.is_open = False
-        # An invariant that lacks a value cannot hold, so a long exploration would be in vain.
+        # An invariant that cannot be decided here cannot hold, so exploring on would be in vain.
         elif self.invariant and self.verdict.holds is None and (error := estimate.missing_value()):
             self.give_up(error)
 

@@ -91,5 +91,8 @@ class Question(ABC):
     def give_up(self, error: InputError) -> None:
         """Close it. The error is its outcome, unless it has a truth value."""
         if self.verdict.holds is None:
-            self.verdict = Verdict(self.verdict.name, None, explanation=error.message, error=error)
+            self.refuse(error)
         self.is_open = False
+
+    def refuse(self, error: InputError) -> None:
+        self.settle(Verdict(self.verdict.name, None, explanation=error.message, error=error))

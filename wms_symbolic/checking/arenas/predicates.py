@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.arena import Arena
@@ -68,16 +69,13 @@ class Predicates:
         self, node: Node, environment: Environment, state: State, trace: list[str] | None
     ) -> InputError:
         """The same for one state, to which this trace leads."""
+        network, expression = self._arena.space.network, self._expression(node, environment)
         try:
-            _value(self._arena.space.network, self._expression(node, environment), state)
-        except GaveUp as error:
-            reason: InputError = error
-        except EvaluationError as error:
-            found = EvaluationError(error.message, error.at, error.hint)
-            found.trace = trace
-            return found
-        else:
+            if (error := _missing(network, expression, state, trace)) is not None:
+                return error
             reason = self._refusals[node]
+        except GaveUp as gave_up:
+            reason = gave_up
         message = f"cannot decide the predicate: {reason.message}"
         return Undecided(message, reason.at or node.origin.formula.at, reason.hint)
 
@@ -101,6 +99,33 @@ def is_always(space: TransitionSystem, condition: Expression) -> bool:
         return _value(space.network, condition, space.network.initial) and space.always(condition)
     except InputError:
         return False
+
+
+def first_gap(arena: Arena, condition: Expression) -> EvaluationError | None:
+    """Why it has no value, if that is so in the nearest state in which it is not true."""
+    space = arena.space
+    with suppress(InputError):  # what the tool cannot decide is left to the game
+        found = {} if _searches(condition) else space.values(condition, arena.states)
+        if None in found:
+            wrong = (found[None] | found.get(False, arena.empty)) & arena.states
+            state, trace = nearest(space, wrong, space.network.repertoire.is_light)
+            return _missing(space.network, condition, state, trace)
+    return None
+
+
+def _missing(
+    network: Network, expression: Expression, state: State, trace: list[str] | None
+) -> EvaluationError | None:
+    """May raise GaveUp."""
+    try:
+        _value(network, expression, state)
+    except GaveUp:
+        raise
+    except EvaluationError as error:
+        found = EvaluationError(error.message, error.at, error.hint)
+        found.trace = trace
+        return found
+    return None
 
 
 def _searches(expression: Expression) -> bool:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena
-from wms_symbolic.checking.arenas.predicates import Predicates
+from wms_symbolic.checking.arenas.predicates import Predicates, first_gap
 from wms_symbolic.checking.explanations import length_notes
 from wms_symbolic.checking.formulas.normal_form import descendants
 from wms_symbolic.checking.formulas.normalising import NormalForm
@@ -80,6 +80,10 @@ class LinearQuestion(Question):
         return True
 
     def decide(self, alphabet: Alphabet) -> None:
+        invariant = self._twin and self._twin.invariant
+        if invariant and (error := first_gap(alphabet.arena, invariant)):
+            self.refuse(error)
+            return
         if self._work is None or self._work.alphabet is not alphabet:
             self._work = _Work(self._form, alphabet)
         work = self._work
@@ -99,7 +103,7 @@ class LinearQuestion(Question):
         self._work = None
 
     def _conclude(self, work: _Work) -> None:
-        """No run is sure to violate it. An invariant without a value waits for no more states."""
+        """No run is sure to violate it. An undecidable invariant waits for no more states."""
         if work.timeless.has_doubt and (found := work.possible.shortest(work.cases, lambda: None)):
             self.give_up(self._obstacle(work, found.run))
             return
