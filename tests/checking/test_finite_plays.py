@@ -9,7 +9,7 @@ from tests.support.predicate_formulas import PredicateWriter, ReadingNaive
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.neighbourhoods import Neighbourhood
 from wms_symbolic.checking.formulas.normalising import NormalForm
-from wms_symbolic.checking.modal_question import ModalQuestion
+from wms_symbolic.checking.modal.modal_question import ModalQuestion
 
 # Within 2 steps, `bad` is seen after 4 steps. The trace by the deadlock has 3.
 SHORTCUT = """

@@ -1,1 +1,1 @@
-"""Verdicts of modal formulas, and their evidence."""
+"""Verdicts of mu-calculus and linear-time formulas, and the sharing of work among them."""

@@ -10,7 +10,7 @@ from wms_symbolic.checking.arenas.arena import whole
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import estimates
 from wms_symbolic.checking.game.instantiation import Game
-from wms_symbolic.checking.modal_question import ModalQuestion
+from wms_symbolic.checking.modal.modal_question import ModalQuestion
 from wms_symbolic.checking.schedule import Schedule
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.data.evaluator import Evaluator

@@ -3,11 +3,11 @@
 For j = 1, `{req(j)}` holds at step 2, but `F {ack(j)}` fails from step 2 on.
 """
 
-from wms_symbolic.checking.explanations import equation, quoted_formula, reading
 from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.fair_loops import after
 from wms_symbolic.checking.linear.linear_form import LinearForm
 from wms_symbolic.checking.linear.runs import TRUE, Truths
+from wms_symbolic.checking.modal.explanations import equation, quoted_formula, reading
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.terms import Variable

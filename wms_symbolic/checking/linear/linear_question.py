@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena
 from wms_symbolic.checking.arenas.predicates import Predicates, first_gap
-from wms_symbolic.checking.explanations import length_notes
 from wms_symbolic.checking.formulas.normal_form import descendants
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
@@ -24,7 +23,8 @@ from wms_symbolic.checking.linear.run_search import Finding, RunSearch
 from wms_symbolic.checking.linear.runs import FALSE, TRUE, Run, Truths
 from wms_symbolic.checking.linear.tester import Tableau
 from wms_symbolic.checking.linear.vacuity import linear_notes
-from wms_symbolic.checking.modal_question import ModalQuestion
+from wms_symbolic.checking.modal.explanations import length_notes
+from wms_symbolic.checking.modal.modal_question import ModalQuestion
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.errors import EvaluationError, InputError, TraceTooLong, Undecided
 from wms_symbolic.network.labels import label_text

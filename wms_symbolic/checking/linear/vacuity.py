@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.arena import Arena
-from wms_symbolic.checking.explanations import absent_actions, quoted_formula
 from wms_symbolic.checking.formulas.normal_form import Node
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.linear.claims import Claim, Claims
 from wms_symbolic.checking.linear.linear_form import LinearForm
 from wms_symbolic.checking.linear.obligations import Obligations
 from wms_symbolic.checking.linear.run_search import RunSearch
+from wms_symbolic.checking.modal.explanations import absent_actions, quoted_formula
 
 _VACUOUS = "implies holds vacuously"
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.vertices import Vertex
-from wms_symbolic.checking.lassos import endless_play
+from wms_symbolic.checking.modal.lassos import endless_play
 from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.system.paths.routes import Path, Route

@@ -15,7 +15,7 @@ from wms_symbolic.checking.game.estimates import Estimate
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.missing_steps import Gap
 from wms_symbolic.checking.game.vertices import Vertex
-from wms_symbolic.checking.input_samples import sample_inputs
+from wms_symbolic.checking.modal.input_samples import sample_inputs
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.network.parts import Rule
 from wms_symbolic.network.rules.instances import Given

@@ -8,20 +8,20 @@ from contextlib import suppress
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.predicates import first_gap, is_always, state_expression
-from wms_symbolic.checking.evidence import Evidence, evidence
-from wms_symbolic.checking.explanations import (
-    explanation,
-    length_notes,
-    premise_notes,
-    vacuity_notes,
-)
-from wms_symbolic.checking.finite_plays import FinitePlays
 from wms_symbolic.checking.formulas.invariants import invariant_condition
 from wms_symbolic.checking.formulas.normal_form import is_deadlock_freedom
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import Estimate, estimates
 from wms_symbolic.checking.game.instantiation import Game
-from wms_symbolic.checking.guided_search import GuidedSearch
+from wms_symbolic.checking.modal.evidence import Evidence, evidence
+from wms_symbolic.checking.modal.explanations import (
+    explanation,
+    length_notes,
+    premise_notes,
+    vacuity_notes,
+)
+from wms_symbolic.checking.modal.finite_plays import FinitePlays
+from wms_symbolic.checking.modal.guided_search import GuidedSearch
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.errors import InputError, TraceTooLong
 from wms_symbolic.system.tracing import Unconfirmed, replayed

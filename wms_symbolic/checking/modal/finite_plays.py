@@ -8,7 +8,6 @@ which costs many times as much as its layers.
 from collections.abc import Sequence
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.evidence import Evidence, Plays, is_immediate
 from wms_symbolic.checking.formulas.normal_form import (
     Call,
     Junction,
@@ -21,6 +20,7 @@ from wms_symbolic.checking.formulas.normal_form import (
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.vertices import Vertex
+from wms_symbolic.checking.modal.evidence import Evidence, Plays, is_immediate
 from wms_symbolic.graphs import reachable
 from wms_symbolic.system.paths.shortest_paths import shortest
 from wms_symbolic.system.transition_system import States

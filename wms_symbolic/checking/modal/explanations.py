@@ -10,7 +10,6 @@ from types import MappingProxyType
 
 from wms_symbolic.checking.arenas.label_sets import EVERYTHING
 from wms_symbolic.checking.arenas.predicates import is_always, state_expression, values_in
-from wms_symbolic.checking.evidence import Evidence
 from wms_symbolic.checking.formulas.normal_form import Environment, Junction, Node, Test, condition
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.formulas.premises import state_premises
@@ -18,6 +17,7 @@ from wms_symbolic.checking.formulas.reasons import reasons, truth_of
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.game.instantiation import Game
 from wms_symbolic.checking.game.vertices import Vertex
+from wms_symbolic.checking.modal.evidence import Evidence
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Residue
 from wms_symbolic.errors import EvaluationError, Position, Undecided

@@ -1,0 +1,1 @@
+"""Decides mu-calculus formulas by their games, and finds and explains their evidence."""
