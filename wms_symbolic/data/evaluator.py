@@ -72,7 +72,7 @@ class Evaluator:
     def value(self, term: Term, environment: Environment | None = None) -> Value:
         return self.carrier.passed(self._run(term, environment or {}))
 
-    def value_with_gaps(self, term: Term, environment: Environment) -> Value:
+    def value_with_residues(self, term: Term, environment: Environment) -> Value:
         """As `value`, where variables may be residues. A search needs all that its guard mentions,
         so the others go in first, and may rule out the parts that have those.
         """

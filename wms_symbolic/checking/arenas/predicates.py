@@ -101,7 +101,7 @@ def is_always(space: TransitionSystem, condition: Expression) -> bool:
         return False
 
 
-def first_gap(arena: Arena, condition: Expression) -> EvaluationError | None:
+def nearest_missing_value(arena: Arena, condition: Expression) -> EvaluationError | None:
     """Why it has no value, if that is so in the nearest state in which it is not true."""
     space = arena.space
     with suppress(InputError):  # what the tool cannot decide is left to the game
@@ -139,7 +139,7 @@ def _searches(expression: Expression) -> bool:
 def _value(network: Network, expression: Expression, state: State) -> bool:
     assert expression.evaluator is not None
     values = held(network, expression.places, state)
-    return bool(expression.evaluator.value_with_gaps(expression.term, values))
+    return bool(expression.evaluator.value_with_residues(expression.term, values))
 
 
 def state_expression(form: NormalForm, term: Term, known: Environment) -> Expression:

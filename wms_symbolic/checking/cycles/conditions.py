@@ -23,7 +23,7 @@ class Arc(NamedTuple):
     target: Hashable
 
 
-class Demand(NamedTuple):
+class Constraint(NamedTuple):
     """A cycle must take an arc from a state in `met(arc)`, or a step in which `agent` takes part.
 
     With `raised`, it must only if it takes an arc from a state in `raised(arc)`. These two kinds
@@ -40,9 +40,9 @@ def everywhere(states: States) -> Callable[[Arc], States]:
     return lambda _: states
 
 
-def fairness(alphabet: Alphabet, strong: bool) -> list[Demand]:
-    """A demand for each agent that can ever move. Hubs come last: others' steps serve them."""
-    arena, demands, network = alphabet.arena, [], alphabet.space.network
+def fairness(alphabet: Alphabet, strong: bool) -> list[Constraint]:
+    """A constraint for each agent that can ever move. Hubs come last: others' steps serve them."""
+    arena, constraints, network = alphabet.arena, [], alphabet.space.network
     agents = range(len(network.agents))
     for agent in sorted(agents, key=lambda agent: len(alphabet.share(network.rules, agent))):
         arena.tick()
@@ -50,7 +50,7 @@ def fairness(alphabet: Alphabet, strong: bool) -> list[Demand]:
         if able == arena.empty:
             continue
         if strong:
-            demands.append(Demand(everywhere(arena.empty), agent, everywhere(able)))
+            constraints.append(Constraint(everywhere(arena.empty), agent, everywhere(able)))
         else:
-            demands.append(Demand(everywhere(arena.minus(arena.inner, able)), agent))
-    return demands
+            constraints.append(Constraint(everywhere(arena.minus(arena.inner, able)), agent))
+    return constraints

@@ -1,6 +1,6 @@
 """Shrinks a region to a *hull* of its fair cycles, after Emerson and Lei.
 
-For each demand in turn, it drops the positions that cannot reach an arc which meets it, or for
+For each constraint in turn, it drops the positions that cannot reach an arc which meets it, or for
 compassion the arcs that raise it there. What stays has a fair cycle, unless it is empty.
 """
 
@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import cycle
 
-from wms_symbolic.checking.cycles.conditions import Demand
+from wms_symbolic.checking.cycles.conditions import Constraint
 from wms_symbolic.checking.cycles.regions import Region
 from wms_symbolic.graphs import components
 
@@ -27,63 +27,65 @@ def parts(region: Region) -> Iterator[Region]:
             yield part
 
 
-def hull(region: Region, demands: Sequence[Demand], both_ways: bool = False) -> Region:
+def hull(region: Region, constraints: Sequence[Constraint], both_ways: bool = False) -> Region:
     """Each of its positions leads to a fair cycle in it, and if `both_ways` comes from one too."""
-    return deque(shrinking(region, demands, both_ways), maxlen=1)[0]
+    return deque(shrinking(region, constraints, both_ways), maxlen=1)[0]
 
 
 def shrinking(
-    region: Region, demands: Sequence[Demand], both_ways: bool = False
+    region: Region, constraints: Sequence[Constraint], both_ways: bool = False
 ) -> Iterator[Region]:
-    """The region after each pass over the demands, and at last its hull."""
-    if not all(demand.raised or region.meeting(demand) for demand in demands):
+    """The region after each pass over the constraints, and at last its hull."""
+    if not all(constraint.raised or region.meeting(constraint) for constraint in constraints):
         region = region.narrowed({})
     directions = (False, True) if both_ways else (False,)
-    tasks = [(demand, forwards) for demand in (None, *demands) for forwards in directions]
+    tasks = [
+        (constraint, forwards) for constraint in (None, *constraints) for forwards in directions
+    ]
     unchanged = due = 0
     arena = region.arena
-    # A sieve takes about an image for each agent, so as much goes to the demands first.
+    # A sieve takes about an image for each agent, so as much goes to the constraints first.
     nodes = len(arena.space.network.agents) * sum(map(arena.space.size, region.within.values()))
     start = arena.meter.work + nodes
-    for turn, (demand, forwards) in enumerate(cycle(tasks)):
+    for turn, (constraint, forwards) in enumerate(cycle(tasks)):
         if unchanged == len(tasks) or not region.within:
             break
         if turn and not turn % len(tasks):
             yield region
-        if demand is None:
+        if constraint is None:
             smaller = region.narrowed(region.ends(region.links, forwards))
         else:
-            smaller = _served(region, demand, forwards)
+            smaller = _served(region, constraint, forwards)
         region, unchanged = smaller, unchanged + 1 if smaller is region else 0
         if not unchanged and region.within and turn >= due and arena.meter.work >= start:
             region, due = region.sieved(), turn + max(turn, len(tasks))
     yield region
 
 
-def is_fair(component: Region, demands: Sequence[Demand]) -> bool:
+def is_fair(component: Region, constraints: Sequence[Constraint]) -> bool:
     """Whether a cycle through all of a strongly connected region is."""
     return bool(component.ends(component.links, False)) and all(
-        component.ends(component.meeting(demand), False) or not is_raised(component, demand)
-        for demand in demands
+        component.ends(component.meeting(constraint), False) or not is_raised(component, constraint)
+        for constraint in constraints
     )
 
 
-def is_raised(region: Region, demand: Demand) -> bool:
-    if demand.raised is None:
+def is_raised(region: Region, constraint: Constraint) -> bool:
+    if constraint.raised is None:
         return True
     empty = region.arena.empty
-    return any(demand.raised(arc) & guard != empty for arc, guard in region.guards.items())
+    return any(constraint.raised(arc) & guard != empty for arc, guard in region.guards.items())
 
 
-def _served(region: Region, demand: Demand, forwards: bool) -> Region:
-    if not is_raised(region, demand):
+def _served(region: Region, constraint: Constraint, forwards: bool) -> Region:
+    if not is_raised(region, constraint):
         return region
-    kept = region.closure(region.ends(region.meeting(demand), forwards), forwards)
-    if demand.raised is None:
+    kept = region.closure(region.ends(region.meeting(constraint), forwards), forwards)
+    if constraint.raised is None:
         return region.narrowed(kept)
     minus, empty = region.arena.minus, region.arena.empty
     guards = {
-        arc: minus(guard, minus(demand.raised(arc), kept.get(arc.source, empty)))
+        arc: minus(guard, minus(constraint.raised(arc), kept.get(arc.source, empty)))
         for arc, guard in region.guards.items()
     }
     return region.guarded(guards)

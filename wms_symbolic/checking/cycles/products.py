@@ -12,24 +12,18 @@ from itertools import count
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions
+from wms_symbolic.checking.cycles.allowances import Astray, allowance
+from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions
 from wms_symbolic.checking.cycles.flows import Flow
 from wms_symbolic.checking.cycles.hulls import hull, is_fair, parts, shrinking
 from wms_symbolic.checking.cycles.regions import Guards, Region, add, merged
-from wms_symbolic.checking.cycles.tours import (
-    Astray,
-    Cycle,
-    allowance,
-    index_in,
-    positions_of,
-    short_cycle,
-)
+from wms_symbolic.checking.cycles.tours import Cycle, index_in, positions_of, short_cycle
 from wms_symbolic.system.paths.routes import Path, joined
 from wms_symbolic.system.transition_system import States
 
 
 class Lasso(NamedTuple):
-    """`loop` starts where `stem` ends. From its place `knot`, an arc meets a demand."""
+    """`loop` starts where `stem` ends. From its place `knot`, an arc meets a constraint."""
 
     stem: Path[Hashable]
     loop: Path[Hashable]
@@ -82,22 +76,22 @@ class Product:
         goal = {place: states for place, states in goal.items() if place in region.within}
         return region.path(self._start, region.towards(goal), beside)
 
-    def has_cycle(self, demands: Sequence[Demand]) -> bool:
-        """Whether it reaches one that meets the demands."""
-        return any(hull(part, demands).within for part in parts(self._region))
+    def has_cycle(self, constraints: Sequence[Constraint]) -> bool:
+        """Whether it reaches one that meets the constraints."""
+        return any(hull(part, constraints).within for part in parts(self._region))
 
     def lasso(
-        self, demands: Sequence[Demand], found: Callable[[], None] = lambda: None
+        self, constraints: Sequence[Constraint], found: Callable[[], None] = lambda: None
     ) -> Lasso | None:
         """`found` is called as soon as it is known that there is a cycle."""
         meter, tuning = self._arena.meter, self._arena.tuning
         hulls, rest = list[Region](), [*parts(self._region)]
         while rest:
             start = meter.work
-            for part in shrinking(rest.pop(), demands):
+            for part in shrinking(rest.pop(), constraints):
                 # A hull may lose a few states in each of many passes.
                 if part.within and (work := (meter.work - start) // 2) > tuning.lasso_work:
-                    if lasso := self._tried([*hulls, part, *rest], demands, work):
+                    if lasso := self._tried([*hulls, part, *rest], constraints, work):
                         return lasso
                     start = meter.work
             if part.within:
@@ -105,7 +99,7 @@ class Product:
                 found()
         work = tuning.leap_work_per_node * self._arena.space.size(self._arena.states)
         work = max(work, tuning.lasso_work)
-        return self._tried(hulls, demands, work) or self._by_components(hulls, demands)
+        return self._tried(hulls, constraints, work) or self._by_components(hulls, constraints)
 
     def _nearest(
         self, regions: list[Region], beside: Callable[[], None] = lambda: None
@@ -117,7 +111,9 @@ class Product:
         stem = self.path_to(goal, beside) if goal else None
         return stem and (stem, next(one for one in regions if one.has(stem.end, stem.states[-1])))
 
-    def _tried(self, regions: list[Region], demands: Sequence[Demand], work: int) -> Lasso | None:
+    def _tried(
+        self, regions: list[Region], constraints: Sequence[Constraint], work: int
+    ) -> Lasso | None:
         """Through the nearest of their positions, if it finds a cycle there for so much work.
 
         One that is further on will do if it was hard to find.
@@ -127,12 +123,14 @@ class Product:
         with suppress(Astray):
             if nearest := self._nearest(regions, check):
                 (stem, region), start = nearest, meter.work
-                cycle = short_cycle(region, demands, stem, check)
+                cycle = short_cycle(region, constraints, stem, check)
                 if not cycle.lead.routes or meter.work - start > meter.tuning.lasso_work:
                     return self._entered(stem, cycle)
         return None
 
-    def _by_components(self, hulls: list[Region], demands: Sequence[Demand]) -> Lasso | None:
+    def _by_components(
+        self, hulls: list[Region], constraints: Sequence[Constraint]
+    ) -> Lasso | None:
         """Each unfair one is taken out of its hull. After several, only what it leads to stays."""
         for tries in count():
             if (nearest := self._nearest(hulls)) is None:
@@ -141,14 +139,16 @@ class Product:
             here = {stem.end: stem.states[-1]}
             ahead = region.narrowed(region.closure(here, True))
             component = ahead.narrowed(ahead.closure(here, False))
-            if is_fair(component, demands):
-                return self._entered(stem, short_cycle(component, demands, stem))
+            if is_fair(component, constraints):
+                return self._entered(stem, short_cycle(component, constraints, stem))
             hulls.remove(region)
             if tries >= self._arena.tuning.unfair_components:
                 self._arena.meter.decide(f"look for a loop beyond {tries + 1:,} unfair components")
                 hulls, region = [], ahead
             # Under compassion, a part of the component may be fair.
-            hulls += [hull(one, demands, True) for one in (component, region.without(component))]
+            hulls += [
+                hull(one, constraints, True) for one in (component, region.without(component))
+            ]
         return None
 
     def _entered(self, stem: Path[Hashable], cycle: Cycle) -> Lasso:

@@ -13,7 +13,7 @@ from typing import cast
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arenas.label_sets import union
-from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions
+from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions
 from wms_symbolic.checking.cycles.flows import Flow
 from wms_symbolic.graphs import grouped
 from wms_symbolic.system.paths.fronts import Front
@@ -94,20 +94,20 @@ class Region:
         flow = partial(Flow, self.alphabet, self.within.__getitem__, leaving, sieved=self._sieved)
         return {True: flow(), False: flow(entering)}
 
-    def meeting(self, demand: Demand) -> list[Arc]:
-        """The arcs that meet a demand, merged.
+    def meeting(self, constraint: Constraint) -> list[Arc]:
+        """The arcs that meet a constraint, merged.
 
         Where all arcs from a state do, staying in it stands for them, which saves an image.
         """
         found, empty = [], self.arena.empty
         for place, arcs in self.leaving.items():
-            met = {arc: demand.met(arc) for arc in arcs}
+            met = {arc: constraint.met(arc) for arc in arcs}
             if len(alike := {*met.values()}) > 1:
                 found += merged(self.alphabet, {a: met[a] & self.guards[a] for a in arcs})
             elif (states := alike.pop() & self.within[place]) != empty:
                 found.append(Arc(place, states, None, place))
-        if demand.agent is not None:
-            own = self.alphabet.among(demand.agent)
+        if constraint.agent is not None:
+            own = self.alphabet.among(constraint.agent)
             for arc in self.links:
                 if arc.route is not None and not (route := own.select(arc.route.labels)).void:
                     found.append(arc._replace(route=route))

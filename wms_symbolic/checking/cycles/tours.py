@@ -1,6 +1,6 @@
 """Finds a short fair cycle in a strongly connected region.
 
-A *tour* goes to the nearest arc that meets an open demand, takes it, and so on. A shortest path
+A *tour* goes to the nearest arc that meets an open constraint, takes it, and so on. A shortest path
 then leads back. The layers of that search can be huge. Once they grow, a walk runs beside it: tour
 after tour, in single states, until it meets itself.
 """
@@ -10,11 +10,11 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions, everywhere
+from wms_symbolic.checking.cycles.allowances import Astray, allowance
+from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions, everywhere
 from wms_symbolic.checking.cycles.hulls import is_raised
 from wms_symbolic.checking.cycles.regions import Region, add
 from wms_symbolic.explicit.stepper import Stepper
-from wms_symbolic.system.meter import Meter
 from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.replaying import Replayer
 from wms_symbolic.system.paths.routes import Path, Stretch, joined
@@ -26,7 +26,7 @@ _Path: TypeAlias = Path[Hashable]
 
 class Cycle(NamedTuple):
     """`lead` goes from the given position to the start of `loop`. `knot` is a place on the loop
-    from which an arc meets a demand.
+    from which an arc meets a constraint.
     """
 
     lead: _Path
@@ -35,7 +35,7 @@ class Cycle(NamedTuple):
 
 
 class _Choice(NamedTuple):
-    """An arc that can be taken from one state, where that leads, and the demands that it meets."""
+    """An arc that can be taken from one state, its targets, and the constraints that it meets."""
 
     arc: Arc
     targets: States
@@ -47,24 +47,9 @@ class _Walked(Exception):
         self.cycle = cycle
 
 
-class Astray(Exception):
-    """A search has not found its goal in the work that it was given."""
-
-
-def allowance(meter: Meter, work: float) -> Callable[[], None]:
-    """What raises Astray when it is called after so much more work."""
-    end = meter.work + work
-
-    def check() -> None:
-        if meter.work > end:
-            raise Astray
-
-    return check
-
-
 def short_cycle(
     region: Region,
-    demands: Sequence[Demand],
+    constraints: Sequence[Constraint],
     start: _Path,
     check: Callable[[], None] = lambda: None,
 ) -> Cycle:
@@ -72,20 +57,26 @@ def short_cycle(
 
     Raises Astray if the region is not strongly connected and it strays, or if `check` does.
     """
-    due = [demand for demand in demands if demand.raised is None]
-    others = [demand for demand in demands if demand.raised and is_raised(region, demand)]
+    due = [constraint for constraint in constraints if constraint.raised is None]
+    others = [
+        constraint
+        for constraint in constraints
+        if constraint.raised and is_raised(region, constraint)
+    ]
     here = Path(start.states[-1:], [], start.places[-1:])
     while True:
-        cycle = _Tours(region, due or [Demand(everywhere(region.arena.inner))], check).cycle(here)
+        cycle = _Tours(region, due or [Constraint(everywhere(region.arena.inner))], check).cycle(
+            here
+        )
         seen = region
         if others and len(cycle.loop.routes) == cycle.loop.length:
             states = union(region.arena.space, cycle.loop.states)
             seen = region.narrowed({place: own & states for place, own in region.within.items()})
-        raised = [demand for demand in others if is_raised(seen, demand)]
+        raised = [constraint for constraint in others if is_raised(seen, constraint)]
         if not raised:
             return cycle
         due += raised
-        others = [demand for demand in others if demand not in raised]
+        others = [constraint for constraint in others if constraint not in raised]
 
 
 def positions_of(path: _Path) -> Positions:
@@ -101,18 +92,22 @@ def index_in(path: _Path, other: _Path) -> int:
 
 
 class _Tours:
-    def __init__(self, region: Region, demands: list[Demand], check: Callable[[], None]) -> None:
+    def __init__(
+        self, region: Region, constraints: list[Constraint], check: Callable[[], None]
+    ) -> None:
         self._check = check
         self._goals: dict[frozenset[int], Front[Hashable]] = {}
         self._region = region
         self._arena = region.arena
-        self._demands = demands
-        self._sources = [region.ends(region.meeting(demand), False) for demand in demands]
+        self._constraints = constraints
+        self._sources = [
+            region.ends(region.meeting(constraint), False) for constraint in constraints
+        ]
         self._replayer = cache(partial(Replayer, Stepper(self._arena.space.network)))
 
     def cycle(self, here: _Path) -> Cycle:
-        """It closes at any position on its way to the first demand."""
-        pending = frozenset(range(len(self._demands)))
+        """It closes at any position on its way to the first constraint."""
+        pending = frozenset(range(len(self._constraints)))
         approach = self._leg(here, pending)
         home, legs = self._region.towards(positions_of(approach)), [approach]
         while pending:
@@ -144,7 +139,7 @@ class _Tours:
             return []
         (taken,), region, arena = stretch.steps, self._region, self._arena
         changed = [agent for agent in taken.agents if taken.source[agent] != taken.target[agent]]
-        waiting = sum(self._demands[index].agent is not None for index in pending)
+        waiting = sum(self._constraints[index].agent is not None for index in pending)
         if len(changed) != 1 or waiting < arena.tuning.halfway_agents:
             return []
         own = Region(region.alphabet.among(changed[0]), region.guards, region.within)
@@ -188,7 +183,7 @@ class _Tours:
     def _walk(self, approach: _Path) -> Iterator[Cycle | None]:
         """None after each leg, until it has its answer."""
         legs, starts, passed = [approach], dict[tuple[Hashable, States], int](), Positions()
-        everything = frozenset(range(len(self._demands)))
+        everything = frozenset(range(len(self._constraints)))
         while (position := (legs[-1].end, legs[-1].states[-1])) not in starts:
             starts[position], pending = len(legs), everything
             add(passed, *position)
@@ -206,7 +201,7 @@ class _Tours:
         yield Cycle(joined(legs[:first]), joined(legs[first:]), position[0])
 
     def _leg(self, last: _Path, pending: frozenset[int]) -> _Path:
-        """From the end of the last one to where an arc meets one of these demands."""
+        """From the end of the last one to where an arc meets one of these constraints."""
         self._arena.tick()
         place, state, goal = last.end, last.states[-1], Positions()
         if any(self._is_source(index, place, state) for index in pending):
@@ -226,14 +221,14 @@ class _Tours:
     ) -> tuple[frozenset[int], list[_Choice]]:
         """Add legs until it matters which arc is taken. Gives what is then pending, and the arcs.
 
-        It passes the positions at which any arc meets a demand.
+        It passes the positions at which any arc meets a constraint.
         """
         while True:
             legs.append(self._leg(legs[-1], pending))
             place, state, region = legs[-1].end, legs[-1].states[-1], self._region
             here = [index for index in sorted(pending) if self._is_source(index, place, state)]
             met = {
-                arc: frozenset(i for i in here if self._demands[i].met(arc) & state == state)
+                arc: frozenset(i for i in here if self._constraints[i].met(arc) & state == state)
                 for arc in region.leaving[place]
                 if region.guards[arc] & state == state
             }
@@ -249,7 +244,7 @@ class _Tours:
         arcs = list(met)
         found = [self._choice(arc, state, None, met[arc]) for arc in arcs if met[arc]]
         for index in possible[:1]:
-            if (agent := self._demands[index].agent) is not None:
+            if (agent := self._constraints[index].agent) is not None:
                 found += [self._choice(a, state, agent, met[a] | {index}) for a in arcs if a.route]
         found = [choice for choice in found if choice.targets != self._arena.empty]
         if not found:
@@ -291,7 +286,7 @@ class _Tours:
     def _take(
         self, last: _Path, choices: list[_Choice], target: tuple[Hashable, States]
     ) -> tuple[_Path, frozenset[int]]:
-        """The step to a target, and the demands that it meets."""
+        """The step to a target, and the constraints that it meets."""
         space, (place, state) = self._arena.space, target
         arc, _, met = next(
             c for c in choices if c.arc.target == place and c.targets & state == state
@@ -301,5 +296,5 @@ class _Tours:
         way = self._replayer(arc.route).step(space.pick(last.states[-1]), space.pick(state))
         if way is None:
             raise Unconfirmed("internal error: a step of a loop is impossible in the model")
-        met |= {index for index, one in enumerate(self._demands) if one.agent in way[1].agents}
+        met |= {index for index, one in enumerate(self._constraints) if one.agent in way[1].agents}
         return Path([last.states[-1], state], [Stretch(True, [way[1]])], [last.end, place]), met

@@ -19,7 +19,7 @@ from wms_symbolic.language.trees.terms import Binder, Term, Variable
 
 def truth_of(evaluator: Evaluator, term: Term, values: Mapping[Variable, Value]) -> bool | None:
     with suppress(EvaluationError):
-        return bool(evaluator.value_with_gaps(term, dict(values)))
+        return bool(evaluator.value_with_residues(term, dict(values)))
     return None
 
 

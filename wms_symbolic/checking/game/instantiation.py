@@ -6,31 +6,20 @@ A position is a vertex and a state. A vertex is a subformula with values for its
 carries the set of states in which its truth is needed.
 """
 
-from collections import Counter, deque
-from collections.abc import Iterable
-from functools import reduce
+from collections import deque
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arenas.label_sets import union
 from wms_symbolic.checking.arenas.predicates import Predicates
 from wms_symbolic.checking.formulas.normal_form import (
-    Call,
-    Environment,
     Equation,
-    Junction,
-    Modal,
-    Node,
-    Quantified,
-    Test,
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
-from wms_symbolic.checking.game.missing_steps import Gap, Gaps
+from wms_symbolic.checking.game.vertex_table import VertexTable
 from wms_symbolic.checking.game.vertices import Fan, Link, Vertex
-from wms_symbolic.checking.quantifiers.quantifier_ranges import Range
-from wms_symbolic.checking.quantifiers.triggers import Trigger, triggered, triggers
-from wms_symbolic.errors import EvaluationError, InputError, Undecided
-from wms_symbolic.system.transition_system import States, StepError
+from wms_symbolic.checking.quantifiers.triggers import triggered
+from wms_symbolic.system.transition_system import States
 
 
 class Game:
@@ -47,21 +36,15 @@ class Game:
         self.predicates = Predicates(form, self.arena)
         self.instances = 0
         self._queue: deque[Vertex] = deque()
-        self.gaps: dict[Vertex, list[Gap]] = {}
-        # Where the game guides the search, it must ask for no more than it needs.
-        self._frugal = (holes := self.arena.holes) is not None
-        self._gaps = Gaps(form, self.actions, holes) if holes else None
-        self._vertices: dict[object, Vertex] = {}
-        self._unexpanded: dict[Vertex, Equation] = {}
-        self._made: Counter[Equation] = Counter()
-        self._triggers: dict[Quantified, list[Trigger] | None] = {}
-        self.root = self._vertex(form.root, {})
+        self._table = VertexTable(form, self.actions)
+        self.gaps = self._table.gaps
+        self.root = self._table.vertex(form.root, {})
         self._ask(self.root, states)
 
     def grow(self, instances: int, vertices: float) -> bool:
         """Work until all is done, and tell so, or until parameters have made the game this big."""
         while self._queue and self.instances < instances:
-            if self.instances and len(self._vertices) > vertices:
+            if self.instances and len(self._table.vertices) > vertices:
                 break
             self.arena.tick()
             self._visit(self._queue.popleft())
@@ -75,9 +58,9 @@ class Game:
         if states == self.arena.empty:
             return
         vertex.wanted |= states
-        if (equation := self._unexpanded.get(vertex)) and not self._frugal:
+        if (equation := self._table.unexpanded.get(vertex)) and not self._table.frugal:
             vertex.everywhere = (
-                equation.bounded and self._made[equation] <= self.arena.tuning.few_values
+                equation.bounded and self._table.made[equation] <= self.arena.tuning.few_values
             )
         asked = self.arena.states if vertex.everywhere else vertex.asked | states
         if asked == vertex.asked:
@@ -96,8 +79,8 @@ class Game:
         """Pass on what was asked of the vertex since its last visit."""
         arena = self.arena
         vertex.queued = False
-        if vertex in self._unexpanded:
-            self._expand(vertex, self._unexpanded.pop(vertex))
+        if vertex in self._table.unexpanded:
+            self._expand(vertex, self._table.unexpanded.pop(vertex))
         unvisited = arena.minus(arena.inner, vertex.done)
         fresh = vertex.asked & unvisited
         if fresh == arena.empty:
@@ -137,7 +120,7 @@ class Game:
 
     def _expand(self, vertex: Vertex, equation: Equation) -> None:
         self.instances += not equation.bounded
-        body = self._vertex(equation.body, vertex.environment)
+        body = self._table.vertex(equation.body, vertex.environment)
         if body.merges_into(body.conjunctive) and not body.constant:
             vertex.conjunctive = body.conjunctive
             vertex.adopt(body.parts, body.links)
@@ -156,7 +139,9 @@ class Game:
             lazy = isinstance(body, Vertex) or body.free
             if lazy and link.selection.enabled & states == self.arena.empty:
                 continue
-            target = body if isinstance(body, Vertex) else self._vertex(body, link.environment)
+            target = (
+                body if isinstance(body, Vertex) else self._table.vertex(body, link.environment)
+            )
             neutral = target.constant and target.conjunctive == vertex.conjunctive
             if not (neutral and self.arena.complete):
                 found.setdefault(target, []).append(link.selection)
@@ -170,12 +155,12 @@ class Game:
     def _spread(self, vertex: Vertex, fan: Fan, states: States) -> list[Link | Fan]:
         """Give the vertex the parts of the cases that `states` trigger, and return their links."""
         node, environment = fan.quantifier, fan.environment
-        found = self._triggers[node] or ()
+        found = self._table.triggers[node] or ()
         parts: list[Vertex] = []
         links: list[Link | Fan] = []
         for value in triggered(self.actions.alphabet, node, found, environment, states):
             self.arena.tick()
-            case = self._vertex(node.body, {**environment, node.number: value})
+            case = self._table.vertex(node.body, {**environment, node.number: value})
             merges = case.merges_into(node.conjunctive)
             parts += case.parts if merges else [case]
             links += case.links if merges else []
@@ -184,146 +169,3 @@ class Game:
         for part in parts:
             self._ask(part, vertex.done)
         return links
-
-    def _vertex(self, node: Node, environment: Environment) -> Vertex:
-        key = node, *[environment[number] for number in node.free]
-        vertex = self._vertices.get(key)
-        if vertex is None:
-            try:
-                vertex = self._build(node, environment)
-            except StepError:
-                raise
-            except (EvaluationError, Undecided) as error:
-                vertex = self._unknown(node, environment, error)
-            self._vertices[key] = vertex
-        return vertex
-
-    def _build(self, node: Node, environment: Environment) -> Vertex:
-        if isinstance(node, Test):
-            truth = node.expression.value(environment) == node.expected
-            return self._constant(node, environment, truth)
-        if node.logical and node.reads:
-            vertex = self._new(node, environment, True)
-            vertex.holds = self.arena.empty
-            return vertex
-        if isinstance(node, Call):
-            return self._instance(node, environment)
-        if isinstance(node, Modal):
-            return self._modal(node, environment)
-        if isinstance(node, Junction):
-            parts = (self._vertex(part, environment) for part in node.parts)
-            return self._gate(node, environment, parts)
-        assert isinstance(node, Quantified)
-        return self._quantified(node, environment)
-
-    def _modal(self, node: Modal, environment: Environment) -> Vertex:
-        selection, doubt = self.actions.estimate(node.action, environment)
-        parts = []
-        if self._gaps is not None:
-            selection = self._gaps.certain(node.action, selection.labels)
-            steps, labels = self._gaps.of(node.action, environment)
-            if steps:
-                parts.append(self._missing(node, environment, steps))
-            if labels:
-                link = Link(self._gaps.unlabelled(labels), node.body, environment)
-                after = self._new(node, environment, node.conjunctive).adopt([], [link])
-                parts.append(self._either(node, self._missing(node, environment, labels), after))
-        links = [] if selection.void else [Link(selection, node.body, environment)]
-        if doubt is not None:
-            unknown = self._unknown(node, environment, doubt.error)
-            either = self._either(node, unknown, self._vertex(node.body, environment))
-            links.append(Link(doubt.selection, either, environment))
-        if not links and not parts:
-            return self._constant(node, environment, node.conjunctive)
-        return self._new(node, environment, node.conjunctive).adopt(parts, links)
-
-    def _either(self, node: Modal, unknown: Vertex, after: Vertex) -> Vertex:
-        """Whether a modality is about some step does not matter if what comes after is neutral."""
-        either = self._new(node, unknown.environment, not node.conjunctive)
-        return either.adopt([unknown, after], [])
-
-    def _missing(self, node: Modal, environment: Environment, gaps: list[Gap]) -> Vertex:
-        """Unknown where the modality may lack a step, and of no effect on it elsewhere."""
-        vertex = self._unknown(node, environment, Undecided("a step cannot be computed"))
-        vertex.conjunctive, vertex.asked = node.conjunctive, self.arena.states
-        vertex.done = reduce(self.arena.minus, [gap.states for gap in gaps], self.arena.inner)
-        self.gaps[vertex] = gaps
-        return vertex
-
-    def _quantified(self, node: Quantified, environment: Environment) -> Vertex:
-        if not self._triggers.get(node):
-            found = self.actions.ranges.of(node, environment)
-            is_large = len(found.values) > self.arena.tuning.few_values
-            if is_large and node not in self._triggers and not self._frugal:
-                self._triggers[node] = triggers(node.body, node.conjunctive, node.number)
-            if not self._triggers.get(node):
-                return self._gate(node, environment, self._cases(node, environment, found))
-        return self._new(node, environment, node.conjunctive).adopt([], [Fan(node, environment)])
-
-    def _cases(self, node: Quantified, environment: Environment, found: Range) -> Iterable[Vertex]:
-        values, doubt, decided = found
-        for value in values:
-            self.arena.tick()
-            yield self._vertex(node.body, {**environment, node.number: value})
-        if decided:  # last, since a case would name its value
-            yield self._constant(node, environment, not node.conjunctive)
-        if doubt is not None:
-            yield self._unknown(node, environment, doubt)
-
-    def _gate(
-        self, node: Junction | Quantified, environment: Environment, operands: Iterable[Vertex]
-    ) -> Vertex:
-        """Folds constants, and takes in the operands that are of the same kind."""
-        kept: dict[Vertex, None] = {}
-        for operand in operands:
-            if not operand.constant:
-                kept[operand] = None
-            elif operand.conjunctive != node.conjunctive:
-                return operand
-        if not kept:
-            return self._constant(node, environment, node.conjunctive)
-        if len(kept) == 1:
-            return next(iter(kept))
-        parts: list[Vertex] = []
-        links: list[Link | Fan] = []
-        for operand in kept:
-            # A fan that depends on fewer variables is spread once, for all vertices that share it.
-            shared = len(operand.node.free) < len(node.free) and any(
-                isinstance(link, Fan) for link in operand.links
-            )
-            if operand.merges_into(node.conjunctive) and not shared:
-                parts += operand.parts
-                links += operand.links
-            else:
-                parts.append(operand)
-        return self._new(node, environment, node.conjunctive).adopt(parts, links)
-
-    def _instance(self, call: Call, environment: Environment) -> Vertex:
-        equation = call.equation
-        values = {number: environment[number] for number in equation.closure}
-        for number, argument in zip(equation.parameters, call.arguments, strict=True):
-            values[number] = argument.value(environment)
-        key = equation, *values.values()
-        vertex = self._vertices.get(key)
-        if vertex is None:
-            vertex = self._vertices[key] = self._new(equation.entry, values, True)
-            vertex.rank = equation.rank
-            self._made[equation] += 1
-            self._unexpanded[vertex] = equation
-        return vertex
-
-    def _constant(self, node: Node, environment: Environment, truth: bool) -> Vertex:
-        vertex = self._new(node, environment, truth)
-        vertex.constant, vertex.everywhere = True, not self._frugal
-        # What does not rest on the steps holds where those are unknown too.
-        vertex.asked = self.arena.states
-        vertex.done = vertex.asked if node.logical else self.arena.inner
-        return vertex
-
-    def _unknown(self, node: Node, environment: Environment, error: InputError) -> Vertex:
-        vertex = self._new(node, environment, True)
-        vertex.error = error
-        return vertex
-
-    def _new(self, node: Node, environment: Environment, conjunctive: bool) -> Vertex:
-        return Vertex(node, environment, conjunctive, self.arena.empty)

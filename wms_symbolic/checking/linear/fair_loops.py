@@ -14,7 +14,7 @@ from wms_symbolic.system.transition_system import TransitionSystem
 _LISTED = 4  # agents in one clause
 
 
-class Turns:
+class LoopFairness:
     """Who moves in the loop of an endless run. A deadlock is a loop in which nobody does."""
 
     def __init__(self, space: TransitionSystem, run: Run) -> None:

@@ -9,17 +9,17 @@ from contextlib import contextmanager, suppress
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena
-from wms_symbolic.checking.arenas.predicates import Predicates, first_gap
+from wms_symbolic.checking.arenas.predicates import Predicates, nearest_missing_value
 from wms_symbolic.checking.formulas.normal_form import descendants
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.linear.breaches import Breach
 from wms_symbolic.checking.linear.claims import Claims
-from wms_symbolic.checking.linear.fair_loops import Turns
+from wms_symbolic.checking.linear.fair_loops import LoopFairness
 from wms_symbolic.checking.linear.linear_form import LinearForm, Temporal, with_boxes
 from wms_symbolic.checking.linear.moments import Timeless, doubt_about
 from wms_symbolic.checking.linear.obligations import Obligations
-from wms_symbolic.checking.linear.run_search import Finding, RunSearch
+from wms_symbolic.checking.linear.run_search import RunSearch, Witness
 from wms_symbolic.checking.linear.runs import FALSE, TRUE, Run, Truths
 from wms_symbolic.checking.linear.tester import Tableau
 from wms_symbolic.checking.linear.vacuity import linear_notes
@@ -45,7 +45,7 @@ class _Work:
         self.claims = Claims(form, self.actions)
         self.root = self.claims.root
         self.obligations = Obligations()
-        self.cases = self.obligations.cases(self.obligations.simplified(self.root))
+        self.disjuncts = self.obligations.disjuncts(self.obligations.simplified(self.root))
         self.sure, self.possible = (
             RunSearch(
                 form, self.obligations, Tableau(alphabet, self.timeless, surely, form.formula.at)
@@ -81,14 +81,14 @@ class LinearQuestion(Question):
 
     def decide(self, alphabet: Alphabet) -> None:
         invariant = self._twin and self._twin.invariant
-        if invariant and (error := first_gap(alphabet.arena, invariant)):
+        if invariant and (error := nearest_missing_value(alphabet.arena, invariant)):
             self.refuse(error)
             return
         if self._work is None or self._work.alphabet is not alphabet:
             self._work = _Work(self._form, alphabet)
         work = self._work
         try:
-            found = work.sure.shortest(work.cases, lambda: self.know(False))
+            found = work.sure.shortest(work.disjuncts, lambda: self.know(False))
         except TraceTooLong as reason:
             if self.verdict.holds is None:
                 raise
@@ -104,7 +104,9 @@ class LinearQuestion(Question):
 
     def _conclude(self, work: _Work) -> None:
         """No run is sure to violate it. An undecidable invariant waits for no more states."""
-        if work.timeless.has_doubt and (found := work.possible.shortest(work.cases, lambda: None)):
+        if work.timeless.has_doubt and (
+            found := work.possible.shortest(work.disjuncts, lambda: None)
+        ):
             self.give_up(self._obstacle(work, found.run))
             return
         if not (work.sure.is_conclusive and work.possible.is_conclusive):
@@ -135,7 +137,7 @@ class LinearQuestion(Question):
             error.trace = trace
         return error
 
-    def _show(self, work: _Work, found: Finding) -> None:
+    def _show(self, work: _Work, found: Witness) -> None:
         arena, prefix = work.arena, found.prefix
         is_final = prefix is None or prefix.length <= arena.radius + 2
         notes = () if prefix is None else length_notes(prefix, is_final)
@@ -160,7 +162,7 @@ class LinearQuestion(Question):
                 if (
                     left >= 0
                     and Truths(form, shorter, space).of(work.root)[0] == TRUE
-                    and (not form.fairness or Turns(space, shorter).is_fair(form.fairness))
+                    and (not form.fairness or LoopFairness(space, shorter).is_fair(form.fairness))
                 ):
                     run = shorter
                     continue
@@ -172,13 +174,13 @@ class LinearQuestion(Question):
         form, space = self._form, work.arena.space
         run = self._direct(work, run, prefix or 0) if run.endless else run
         truths = Truths(form, run, space)
-        turns = Turns(space, run) if run.endless else None
+        fairness = LoopFairness(space, run) if run.endless else None
         ends = [space.pick(space.initial), *[step.target for step in run.steps]]
         if [step.source for step in run.steps] != ends[:-1] or ends[-1] != run.end:
             raise Unconfirmed("internal error: the steps of a run do not fit together")
         if truths.of(work.root)[0] != TRUE:
             raise Unconfirmed("internal error: a run that was found does not violate the formula")
-        if turns is not None and not turns.is_fair(form.fairness):
+        if fairness is not None and not fairness.is_fair(form.fairness):
             raise Unconfirmed("internal error: a run that was found is not fair")
         early = Truths(form, Run(run.start, run.stem[:prefix], endless=False), space)
         is_safety = prefix is not None and early.of(work.root)[0] == TRUE
@@ -186,10 +188,10 @@ class LinearQuestion(Question):
         lines = [breach.text()]
         if is_safety:
             lines.append(_beyond_repair(len(early.run.stem), run))
-        if turns is not None:
+        if fairness is not None:
             lines += [
-                turns.reason(form.fairness),
-                "" if is_safety or breach.is_past else turns.hint(),
+                fairness.reason(form.fairness),
+                "" if is_safety or breach.is_past else fairness.hint(),
             ]
         return Verdict(self.verdict.name, False, run.stem, run.loop, "\n".join(filter(None, lines)))
 

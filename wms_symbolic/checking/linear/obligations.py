@@ -19,7 +19,7 @@ class Recurrence(NamedTuple):
     settled: Claim
 
 
-class Case(NamedTuple):
+class Disjunct(NamedTuple):
     """One way for a claim to hold: by all of these."""
 
     obligations: tuple[Claim, ...]
@@ -115,31 +115,35 @@ class Obligations:
             self._made[key] = Claim(kind, parts)
         return self._made[key]
 
-    def cases(self, claim: Claim) -> list[Case]:
+    def disjuncts(self, claim: Claim) -> list[Disjunct]:
         """Of a simplified claim. Those with the same recurrences are one."""
         found = []
-        for recurrences, alike in grouped(self._cases(claim, ()), lambda c: c.recurrences).items():
-            either = self.any_of([self.all_of(case.obligations) for case in alike])
-            found.append(Case(tuple(_operands("&&", [either])), recurrences))
+        for recurrences, alike in grouped(
+            self._disjuncts(claim, ()), lambda c: c.recurrences
+        ).items():
+            either = self.any_of([self.all_of(disjunct.obligations) for disjunct in alike])
+            found.append(Disjunct(tuple(_operands("&&", [either])), recurrences))
         return found
 
-    def choices(self, case: Case) -> list[Case]:
+    def choices(self, disjunct: Disjunct) -> list[Disjunct]:
         """One for each way to meet its last obligation."""
-        *others, last = case.obligations
+        *others, last = disjunct.obligations
         ways = _operands("||", [last.eventually or last])
         ways = [self.eventually(way) for way in ways] if last.eventually else ways
         is_split = len(ways) > 1 and not (last.eventually or last).timeless
-        return [Case((*others, way), case.recurrences) for way in (ways if is_split else [last])]
+        return [
+            Disjunct((*others, way), disjunct.recurrences) for way in (ways if is_split else [last])
+        ]
 
-    def _cases(self, claim: Claim, assumed: tuple[Recurrence, ...]) -> Iterator[Case]:
+    def _disjuncts(self, claim: Claim, assumed: tuple[Recurrence, ...]) -> Iterator[Disjunct]:
         for choice in _operands("||", [claim]):
             parts = {part: self._recurrence(part) for part in _operands("&&", [choice])}
             rest = tuple([part for part, recurrence in parts.items() if recurrence is None])
             recurrences = (*assumed, *filter(None, parts.values()))
             if len(rest) == 1 and rest[0].kind == "||":
-                yield from self._cases(rest[0], recurrences)
+                yield from self._disjuncts(rest[0], recurrences)
             else:
-                yield Case(rest, recurrences)
+                yield Disjunct(rest, recurrences)
 
     def _recurrence(self, claim: Claim) -> Recurrence | None:
         often = settled = self.false

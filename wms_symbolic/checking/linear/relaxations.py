@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.moments import Moments
-from wms_symbolic.checking.linear.obligations import Case, Recurrence
+from wms_symbolic.checking.linear.obligations import Disjunct, Recurrence
 from wms_symbolic.checking.linear.tester import Recurring, Tableau, Tester
 from wms_symbolic.graphs import reachable
 
@@ -23,20 +23,22 @@ Shadow = tuple[Moments, list[Recurring]]
 
 
 class Relaxation:
-    """Of a case, without its `spare` obligations."""
+    """Of a disjunct, without its `spare` obligations."""
 
-    def __init__(self, tableau: Tableau, case: Case, shadow: Callable[[Claim], Shadow]) -> None:
+    def __init__(
+        self, tableau: Tableau, disjunct: Disjunct, shadow: Callable[[Claim], Shadow]
+    ) -> None:
         self._tableau = tableau
-        self._case = case
+        self._disjunct = disjunct
         self._shadow = shadow
         self._meter = tableau.alphabet.arena.meter
-        self._recurring = [self._moments(one) for one in case.recurrences]
+        self._recurring = [self._moments(one) for one in disjunct.recurrences]
         self._allowed: Moments | None = None
         self._granted: list[Claim] = []
         self._wished: list[Claim] = []
-        branching = [one for one in case.obligations if _branches(one)]
+        branching = [one for one in disjunct.obligations if _branches(one)]
         # Only a whole tester finds a shortest prefix, so it may be larger if there can be one.
-        may_end = not case.recurrences and not any(one.always for one in case.obligations)
+        may_end = not disjunct.recurrences and not any(one.always for one in disjunct.obligations)
         is_few = len(branching) <= self._meter.tuning.few_obligations * (1 + may_end)
         # The last is the negation of what an implication claims.
         self.spare = [] if is_few else branching[:-1]
@@ -54,7 +56,7 @@ class Relaxation:
         tableau, spare = self._tableau, set(self.spare)
         goals = [goal for one in self._granted + self._wished for goal in _goals(one)]
         wishes = [Recurring(tableau.timeless.of(goal, tableau.surely)) for goal in goals]
-        kept = [one for one in self._case.obligations if one not in spare]
+        kept = [one for one in self._disjunct.obligations if one not in spare]
         return Tester(tableau, kept, self._recurring + wishes, self._allowed)
 
     def after_breach(self, broken: list[Claim]) -> None:

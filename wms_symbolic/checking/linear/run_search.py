@@ -11,11 +11,11 @@ from math import inf
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.label_sets import EVERYTHING
-from wms_symbolic.checking.cycles.conditions import Arc, Demand, fairness
+from wms_symbolic.checking.cycles.conditions import Arc, Constraint, fairness
 from wms_symbolic.checking.cycles.products import Lasso, Product
 from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.linear_form import LinearForm
-from wms_symbolic.checking.linear.obligations import Case, Obligations
+from wms_symbolic.checking.linear.obligations import Disjunct, Obligations
 from wms_symbolic.checking.linear.relaxations import Relaxation, Shadow
 from wms_symbolic.checking.linear.runs import TRUE, UNKNOWN, Run, Truths
 from wms_symbolic.checking.linear.tester import FREE, Tableau, Tester
@@ -24,7 +24,7 @@ from wms_symbolic.system.tracing import replayed
 from wms_symbolic.system.transition_system import States
 
 
-class Finding(NamedTuple):
+class Witness(NamedTuple):
     """A run. After its `prefix`, if it has one, it only has to meet recurrences and be fair."""
 
     run: Run
@@ -48,36 +48,36 @@ class RunSearch:
         self._tableau = tableau
         self._alphabet = tableau.alphabet
         self._arena = tableau.alphabet.arena
-        self._found: dict[Case, Finding | None] = {}
+        self._found: dict[Disjunct, Witness | None] = {}
         self._shadows: dict[Claim, Shadow] = {}
         self.is_conclusive = True
 
-    def shortest(self, cases: Iterable[Case], known: Callable[[], None]) -> Finding | None:
+    def shortest(self, disjuncts: Iterable[Disjunct], known: Callable[[], None]) -> Witness | None:
         """`known` is called as soon as there is sure to be one.
 
-        A case without recurrences goes first, since its prefix is a shortest one. Once there is a
-        run, the search for a shorter one among the other cases has limited work.
+        A disjunct without recurrences goes first, since its prefix is a shortest one. Once there is
+        a run, the search for a shorter one among the others has limited work.
         """
         meter, end, found = self._arena.meter, inf, []
-        for case in sorted(cases, key=lambda case: bool(case.recurrences)):
-            if case not in self._found:
+        for disjunct in sorted(disjuncts, key=lambda disjunct: bool(disjunct.recurrences)):
+            if disjunct not in self._found:
                 if meter.total > end:
                     break
-                self._found[case] = self._refined(case, known)
-            if (finding := self._found[case]) is not None:
+                self._found[disjunct] = self._refined(disjunct, known)
+            if (witness := self._found[disjunct]) is not None:
                 known()
-                found.append(finding)
+                found.append(witness)
                 end = min(end, meter.total + meter.tuning.extra_work)
-        return min(found, key=lambda finding: finding.length, default=None)
+        return min(found, key=lambda witness: witness.length, default=None)
 
-    def exists(self, cases: Iterable[Case]) -> bool:
+    def exists(self, disjuncts: Iterable[Disjunct]) -> bool:
         """It stops before it has the run, where it can."""
 
         def stop() -> None:
             raise _Exists
 
         with suppress(_Exists):
-            return self.shortest(cases, stop) is not None
+            return self.shortest(disjuncts, stop) is not None
         return True
 
     def sometimes(self, claim: Claim) -> bool:
@@ -93,19 +93,22 @@ class RunSearch:
         longest = self._arena.tuning.longest_continuation
         return self._continued(Tester(self._tableau, ()), prefix, longest)[0]
 
-    def _refined(self, case: Case, known: Callable[[], None]) -> Finding | None:
-        relaxed = Relaxation(self._tableau, case, self._shadow)
+    def _refined(self, disjunct: Disjunct, known: Callable[[], None]) -> Witness | None:
+        relaxed = Relaxation(self._tableau, disjunct, self._shadow)
         least = TRUE if self._tableau.surely else UNKNOWN
         while True:
             is_whole = not relaxed.spare
-            may_end, tell = is_whole and not case.recurrences, known if is_whole else lambda: None
+            may_end, tell = (
+                is_whole and not disjunct.recurrences,
+                known if is_whole else lambda: None,
+            )
             found, is_inside = self._search(relaxed.tester(), may_end, tell)
             if found is not None:
                 truths = Truths(self._form, found.run, self._arena.space)
                 if not (broken := [one for one in relaxed.spare if truths.of(one)[0] < least]):
                     return found
                 # Each way to violate the conclusion may need other assumptions.
-                if relaxed.has_shadows and len(choices := self._obligations.choices(case)) > 1:
+                if relaxed.has_shadows and len(choices := self._obligations.choices(disjunct)) > 1:
                     return self.shortest(choices, known)
                 relaxed.after_breach(broken)
             elif relaxed.has_wishes:
@@ -123,7 +126,7 @@ class RunSearch:
 
     def _search(
         self, tester: Tester, may_end: bool, known: Callable[[], None]
-    ) -> tuple[Finding | None, bool]:
+    ) -> tuple[Witness | None, bool]:
         """Also whether the product stays off the border. If it `may_end`, a prefix is enough."""
         arena = self._arena
         leaving = partial(_until_free, tester) if may_end else tester.leaving
@@ -135,8 +138,8 @@ class RunSearch:
             known()
             path = product.path_to(goal)
             assert path is not None
-            return Finding(self._run(path), path), False
-        lasso = product.lasso(self._demands(tester), known)
+            return Witness(self._run(path), path), False
+        lasso = product.lasso(self._constraints(tester), known)
         if lasso is None:
             return None, all(states & arena.inner == states for states in reached.values())
         for _ in range(arena.tuning.unfair_components):
@@ -144,9 +147,9 @@ class RunSearch:
                 break
             run, beyond = self._continued(tester, path)
             if run is not None:
-                return Finding(run, path), False
+                return Witness(run, path), False
             goal = {place: arena.minus(states, beyond) for place, states in goal.items()}
-        return Finding(self._looped(lasso).shortened()), False
+        return Witness(self._looped(lasso).shortened()), False
 
     def _continued(
         self, tester: Tester, prefix: Path[Hashable], longest: float = inf
@@ -154,17 +157,17 @@ class RunSearch:
         """Also the states that can follow the prefix."""
         product = Product(self._alphabet, tester.leaving, FREE, prefix.states[-1])
         beyond = product.reached[FREE]
-        lasso = product.lasso(self._demands(tester))
+        lasso = product.lasso(self._constraints(tester))
         if lasso is None or lasso.stem.length + lasso.loop.length > longest:
             return None, beyond
         start, rest = self._run(prefix), self._looped(lasso)
         return Run(start.start, start.stem + rest.stem, rest.loop), beyond
 
-    def _demands(self, tester: Tester) -> list[Demand]:
-        return [*tester.demands(), *self._fairness]
+    def _constraints(self, tester: Tester) -> list[Constraint]:
+        return [*tester.constraints(), *self._fairness]
 
     @cached_property
-    def _fairness(self) -> list[Demand]:
+    def _fairness(self) -> list[Constraint]:
         kind = self._form.fairness
         return [] if kind is None else fairness(self._alphabet, kind == "strong")
 

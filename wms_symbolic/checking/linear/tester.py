@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.label_sets import EVERYTHING
-from wms_symbolic.checking.cycles.conditions import Arc, Demand, Positions
+from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions
 from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.moments import STAYING, UNTAKEN, Key, Moments, Timeless, classes
 from wms_symbolic.errors import Position, Undecided
@@ -202,13 +202,17 @@ class Tester:
         found = {p: s & self.options(_bits(p)).get(FREE, none)[UNTAKEN] for p, s in reached.items()}
         return {place: states for place, states in found.items() if states != empty}
 
-    def demands(self) -> list[Demand]:
+    def constraints(self) -> list[Constraint]:
         """For the arcs that were made so far."""
         delays = reduce(or_, [bits for _, own in self._arcs.values() for bits in own], 0)
-        found = [Demand(partial(self._kept, bit)) for bit in single(delays & self._tableau.delays)]
+        found = [
+            Constraint(partial(self._kept, bit)) for bit in single(delays & self._tableau.delays)
+        ]
         for met, raised in self._recurring:
             found.append(
-                Demand(self._on_arcs(met), None, None if raised is None else self._on_arcs(raised))
+                Constraint(
+                    self._on_arcs(met), None, None if raised is None else self._on_arcs(raised)
+                )
             )
         return found
 

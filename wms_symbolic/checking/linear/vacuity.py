@@ -55,12 +55,12 @@ def linear_notes(
         claim = obligations.any_of(instances)
         text = texts[premise] + " together with the premises before it" * premise.is_joint
         if premise.is_assumed:
-            is_met = search.exists(obligations.cases(claim))
+            is_met = search.exists(obligations.disjuncts(claim))
             note = f"no {run} satisfies {text}, so what that {_VACUOUS}"
         elif claim.timeless:
             is_met, note = search.sometimes(claim), f"{text} is never true, so what it {_VACUOUS}"
         else:
-            is_met = search.exists(obligations.cases(obligations.eventually(claim)))
+            is_met = search.exists(obligations.disjuncts(obligations.eventually(claim)))
             note = f"{text} is never true on a {run}, so what it {_VACUOUS}"
         if not is_met:
             idle.add(premise)

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping
 from typing import cast
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.cycles.conditions import Arc, Demand, everywhere
+from wms_symbolic.checking.cycles.conditions import Arc, Constraint, everywhere
 from wms_symbolic.checking.cycles.products import Product
 from wms_symbolic.checking.game.vertices import Vertex
 from wms_symbolic.system.paths.routes import Arcs, Path
@@ -33,16 +33,16 @@ def endless_play(
         steps = ((vertex.steps[to] if step else None, to) for step, to in moves[vertex])
         return [Arc(vertex, arena.inner, route, to) for route, to in steps]
 
-    def demands(rank: int) -> list[Demand]:
+    def constraints(rank: int) -> list[Constraint]:
         def at(own: range, arc: Arc) -> States:
             return arena.inner if cast(Vertex, arc.source).rank in own else arena.empty
 
         return [
-            Demand(everywhere(arena.empty), raised=lambda arc: at(range(rank), arc)),
-            Demand(lambda arc: at(range(rank, rank + 1), arc)),
+            Constraint(everywhere(arena.empty), raised=lambda arc: at(range(rank), arc)),
+            Constraint(lambda arc: at(range(rank, rank + 1), arc)),
         ]
 
     product = Product(alphabet, leaving, root, within={vertex: states(vertex) for vertex in won})
-    lassos = filter(None, (product.lasso(demands(rank)) for rank in ranks))
+    lassos = filter(None, (product.lasso(constraints(rank)) for rank in ranks))
     best = min(lassos, key=lambda lasso: (lasso.stem.length, lasso.loop.length))
     return cast(tuple[Path[Vertex], Path[Vertex], Vertex], best)

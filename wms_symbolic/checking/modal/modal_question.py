@@ -7,7 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.predicates import first_gap, is_always, state_expression
+from wms_symbolic.checking.arenas.predicates import (
+    is_always,
+    nearest_missing_value,
+    state_expression,
+)
 from wms_symbolic.checking.formulas.invariants import invariant_condition
 from wms_symbolic.checking.formulas.normal_form import is_deadlock_freedom
 from wms_symbolic.checking.formulas.normalising import NormalForm
@@ -57,8 +61,8 @@ class ModalQuestion(Question):
         return True
 
     def decide(self, alphabet: Alphabet) -> None:
-        if self.invariant and (gap := first_gap(alphabet.arena, self.invariant)):
-            self.refuse(gap)
+        if self.invariant and (missing := nearest_missing_value(alphabet.arena, self.invariant)):
+            self.refuse(missing)
             return
         estimate = self._estimate(alphabet)
         if self.is_open and (alphabet.arena.complete or not self.takes_steps):

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position
 from wms_symbolic.language.behaviour.action_reader import Signatures, check_action, parse_actions
+from wms_symbolic.language.behaviour.monotonicity import monotonicity_errors
 from wms_symbolic.language.state_names import StateNames, StateReader
 from wms_symbolic.language.syntax.diagnostics import Errors, Mismatch, nearest, quoted
 from wms_symbolic.language.syntax.parser import Parser
@@ -59,7 +60,7 @@ class FormulaReader:
 
     def read(self) -> Formula:
         formula = self._state()
-        for error in _monotonicity_errors(formula):
+        for error in monotonicity_errors(formula):
             self._errors.add(error)
         return formula
 
@@ -319,22 +320,3 @@ class FarReader(FormulaReader):
 
     def _bound(self, variables: dict[str, Variable], reach: int, in_path: bool) -> Formula:
         return super()._bound(variables, 0, in_path)
-
-
-def _monotonicity_errors(formula: Formula) -> Iterator[InputError]:
-    pending: list[tuple[Formula, bool, dict[str, bool]]] = [(formula, True, {})]
-    while pending:
-        formula, positive, binders = pending.pop()
-        match formula:
-            case Connective(operator=operator, parts=parts):
-                for index, part in enumerate(parts):
-                    negated = operator in ("!", "=>") and index == 0
-                    pending.append((part, positive != negated, binders))
-            case Quantifier(body=body) | Modality(body=body):
-                pending.append((body, positive, binders))
-            case Fixpoint(name=name, body=body):
-                pending.append((body, positive, binders | {name: positive}))
-            case Recursion(name=name) if binders[name] != positive:
-                message = f"the formula is not monotone: {quoted(name)} is negated in its fixpoint"
-                hint = "the `!`s, and left sides of `=>`, between the two must be even in number"
-                yield InputError(message, formula.at, hint)

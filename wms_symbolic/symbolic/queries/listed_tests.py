@@ -76,7 +76,7 @@ class _Part:
         if None not in row:
             return self._compiled(*row)
         values = (_DEAD if value is None else value for value in row)
-        return self._evaluator.value_with_gaps(
+        return self._evaluator.value_with_residues(
             self._term, dict(zip(self.fields, values, strict=True))
         )
 

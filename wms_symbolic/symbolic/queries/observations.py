@@ -244,7 +244,7 @@ class Observer:
                 v: dead if cube & alive[v] == self._false else roots[v].decode(codes) for v in roots
             }
             try:
-                value = self._evaluator.value_with_gaps(term, environment)
+                value = self._evaluator.value_with_residues(term, environment)
             except GaveUp as error:
                 raise EvaluationError(error.message, error.at, error.hint) from None
             except Stuck:
