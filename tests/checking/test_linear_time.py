@@ -150,6 +150,8 @@ def test_the_text_is_short_for_many_agents(check):
         ("G (val(#l > 2) => F {jam})", ["`val(#l > 2)` is never true"]),
         ("G (val(#l > 2) => val(stuck))", ["`val(#l > 2)` is never true"]),
         ("G (val(#l == 0) && {pop(1)} => false)", ["`val(#l == 0) && {pop(1)}` is never true"]),
+        ("G (!val(#l <= 2) => F {jam})", ["`!val(#l <= 2)` is never true"]),
+        ("!F G !{jam} => G {pop(0)}", ["no run satisfies `!F G !{jam}`"]),
         ("G (G {jam} => X false)", ["`G {jam}` is never true"]),
         ("forall n: Nat. val(n < 9) => G (val(#l == n) => X val(#l < 3))", []),
         ("G F {jam} => G {pop(0)}", ["no run satisfies `G F {jam}`"]),

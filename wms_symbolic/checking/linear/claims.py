@@ -121,7 +121,7 @@ class Claims:
 
     def _junction(self, node: Junction, environment: Environment) -> Claim:
         claim = self._gate(node.conjunctive, [(part, environment) for part in node.parts])
-        for premise in self._form.conditions.intersection(node.parts):
+        for premise in filter(self._form.conditions.__contains__, node.parts):
             own = self._claim(premise, environment)
             if own not in claim.parts and not own.is_constant(False):
                 self.folded.add(premise)

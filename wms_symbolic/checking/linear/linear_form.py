@@ -52,13 +52,13 @@ class Temporal(Call):
 class LinearForm(NormalForm):
     """`root` holds on the runs that violate the property. Any other `Modal` than `Next` is `{...}`.
 
-    `conditions` has the left sides of the implications that the property claims. `written` is the
-    property's own formula.
+    `conditions` has the left sides of the implications that the property claims, each as it is
+    written. `written` is the property's own formula.
     """
 
     def __init__(self, property: formulas.LinearProperty, evaluator: Evaluator) -> None:
         self.fairness = property.fairness
-        self.conditions: set[Node] = set()
+        self.conditions: dict[Node, formulas.Formula] = {}
         formula = self.written = property.formula
         negation = formulas.Connective(formula.at, formula.end, "!", (formula,))
         super().__init__(negation, evaluator, places=property.places)
@@ -77,7 +77,7 @@ class LinearForm(NormalForm):
                 return Temporal(origin, operator, left, parts[-1], true)
             case formulas.Connective(operator="=>") if negated and scope.box is None:
                 condition = self._formula(formula.parts[0], False, scope)
-                self.conditions.add(condition)
+                self.conditions[condition] = formula.parts[0]
                 claimed = self._formula(formula.parts[1], True, scope)
                 return Junction(origin, True, [condition, claimed])
             case formulas.Quantifier(kind=kind) if scope.box is None:

@@ -38,7 +38,7 @@ def linear_notes(
     if (bad := negation.eventually) and not form.conditions and _are_steps(bad):
         return  # that some actions never occur is all that it says
     premises = _premises(form, claims, obligations, actions.alphabet.arena)
-    texts = {premise: quoted_formula(premise.node.origin.formula) for premise in premises}
+    texts = {premise: quoted_formula(form.conditions[premise.node]) for premise in premises}
     idle: set[_Premise] = set()
     for action in absent_actions(form, actions):
         same = {one for one, text in texts.items() if _bare(text) == _bare(action)}
