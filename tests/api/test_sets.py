@@ -88,6 +88,21 @@ def test_a_bare_name_must_be_unique_and_never_hides_a_map():
     assert loads(text).explore().states.project("n", "P.n") == [(7, 0), (7, 1)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n > 0 && exists n: Nat. n < 9 && n == 5",
+        "(forall n: Bool. n || !n) && n != 0",
+        "(n whr n = n + 1 end) > 1",
+        "n in {n: Nat | n > 0}",
+    ],
+)
+def test_a_binder_hides_a_bare_name_only_in_its_body(text):
+    space = loads("act a: Nat; proc P(n: Nat) = a(n) . P((n + 1) mod 3); init P(0);").explore()
+    assert space.states.where(text).project("P.n") == [1, 2]
+    assert space.satisfying(f"val({text})").project("P.n") == [1, 2]
+
+
 def test_what_cannot_be_decided_is_refused_and_not_left_out(office):
     with pytest.raises(EvaluationError, match="n of sort Nat is unbounded"):
         office.states.where("exists n: Nat . n * n * n mod 7 == finished + 2")

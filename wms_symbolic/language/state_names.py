@@ -75,7 +75,9 @@ class StateReader:
     Only `term` knows what they mean. `places` has those of the variables in its results.
     """
 
-    def __init__(self, names: StateNames | None, parser: Parser, checker: TermChecker) -> None:
+    def __init__(
+        self, names: StateNames | None, parser: Parser, checker: TermChecker, formula: bool = False
+    ) -> None:
         self._names = names = names or StateNames()
         self._parser = parser
         self._checker = checker
@@ -84,8 +86,9 @@ class StateReader:
         self._points: dict[Variable, Term] = {}
         self.places: dict[Variable, tuple[int, int]] = {}
         self._scope = dict(names.variables)
-        # A name that has outlived its binder must be an error, and not become an agent's variable.
-        for name in sorted(parser.names & names.bare.keys() - self._bound):
+        # A name that has outlived a formula's binder must be an error, and not an agent's variable.
+        taken = _bound_names(_outside_val(parser.tokens), checker.vocabulary) if formula else set()
+        for name in sorted(parser.names & names.bare.keys() - taken):
             if len(names.bare[name]) == 1 and name not in checker.vocabulary.symbols:
                 self._scope[name] = names.bare[name][0]
         if names.agents:
@@ -205,6 +208,18 @@ class StateReader:
             error.hint = nearest(name, [*others, *names.bare, *names.agents]) or error.hint
         elif error.hint is None:
             error.hint = f"there is no agent {quoted(owner)}; {_choices(owner, names.agents)}"
+
+
+def _outside_val(tokens: Sequence[str]) -> list[str]:
+    """Without what stands between the brackets of each `val(...)`."""
+    kept: list[str] = []
+    depth = 0
+    for token in tokens:
+        if depth or (token == "(" and kept[-1:] == ["val"]):
+            depth += (token == "(") - (token == ")")
+        else:
+            kept.append(token)
+    return kept
 
 
 def _bound_names(tokens: Sequence[str], vocabulary: Vocabulary) -> set[str]:

@@ -49,7 +49,7 @@ class FormulaReader:
         errors: Errors,
         names: StateNames | None = None,
     ) -> None:
-        self.states = StateReader(names, parser, checker)
+        self.states = StateReader(names, parser, checker, formula=True)
         self._parser = parser
         self._checker = checker
         self._actions = actions
