@@ -104,6 +104,12 @@ class InputError(WmsError):
 class EvaluationError(InputError):
     """A term has no value, or a variable ranges over infinitely many."""
 
+    def reached_by(self, trace: list[str] | None) -> "EvaluationError":
+        """A plain copy with this trace."""
+        error = EvaluationError(self.message, self.at, self.hint)
+        error.trace = trace
+        return error
+
 
 class Undecided(InputError):
     """The tool cannot decide a formula; the message gives the reason."""

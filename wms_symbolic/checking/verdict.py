@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.neighbourhoods import before_error
+from wms_symbolic.checking.arenas.predicates import is_always, nearest_missing_value
+from wms_symbolic.checking.invariance import Invariant
+from wms_symbolic.checking.notes import premise_notes
 from wms_symbolic.errors import EvaluationError, InputError, LimitReached
 from wms_symbolic.network.parts import Step
 from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
@@ -41,6 +44,8 @@ class Question(ABC):
     """If not, the initial state alone decides it."""
     loops = 1
     """As far as is known: the `*`, `G` or `U` that a trace may pass; 0 if one may be endless."""
+    invariant: Invariant | None = None
+    """If that is all that it says."""
 
     def __init__(self, name: str) -> None:
         self.verdict = Verdict(name, None)
@@ -60,8 +65,10 @@ class Question(ABC):
         alphabet, and may go on from what it kept. Another alphabet voids the sets of this one.
         """
 
-    def watch(self, space: TransitionSystem) -> None:  # noqa: B027
+    def watch(self, space: TransitionSystem) -> None:
         """`know` its truth, if the states found so far show that without any steps."""
+        if self.invariant and self.verdict.holds is None and self.invariant.is_broken(space):
+            self.know(False)
 
     def go_around(self, space: TransitionSystem, partial: Callable[[], PartialSystem]) -> None:
         """Decide it without the steps that cannot be computed. If it stays open, it needs one."""
@@ -70,7 +77,17 @@ class Question(ABC):
 
     def is_evident(self, space: TransitionSystem) -> bool:
         """Whether a complete space shows that it holds, without any set of states."""
-        return False
+        if self.invariant is None or not is_always(space, self.invariant.condition):
+            return False
+        self.verdict = self.verdict._replace(notes=premise_notes(self.invariant.form, space))
+        return True
+
+    def lacks_a_value(self, alphabet: Alphabet) -> bool:
+        """Refuse an invariant that has no value in the nearest state in which it is not true."""
+        error = self.invariant and nearest_missing_value(alphabet.arena, self.invariant.condition)
+        if error:
+            self.refuse(error)
+        return bool(error)
 
     def know(self, truth: bool) -> None:
         """Keep the truth value, in case a limit strikes before there is a trace."""

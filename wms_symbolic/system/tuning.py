@@ -199,9 +199,7 @@ class Tuning(NamedTuple):
     # --- Fixpoints and evidence
     few_states: int = 500_000  # up to which a closure takes all its steps in each image
     plain_closure_work: int = 300_000  # about what it takes to set up chaining with priorities
-    bound_nodes: int = (
-        3000  # of a condition that is built into the steps, and multiplies their size
-    )
+    bound_nodes: int = 3000  # of a condition that is built into steps, and multiplies their size
     rank_work_per_node: int = 100  # of the set that a saturation stays in: about what a rank costs
     leap_rounds: int = 8  # most fixpoints end sooner, and a leap takes a closure
     leap_work_per_node: int = 300  # of all states, for plain rounds first: about a closure's work

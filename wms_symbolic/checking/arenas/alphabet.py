@@ -58,6 +58,10 @@ class Alphabet:
         rules = self.share(self.space.network.rules, agent)
         return self.join([self.space.steps(rule) for rule in rules]).enabled(self.arena.inner)
 
+    def deadlocks(self, states: States) -> States:
+        """Those of these states that are inner, and have no step."""
+        return self.arena.minus(states & self.arena.inner, self.select(EVERYTHING).enabled)
+
     def share(self, rules: Sequence[Rule], agent: int) -> tuple[Rule, ...]:
         """The agent's part in some rules that the network keeps."""
         if id(rules) not in self._shares:

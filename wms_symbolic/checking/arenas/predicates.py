@@ -122,9 +122,7 @@ def _missing(
     except GaveUp:
         raise
     except EvaluationError as error:
-        found = EvaluationError(error.message, error.at, error.hint)
-        found.trace = trace
-        return found
+        return error.reached_by(trace)
     return None
 
 

@@ -76,10 +76,6 @@ class Product:
         goal = {place: states for place, states in goal.items() if place in region.within}
         return region.path(self._start, region.towards(goal), beside)
 
-    def has_cycle(self, constraints: Sequence[Constraint]) -> bool:
-        """Whether it reaches one that meets the constraints."""
-        return any(hull(part, constraints).within for part in parts(self._region))
-
     def lasso(
         self, constraints: Sequence[Constraint], found: Callable[[], None] = lambda: None
     ) -> Lasso | None:

@@ -19,7 +19,7 @@ from wms_symbolic.errors import EvaluationError
 from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees import formulas
 from wms_symbolic.language.trees.processes import Signature
-from wms_symbolic.language.trees.terms import BOOL, TRUE, Binder, Builtin, Literal, Term, Variable
+from wms_symbolic.language.trees.terms import BOOL, Binder, Builtin, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, free_variables, negation
 from wms_symbolic.network.parts import shape_of
 
@@ -265,31 +265,6 @@ def condition(node: Node, truth: bool) -> Term:
     assert isinstance(node, Junction)
     terms = [condition(part, truth) for part in node.parts]
     return conjunction(terms) if node.conjunctive == truth else disjunction(terms)
-
-
-def invariant_of(node: Node) -> Node | None:
-    """The `f` of `nu X. [true]X && f`, as in `[true*]f`."""
-    if not (isinstance(node, Call) and node.equation.greatest and not node.arguments):
-        return None
-    body = node.equation.body
-    if not (isinstance(body, Junction) and body.conjunctive and len(body.parts) == 2):
-        return None
-    for loop, other in (body.parts, body.parts[::-1]):
-        is_step = isinstance(loop, Modal) and loop.conjunctive and _is_true(loop.action)
-        again = loop.parts[-1] if is_step else None
-        if isinstance(again, Call) and not again.enters:
-            return other
-    return None
-
-
-def is_deadlock_freedom(node: Node) -> bool:
-    """Whether it is `[true*]<true>true`."""
-    inner = invariant_of(node)
-    return isinstance(inner, Modal) and not inner.conjunctive and all(map(_is_true, inner.parts))
-
-
-def _is_true(node: Node | None) -> bool:
-    return isinstance(node, Test) and node.expected and node.expression.term == TRUE
 
 
 def descendants(root: Node) -> Iterator[Node]:

@@ -7,7 +7,7 @@ from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.fair_loops import after
 from wms_symbolic.checking.linear.linear_form import LinearForm
 from wms_symbolic.checking.linear.runs import TRUE, Truths
-from wms_symbolic.checking.modal.explanations import equation, quoted_formula, reading
+from wms_symbolic.checking.phrases import quoted_formula, reading, value_phrase
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.terms import Variable
@@ -83,7 +83,7 @@ class Breach:
             link = "but" if claim.node.origin.negated else "and"
             text = f"{self._clause(*self._premise)}, {link} {text}"
         values = {form.variables[number]: value for number, value in sorted(self._values.items())}
-        named = {v.name: equation(form, v, value) for v, value in (values | witnesses).items()}
+        named = {v.name: value_phrase(form, v, value) for v, value in (values | witnesses).items()}
         text = f"for {', '.join(named.values())}, {text}" if named else text
         return f"{text[0].upper()}{text[1:]}."
 

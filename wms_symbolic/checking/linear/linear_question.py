@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.arenas.arena import Arena
-from wms_symbolic.checking.arenas.predicates import Predicates, nearest_missing_value
+from wms_symbolic.checking.arenas.predicates import Predicates
 from wms_symbolic.checking.formulas.normal_form import descendants
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.action_formulas import Actions
+from wms_symbolic.checking.invariance import Invariant
 from wms_symbolic.checking.linear.breaches import Breach
 from wms_symbolic.checking.linear.claims import Claims
 from wms_symbolic.checking.linear.fair_loops import LoopFairness
@@ -23,14 +24,12 @@ from wms_symbolic.checking.linear.run_search import RunSearch, Witness
 from wms_symbolic.checking.linear.runs import FALSE, TRUE, Run, Truths
 from wms_symbolic.checking.linear.tester import Tableau
 from wms_symbolic.checking.linear.vacuity import linear_notes
-from wms_symbolic.checking.modal.explanations import length_notes
-from wms_symbolic.checking.modal.modal_question import ModalQuestion
+from wms_symbolic.checking.notes import length_notes
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.errors import EvaluationError, InputError, TraceTooLong, Undecided
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.system.monitor import Overdue
 from wms_symbolic.system.tracing import Unconfirmed
-from wms_symbolic.system.transition_system import TransitionSystem
 
 
 class _Work:
@@ -61,28 +60,11 @@ class LinearQuestion(Question):
         waits = [node for node in descendants(form.root) if isinstance(node, Temporal)]
         self.loops = 0 if any(node.equation.greatest for node in waits) else max(len(waits), 1)
         self._work: _Work | None = None
-        self._twin: ModalQuestion | None = None
-        """For an invariant, which the space can test by itself: the same in the mu-calculus."""
         if boxed := with_boxes(form.written):
-            twin = ModalQuestion(name, NormalForm(boxed, form.evaluator, places=form.places))
-            self._twin = twin if twin.invariant else None
-
-    def watch(self, space: TransitionSystem) -> None:
-        if self._twin is not None:
-            self._twin.watch(space)
-            if self._twin.verdict.holds is False:
-                self.know(False)
-
-    def is_evident(self, space: TransitionSystem) -> bool:
-        if self._twin is None or not self._twin.is_evident(space):
-            return False
-        self.verdict = self._twin.verdict
-        return True
+            self.invariant = Invariant.of(NormalForm(boxed, form.evaluator, places=form.places))
 
     def decide(self, alphabet: Alphabet) -> None:
-        invariant = self._twin and self._twin.invariant
-        if invariant and (error := nearest_missing_value(alphabet.arena, invariant)):
-            self.refuse(error)
+        if self.lacks_a_value(alphabet):
             return
         if self._work is None or self._work.alphabet is not alphabet:
             self._work = _Work(self._form, alphabet)
@@ -98,7 +80,7 @@ class LinearQuestion(Question):
         else:
             if found is not None:
                 self._show(work, found)
-            elif (work.sure.is_conclusive or self._twin) and self.verdict.holds is None:
+            elif (work.sure.is_conclusive or self.invariant) and self.verdict.holds is None:
                 self._conclude(work)
         self._work = None
 
@@ -132,10 +114,7 @@ class LinearQuestion(Question):
         if claim.kind == "state":
             return work.predicates.error_in(claim.node, claim.environment, truths.states[at], trace)
         error = doubt_about(claim)
-        if isinstance(error, EvaluationError):
-            error = EvaluationError(error.message, error.at, error.hint)
-            error.trace = trace
-        return error
+        return error.reached_by(trace) if isinstance(error, EvaluationError) else error
 
     def _show(self, work: _Work, found: Witness) -> None:
         arena, prefix = work.arena, found.prefix

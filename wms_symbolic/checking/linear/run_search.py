@@ -10,7 +10,6 @@ from functools import cached_property, partial
 from math import inf
 from typing import NamedTuple
 
-from wms_symbolic.checking.arenas.label_sets import EVERYTHING
 from wms_symbolic.checking.cycles.conditions import Arc, Constraint, fairness
 from wms_symbolic.checking.cycles.products import Lasso, Product
 from wms_symbolic.checking.linear.claims import Claim
@@ -173,10 +172,9 @@ class RunSearch:
 
     def _run(self, path: Path[Hashable]) -> Run:
         """It is endless if it ends in a deadlock."""
-        arena, end = self._arena, path.states[-1]
-        idle = arena.minus(end & arena.inner, self._alphabet.select(EVERYTHING).enabled)
-        steps = replayed(arena.space, path)
-        return Run(arena.space.pick(path.states[0]), steps, endless=idle == end)
+        space, end = self._arena.space, path.states[-1]
+        is_stuck = self._alphabet.deadlocks(end) == end
+        return Run(space.pick(path.states[0]), replayed(space, path), endless=is_stuck)
 
     def _looped(self, lasso: Lasso) -> Run:
         space = self._arena.space

@@ -14,7 +14,6 @@ from operator import itemgetter, or_
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.label_sets import EVERYTHING
 from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions
 from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.checking.linear.moments import STAYING, UNTAKEN, Key, Moments, Timeless, classes
@@ -193,8 +192,7 @@ class Tester:
 
     @cached_property
     def _deadlocks(self) -> States:
-        arena = self._alphabet.arena
-        return arena.minus(arena.inner, self._alphabet.select(EVERYTHING).enabled)
+        return self._alphabet.deadlocks(self._alphabet.arena.inner)
 
     def discharged(self, reached: Positions) -> Positions:
         """The positions that have no obligations left, whatever step comes next."""

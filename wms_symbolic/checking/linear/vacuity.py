@@ -17,7 +17,8 @@ from wms_symbolic.checking.linear.claims import Claim, Claims
 from wms_symbolic.checking.linear.linear_form import LinearForm
 from wms_symbolic.checking.linear.obligations import Obligations
 from wms_symbolic.checking.linear.run_search import RunSearch
-from wms_symbolic.checking.modal.explanations import absent_actions, quoted_formula
+from wms_symbolic.checking.notes import absent_actions
+from wms_symbolic.checking.phrases import quoted_formula
 
 _VACUOUS = "implies holds vacuously"
 

@@ -4,32 +4,22 @@
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.predicates import (
-    is_always,
-    nearest_missing_value,
-    state_expression,
-)
-from wms_symbolic.checking.formulas.invariants import invariant_condition
-from wms_symbolic.checking.formulas.normal_form import is_deadlock_freedom
+from wms_symbolic.checking.formulas.invariants import is_deadlock_freedom
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.game.estimates import Estimate, estimates
 from wms_symbolic.checking.game.instantiation import Game
+from wms_symbolic.checking.invariance import Invariant
 from wms_symbolic.checking.modal.evidence import Evidence, evidence
-from wms_symbolic.checking.modal.explanations import (
-    explanation,
-    length_notes,
-    premise_notes,
-    vacuity_notes,
-)
+from wms_symbolic.checking.modal.explanations import explanation
 from wms_symbolic.checking.modal.finite_plays import FinitePlays
 from wms_symbolic.checking.modal.guided_search import GuidedSearch
+from wms_symbolic.checking.notes import length_notes, vacuity_notes
 from wms_symbolic.checking.verdict import Question, Verdict
-from wms_symbolic.errors import InputError, TraceTooLong
+from wms_symbolic.errors import TraceTooLong
 from wms_symbolic.system.tracing import Unconfirmed, replayed
-from wms_symbolic.system.transition_system import Expression, PartialSystem, TransitionSystem
+from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
 
 
 class ModalQuestion(Question):
@@ -39,30 +29,16 @@ class ModalQuestion(Question):
         self.takes_steps = form.has_modality
         self._kept: dict[bool, Estimate] = {}
         """For when it is cut short, the estimate in a whole and in another arena."""
-        self.invariant: Expression | None = None
-        """The condition on one state, if the formula says just that it is always true."""
-        if form.has_modality and (always := invariant_condition(form.root)) is not None:
-            self.invariant = state_expression(form, always, {})
-
-    def watch(self, space: TransitionSystem) -> None:
-        invariant = self.invariant
-        if invariant and self.verdict.holds is None and not is_always(space, invariant):
-            with suppress(InputError):
-                if space.values(invariant, space.reached).keys() - {True} == {False}:
-                    self.know(False)
+        self.invariant = Invariant.of(form)
 
     def is_evident(self, space: TransitionSystem) -> bool:
-        """A space that was listed knows its deadlocks, and the values in its states."""
-        if self.invariant is None:
-            return is_deadlock_freedom(self.form.root) and not space.count_deadlocks()
-        if not is_always(space, self.invariant):
-            return False
-        self.verdict = self.verdict._replace(notes=premise_notes(self.form, space))
-        return True
+        """A space that was listed knows its deadlocks."""
+        if is_deadlock_freedom(self.form.root):
+            return not space.count_deadlocks()
+        return super().is_evident(space)
 
     def decide(self, alphabet: Alphabet) -> None:
-        if self.invariant and (missing := nearest_missing_value(alphabet.arena, self.invariant)):
-            self.refuse(missing)
+        if self.lacks_a_value(alphabet):
             return
         estimate = self._estimate(alphabet)
         if self.is_open and (alphabet.arena.complete or not self.takes_steps):

@@ -118,7 +118,7 @@ class Dependence(NamedTuple):
 
     def _in_states(self, guards: tuple[Node, ...], truth: bool) -> Split | None:
         found = self.candidates.in_states.of_guards(guards, truth, self.number, self.environment)
-        return found and Split(found.values, Rest.ALIKE if found.gaps else Rest(not truth))
+        return found and Split(found.values, Rest.ALIKE if found.is_partial else Rest(not truth))
 
     def _test(self, test: Test) -> Split:
         try:

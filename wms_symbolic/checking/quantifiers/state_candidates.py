@@ -25,10 +25,10 @@ from wms_symbolic.system.transition_system import Expression
 
 
 class Solutions(NamedTuple):
-    """With `gaps`, there are states in which the guard has no value, whatever the variable is."""
+    """If it `is_partial`, the guard has no value in some states, whatever the variable is."""
 
     values: dict[Value, None]
-    gaps: bool
+    is_partial: bool
 
 
 class StateCandidates:
@@ -98,7 +98,7 @@ class StateCandidates:
         values, left = space.solutions(expression, plan, variable, arena.states)
         read = [expression, *sides]
         places = {v: place for each in read for v, place in each.places.items()}
-        view, gaps, tried = space.view(read), False, 0
+        view, is_partial, tried = space.view(read), False, 0
         while left != arena.empty and self._are_few(values):
             arena.tick()
             one, tried = space.one(left), tried + 1
@@ -106,7 +106,7 @@ class StateCandidates:
             state = held(space.network, places, space.pick(one))
             state = {v: evaluator.carrier.unpack(value) for v, value in state.items()}
             if any(_is_lacking(evaluator.interpreter.run(side.term, state)) for side in sides):
-                gaps = True
+                is_partial = True
             else:
                 for solution, obstacle in evaluator.interpreter.solutions(plan, state):
                     if obstacle or type(solution[variable]) is Residue:
@@ -114,7 +114,9 @@ class StateCandidates:
                     values.add(solution[variable])
             if tried > arena.tuning.base_instances:
                 return None
-        return Solutions(dict.fromkeys(ordered(values)), gaps) if self._are_few(values) else None
+        return (
+            Solutions(dict.fromkeys(ordered(values)), is_partial) if self._are_few(values) else None
+        )
 
     def _are_few(self, values: list[Value] | set[Value]) -> bool:
         return len(values) <= self._arena.tuning.base_instances

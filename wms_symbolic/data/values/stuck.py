@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from wms_symbolic.data.values.representation import Function, NoValue, Value
-from wms_symbolic.errors import EvaluationError, Position
+from wms_symbolic.errors import NOWHERE, EvaluationError, Position
 from wms_symbolic.language.trees.terms import Term
 
 
@@ -53,6 +53,10 @@ class Residue:
         """With this as the final place of its cause."""
         cause = self.cause._replace(at=position, provisional=False)
         return Residue(self.term, cause, self.parts, self.operands)
+
+
+DEAD = Residue(None, Cause("the variable is not in use", NOWHERE))
+"""Stands for an agent's variable at a control point where that is not live."""
 
 
 class Stuck(EvaluationError):

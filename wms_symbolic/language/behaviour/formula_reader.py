@@ -31,8 +31,8 @@ from wms_symbolic.language.typing.term_checker import BRACKET_HINT, TermChecker
 
 # One scale serves state, action and regular formulas; the last two share their brackets.
 _REPETITION, _BINDER, _PREFIX = 3, 4, 8
-_CONNECTIVES = {"=>": 5, "||": 6, "&&": 7}
-_IN_PATHS = {"+": 1, ".": 2, "*": _REPETITION, **_CONNECTIVES}
+CONNECTIVES = {"=>": 5, "||": 6, "&&": 7}
+_IN_PATHS = {"+": 1, ".": 2, "*": _REPETITION, **CONNECTIVES}
 _STARTS_A_PATH = frozenset({"(", "!", "true", "false", "tau", "forall", "exists"})
 _LINEAR = "a linear-time formula goes in a `.ltl` file, or after `--ltl`"
 _QUANTITATIVE = "quantitative formulas ({}) are not supported"
@@ -77,12 +77,12 @@ class FormulaReader:
         at = parser.position(parser.index)
         parser.descend()
         left = self._state_operand(at, reach)
-        while _CONNECTIVES.get(parser.tokens[parser.index], -1) >= minimum:
+        while CONNECTIVES.get(parser.tokens[parser.index], -1) >= minimum:
             left = self._connective(left, at, in_path=False)
         token = parser.tokens[parser.index]
         if token in ("+", "*"):
             raise parser.fault(_QUANTITATIVE.format(f"`{token}` between state formulas"))
-        if token in INFIX and token not in _CONNECTIVES:
+        if token in INFIX and token not in CONNECTIVES:
             raise parser.fault(f"`{token}` does not join formulas", "data goes inside `val(...)`")
         if token in ("U", "W", "R"):
             raise parser.fault(f"the mu-calculus has no operator `{token}`", _LINEAR)
@@ -102,7 +102,7 @@ class FormulaReader:
     def _connective(self, first: Formula, at: Position, in_path: bool) -> Formula:
         parser = self._parser
         operator = parser.tokens[parser.index]
-        priority = _CONNECTIVES[operator]
+        priority = CONNECTIVES[operator]
         parts = [first]
         while parser.accept(operator):
             parts.append(self._part(priority + (operator != "=>"), priority, in_path))
@@ -237,7 +237,7 @@ class FormulaReader:
         left = self._path_operand(at, reach)
         while (priority := self._path_priority()) >= minimum:
             operator = parser.tokens[parser.index]
-            if operator in _CONNECTIVES:
+            if operator in CONNECTIVES:
                 left = self._connective(self._acting(left), at, in_path=True)
             elif priority == _REPETITION:
                 parser.index += 1

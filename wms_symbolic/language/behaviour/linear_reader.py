@@ -9,7 +9,7 @@ import re
 from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position
-from wms_symbolic.language.behaviour.formula_reader import FormulaReader
+from wms_symbolic.language.behaviour.formula_reader import CONNECTIVES, FormulaReader
 from wms_symbolic.language.syntax.diagnostics import nearest, quoted
 from wms_symbolic.language.syntax.lexer import END
 from wms_symbolic.language.syntax.parser import Parser
@@ -24,8 +24,7 @@ from wms_symbolic.language.trees.formulas import (
 )
 from wms_symbolic.language.trees.terms import TRUE
 
-# Those of the connectives are as in a mu-calculus formula.
-_BINARY = {"=>": 5, "||": 6, "&&": 7, "U": 8, "W": 8, "R": 8}
+_BINARY = {**CONNECTIVES, "U": 8, "W": 8, "R": 8}
 _UNARY, _PREFIX = ("!", "X", "F", "G"), 9
 _AFTER_DATA = (".", "@", "=", "==", "!=", ">", ">=", "<=")
 
@@ -91,7 +90,7 @@ class LinearReader(FormulaReader):
         parser.descend()
         left = self._operand(at)
         while (priority := _BINARY.get(operator := parser.tokens[parser.index], -1)) >= minimum:
-            if operator in ("&&", "||", "=>"):
+            if operator in CONNECTIVES:
                 left = self._connective(left, at, in_path=False)
             else:
                 parser.index += 1

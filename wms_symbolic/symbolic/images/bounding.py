@@ -12,7 +12,7 @@ from wms_symbolic.symbolic.encoding.relations import Part
 from wms_symbolic.symbolic.images.groups import Group, Partitions
 
 
-def condition(partitions: Partitions, within: Bdd) -> Bdd | None:
+def small_bound(partitions: Partitions, within: Bdd) -> Bdd | None:
     """A small set that has the same reachable states as `within`, if it finds one."""
     encoding, meter, reachable = partitions.encoding, partitions.meter, partitions.reachable
     if reachable is None:

@@ -9,7 +9,7 @@ from math import inf
 from wms_symbolic.graphs import grouped
 from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union
 from wms_symbolic.symbolic.encoding.relations import Relation
-from wms_symbolic.symbolic.images.bounding import bounded, condition
+from wms_symbolic.symbolic.images.bounding import bounded, small_bound
 from wms_symbolic.symbolic.images.chaining import Chaining, one_pass
 from wms_symbolic.symbolic.images.groups import Group, Growing, Partitions
 from wms_symbolic.symbolic.images.merging import fewest
@@ -133,7 +133,7 @@ class Moves:
             own.tick()
             if may_search and own.meter.work >= end:
                 may_search = False
-                if own.search and (bound := condition(own, within)) is not None:
+                if own.search and (bound := small_bound(own, within)) is not None:
                     own.meter.decide("go on with a closure by chaining with priorities")
                     entered = self.post(self._engine.without(states, bound))
                     start = (progress.reached | entered) & bound

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.data.values.stuck import Cause, Residue
-from wms_symbolic.errors import NOWHERE
+from wms_symbolic.data.values.stuck import DEAD
 from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables
@@ -16,8 +15,6 @@ from wms_symbolic.symbolic.packed.packed_search import PackedSearch
 from wms_symbolic.symbolic.packed.packing import Field
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.transition_system import Expression
-
-_DEAD = Residue(None, Cause("the variable is not in use", NOWHERE))
 
 
 class ListedTest:
@@ -75,7 +72,7 @@ class _Part:
     def _lazily(self, *row: Value | None) -> Value:
         if None not in row:
             return self._compiled(*row)
-        values = (_DEAD if value is None else value for value in row)
+        values = (DEAD if value is None else value for value in row)
         return self._evaluator.value_with_residues(
             self._term, dict(zip(self.fields, values, strict=True))
         )

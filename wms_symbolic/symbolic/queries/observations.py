@@ -15,8 +15,8 @@ from wms_symbolic.data.plans import Plan
 from wms_symbolic.data.three_valued import joined, junction
 from wms_symbolic.data.values.building import is_operation
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue, Stuck
-from wms_symbolic.errors import NOWHERE, EvaluationError, InputError
+from wms_symbolic.data.values.stuck import DEAD, GaveUp, Stuck
+from wms_symbolic.errors import EvaluationError, InputError
 from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.symbolic.bdd.engine import Bdd, union
@@ -229,7 +229,6 @@ class Observer:
             message = f"more than {MOST_EVALUATIONS:,} values of {names} would have to be listed"
             hint = "ask for a part of the value, and test that it exists, as in `i < #list && ...`"
             raise InputError(message, hint=hint)
-        dead = Residue(None, Cause("the variable is not in use", NOWHERE))
         roots = {v: encoding.place(self._places[v]).root for v in variables}
         alive = {v: _live(encoding, self._places[v]) for v in variables}
         middle = len(slots) // 2
@@ -241,7 +240,7 @@ class Observer:
             codes = dict(zip(slots, row, strict=True))
             cube = upper(row[:middle]) & lower(row[middle:])
             environment = {
-                v: dead if cube & alive[v] == self._false else roots[v].decode(codes) for v in roots
+                v: DEAD if cube & alive[v] == self._false else roots[v].decode(codes) for v in roots
             }
             try:
                 value = self._evaluator.value_with_residues(term, environment)
