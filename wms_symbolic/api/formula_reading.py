@@ -1,4 +1,7 @@
-"""Reads a user's formula of any kind against a model, with the reader that its kind has."""
+"""Reads a user's formula of any kind against a model, with the reader that its kind has.
+
+`G F {done}`, given as a mu-calculus formula, is refused with the hint to use `--ltl`.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """Checks properties against a state space, and explores it only as far as they need.
 
+    check(space, [("hard", f), ("easy", g)])      yields (1, the verdict on g), and later (0, ...)
+
 Each property is a question, and a `Schedule` shares the work among them and the exploration.
 """
 

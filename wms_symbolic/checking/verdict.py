@@ -43,9 +43,9 @@ class Question(ABC):
     takes_steps = True
     """If not, the initial state alone decides it."""
     loops = 1
-    """As far as is known: the `*`, `G` or `U` that a trace may pass; 0 if one may be endless."""
+    """How many `*`, `G` or `U` a trace may pass, as far as is known; 0 if one may be endless."""
     invariant: Invariant | None = None
-    """If that is all that it says."""
+    """The invariant that it states, if it says nothing else."""
 
     def __init__(self, name: str) -> None:
         self.verdict = Verdict(name, None)

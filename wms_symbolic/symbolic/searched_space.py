@@ -1,6 +1,6 @@
 """The part of a `Space` that runs its search, and has relations learnt as queries ask for them.
 
-It turns the learner's faults into errors with a trace.
+A fault of the learner becomes an error: `explore` raises a StepError for `head([])`, with a trace.
 """
 
 # Where the protocol takes any set of states, this takes its own kind.

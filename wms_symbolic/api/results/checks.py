@@ -1,4 +1,7 @@
-"""From users' formulas to their results: reads them all, and then has them decided together."""
+"""From users' formulas to their results: reads them all, and then has them decided together.
+
+in_order(Check(space, formulas, expect=False).results())  # a Result for each formula in turn
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,7 @@
 """The states within some steps of the initial one, in a space of their own.
 
+    a counter from 0, after `grow` has run three times:      radius 2, with the steps of 0, 1 and 2
+
 In the explored space itself, labels would cost in proportion to all that is explored.
 """
 

@@ -1,5 +1,7 @@
 """Shrinks a region to a *hull* of its fair cycles, after Emerson and Lei.
 
+    0 -a-> 1 -b-> 0,  1 -c-> 2 -c-> 2      if a cycle must take an `a`, the hull is {0, 1}
+
 For each constraint in turn, it drops the positions that cannot reach an arc which meets it, or for
 compassion the arcs that raise it there. What stays has a fair cycle, unless it is empty.
 """

@@ -1,5 +1,7 @@
 """The product of a small graph with a state space, and its lassos.
 
+    p -true-> p,  p -req-> q,  q -!ack-> q      a cycle at q is a `req` that never gets an `ack`
+
 A *position* is a place of the graph and a state. Each place has its states as one set, so a loop at
 a place is closed by the space's own search. A lasso goes to the nearest strongly connected
 component with a fair cycle, and then round a short one in it.

@@ -1,5 +1,7 @@
 """Finds a short fair cycle in a strongly connected region.
 
+    weak fairness to P and Q      on to a step of one of them, on to one of the other, and back
+
 A *tour* goes to the nearest arc that meets an open constraint, takes it, and so on. A shortest path
 then leads back. The layers of that search can be huge. Once they grow, a walk runs beside it: tour
 after tour, in single states, until it meets itself.

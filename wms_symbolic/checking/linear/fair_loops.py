@@ -1,6 +1,6 @@
 """Asks the stepper whether a loop is fair to the agents, and says why.
 
-The loop is weakly fair: Lock and Worker_1 take part, and Worker_0 cannot move after step 1.
+"The loop is weakly fair: Lock and User_1 take part; User_0 cannot move after step 1."
 """
 
 from collections.abc import Sequence

@@ -1,5 +1,7 @@
 """Decides a linear-time formula: it holds unless a fair run satisfies its negation.
 
+    `fair weak; G F {done}`      fails if a weakly fair run satisfies `F G !{done}`
+
 A leaf without a value is first taken as false there, so that a run is a true violation. If there is
 none, it is taken as true: a run that is found then shows that the verdict needs the value.
 """

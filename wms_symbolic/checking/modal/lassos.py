@@ -1,5 +1,7 @@
 """Finds a play that repeats for ever, as a lasso through the product of a game and its arena.
 
+    `mu X. [!done]X` fails by a play that unfolds `X` for ever: a loop without `done`
+
 The outermost fixpoint that recurs decides such a play. So its loop must pass a fixpoint of a rank
 that is good for the winner, and none further out.
 """
