@@ -98,6 +98,15 @@ def test_what_mcrl2_cannot_say_gets_only_our_verdict(recorded, tmp_path):
     assert "state: not compared, since mCRL2 has no counterpart for state predicates\n" in said
 
 
+def test_files_of_one_name_are_told_apart(recorded, tmp_path):
+    files = write(tmp_path, "p.mcf", "val(Queue.n == 0)"), write(tmp_path, "p.ltl", "false")
+    results = answer("compare", "-", *files, model=QUEUE, code=2)["results"]
+    assert [(r["property"], r["ours"]["holds"]) for r in results] == [
+        (str(files[0]), True),
+        (str(files[1]), False),
+    ]
+
+
 def test_the_lack_of_a_counterpart_is_told_before_any_tool_is_needed(monkeypatch):
     monkeypatch.setenv("PATH", "")
     done = run("compare", "-", "--ltl", "G F {tick(0)}", model=ENDLESS)

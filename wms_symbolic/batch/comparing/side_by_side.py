@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from wms_symbolic.api.given_formulas import Formula
+from wms_symbolic.api.given_formulas import Formula, titles
 from wms_symbolic.batch.comparing import mcrl2_tools
 from wms_symbolic.batch.comparing.printed_counts import Count, count_so_far, final_counts
 from wms_symbolic.batch.comparing.written_constants import text_with
@@ -84,6 +84,8 @@ def compare(
     Before anything runs, `warn` is told of each formula that mCRL2 cannot be asked.
     """
     job.validate()
+    named = zip(job.formulas, titles(job.formulas), strict=True)
+    job = job._replace(formulas=[formula._replace(name=title) for formula, title in named])
     obstacles = _obstacles(job)
     for formula, obstacle in zip(job.formulas, obstacles, strict=True):
         if obstacle:
