@@ -1,7 +1,8 @@
 """The files that keep the results of a check: its page, its traces and its JUnit report.
 
 Each is written anew as a result comes. So a run that is stopped, in whatever way, leaves the
-verdicts that it has found, and none of an earlier run.
+verdicts that it has found, and none of an earlier run. An earlier trace stays until a new one
+replaces it, since it may be wanted for a replay on the repaired model.
 """
 
 from __future__ import annotations
