@@ -6,8 +6,9 @@ from tests.support.networks import network_of
 from tests.support.tuning import tune
 from wms_symbolic import load, ltl
 from wms_symbolic.checking.linear import run_search
+from wms_symbolic.checking.linear.moments import Moments
 from wms_symbolic.checking.linear.runs import Run
-from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.system.tracing import Unconfirmed
@@ -263,6 +264,18 @@ def test_refusals(check, monkeypatch, formula, said):
     tune(monkeypatch, tester_work=5000, linear_parts=4000, samples=4)
     with pytest.raises(Undecided, match=said):
         check(QUEUE, formula)
+
+
+def test_a_formula_that_is_too_long_is_refused_as_it_is_read(check):
+    with pytest.raises(InputError, match=r":50001:1: .*more than 50,000 parts"):
+        check(QUEUE, "true ||\n" * 60_000 + "syntax error")
+
+
+def test_many_obligations_without_a_choice_are_joined_by_halves(check, monkeypatch):
+    sizes, both = [], Moments.both
+    monkeypatch.setattr(Moments, "both", lambda a, b: sizes.append(len(a | b)) or both(a, b))
+    assert not check(QUEUE, " || ".join(f"X {{push({n})}}" for n in range(1, 513))).holds
+    assert 512 < sum(sizes) < 512 * 40
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ that are exceptions to their shape. Two more shapes stand for the positions with
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import and_, or_
-from typing import TypeAlias, cast
+from typing import TypeAlias, TypeVar, cast
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arenas.label_sets import LabelSet
@@ -18,6 +18,8 @@ from wms_symbolic.checking.linear.claims import Claim
 from wms_symbolic.errors import InputError
 from wms_symbolic.graphs import grouped
 from wms_symbolic.system.transition_system import States
+
+_Part = TypeVar("_Part")
 
 Key: TypeAlias = tuple[int, ...]
 """Nothing for the default, a shape's number, or that and a label's."""
@@ -45,13 +47,16 @@ class Moments(dict[Key, States]):
     def both(self, other: "Moments") -> "Moments":
         return self.joined(and_, other)
 
+    def either(self, other: "Moments") -> "Moments":
+        return self.joined(or_, other)
 
-def folded(operation: Callable[[States, States], States], parts: Sequence[Moments]) -> Moments:
+
+def folded(operation: Callable[[_Part, _Part], _Part], parts: Sequence[_Part]) -> _Part:
     """By halves, since each may add an exception."""
     if len(parts) == 1:
         return parts[0]
     half = len(parts) // 2
-    return folded(operation, parts[:half]).joined(operation, folded(operation, parts[half:]))
+    return operation(folded(operation, parts[:half]), folded(operation, parts[half:]))
 
 
 def classes(sets: Iterable[Moments]) -> Iterator[tuple[Key, LabelSet]]:
@@ -95,7 +100,8 @@ class Timeless:
         if claim in self._found:
             return self._found[claim]
         if claim.meaning is None:
-            operation, neutral = (or_, self.none) if claim.kind == "||" else (and_, self.all)
+            operation = Moments.either if claim.kind == "||" else Moments.both
+            neutral = self.none if claim.kind == "||" else self.all
             parts = [self._bounds(part) for part in claim.parts] or [(neutral, neutral)]
             sure, possible = zip(*parts, strict=True)
             found = folded(operation, sure)
@@ -105,7 +111,7 @@ class Timeless:
         return self._found[claim]
 
     def any_of(self, parts: Sequence[Moments]) -> Moments:
-        return folded(or_, parts or [self.none])
+        return folded(Moments.either, parts or [self.none])
 
     def without(self, moments: Moments, others: Moments) -> Moments:
         return moments.joined(self._arena.minus, others)

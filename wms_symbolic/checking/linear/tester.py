@@ -16,7 +16,15 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions
 from wms_symbolic.checking.linear.claims import Claim
-from wms_symbolic.checking.linear.moments import STAYING, UNTAKEN, Key, Moments, Timeless, classes
+from wms_symbolic.checking.linear.moments import (
+    STAYING,
+    UNTAKEN,
+    Key,
+    Moments,
+    Timeless,
+    classes,
+    folded,
+)
 from wms_symbolic.errors import Position, Undecided
 from wms_symbolic.graphs import grouped
 from wms_symbolic.system.transition_system import States, union
@@ -110,12 +118,15 @@ class Tableau:
         return self._pruned([option for part in parts for option in part.items()])
 
     def _all(self, parts: list[_Options]) -> _Options:
-        found, *others = sorted(parts, key=len) or [{FREE: self.timeless.all}]
-        for part in others:
-            self._spend(len(found) * len(part))
-            pairs = [(a | b, x.both(y)) for a, x in found.items() for b, y in part.items()]
-            found = self._pruned(pairs)
-        return found
+        """Those without a choice go first, and in pairs: there may be thousands."""
+        plain = [part for part in parts if len(part) <= 1]
+        others = sorted([part for part in parts if len(part) > 1], key=len)
+        first = [folded(self._both, plain)] if plain else []
+        return reduce(self._both, first + others or [{FREE: self.timeless.all}])
+
+    def _both(self, left: _Options, right: _Options) -> _Options:
+        self._spend(len(left) * len(right))
+        return self._pruned([(a | b, x.both(y)) for a, x in left.items() for b, y in right.items()])
 
     def _pruned(self, options: list[tuple[int, Moments]]) -> _Options:
         """Each keeps the moments at which none with a part of its bits is open."""

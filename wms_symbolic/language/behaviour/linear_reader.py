@@ -26,11 +26,13 @@ from wms_symbolic.language.trees.terms import TRUE
 
 _BINARY = {**CONNECTIVES, "U": 8, "W": 8, "R": 8}
 _UNARY, _PREFIX = ("!", "X", "F", "G"), 9
+_MOST_PARTS = 50_000  # as many as may come of its quantifiers
 _AFTER_DATA = (".", "@", "=", "==", "!=", ">", ">=", "<=")
 
 _MODAL = "this is a linear-time formula; the mu-calculus goes in a `.mcf` file, or after `-f`"
 _PAST = "there are no operators for the past; `!b W a` says that `a` precedes `b`"
 _ALONE = "write the formula alone, with no keyword or name before it"
+_SHORTER = "check them one by one, or use a quantifier inside `val(...)` or `{...}`"
 _BOTH_WAYS = "write `(f => g) && (g => f)`"
 
 # What users of other tools write, by its first tokens: in place of an operand, and after one.
@@ -81,6 +83,8 @@ def read_fairness(parser: Parser) -> Fairness:
 
 
 class LinearReader(FormulaReader):
+    _parts = 0
+
     def read(self) -> Formula:
         return self._state()
 
@@ -88,6 +92,9 @@ class LinearReader(FormulaReader):
         parser = self._parser
         at = parser.position(parser.index)
         parser.descend()
+        self._parts += 1
+        if self._parts > _MOST_PARTS:
+            raise parser.fault(f"the formula has more than {_MOST_PARTS:,} parts", _SHORTER)
         left = self._operand(at)
         while (priority := _BINARY.get(operator := parser.tokens[parser.index], -1)) >= minimum:
             if operator in CONNECTIVES:
