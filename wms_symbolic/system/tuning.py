@@ -204,8 +204,9 @@ class Tuning(NamedTuple):
     leap_rounds: int = 8  # most fixpoints end sooner, and a leap takes a closure
     leap_work_per_node: int = 300  # of all states, for plain rounds first: about a closure's work
     lasso_work: int = 1_000_000  # for a shortest loop or stem, before a longer one will do
+    sieve_work: int = 50_000  # that a hull takes without a sieve: about the cost of a small one
     sieve_nodes: int = 30_000  # of the closure of one block: a job with a dozen fields has 10,000
-    unfair_components: int = 8  # that a lasso's stem tries by their distance, for a hull each
+    nearest_work: int = 300_000  # to try components by their distance, before a further one will do
     halfway_agents: int = 4  # that a loop leaves in mid-cycle; with more, the way back is wide
     homeward_nodes: int = 20_000  # in the layers that lead a loop's steps back to its start
     far_layers: int = 2000  # of a search for a path, which cost about what squaring may
@@ -235,6 +236,7 @@ class Tuning(NamedTuple):
     tester_work: int = 300_000  # ways to meet obligations that a tester compares in a few seconds
     tester_place_price: int = 30  # in such ways, for the images that each of its places costs
     few_obligations: int = 3  # each may double a tester, so any more join only when they are needed
+    unfair_prefixes: int = 8  # bad ones that are tried for a fair continuation, for a hull each
     longest_continuation: int = 2000  # steps after a bad prefix; more would only bury it
     detour_work: int = 200_000  # steps times agents and claims, to shorten a lasso: 0.2 seconds
     extra_work: int = 1_500_000  # for notes, or a loop after a bad prefix: the verdict waits for it

@@ -44,22 +44,22 @@ def shrinking(
     tasks = [
         (constraint, forwards) for constraint in (None, *constraints) for forwards in directions
     ]
-    unchanged = due = 0
-    arena = region.arena
+    arena, stable, due = region.arena, set[int](), 0
     # A sieve takes about an image for each agent, so as much goes to the constraints first.
     nodes = len(arena.space.network.agents) * sum(map(arena.space.size, region.within.values()))
-    start = arena.meter.work + nodes
-    for turn, (constraint, forwards) in enumerate(cycle(tasks)):
-        if unchanged == len(tasks) or not region.within:
+    start = arena.meter.work + nodes + arena.tuning.sieve_work
+    # To and fro, since a loss for one agent often means one for its neighbour on either side.
+    for turn, index in enumerate(cycle([*range(len(tasks)), *reversed(range(len(tasks)))])):
+        if len(stable) == len(tasks) or not region.within:
             break
         if turn and not turn % len(tasks):
             yield region
-        if constraint is None:
-            smaller = region.narrowed(region.ends(region.links, forwards))
-        else:
-            smaller = _served(region, constraint, forwards)
-        region, unchanged = smaller, unchanged + 1 if smaller is region else 0
-        if not unchanged and region.within and turn >= due and arena.meter.work >= start:
+        constraint, forwards = tasks[index]
+        if index in stable or (smaller := _served(region, constraint, forwards)) is region:
+            stable.add(index)
+            continue
+        region, stable = smaller, set()
+        if region.within and turn >= due and arena.meter.work >= start:
             region, due = region.sieved(), turn + max(turn, len(tasks))
     yield region
 
@@ -79,7 +79,10 @@ def is_raised(region: Region, constraint: Constraint) -> bool:
     return any(constraint.raised(arc) & guard != empty for arc, guard in region.guards.items())
 
 
-def _served(region: Region, constraint: Constraint, forwards: bool) -> Region:
+def _served(region: Region, constraint: Constraint | None, forwards: bool) -> Region:
+    """Without a constraint, it drops the dead ends."""
+    if constraint is None:
+        return region.narrowed(region.ends(region.links, forwards))
     if not is_raised(region, constraint):
         return region
     kept = region.closure(region.ends(region.meeting(constraint), forwards), forwards)

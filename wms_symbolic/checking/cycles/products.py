@@ -10,7 +10,7 @@ component with a fair cycle, and then round a short one in it.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import count
+from math import inf
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
@@ -129,24 +129,27 @@ class Product:
     def _by_components(
         self, hulls: list[Region], constraints: Sequence[Constraint]
     ) -> Lasso | None:
-        """Each unfair one is taken out of its hull. After several, only what it leads to stays."""
-        for tries in count():
-            if (nearest := self._nearest(hulls)) is None:
-                break
+        """Each unfair one is taken out of its hull. After many, only what it leads to stays."""
+        meter, end = self._arena.meter, inf
+        while (nearest := self._nearest(hulls)) is not None:
             stem, region = nearest
             here = {stem.end: stem.states[-1]}
-            ahead = region.narrowed(region.closure(here, True))
-            component = ahead.narrowed(ahead.closure(here, False))
+            behind = region.narrowed(region.closure(here, False))  # which is mostly small
+            component = behind.narrowed(behind.closure(here, True))
             if is_fair(component, constraints):
                 return self._entered(stem, short_cycle(component, constraints, stem))
             hulls.remove(region)
-            if tries >= self._arena.tuning.unfair_components:
-                self._arena.meter.decide(f"look for a loop beyond {tries + 1:,} unfair components")
-                hulls, region = [], ahead
+            rest, is_late = region.without(component), meter.work > end
+            if is_late:
+                meter.decide("look for a loop beyond an unfair component")
+                ahead = region.narrowed(region.closure(here, True)).without(component)
+                if (ahead := hull(ahead, constraints, True)).within:
+                    hulls, rest = [], ahead
+            if is_late or end == inf:
+                rest = hull(rest, constraints, True)
             # Under compassion, a part of the component may be fair.
-            hulls += [
-                hull(one, constraints, True) for one in (component, region.without(component))
-            ]
+            hulls += [rest, hull(component, constraints, True)]
+            end = min(end, meter.work + meter.tuning.nearest_work)
         return None
 
     def _entered(self, stem: Path[Hashable], cycle: Cycle) -> Lasso:

@@ -51,9 +51,13 @@ class Region:
         return self if is_same else Region(self.alphabet, self.guards, within, self._sieved)
 
     def guarded(self, guards: Guards) -> "Region":
-        """With each arc taken from fewer states."""
-        is_same = guards == self.guards
-        return self if is_same else Region(self.alphabet, guards, self.within, self._sieved)
+        """With each arc taken from fewer states, and without the positions that then have none."""
+        if guards == self.guards:
+            return self
+        within: Positions = {}
+        for arc, guard in guards.items():
+            add(within, arc.source, guard)
+        return Region(self.alphabet, guards, within, self._sieved)
 
     def sieved(self) -> "Region":
         space, steps = self.arena.space, self._flows[True].steps

@@ -141,7 +141,7 @@ class RunSearch:
         lasso = product.lasso(self._constraints(tester), known)
         if lasso is None:
             return None, all(states & arena.inner == states for states in reached.values())
-        for _ in range(arena.tuning.unfair_components):
+        for _ in range(arena.tuning.unfair_prefixes):
             if not goal or (path := product.path_to(goal)) is None:
                 break
             run, beyond = self._continued(tester, path)
