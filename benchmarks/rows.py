@@ -91,7 +91,7 @@ def make_row(cells: Mapping[str, str], table: str, folder: Path, shared: Path) -
         raise ValueError(f"the benchmark asks for states or formulas, not {query}")
     several = query.count(".mcf") + query.count(".ltl") > 1
     files = [] if query == "states" else shlex.split(query) if several else [query]
-    formulas = [Formula.from_file(located(file)) for file in files]
+    formulas = [Formula.in_file(located(file)).read() for file in files]
     defines = shlex.split(cells.get("constants", ""))
     constants = dict(define.partition("=")[::2] for define in defines)
     family, size = cells.get("family", ""), int(cells.get("size") or 0)

@@ -31,10 +31,6 @@ class Formula(NamedTuple):
     is_read: bool = True
 
     @classmethod
-    def from_file(cls, path: str | os.PathLike[str]) -> Formula:
-        return cls.in_file(path).read()
-
-    @classmethod
     def in_file(cls, path: str | os.PathLike[str]) -> Formula:
         """Not yet read. It is linear-time if the name ends in `.ltl`."""
         file = os.fspath(path)

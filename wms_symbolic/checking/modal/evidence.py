@@ -10,7 +10,6 @@ from typing import NamedTuple
 from wms_symbolic.checking.arenas.alphabet import Alphabet
 from wms_symbolic.checking.game.fixpoints import Solution
 from wms_symbolic.checking.game.vertices import Vertex
-from wms_symbolic.checking.modal.lassos import endless_play
 from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees.deep_equality import every
 from wms_symbolic.system.paths.routes import Path, Route
@@ -107,6 +106,8 @@ class Plays:
         if path is not None:
             length = path.length
             return Evidence(path, path.end, final=self._final(length), detour=self._detour(length))
+        from wms_symbolic.checking.modal.lassos import endless_play
+
         stem, loop, knot = endless_play(self._alphabet, arcs, won, self._root, self._truth)
         return Evidence(stem, knot, loop)
 

@@ -14,7 +14,6 @@ from wms_symbolic.checking.invariance import Invariant
 from wms_symbolic.checking.modal.evidence import Evidence, evidence
 from wms_symbolic.checking.modal.explanations import explanation
 from wms_symbolic.checking.modal.finite_plays import FinitePlays
-from wms_symbolic.checking.modal.guided_search import GuidedSearch
 from wms_symbolic.checking.notes import length_notes, vacuity_notes
 from wms_symbolic.checking.verdict import Question, Verdict
 from wms_symbolic.errors import TraceTooLong
@@ -51,6 +50,8 @@ class ModalQuestion(Question):
 
     def go_around(self, space: TransitionSystem, partial: Callable[[], PartialSystem]) -> None:
         """The formula guides a search of its own, which also tells why it needs such a step."""
+        from wms_symbolic.checking.modal.guided_search import GuidedSearch
+
         assert self.fault is not None
         search = GuidedSearch(partial(), self.fault)
         while self.is_open:
