@@ -13,7 +13,7 @@ from tests.support.modes import MODES
 from tests.support.networks import explicit, network_of, random_network
 from tests.support.tuning import CELLS, tune
 from wms_symbolic.graphs import components, grouped, reachable
-from wms_symbolic.symbolic.images.bounding import condition
+from wms_symbolic.symbolic.images.bounding import small_bound
 from wms_symbolic.symbolic.images.moves import _Closure
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.tracing import shortest_trace
@@ -87,7 +87,7 @@ def test_a_bound_is_cut_down_to_the_variables_that_it_is_about(monkeypatch, engi
     tune(monkeypatch, spare_nodes=0)
     space, graph = explored(RING, engine, [])
     low = as_set(space, [state for state in graph.states if state[0][3] < 2])
-    bound = condition(space.all_steps().partitions, low)
+    bound = small_bound(space.all_steps().partitions, low)
     assert bound & space.reached == low
     assert bound == space.encoding.project(low, space.encoding.place((0, 3)).slots)
 
