@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.arena import Arena
-from wms_symbolic.checking.formulas.normal_form import Node
+from wms_symbolic.checking.formulas.normal_form import Junction, Modal, Node, Quantified
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.linear.claims import Claim, Claims
-from wms_symbolic.checking.linear.linear_form import LinearForm
+from wms_symbolic.checking.linear.linear_form import LinearForm, Next, Temporal
 from wms_symbolic.checking.linear.obligations import Obligations
 from wms_symbolic.checking.linear.run_search import RunSearch
 from wms_symbolic.checking.notes import absent_actions
@@ -36,12 +36,10 @@ def linear_notes(
 ) -> Iterator[str]:
     """The cheap ones first. `search` is in a whole arena, and takes unknown leaves as true."""
     negation = obligations.simplified(claims.root)
-    if (bad := negation.eventually) and not form.conditions and _are_steps(bad):
-        return  # that some actions never occur is all that it says
     premises = _premises(form, claims, obligations, actions.alphabet.arena)
     texts = {premise: quoted_formula(form.conditions[premise.node]) for premise in premises}
     idle: set[_Premise] = set()
-    for action in absent_actions(form, actions):
+    for action in () if _only_forbids(form.root) else absent_actions(form, actions):
         same = {one for one, text in texts.items() if _bare(text) == _bare(action)}
         idle |= same
         yield f"the action {action} never occurs" + f", so what it {_VACUOUS}" * bool(same)
@@ -68,8 +66,17 @@ def linear_notes(
             yield note
 
 
-def _are_steps(claim: Claim) -> bool:
-    return all(one.kind == "step" for one in (claim.parts if claim.kind == "||" else [claim]))
+def _only_forbids(negation: Node) -> bool:
+    """Whether all that the property says is that some actions do not occur."""
+    match negation:
+        case Quantified() | Next():
+            return _only_forbids(negation.body)
+        case Temporal(operator="U", operands=(left, right)):
+            return left.logical and not left.reads and _only_forbids(right)
+        case Junction():
+            parts = [part for part in negation.parts if part.reads or not part.logical]
+            return (len(parts) == 1 or not negation.conjunctive) and all(map(_only_forbids, parts))
+    return isinstance(negation, Modal)
 
 
 def _bare(text: str) -> str:
