@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable
 from types import MappingProxyType
 from typing import Literal, TypeAlias
 
+from wms_symbolic.checking.arenas.label_sets import NOTHING
 from wms_symbolic.checking.arenas.predicates import state_expression
 from wms_symbolic.checking.formulas.normal_form import (
     Environment,
@@ -22,6 +23,7 @@ from wms_symbolic.checking.formulas.normal_form import (
 from wms_symbolic.checking.game.action_formulas import Actions
 from wms_symbolic.checking.linear.linear_form import LinearForm, Next, Operator, Temporal
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
+from wms_symbolic.graphs import reachable
 from wms_symbolic.language.trees import formulas, terms
 from wms_symbolic.system.transition_system import StepError
 
@@ -72,6 +74,7 @@ class Claims:
         self.size = 0
         self.folded: set[Node] = set()
         """The premises with an instance that may be true, and that a constant made needless."""
+        self._at_start = set(reachable(form.root, _at_same_position))
         self.root = self._claim(form.root, {})
 
     def _claim(self, node: Node, environment: Environment) -> Claim:
@@ -147,9 +150,17 @@ class Claims:
             return _constant(not node.conjunctive)
         if doubt is not None:
             rest = _unknown(doubt)
-            rest.node, rest.environment = node, environment
-            return Claim(claim.kind, [*claim.parts, rest])
-        return claim
+        elif self._arena.complete or node in self._at_start:
+            return claim
+        elif node.logical:
+            return self._predicate(node, environment) if node.reads and not claim.parts else claim
+        else:
+            # Beyond the arena other values may matter. So this leaf, `{false}` or `!{false}`, keeps
+            # the claim from being settled anywhere but at a step of the arena.
+            nothing = self._actions.alphabet.select(NOTHING)
+            rest = Claim("step", meaning=(node.conjunctive, nothing, None))
+        rest.node, rest.environment = node, environment
+        return Claim(claim.kind, [*claim.parts, rest])
 
     def _gate(self, conjunctive: bool, cases: Iterable[tuple[Node, Environment]]) -> Claim:
         """A constant that decides it guards the parts after it, and stands for it."""
@@ -161,6 +172,12 @@ class Claims:
             if not part.is_constant(conjunctive):
                 parts.append(part)
         return Claim("&&" if conjunctive else "||", parts)
+
+
+def _at_same_position(node: Node) -> Iterable[Node]:
+    if isinstance(node, Junction):
+        return node.parts
+    return [node.body] if isinstance(node, Quantified) else []
 
 
 def _constant(truth: bool) -> Claim:
