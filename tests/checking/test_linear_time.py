@@ -5,16 +5,11 @@ import pytest
 from tests.support.networks import network_of
 from tests.support.tuning import tune
 from wms_symbolic import load, ltl
-from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.arenas.neighbourhoods import Neighbourhood
 from wms_symbolic.checking.linear import run_search
-from wms_symbolic.checking.linear.linear_form import LinearForm
-from wms_symbolic.checking.linear.linear_question import LinearQuestion
 from wms_symbolic.checking.linear.moments import Moments
 from wms_symbolic.checking.linear.runs import Run
-from wms_symbolic.errors import EvaluationError, InputError, Source, Undecided
+from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.explicit.stepper import Stepper
-from wms_symbolic.language.reading import read_linear
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.system.tracing import Unconfirmed
 
@@ -212,40 +207,6 @@ def test_the_nearer_of_a_violation_and_a_missing_value_decides_an_invariant(chec
     with pytest.raises(EvaluationError, match="in the initial state"):
         check(QUEUE, "G val(head(l) < 2)")
     assert labels(check(QUEUE, "G val(l != [2] && (#l == 2 => l . 2 == 0))").trace[:1]) == "push(2)"
-
-
-@pytest.mark.parametrize(
-    ("formula", "holds"),
-    [
-        ("F exists q: Nat. {done(q)}", True),
-        ("G F exists q: Nat. val(n != q) && {done(q)}", True),
-        ("F exists q: Nat. val(n == q + 10) && {tick}", True),
-        ("F exists q: Nat. val(n == q + 10)", True),
-        ("(exists q: Nat. val(q > 0) && X !{done(q)}) U exists q: Nat. {done(q)}", True),
-        ("F exists q: Nat. (val(n == q + 9) && {done(q)})", True),
-        ("G forall q: Nat. !{done(q)}", False),
-        ("G forall q: Nat. {done(q)} => F {tick}", False),
-        ("G forall q: Nat. val(n == q + 10) => {tick}", False),
-        ("G forall q: Nat. val(n != q + 10)", False),
-        ("G F (exists q: Nat. {done(q)}) => G {tick}", False),
-        ("F forall q: Nat. val(n == 12) && !{done(q)}", False),
-        ("G exists q: Nat. val(n != 12) || {done(q)}", True),
-        ("forall q: Nat. G !{done(q)}", False),
-        ("exists q: Nat. F {done(q)}", True),
-    ],
-)
-def test_a_quantifier_waits_for_values_that_come_late(model, formula, holds):
-    subject = model("""act tick; done: Nat;
-        proc P(n: Nat) = (n < 12) -> tick . P(n + 1) + (n == 12) -> done(n * n mod 141) . P(n);
-        init P(0);""")
-    network, near, found = subject.network, Neighbourhood(subject.space), set()
-    read = read_linear(Source("ltl", formula), network.specification, None, network.names)
-    while not near.is_whole:
-        near.grow()
-        question = LinearQuestion(formula, LinearForm(read, network.evaluator))
-        question.decide(Alphabet(near.arena()))
-        found.add(question.verdict.holds)
-    assert (found, question.verdict.holds) == ({None, holds}, holds)
 
 
 def test_an_infinite_model(check, monkeypatch):

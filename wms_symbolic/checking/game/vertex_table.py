@@ -140,7 +140,8 @@ class VertexTable:
                 return operand
         if not kept:
             return self._constant(node, environment, node.conjunctive)
-        if len(kept) == 1:
+        # A predicate is known at the border of an arena, where what was left out is not.
+        if len(kept) == 1 and (self._arena.complete or next(iter(kept)).holds is None):
             return next(iter(kept))
         parts: list[Vertex] = []
         links: list[Link | Fan] = []
