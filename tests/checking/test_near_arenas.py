@@ -38,10 +38,12 @@ def assert_never_wrong(space, new_question, holds):
         (f"[{TO_THE_END}](val(n > 0) && forall q: Nat. [done(q)]false)", False),
         ("<true*>(val(n == 12) && [done(3)]false)", False),
         ("[true*](val(n < 12) || <done(3)>true)", True),
+        ("forall q: Nat. nu X. (val(q < 2) || (val(n < q + 9) && [true]X))", False),
+        ("exists q: Nat. mu X. (val(q > 1) && (val(n >= q + 9) || <true>X))", True),
         ("[true*] exists q: Nat. (val(n < 12) || <done(q)>true)", True),
     ],
 )
-def test_a_predicate_does_not_stand_for_the_steps_beside_it(model, formula, holds):
+def test_a_predicate_says_nothing_of_later_steps_and_states(model, formula, holds):
     late = model(LATE)
     read = late.read(formula)
     form = NormalForm(read.formula, late.network.evaluator, places=read.places)
@@ -66,6 +68,9 @@ def test_a_predicate_does_not_stand_for_the_steps_beside_it(model, formula, hold
         ("G exists q: Nat. val(n != 12) || {done(q)}", True),
         ("forall q: Nat. G !{done(q)}", False),
         ("exists q: Nat. F {done(q)}", True),
+        ("forall q: Nat. G (val(q > 0) => val(n != q + 9))", False),
+        ("exists q: Nat. F (val(q > 0) && val(n == q + 9))", True),
+        ("forall q: Nat. val(n < q + 9) W val(q < 2)", False),
     ],
 )
 def test_a_quantifier_waits_for_values_that_come_late(model, formula, holds):

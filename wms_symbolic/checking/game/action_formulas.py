@@ -122,7 +122,7 @@ class Actions:
         if isinstance(node, Junction):
             yield from (self._labels(part, environment) for part in node.parts)
             return
-        values, doubt, decided = self.ranges.of(node, environment)
+        values, doubt, decided, _ = self.ranges.of(node, environment)
         if decided:
             yield _exactly(NOTHING if node.conjunctive else EVERYTHING)
         for value in values:

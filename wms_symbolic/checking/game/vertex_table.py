@@ -119,7 +119,7 @@ class VertexTable:
         return self._new(node, environment, node.conjunctive).adopt([], [Fan(node, environment)])
 
     def _cases(self, node: Quantified, environment: Environment, found: Range) -> Iterable[Vertex]:
-        values, doubt, decided = found
+        values, doubt, decided, _ = found
         for value in values:
             self._arena.tick()
             yield self.vertex(node.body, {**environment, node.number: value})

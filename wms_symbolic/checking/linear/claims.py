@@ -138,7 +138,7 @@ class Claims:
         return Claim("state", meaning=term)
 
     def _quantified(self, node: Quantified, environment: Environment) -> Claim:
-        values, doubt, decided = self._actions.ranges.of(node, environment)
+        values, doubt, decided, near = self._actions.ranges.of(node, environment)
         if node.logical and node.reads and (doubt or len(values) > self._arena.tuning.few_values):
             return self._predicate(node, environment)
         self._grow(len(values), node)
@@ -148,19 +148,26 @@ class Claims:
             return claim
         if decided:
             return _constant(not node.conjunctive)
-        if doubt is not None:
+        if near:
+            ever = _constant(not node.conjunctive), self._no_step(node.conjunctive)
+            rest = Claim("R" if node.conjunctive else "U", ever)
+        elif doubt is not None:
             rest = _unknown(doubt)
         elif self._arena.complete or node in self._at_start:
             return claim
         elif node.logical:
             return self._predicate(node, environment) if node.reads and not claim.parts else claim
         else:
-            # Beyond the arena other values may matter. So this leaf, `{false}` or `!{false}`, keeps
-            # the claim from being settled anywhere but at a step of the arena.
-            nothing = self._actions.alphabet.select(NOTHING)
-            rest = Claim("step", meaning=(node.conjunctive, nothing, None))
+            rest = self._no_step(node.conjunctive)
         rest.node, rest.environment = node, environment
         return Claim(claim.kind, [*claim.parts, rest])
+
+    def _no_step(self, negated: bool) -> Claim:
+        """`{false}` or `!{false}`, which stands for the values that matter only beyond the arena.
+
+        Unlike a constant, it is settled nowhere but at the arena's own steps.
+        """
+        return Claim("step", meaning=(negated, self._actions.alphabet.select(NOTHING), None))
 
     def _gate(self, conjunctive: bool, cases: Iterable[tuple[Node, Environment]]) -> Claim:
         """A constant that decides it guards the parts after it, and stands for it."""

@@ -10,7 +10,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from wms_symbolic.checking.arenas.alphabet import Alphabet
-from wms_symbolic.checking.formulas.normal_form import Environment, Pattern, Quantified, descendants
+from wms_symbolic.checking.formulas.normal_form import (
+    Call,
+    Environment,
+    Modal,
+    Pattern,
+    Quantified,
+    descendants,
+)
 from wms_symbolic.checking.formulas.normalising import NormalForm
 from wms_symbolic.checking.quantifiers.candidates import Candidates
 from wms_symbolic.checking.quantifiers.data_independence import DataIndependence
@@ -27,11 +34,13 @@ class Range(NamedTuple):
     """With a `doubt`, other values may matter too: these can only give a witness.
 
     If it is `decided`, a witness or counterexample is known to exist, perhaps not among these.
+    If it is `near`, the only doubt is that states beyond the arena may tell other values apart.
     """
 
     values: Sequence[Value]
     doubt: Undecided | None = None
     decided: bool = False
+    near: bool = False
 
 
 class Ranges:
@@ -77,7 +86,7 @@ class Ranges:
         if rest == Rest(node.conjunctive):
             return Range(values)
         if rest == Rest.ORDERED and not inputs:
-            return Range(values + between(special, sort))
+            return self._standing_for_all(node, values + between(special, sort))
         if rest == Rest.VARIED and size is not None and size <= self._tuning.largest_sort:
             return Range(evaluator.values(sort))
         wanted = 1
@@ -96,7 +105,17 @@ class Ranges:
         except EvaluationError:
             return Range(values, _doubt(node))
         sure = rest != Rest.VARIED and (bool(more) or size is not None)
+        if sure and more:
+            return self._standing_for_all(node, values + more)
         return Range(values + more, None if sure else _doubt(node))
+
+    def _standing_for_all(self, node: Quantified, values: list[Value]) -> Range:
+        """Values that predicates treat alike in the arena may differ in the states after it."""
+        near = not self._arena.complete and any(
+            isinstance(part, Modal | Call) and part.reads and node.number in part.free
+            for part in descendants(node)
+        )
+        return Range(values, _doubt(node) if near else None, near=near)
 
     def _unknowns(self, node: Quantified, environment: Environment) -> list[Value]:
         """The terms without a value in labels: as witnesses, they need no comparison."""
