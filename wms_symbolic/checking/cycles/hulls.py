@@ -6,9 +6,9 @@ For each constraint in turn, it drops the positions that cannot reach an arc whi
 compassion the arcs that raise it there. What stays has a fair cycle, unless it is empty.
 """
 
-from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import cycle
+from math import inf
 
 from wms_symbolic.checking.cycles.conditions import Constraint
 from wms_symbolic.checking.cycles.regions import Region
@@ -29,9 +29,19 @@ def parts(region: Region) -> Iterator[Region]:
             yield part
 
 
-def hull(region: Region, constraints: Sequence[Constraint], both_ways: bool = False) -> Region:
-    """Each of its positions leads to a fair cycle in it, and if `both_ways` comes from one too."""
-    return deque(shrinking(region, constraints, both_ways), maxlen=1)[0]
+def hull(
+    region: Region, constraints: Sequence[Constraint], both_ways: bool = False, work: float = inf
+) -> Region:
+    """Each of its positions leads to a fair cycle in it, and if `both_ways` comes from one too.
+
+    After so much `work` it starts no further pass, and may leave more positions.
+    """
+    meter = region.arena.meter
+    end = meter.work + work
+    for smaller in shrinking(region, constraints, both_ways):
+        if meter.work > end:
+            return smaller
+    return smaller
 
 
 def shrinking(

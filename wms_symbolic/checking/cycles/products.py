@@ -146,7 +146,7 @@ class Product:
                 if (ahead := hull(ahead, constraints, True)).within:
                     hulls, rest = [], ahead
             if is_late or end == inf:
-                rest = hull(rest, constraints, True)
+                rest = hull(rest, constraints, True, inf if is_late else meter.tuning.nearest_work)
             # Under compassion, a part of the component may be fair.
             hulls += [rest, hull(component, constraints, True)]
             end = min(end, meter.work + meter.tuning.nearest_work)
