@@ -60,6 +60,8 @@ init P(0, []);
         (SQUARES, "forall n: Nat. val(n < 50) => [get(n)]<put(n * n)>true", True, ""),
         (SQUARES, "forall n: Nat. val(n < 50) => [get(n).put(49)]false", False, "get(7) put(49)"),
         (SQUARES, "[exists n: Nat. get(n) && val(n < 4)][put(16)]false", True, ""),
+        (SQUARES, "exists m: Nat. <exists n: Nat. get(n) && val(n == m)>true", True, "get(0)"),
+        (SQUARES, "forall m: Nat. [exists n: Nat. get(n) && val(n < m)]false", False, "get(0)"),
         (SQUARES, "exists n: Nat. <get(n).put(900)>true", True, "get(30) put(900)"),
         (SQUARES, "nu X(k: Nat = 0). val(k < 9) => [get(k)]<put(k * k)>X(k + 1)", True, ""),
         (SQUARES, "[true*.put(9)]false", False, "get(3) put(9)"),

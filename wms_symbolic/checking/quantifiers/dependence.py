@@ -181,7 +181,8 @@ class Dependence(NamedTuple):
         if found.rest != Rest.VARIED or self.effort == Effort.LABELS:
             return found
         # A comparison with the inner variable says more once that has each of its own values.
-        inner = self._replace(number=node.number, assumed={}, memo={}).split(node.body)
+        own = self._replace(number=node.number, assumed={}, memo={})
+        inner = own._about(node.body).split(node.body)
         values = members(inner.special, node.variable.sort)
         if inner.rest != Rest(node.conjunctive) or values is None:
             return found
@@ -191,15 +192,19 @@ class Dependence(NamedTuple):
 
     def _modal(self, node: Modal) -> Split:
         neutral = Rest(node.conjunctive)
-        holes = self.arena.holes
-        unlisted = holes and holes.open_patterns(node.action, self.number, self.environment)
-        action = (self._replace(unlisted=True) if unlisted else self).split(node.action)
+        action = self._about(node.action).split(node.action)
         if action.rest == Rest.FALSE:
             return Split(action.special, Rest.ALIKE if self.ahead else neutral)
         body = self._further().split(node.body)
         if body.rest == neutral:
             return body
         return Split(action.special | body.special, max(action.rest, body.rest, Rest.ALIKE))
+
+    def _about(self, node: Node) -> "Dependence":
+        """The known labels do not bound a variable that this gives to an open input."""
+        holes = self.arena.holes
+        unlisted = holes and holes.open_patterns(node, self.number, self.environment)
+        return self._replace(unlisted=True) if unlisted else self
 
     def _further(self) -> "Dependence":
         return self if self.arena.complete else self._replace(ahead=True)
