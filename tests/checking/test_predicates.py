@@ -303,3 +303,15 @@ def test_the_reference_verdicts(model):
         subject = model((REFERENCE / row["model"]).read_text())
         verdict = subject.check((REFERENCE / row["query"]).read_text())
         assert verdict.holds is (row["expected"] == "true"), row["query"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "holds"),
+    [
+        ("nu X. ([true]X && X)", True),
+        ("nu X. ([true]X && [true*]X)", True),
+        ("nu X. ([true]X && (val(n < 2) && X))", False),
+    ],
+)
+def test_a_recursion_is_not_taken_for_an_invariant_of_its_own(model, formula, holds):
+    assert model(STACK).check(formula).holds is holds

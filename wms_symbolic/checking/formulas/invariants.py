@@ -38,7 +38,7 @@ def invariant_condition(node: Node) -> Term | None:
 
 def _invariant_of(node: Node) -> Node | None:
     """The `f` of `nu X. [true]X && f`, as in `[true*]f`."""
-    if not (isinstance(node, Call) and node.equation.greatest and not node.arguments):
+    if not (isinstance(node, Call) and node.enters and node.equation.greatest) or node.arguments:
         return None
     body = node.equation.body
     if not (isinstance(body, Junction) and body.conjunctive and len(body.parts) == 2):
