@@ -79,3 +79,16 @@ def test_a_quantifier_waits_for_values_that_come_late(model, formula, holds):
     read = read_linear(Source("ltl", formula), network.specification, None, network.names)
     form = LinearForm(read, network.evaluator)
     assert_never_wrong(late.space, lambda: LinearQuestion(formula, form), holds)
+
+
+def test_a_term_that_has_no_value_yet_does_not_make_numbers_of_another_sort(model):
+    late = model(
+        """sort Job = struct job(Nat); act run: Job;
+        proc P = run(job(0)) . run(job(1)) . sum n: Nat . (n < 2) -> run(job(n)) . R(job(n));
+             R(held: Job) = run(held) . P;
+        init P;"""
+    )
+    network, formula = late.network, "exists q: Job. X (val(held < q) || {run(q)})"
+    read = read_linear(Source("ltl", formula), network.specification, None, network.names)
+    form = LinearForm(read, network.evaluator)
+    assert_never_wrong(late.space, lambda: LinearQuestion(formula, form), True)

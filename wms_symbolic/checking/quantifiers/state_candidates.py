@@ -16,6 +16,7 @@ from wms_symbolic.checking.formulas.normal_form import (
     condition,
 )
 from wms_symbolic.checking.formulas.normalising import NormalForm
+from wms_symbolic.checking.quantifiers.representatives import NUMBERS
 from wms_symbolic.data.values.representation import Value, ordered
 from wms_symbolic.data.values.stuck import Residue
 from wms_symbolic.errors import InputError
@@ -61,7 +62,8 @@ class StateCandidates:
         term, variable = node.term, self._form.variables[number]
         if not (isinstance(term, Builtin) and term.operator in ORDERINGS):
             return None
-        if variable not in term.arguments or not (sides := self._sides(node, known)):
+        is_number = variable in term.arguments and variable.sort in NUMBERS
+        if not is_number or not (sides := self._sides(node, known)):
             return None
         try:
             found = self._arena.space.values(sides[0], self._arena.states)
