@@ -315,3 +315,23 @@ def test_the_reference_verdicts(model):
 )
 def test_a_recursion_is_not_taken_for_an_invariant_of_its_own(model, formula, holds):
     assert model(STACK).check(formula).holds is holds
+
+
+SLIP = """act one: Nat; some: List(Nat);
+proc P(n: Nat) = (one(head(tail([n]))) + some([n, head(tail([n]))])) . P((n + 1) mod 2);
+init P(0);"""
+
+
+@pytest.mark.parametrize(
+    ("formula", "holds"),
+    [
+        ("forall q: Nat. [one(q)]val(n != q)", None),
+        ("exists q: Nat. <one(q)>val(n == q)", None),
+        ("exists q: List(Nat). <some(q)>val(n in q)", None),
+        ("forall q: Nat. [one(q)]val(n != q || n == 1)", True),
+        ("exists q: List(Nat). <some(q)>val(#q > n && head(q) < n)", True),
+    ],
+)
+def test_a_term_without_a_value_in_a_label_has_none_in_a_predicate(model, formula, holds):
+    ((_, verdict),) = model(SLIP).verdicts(formula)
+    assert (verdict.holds, verdict.error is None) == (holds, holds is not None)

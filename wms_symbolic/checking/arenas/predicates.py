@@ -16,7 +16,7 @@ from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Cause, GaveUp, Residue
 from wms_symbolic.errors import EvaluationError, InputError, Undecided
 from wms_symbolic.language.syntax.diagnostics import listed
-from wms_symbolic.language.trees.terms import Binder, Literal, Term, Variable
+from wms_symbolic.language.trees.terms import Binder, Sort, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables, subterms
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import State
@@ -142,10 +142,18 @@ def _value(network: Network, expression: Expression, state: State) -> bool:
 
 def state_expression(form: NormalForm, term: Term, known: Environment) -> Expression:
     """The term, with these values for some of the formula's variables."""
-    literals = {v: Literal(value, v.sort) for v, value in _named(form, known).items()}
-    term = form.evaluator.simplify(term, literals)
+    given = {v: _as_term(form, value, v.sort) for v, value in _named(form, known).items()}
+    term = form.evaluator.simplify(term, given)
     places = {v: form.places[v] for v in free_variables(term) if v in form.places}
     return Expression("", term, term.sort, places, form.evaluator)
+
+
+def _as_term(form: NormalForm, value: Value, sort: Sort) -> Term:
+    """A label may give a variable a stuck term, which a literal would pass off as a value."""
+    evaluator = form.evaluator
+    term = evaluator.interpreter.residues.term(evaluator.carrier.unpack(value), sort)
+    assert term is not None
+    return term
 
 
 def values_in(
