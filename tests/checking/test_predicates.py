@@ -9,6 +9,7 @@ from tests.support.command import ROOT
 from tests.support.modes import MODES
 from tests.support.predicate_formulas import ReadingNaive
 from tests.support.tuning import tune
+from wms_symbolic import loads, ltl
 from wms_symbolic.checking.model_checker import satisfying
 from wms_symbolic.errors import EvaluationError, InputError, Source, Undecided
 from wms_symbolic.language.reading import read_invariant
@@ -335,3 +336,23 @@ init P(0);"""
 def test_a_term_without_a_value_in_a_label_has_none_in_a_predicate(model, formula, holds):
     ((_, verdict),) = model(SLIP).verdicts(formula)
     assert (verdict.holds, verdict.error is None) == (holds, holds is not None)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "forall q: Bool. [true . show(q)]val(q)",
+        "<true>val(b)",
+        ltl("X !val(b)"),
+        ltl("G F !val(b)"),
+        ltl("G forall q: Bool. {show(q)} => val(q)"),
+    ],
+)
+def test_a_boolean_without_a_value_that_is_passed_on_is_not_false(formula):
+    space = loads(
+        """act slip; show: Bool;
+        proc P(n: Nat, b: Bool) = (n == 0) -> slip . P(1, head(tail([b]))) <> show(b) . P(n, b);
+        init P(0, true);"""
+    ).explore()
+    with pytest.raises(InputError, match=r"head\(\[\]\) has no value"):
+        space.check(formula)

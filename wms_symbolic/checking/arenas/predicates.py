@@ -56,8 +56,8 @@ class Predicates:
         except InputError as error:
             self._refusals[node] = error
             return Truth(arena.empty, arena.empty, states)
-        true, false, lacking = (states & found.get(v, arena.empty) for v in (True, False, None))
-        return Truth(true, false, lacking)
+        true, false = (states & found.get(value, arena.empty) for value in (True, False))
+        return Truth(true, false, arena.minus(states, true | false))
 
     def error(self, node: Node, environment: Environment, lacking: States) -> InputError:
         """Why it has no value in the nearest of these states, with the trace to that."""
@@ -106,8 +106,8 @@ def nearest_missing_value(arena: Arena, condition: Expression) -> EvaluationErro
     space = arena.space
     with suppress(InputError):  # what the tool cannot decide is left to the game
         found = {} if _searches(condition) else space.values(condition, arena.states)
-        if None in found:
-            wrong = (found[None] | found.get(False, arena.empty)) & arena.states
+        if found.keys() - {True, False}:  # None, or a stuck term that a state holds
+            wrong = arena.minus(arena.states, found.get(True, arena.empty))
             state, trace = nearest(space, wrong, space.network.repertoire.is_light)
             return _missing(space.network, condition, state, trace)
     return None

@@ -101,6 +101,10 @@ class Test(Node):
         self.expression = expression
         self.expected = expected
 
+    def holds(self, environment: Environment) -> bool:
+        """Raises EvaluationError for a stuck term, also one that a label gave to a variable."""
+        return bool(self.expression.value(environment)) == self.expected
+
     @cached_property
     def comparison(self) -> tuple[str, Expression, Expression] | None:
         whole = self.expression

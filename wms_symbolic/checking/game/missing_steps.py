@@ -96,7 +96,7 @@ class Gaps:
         match node:
             case Test():
                 value = node.expression.value_if_known(environment)
-                return [()] if value in (None, node.expected) else []
+                return [] if value == (not node.expected) else [()]
             case Pattern() if rule is None or rule.shape != node.shape:
                 return [] if node.expected else [()]
             case Pattern() if rule is not None and node.expected:

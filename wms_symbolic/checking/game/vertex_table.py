@@ -58,8 +58,7 @@ class VertexTable:
 
     def _build(self, node: Node, environment: Environment) -> Vertex:
         if isinstance(node, Test):
-            truth = node.expression.value(environment) == node.expected
-            return self._constant(node, environment, truth)
+            return self._constant(node, environment, node.holds(environment))
         if node.logical and node.reads:
             vertex = self._new(node, environment, True)
             vertex.holds = self._arena.empty

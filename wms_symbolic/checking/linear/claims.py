@@ -107,7 +107,7 @@ class Claims:
             return self._predicate(node, environment)
         match node:
             case Test():
-                return _constant(node.expression.value(environment) == node.expected)
+                return _constant(node.holds(environment))
             case Next():
                 return Claim("X", [self._claim(node.body, environment)])
             case Modal():

@@ -123,7 +123,7 @@ class Dependence(NamedTuple):
     def _test(self, test: Test) -> Split:
         try:
             if test.expression.known(self.environment):
-                return Split({}, Rest(test.expression.value(self.environment) == test.expected))
+                return Split({}, Rest(test.holds(self.environment)))
             found = self._comparison(test) if self.number in test.mentions else _ALIKE
         except EvaluationError:
             found = _VARIED if self.number in test.mentions else _ALIKE
