@@ -20,6 +20,7 @@ from wms_symbolic.checking.cycles.flows import Flow
 from wms_symbolic.checking.cycles.hulls import hull, is_fair, parts, shrinking
 from wms_symbolic.checking.cycles.regions import Guards, Region, add, merged
 from wms_symbolic.checking.cycles.tours import Cycle, index_in, positions_of, short_cycle
+from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.routes import Path, joined
 from wms_symbolic.system.transition_system import States
 
@@ -76,7 +77,12 @@ class Product:
         """A shortest one."""
         region = self._region
         goal = {place: states for place, states in goal.items() if place in region.within}
-        return region.path(self._start, region.towards(goal), beside)
+        return region.path(self._ahead, region.towards(goal), beside, self._within is None)
+
+    @cached_property
+    def _ahead(self) -> Front[Hashable]:
+        """All its paths share the layers from the start."""
+        return Front(self._arena.space, *self._region.searched, self._start)
 
     def lasso(
         self, constraints: Sequence[Constraint], found: Callable[[], None] = lambda: None
@@ -85,13 +91,13 @@ class Product:
         meter, tuning = self._arena.meter, self._arena.tuning
         hulls, rest = list[Region](), [*parts(self._region)]
         while rest:
-            start = meter.work
+            start, due = meter.work, tuning.lasso_work
             for part in shrinking(rest.pop(), constraints):
                 # A hull may lose a few states in each of many passes.
-                if part.within and (work := (meter.work - start) // 2) > tuning.lasso_work:
+                if part.within and (work := (meter.work - start) // 2) > due:
                     if lasso := self._tried([*hulls, part, *rest], constraints, work):
                         return lasso
-                    start = meter.work
+                    start, due = meter.work, work
             if part.within:
                 hulls.append(part)
                 found()

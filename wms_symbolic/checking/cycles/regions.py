@@ -134,11 +134,15 @@ class Region:
         return Front(self.arena.space, *self.searched, goal, forwards=False)
 
     def path(
-        self, start: Positions, goal: Front[Hashable], beside: Callable[[], None] = lambda: None
+        self,
+        start: Positions | Front[Hashable],
+        goal: Front[Hashable],
+        beside: Callable[[], None] = lambda: None,
+        exists: bool = False,
     ) -> Path[Hashable] | None:
-        """A shortest one. `beside` is called before each layer of the search."""
+        """A shortest one. `beside` and `exists` are as for `shortest`."""
         arcs, within = self.searched
-        path = shortest(self.arena.space, arcs, within, start, goal, beside=beside)
+        path = shortest(self.arena.space, arcs, within, start, goal, beside=beside, exists=exists)
         return path and path._replace(
             places=[place.source if isinstance(place, Arc) else place for place in path.places]
         )

@@ -18,34 +18,37 @@ def shortest(
     space: TransitionSystem,
     arcs: Arcs[Place],
     within: Mapping[Place, States],
-    start: Mapping[Place, States],
+    start: Mapping[Place, States] | Front[Place],
     goal: Mapping[Place, States] | Front[Place],
     most: float = inf,
     beside: Callable[[], None] = lambda: None,
+    exists: bool = False,
 ) -> Path[Place] | None:
     """A path with the fewest steps, if there is one with at most `most`.
 
-    The goal may be the backward front of earlier searches, which this one then goes on with.
-    `beside` is called before each further layer.
+    One of its ends may be the front of earlier searches, which this one then goes on with.
+    `beside` is called before each further layer. If it is known that one `exists`, no work goes
+    into showing that none does.
     """
-    return shortest_to_each(space, arcs, within, start, [goal], most, beside)[0]
+    return shortest_to_each(space, arcs, within, start, [goal], most, beside, exists)[0]
 
 
 def shortest_to_each(
     space: TransitionSystem,
     arcs: Arcs[Place],
     within: Mapping[Place, States],
-    start: Mapping[Place, States],
+    start: Mapping[Place, States] | Front[Place],
     goals: Sequence[Mapping[Place, States] | Front[Place]],
     most: float = inf,
     beside: Callable[[], None] = lambda: None,
+    exists: bool = False,
 ) -> list[Path[Place] | None]:
     """Searches from both ends: the layers in the middle of a long search are the large sets.
 
     The goals share the forward search, which moves while its layer is smaller than all of theirs.
     Once the layers are very many, or very large, it tries to do without them.
     """
-    ahead = Front(space, arcs, within, start)
+    ahead = start if isinstance(start, Front) else Front(space, arcs, within, start)
     behind = [g if isinstance(g, Front) else Front(space, arcs, within, g, False) for g in goals]
     paths: dict[Front[Place], Path[Place] | None] = {}
     waiting, moved = list(behind), behind
@@ -53,16 +56,13 @@ def shortest_to_each(
     tried = []
     for layers in count():
         for front in moved:
-            known = front.depth(ahead.layers[0]) if not layers and front.layers[1:] else None
-            depth = len(front.layers) - 1 if known is None else known
-            if meeting := ahead.meeting(front.layers[depth]):
-                halves = ahead.retrace(*meeting).backwards(), front.retrace(*meeting, depth)
-                paths[front] = joined(halves)
+            if path := _met(ahead, front, not layers):
+                paths[front] = path
         steps_left = most + 2 - len(ahead.layers)
         waiting = [f for f in waiting if f not in paths and f.size and len(f.layers) < steps_left]
         due = (
             (far_paths, layers >= tuning.far_layers),
-            (_no_paths, nodes >= tuning.wide_nodes),
+            (_no_paths, nodes >= tuning.wide_nodes and not exists),
             (_straight_paths, nodes >= tuning.wide_nodes),
         )
         for shortcut, is_due in due:
@@ -82,6 +82,19 @@ def shortest_to_each(
         mover.advance()
         nodes += mover.size
     return [paths.get(front) for front in behind]
+
+
+def _met(ahead: Front[Place], behind: Front[Place], is_first: bool) -> Path[Place] | None:
+    """Where their last layers meet. At first, a new one may lie within an old one's layers."""
+    there, back = len(ahead.layers) - 1, len(behind.layers) - 1
+    if is_first and there and (depth := ahead.depth(behind.layers[0])) is not None:
+        there = depth
+    if is_first and back and (depth := behind.depth(ahead.layers[0])) is not None:
+        back = depth
+    meeting = ahead.meeting(behind.layers[back], there)
+    return meeting and joined(
+        [ahead.retrace(*meeting, there).backwards(), behind.retrace(*meeting, back)]
+    )
 
 
 def far_paths(
