@@ -1,10 +1,17 @@
 """Walks a directed graph, for what it reaches and for its cycles; and groups things by a key."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import TypeVar
+from typing import Protocol, Self, TypeVar
 
 Vertex = TypeVar("Vertex")
 Key = TypeVar("Key")
+
+
+class _Joinable(Protocol):
+    def __or__(self, other: Self, /) -> Self: ...
+
+
+_Set = TypeVar("_Set", bound=_Joinable)
 
 
 def components(
@@ -49,6 +56,14 @@ def grouped(items: Iterable[Vertex], key: Callable[[Vertex], Key]) -> dict[Key, 
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def unions(pairs: Iterable[tuple[Key, _Set]]) -> dict[Key, _Set]:
+    """For each key, the union of the sets that come with it."""
+    found: dict[Key, _Set] = {}
+    for key, members in pairs:
+        found[key] = found[key] | members if key in found else members
+    return found
 
 
 def reachable(root: Vertex, successors: Callable[[Vertex], Iterable[Vertex]]) -> Iterator[Vertex]:

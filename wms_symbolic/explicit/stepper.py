@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.explicit.firing import Changes, Firing
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.parts import Label, Rule, State, Step
+from wms_symbolic.network.parts import Label, Rule, State, Step, agents_of
 
 Groups: TypeAlias = tuple[tuple[Rule, ...], ...]
 
@@ -134,12 +134,9 @@ class Stepper:
         yield from moves
 
     def _agents_of(self, group: tuple[Rule, ...]) -> frozenset[int]:
-        """Each joint of a group leads one of its rules, so their companions add no agent."""
-        agents = self._members.get(id(group))
-        if agents is None:
-            agents = frozenset(port.agent for rule in group for port in rule.ports)
-            self._members[id(group)] = agents
-        return agents
+        if id(group) not in self._members:
+            self._members[id(group)] = agents_of(group)
+        return self._members[id(group)]
 
 
 def _after(state: State, changes: Changes) -> State:

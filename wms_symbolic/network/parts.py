@@ -186,9 +186,8 @@ class Rule:
 
     @cached_property
     def agents(self) -> frozenset[int]:
-        """Those that may take part. Each joint of a group leads one of its rules."""
-        rules = (self, *[rule for group in self.companions for rule in group])
-        return frozenset(port.agent for rule in rules for port in rule.ports)
+        """Those that may take part."""
+        return agents_of([self]).union(*map(agents_of, self.companions))
 
     def involving(self, agent: int) -> Rule:
         """The steps in which one of its `agents` does take part."""
@@ -199,6 +198,11 @@ class Rule:
     def shape(self) -> Shape:
         """Of its own actions."""
         return shape_of([signature for signature, _ in self.actions])
+
+
+def agents_of(rules: Iterable[Rule]) -> frozenset[int]:
+    """Those of their ports. A group of companions has no others: each joint leads one rule."""
+    return frozenset(port.agent for rule in rules for port in rule.ports)
 
 
 class Step(NamedTuple):

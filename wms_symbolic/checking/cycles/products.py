@@ -18,8 +18,9 @@ from wms_symbolic.checking.cycles.allowances import Astray, allowance
 from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions
 from wms_symbolic.checking.cycles.flows import Flow
 from wms_symbolic.checking.cycles.hulls import hull, is_fair, parts, shrinking
-from wms_symbolic.checking.cycles.regions import Guards, Region, add, merged
+from wms_symbolic.checking.cycles.regions import Guards, Region, merged
 from wms_symbolic.checking.cycles.tours import Cycle, index_in, positions_of, short_cycle
+from wms_symbolic.graphs import unions
 from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.routes import Path, joined
 from wms_symbolic.system.transition_system import States
@@ -108,10 +109,7 @@ class Product:
     def _nearest(
         self, regions: list[Region], beside: Callable[[], None] = lambda: None
     ) -> tuple[Path[Hashable], Region] | None:
-        goal: Positions = {}
-        for region in regions:
-            for place, states in region.within.items():
-                add(goal, place, states)
+        goal = unions(pair for region in regions for pair in region.within.items())
         stem = self.path_to(goal, beside) if goal else None
         return stem and (stem, next(one for one in regions if one.has(stem.end, stem.states[-1])))
 

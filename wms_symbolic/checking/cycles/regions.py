@@ -15,7 +15,7 @@ from wms_symbolic.checking.arenas.alphabet import Alphabet, Selection
 from wms_symbolic.checking.arenas.label_sets import union
 from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions
 from wms_symbolic.checking.cycles.flows import Flow
-from wms_symbolic.graphs import grouped
+from wms_symbolic.graphs import grouped, unions
 from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.routes import Arcs, Path, Route
 from wms_symbolic.system.paths.shortest_paths import shortest
@@ -54,9 +54,7 @@ class Region:
         """With each arc taken from fewer states, and without the positions that then have none."""
         if guards == self.guards:
             return self
-        within: Positions = {}
-        for arc, guard in guards.items():
-            add(within, arc.source, guard)
+        within = unions((arc.source, guard) for arc, guard in guards.items())
         return Region(self.alphabet, guards, within, self._sieved)
 
     def sieved(self) -> "Region":
@@ -119,15 +117,16 @@ class Region:
 
     def ends(self, arcs: Iterable[Arc], forwards: bool) -> Positions:
         """The positions at which these arcs end within the region, or else start."""
-        found: Positions = {}
-        for arc in arcs:
-            self.arena.tick()
-            if (arc, forwards) not in self._ends:
-                target = self.within[arc.target]
-                image = self._flows[forwards].image(arc, arc.guard if forwards else target)
-                self._ends[arc, forwards] = image & target if forwards or not arc.route else image
-            add(found, arc.target if forwards else arc.source, self._ends[arc, forwards])
+        found = unions((a.target if forwards else a.source, self._end(a, forwards)) for a in arcs)
         return {place: states for place, states in found.items() if states != self.arena.empty}
+
+    def _end(self, arc: Arc, forwards: bool) -> States:
+        self.arena.tick()
+        if (arc, forwards) not in self._ends:
+            target = self.within[arc.target]
+            image = self._flows[forwards].image(arc, arc.guard if forwards else target)
+            self._ends[arc, forwards] = image & target if forwards or not arc.route else image
+        return self._ends[arc, forwards]
 
     def towards(self, goal: Positions) -> Front[Hashable]:
         """A search back from some of its positions, which several paths may share."""
@@ -179,7 +178,3 @@ def merged(alphabet: Alphabet, guards: Guards) -> list[Arc]:
 
     alike = grouped((arc for arc in guards if guards[arc] != alphabet.arena.empty), key)
     return [Arc(source, guard, route(arcs), to) for (source, guard, _, to), arcs in alike.items()]
-
-
-def add(positions: Positions, place: Hashable, states: States) -> None:
-    positions[place] = positions[place] | states if place in positions else states

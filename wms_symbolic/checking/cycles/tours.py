@@ -15,8 +15,9 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.checking.cycles.allowances import Astray, allowance
 from wms_symbolic.checking.cycles.conditions import Arc, Constraint, Positions, everywhere
 from wms_symbolic.checking.cycles.hulls import is_raised
-from wms_symbolic.checking.cycles.regions import Region, add
+from wms_symbolic.checking.cycles.regions import Region
 from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.graphs import unions
 from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.replaying import Replayer
 from wms_symbolic.system.paths.routes import Path, Stretch, joined
@@ -82,10 +83,7 @@ def short_cycle(
 
 
 def positions_of(path: _Path) -> Positions:
-    found: Positions = {}
-    for place, state in zip(path.places, path.states, strict=True):
-        add(found, place, state)
-    return found
+    return unions(zip(path.places, path.states, strict=True))
 
 
 def index_in(path: _Path, other: _Path) -> int:
@@ -188,7 +186,7 @@ class _Tours:
         everything = frozenset(range(len(self._constraints)))
         while (position := (legs[-1].end, legs[-1].states[-1])) not in starts:
             starts[position], pending = len(legs), everything
-            add(passed, *position)
+            passed = unions([*passed.items(), position])
             while pending:
                 pending, choices = self._onwards(legs, pending)
                 targets = self._targets(choices)
@@ -205,13 +203,11 @@ class _Tours:
     def _leg(self, last: _Path, pending: frozenset[int]) -> _Path:
         """From the end of the last one to where an arc meets one of these constraints."""
         self._arena.tick()
-        place, state, goal = last.end, last.states[-1], Positions()
+        place, state = last.end, last.states[-1]
         if any(self._is_source(index, place, state) for index in pending):
             return Path([state], [], [place])
         if pending not in self._goals:
-            for index in sorted(pending):
-                for own, states in self._sources[index].items():
-                    add(goal, own, states)
+            goal = unions(pair for i in sorted(pending) for pair in self._sources[i].items())
             self._goals[pending] = self._region.towards(goal)
         return self._path({place: state}, self._goals[pending], self._check)
 
@@ -261,10 +257,7 @@ class _Tours:
         return _Choice(arc, targets & self._region.within[arc.target], met)
 
     def _targets(self, choices: list[_Choice]) -> Positions:
-        found: Positions = {}
-        for choice in choices:
-            add(found, choice.arc.target, choice.targets)
-        return found
+        return unions((choice.arc.target, choice.targets) for choice in choices)
 
     def _common(self, one: Positions, other: Positions) -> tuple[Hashable, States] | None:
         for place, states in one.items():

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import reduce
 from operator import or_
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from wms_symbolic.errors import InputError
-
-_Key = TypeVar("_Key")
 
 ENGINES = ("oxidd", "cudd")
 
@@ -82,14 +80,6 @@ class Engine(Protocol):
 
 def union(empty: Bdd, sets: Iterable[Bdd]) -> Bdd:
     return reduce(or_, sets, empty)
-
-
-def unions(pairs: Iterable[tuple[_Key, Bdd]]) -> dict[_Key, Bdd]:
-    """For each key, the union of the functions that come with it."""
-    found: dict[_Key, Bdd] = {}
-    for key, function in pairs:
-        found[key] = found[key] | function if key in found else function
-    return found
 
 
 def equality(engine: Engine, ones: Sequence[int], others: Sequence[int]) -> Bdd:

@@ -8,7 +8,8 @@ from functools import reduce
 from operator import and_
 from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union, unions
+from wms_symbolic.graphs import unions
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union
 from wms_symbolic.symbolic.encoding.slots import Slot, bits_of, cube_of, top_down
 
 Writes: TypeAlias = frozenset[Slot]

@@ -11,8 +11,9 @@ from typing import Any, TypeAlias, TypeVar
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
+from wms_symbolic.graphs import unions
 from wms_symbolic.language.trees.terms import Sort
-from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union, unions
+from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, union
 from wms_symbolic.symbolic.encoding.shapes import SIGN, UNSET, Key, Parts, Shape, Shapes
 from wms_symbolic.symbolic.guarded.circuits import Circuits, Vector
 from wms_symbolic.system.meter import Meter

@@ -12,8 +12,9 @@ from operator import and_
 from wms_symbolic.data.three_valued import joined
 from wms_symbolic.data.values.building import parameters
 from wms_symbolic.data.values.representation import Value, ordered
+from wms_symbolic.graphs import unions
 from wms_symbolic.language.trees.terms import BOOL, INT, Builtin, Sort
-from wms_symbolic.symbolic.bdd.engine import Bdd, unions
+from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.shapes import BagShape, Key, MemberShape
 from wms_symbolic.symbolic.guarded.alternatives import (
     Algebra,

@@ -7,7 +7,7 @@ Reachability needs neither labels nor the silent steps that may happen at the sa
 from collections.abc import Mapping, Sequence
 
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.network.parts import Label, Rule
+from wms_symbolic.network.parts import Label, Rule, agents_of
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, gathered, merged
 from wms_symbolic.symbolic.learning.joins import Join
 from wms_symbolic.symbolic.search.exploration import Exploration
@@ -56,7 +56,7 @@ class Labelled:
         if any(port.agent == agent for port in rule.ports):
             agent = None
         for group in rule.companions:
-            is_needed = agent is not None and any(agent in other.agents for other in group)
+            is_needed = agent is not None and agent in agents_of(group)
             silent = self._beside(group, agent if is_needed else None)
             relation = gathered(part.beside(silent) for part in relation)
         return relation
