@@ -1,6 +1,6 @@
 """Multi-actions with their data: one order for comparing them, and their text."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Value, ordered
@@ -25,6 +25,11 @@ def label(actions: Iterable[tuple[Signature, tuple[Value, ...]]]) -> Label:
         signatures.sort(key=lambda signature: (signature.name, repr(signature.sorts)))
     # The hash settles what `ordered` leaves tied, such as terms that hold different functions.
     return tuple((s, values) for s in signatures for values in ordered(sorted(alike[s], key=hash)))
+
+
+def without(label: Label, names: Container[str]) -> Label:
+    """What is left of it when the actions of these names are hidden."""
+    return tuple([action for action in label if action[0].name not in names])
 
 
 def action_text(signature: Signature, values: tuple[Value, ...], evaluator: Evaluator) -> str:
