@@ -8,7 +8,7 @@ from wms_symbolic.errors import EvaluationError
 from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.parts import Local, Rule, State
+from wms_symbolic.network.parts import Local, Rule
 from wms_symbolic.network.programs.parties import Stage
 from wms_symbolic.network.programs.summand_programs import Program, Query, Row
 
@@ -16,9 +16,12 @@ Columns: TypeAlias = dict[int, Value]
 Group: TypeAlias = tuple[tuple[int, ...], ...]
 # The agents that take part in a step, each with its next local state.
 Changes: TypeAlias = tuple[tuple[int, Local], ...]
+Outcomes: TypeAlias = list[tuple[Row, EvaluationError | None]]
 
 
-class _Answer(NamedTuple):
+class Answer(NamedTuple):
+    """One way in which a port takes part in a step."""
+
     outputs: Row
     target: Local
     error: EvaluationError | None
@@ -31,9 +34,11 @@ class Firing:
         self._network = network
         self._evaluator = network.evaluator
         self._programs: dict[Query, dict[int, list[Program]]] = {}
-        self._answers: dict[tuple[Query, Local, Row], list[_Answer]] = {}
+        self._answers: dict[tuple[Query, Local, Row], list[Answer]] = {}
 
-    def fire(self, state: State, rule: Rule, labelled: bool) -> list[tuple[Columns, Changes]]:
+    def fire(
+        self, state: Sequence[Local], rule: Rule, labelled: bool
+    ) -> list[tuple[Columns, Changes]]:
         """Each way to step by the rule, without companions.
 
         An error travels with its row, and is raised only if every other port accepts that row.
@@ -67,9 +72,13 @@ class Firing:
                     error = error or self._doubt_apart(group, columns, stages)
                 if error is None:
                     found.append((columns, changes))
-                elif self._network.strict:
-                    raise error.with_traceback(None)
+                else:
+                    self._fail(error)
         return found
+
+    def _fail(self, error: EvaluationError) -> None:
+        if self._network.strict:
+            raise error.with_traceback(None)
 
     def _possibly_joined(
         self, columns: Columns, stage: Stage, values: Row
@@ -109,7 +118,7 @@ class Firing:
                 doubt = doubt or EvaluationError(message, term.at, hint)
         return doubt
 
-    def _ask(self, query: Query, local: Local, inputs: Row) -> list[_Answer]:
+    def _ask(self, query: Query, local: Local, inputs: Row) -> list[Answer]:
         key = (query, local, inputs)
         answers = self._answers.get(key)
         if answers is None:
@@ -123,13 +132,16 @@ class Firing:
             self._programs[query] = grouped(query.programs, lambda program: program.summand.source)
         return self._programs[query].get(point, ())
 
-    def _run(self, query: Query, program: Program, local: Local, inputs: Row) -> list[_Answer]:
+    def _run(self, query: Query, program: Program, local: Local, inputs: Row) -> list[Answer]:
         arguments = (*[local[index + 1] for index in program.reads], *inputs)
-        rows: list[tuple[Row, EvaluationError | None]]
+        rows: Outcomes
         try:
             rows = [(row, None) for row in program.run(*arguments)]
         except EvaluationError:
             rows = program.salvage(*arguments)
+        return self._placed(query, program, local, rows)
+
+    def _placed(self, query: Query, program: Program, local: Local, rows: Outcomes) -> list[Answer]:
         if not rows:
             return []
         point = program.summand.target
@@ -141,7 +153,7 @@ class Firing:
         for row, error in rows:
             for at, index in updated:
                 target[index + 1] = row[width + at]
-            answers.append(_Answer(row[:width], tuple(target), error))
+            answers.append(Answer(row[:width], tuple(target), error))
         return answers
 
 

@@ -6,19 +6,25 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.explicit.firing import Changes, Firing
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.parts import Label, Rule, State, Step, agents_of
+from wms_symbolic.network.parts import Label, Local, Rule, State, Step, agents_of
 
 Groups: TypeAlias = tuple[tuple[Rule, ...], ...]
 
 
-class _Move(NamedTuple):
+class Move(NamedTuple):
+    """A step without the states around it, whose size is that of its own agents."""
+
     label: Label
     hidden: Label
     changes: Changes
 
-    def beside(self, other: "_Move") -> "_Move":
+    @classmethod
+    def of(cls, step: Step) -> "Move":
+        return cls(step.label, step.hidden, tuple([(a, step.target[a]) for a in step.agents]))
+
+    def beside(self, other: "Move") -> "Move":
         shown, hidden = label(self.label + other.label), label(self.hidden + other.hidden)
-        return _Move(shown, hidden, self.changes + other.changes)
+        return Move(shown, hidden, self.changes + other.changes)
 
     def step(self, source: State) -> Step:
         agents = tuple(sorted(agent for agent, _ in self.changes))
@@ -51,9 +57,9 @@ class RuleIndex:
 class Stepper:
     """Raises EvaluationError only for a value that a step of the given state needs."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, firing: Firing | None = None) -> None:
         self.network = network
-        self._firing = Firing(network)
+        self._firing = firing or Firing(network)
         self._indices: dict[bool, RuleIndex] = {}
         self._members: dict[int, frozenset[int]] = {}
 
@@ -84,9 +90,9 @@ class Stepper:
         alone: bool = False,
     ) -> Iterator[Step]:
         """Lazily, the rule's steps with an accepted label: each by itself, then with companions."""
-        for move in self._moves(state, rule):
+        for move in self.moves(state, rule):
             if accept is None or accept(move.label):
-                for joined in self._accompanied(state, move, () if alone else rule.companions):
+                for joined in self.accompanied(state, move, () if alone else rule.companions):
                     step = joined.step(state)
                     if rule.escort is None or rule.escort[1] in step.agents:
                         yield step
@@ -97,9 +103,10 @@ class Stepper:
         changed.update(rule.escort[1:] if rule.escort else ())
         return (move.step(source) for move in self._towards(source, target, rule, changed))
 
-    def _moves(self, state: State, rule: Rule) -> list[_Move]:
+    def moves(self, state: Sequence[Local], rule: Rule) -> list[Move]:
+        """The rule's own, without companions."""
         return [
-            _Move(
+            Move(
                 label([(s, tuple([columns[c] for c in at])) for s, at in rule.actions]),
                 label([(s, tuple([columns[c] for c in at])) for s, at in rule.hidden]),
                 changes,
@@ -107,23 +114,24 @@ class Stepper:
             for columns, changes in self._firing.fire(state, rule, labelled=True)
         ]
 
-    def _accompanied(self, state: State, move: _Move, groups: Groups) -> Iterator[_Move]:
+    def accompanied(self, state: Sequence[Local], move: Move, groups: Groups) -> Iterator[Move]:
+        """The move by itself, and then with each set of these companions."""
         yield move
         for index, group in enumerate(groups):
             for rule in group:
-                for silent in self._moves(state, rule):
+                for silent in self.moves(state, rule):
                     rest = rule.companions + groups[index + 1 :]
-                    yield from self._accompanied(state, move.beside(silent), rest)
+                    yield from self.accompanied(state, move.beside(silent), rest)
 
     def _towards(
         self, source: State, target: State, rule: Rule, changed: set[int]
-    ) -> Iterator[_Move]:
+    ) -> Iterator[Move]:
         """Moves that take the `changed` agents, and no other, to where they are in `target`."""
         missing = changed.difference(port.agent for port in rule.ports)
         shares = [(group, missing & self._agents_of(group)) for group in rule.companions]
         if sum(len(share) for _, share in shares) < len(missing):
             return
-        moves = self._moves(source, rule)
+        moves = self.moves(source, rule)
         moves = [m for m in moves if all(target[agent] == local for agent, local in m.changes)]
         for group, share in shares:
             if share and moves:

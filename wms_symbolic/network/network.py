@@ -92,6 +92,10 @@ class Network:
         """With their companions, all transitions. Raises Undecided if there are too many rules."""
         return self.repertoire.everything()
 
+    def few_exact_rules(self, spare: int) -> list[Rule]:
+        """As `exact_rules`, but quick to raise Undecided if they far exceed `rules` and `spare`."""
+        return self._rulebook.repertoire(spare + 2 * len(self.rules)).concurrency.few(spare)
+
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
         """How the ports find their data: all if `labelled`, otherwise what they need to agree."""
         return self.staging.stages(rule, labelled)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Rule, Shape
 from wms_symbolic.network.rules.demands import Channel
-from wms_symbolic.network.rules.joints import Budget, Joint, is_possible, merged
+from wms_symbolic.network.rules.joints import RULE_LIMIT, Budget, Joint, is_possible, merged
 
 _NO_ACTIONS: Shape = frozenset()
 
@@ -62,6 +62,11 @@ class Concurrency:
         """Every non-empty set of joints that can step at once is a step of exactly one rule."""
         return self._rules(lambda found: found.ahead, lambda _: True)
 
+    def few(self, limit: int) -> list[Rule]:
+        """As `everything`, but it raises Undecided once it has more than `limit` rules to make."""
+        Budget(None, limit).attempt(self._silent.bit_count() ** 2)  # each may join all the others
+        return self._rules(lambda found: found.ahead, lambda _: True, limit=limit)
+
     def having(self, shape: Shape) -> list[Rule]:
         """Those of `everything` with this shape."""
         wanted = Counter(dict(shape))
@@ -96,9 +101,10 @@ class Concurrency:
         growth: Callable[[_Set], int],
         fits: Callable[[Shape], bool],
         unlisted: Callable[[_Set], int] = lambda _: 0,
+        limit: int = RULE_LIMIT,
     ) -> list[Rule]:
         """For each set that fits, with the silent and the `unlisted` joints as its companions."""
-        self._budget = Budget(None)
+        self._budget = Budget(None, limit)
         rules: dict[tuple[Rule, int], None] = {}
         for found in self._sets(lambda found: growth(found) & ~unlisted(found)):
             if not fits(found.shape):

@@ -49,17 +49,18 @@ class Joint(NamedTuple):
 
 
 class Budget:
-    """Stops the search at one operator once it has more than RULE_LIMIT results."""
+    """Stops the search at one operator once it has more than `limit` results."""
 
-    def __init__(self, at: Position | None) -> None:
+    def __init__(self, at: Position | None, limit: int = RULE_LIMIT) -> None:
         self._at = at
-        self._left = RULE_LIMIT * _ATTEMPTS_PER_RULE
+        self._limit = limit
+        self._left = limit * _ATTEMPTS_PER_RULE
 
     def attempt(self, count: int = 1) -> None:
         self._left -= count
         if self._left < 0:
             raise Undecided(
-                f"the agents can step together in too many ways (the limit is {RULE_LIMIT:,})",
+                f"the agents can step together in too many ways (the limit is {self._limit:,})",
                 self._at,
                 "add `allow` around the parallel composition, with only the multi-actions meant",
             )

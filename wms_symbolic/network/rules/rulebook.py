@@ -7,6 +7,7 @@ from wms_symbolic.errors import Undecided
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Port, Rule, Scope
 from wms_symbolic.network.rules.joints import (
+    RULE_LIMIT,
     Joint,
     Occurrence,
     Place,
@@ -43,13 +44,14 @@ class Rulebook:
         self.idle = self._derivation.idle
         self.rules = (*self._joints, *self._ending)
 
-    def repertoire(self) -> "Repertoire":
+    def repertoire(self, limit: int = RULE_LIMIT) -> "Repertoire":
+        """Raises Undecided if an operator has more than `limit` joints."""
         from wms_symbolic.network.rules.concurrency import Concurrency
         from wms_symbolic.network.rules.repertoire import Repertoire
 
         joints = self._joints
         if not self._derivation.complete:
-            joints = self._distinct(Derivation(self._scope, self._singles, exact=True).joints)
+            joints = self._distinct(Derivation(self._scope, self._singles, True, limit).joints)
         if not joints or frozenset.intersection(*(joint.resources for joint in joints.values())):
             return Repertoire(Concurrency((*joints, *self._ending), {}, self._rule))
         return Repertoire(Concurrency(self._ending, joints, self._rule))

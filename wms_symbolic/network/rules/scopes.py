@@ -9,7 +9,7 @@ from wms_symbolic.language.trees.processes import Entry, Operator, Signature
 from wms_symbolic.network.parts import Scope
 from wms_symbolic.network.rules.communication import Communication
 from wms_symbolic.network.rules.demands import Allowing, Communicating, Demand, Names, Relabelling
-from wms_symbolic.network.rules.joints import Budget, Joint
+from wms_symbolic.network.rules.joints import RULE_LIMIT, Budget, Joint
 
 
 class Derivation:
@@ -19,8 +19,11 @@ class Derivation:
     whether there was none. `idle` are the entries of `allow` that can never occur.
     """
 
-    def __init__(self, scope: Scope, singles: Sequence[Sequence[Joint]], exact: bool) -> None:
+    def __init__(
+        self, scope: Scope, singles: Sequence[Sequence[Joint]], exact: bool, limit: int = RULE_LIMIT
+    ) -> None:
         self._singles = singles
+        self._limit = limit
         self._exact = exact
         self._next_resource = len(singles)
         self._entries: dict[tuple[Position, Names], Entry | None] = {}  # None once it occurs
@@ -38,7 +41,9 @@ class Derivation:
         if operator.kind == "comm":
             demand = Communicating(operator.entries, outer)
             body = self._of_parts(scope, demand)
-            communication = Communication(body, demand, Budget(operator.at), self._exact)
+            communication = Communication(
+                body, demand, Budget(operator.at, self._limit), self._exact
+            )
             self.complete &= communication.complete
             return communication.joints()
         relabelling = Relabelling(operator, outer)
@@ -63,7 +68,7 @@ class Derivation:
         joints = by_names.pop((), [])
         starting = _by_first(by_names)
 
-        budget = Budget(operator.at)
+        budget = Budget(operator.at, self._limit)
         occurring = set()
         for names in demand.allowed:
             may_split = not self._exact and len(names) > 1 and all(map(outer.is_free, names))
