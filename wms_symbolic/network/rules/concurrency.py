@@ -13,7 +13,7 @@ from typing import NamedTuple
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Rule, Shape
 from wms_symbolic.network.rules.demands import Channel
-from wms_symbolic.network.rules.joints import RULE_LIMIT, Budget, Joint, is_possible, merged
+from wms_symbolic.network.rules.joints import Budget, Joint, is_possible, merged
 
 _NO_ACTIONS: Shape = frozenset()
 
@@ -101,7 +101,7 @@ class Concurrency:
         growth: Callable[[_Set], int],
         fits: Callable[[Shape], bool],
         unlisted: Callable[[_Set], int] = lambda _: 0,
-        limit: int = RULE_LIMIT,
+        limit: int | None = None,
     ) -> list[Rule]:
         """For each set that fits, with the silent and the `unlisted` joints as its companions."""
         self._budget = Budget(None, limit)

@@ -51,10 +51,10 @@ class Joint(NamedTuple):
 class Budget:
     """Stops the search at one operator once it has more than `limit` results."""
 
-    def __init__(self, at: Position | None, limit: int = RULE_LIMIT) -> None:
+    def __init__(self, at: Position | None, limit: int | None = None) -> None:
         self._at = at
-        self._limit = limit
-        self._left = limit * _ATTEMPTS_PER_RULE
+        self._limit = limit or RULE_LIMIT
+        self._left = self._limit * _ATTEMPTS_PER_RULE
 
     def attempt(self, count: int = 1) -> None:
         self._left -= count

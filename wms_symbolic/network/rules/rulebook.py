@@ -7,7 +7,6 @@ from wms_symbolic.errors import Undecided
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.parts import Port, Rule, Scope
 from wms_symbolic.network.rules.joints import (
-    RULE_LIMIT,
     Joint,
     Occurrence,
     Place,
@@ -44,7 +43,7 @@ class Rulebook:
         self.idle = self._derivation.idle
         self.rules = (*self._joints, *self._ending)
 
-    def repertoire(self, limit: int = RULE_LIMIT) -> "Repertoire":
+    def repertoire(self, limit: int | None = None) -> "Repertoire":
         """Raises Undecided if an operator has more than `limit` joints."""
         from wms_symbolic.network.rules.concurrency import Concurrency
         from wms_symbolic.network.rules.repertoire import Repertoire

@@ -9,7 +9,7 @@ from wms_symbolic.language.trees.processes import Entry, Operator, Signature
 from wms_symbolic.network.parts import Scope
 from wms_symbolic.network.rules.communication import Communication
 from wms_symbolic.network.rules.demands import Allowing, Communicating, Demand, Names, Relabelling
-from wms_symbolic.network.rules.joints import RULE_LIMIT, Budget, Joint
+from wms_symbolic.network.rules.joints import Budget, Joint
 
 
 class Derivation:
@@ -20,7 +20,11 @@ class Derivation:
     """
 
     def __init__(
-        self, scope: Scope, singles: Sequence[Sequence[Joint]], exact: bool, limit: int = RULE_LIMIT
+        self,
+        scope: Scope,
+        singles: Sequence[Sequence[Joint]],
+        exact: bool,
+        limit: int | None = None,
     ) -> None:
         self._singles = singles
         self._limit = limit
