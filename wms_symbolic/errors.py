@@ -116,7 +116,18 @@ class Undecided(InputError):
 
 
 class LimitReached(WmsError):
-    """Time, memory or BDD nodes ran out before there was an answer."""
+    """Time, memory or BDD nodes ran out before there was an answer.
+
+    Its text is the `reason`, and then the `details`: lines about what has cost the most.
+    """
+
+    def __init__(self, reason: str = "", details: tuple[str, ...] = ()) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.details = details
+
+    def __str__(self) -> str:
+        return "\n".join([self.reason, *self.details])
 
 
 class TimedOut(LimitReached):

@@ -102,7 +102,7 @@ class Question(ABC):
     def stop(self, limit: LimitReached) -> None:
         """Close it with the verdict that it has."""
         if self.is_open and self.verdict.holds is None:
-            self.verdict = self.verdict._replace(explanation=f"No answer: {limit}.")
+            self.verdict = self.verdict._replace(explanation=f"No answer: {limit.reason}.")
         self.is_open = False
 
     def give_up(self, error: InputError) -> None:

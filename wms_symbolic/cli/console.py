@@ -52,7 +52,8 @@ class Console:
         elif lines:
             self.write("\n".join(lines))
         if end.reason is not None:
-            self.write(f"stopped: {end.reason}", aside=True)
+            details = () if self._settings.quiet else end.details
+            self.write("\n".join([f"stopped: {end.reason}", *details]), aside=True)
 
     def _draw(self, text: str) -> None:
         """Replace the line of progress. It must not wrap, or it could not be erased."""

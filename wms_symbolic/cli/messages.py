@@ -36,10 +36,17 @@ class End(NamedTuple):
     reason: str | None = None
     error: dict[str, object] | None = None
     timed_out: bool = False
+    details: tuple[str, ...] = ()
 
     @classmethod
     def at(cls, limit: LimitReached) -> "End":
-        return cls(codes.LIMIT, str(limit), timed_out=isinstance(limit, TimedOut))
+        return cls(codes.LIMIT, limit.reason, None, isinstance(limit, TimedOut), limit.details)
 
 
-Message: TypeAlias = "Text | Draft | Progress | End"
+class Details(NamedTuple):
+    """What a worker in another process would add to the message if the run were stopped now."""
+
+    lines: tuple[str, ...]
+
+
+Message: TypeAlias = "Text | Draft | Progress | Details | End"

@@ -7,13 +7,14 @@ can a user's equations, so the command runs beside this loop, which can answer w
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from math import inf
 from queue import Empty, SimpleQueue
 
 from wms_symbolic.api.given_limits import monitor_for
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.console import Console
-from wms_symbolic.cli.messages import Draft, End, Message, Text
+from wms_symbolic.cli.messages import Details, Draft, End, Message, Text
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.session import Session
 from wms_symbolic.cli.workers import Command, working
@@ -57,10 +58,13 @@ def watch(
                     draft = message
                 case Progress():
                     monitor.progress = message
+                case Details(lines):
+                    monitor.details = partial(tuple, lines)
                 case End() as end:
                     break
         if end.code == codes.INTERRUPTED:
-            end = end._replace(reason=str(monitor.stopped("interrupted")))
+            stop = monitor.stopped("interrupted")
+            end = end._replace(reason=stop.reason, details=stop.details)
         console.conclude(draft, end, monitor.progress)
         return codes.worst([end.code, draft.code]) if end.code == codes.LIMIT else end.code
 

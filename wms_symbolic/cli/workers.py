@@ -13,7 +13,7 @@ from typing import NoReturn, TypeAlias
 from wms_symbolic import machine
 from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.messages import End, Message
+from wms_symbolic.cli.messages import Details, End, Message
 from wms_symbolic.cli.session import Session
 from wms_symbolic.errors import InputError, LimitReached
 from wms_symbolic.recursion import start_deep, start_thread, too_deep
@@ -22,6 +22,7 @@ Command: TypeAlias = Callable[[Session], int]
 
 _RELAY_STACK = 1 << 18
 _REPORT_SECONDS = 0.05
+_DETAIL_PAUSE = 200  # times the processor time that the last details took
 
 
 @contextmanager
@@ -92,9 +93,14 @@ def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
         with open(descriptor, "wb") as pipe:
             session.send = send
             start_deep(partial(_run, session, command))
+            due = time.monotonic() + 5 * _REPORT_SECONDS
             while True:
                 time.sleep(_REPORT_SECONDS)
                 send(session.monitor.progress)
+                if time.monotonic() >= due:
+                    start = time.thread_time()
+                    send(Details(session.monitor.details()))
+                    due = time.monotonic() + min(_DETAIL_PAUSE * (time.thread_time() - start), 1)
     finally:
         os._exit(codes.INTERNAL_ERROR)
 

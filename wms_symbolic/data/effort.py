@@ -6,7 +6,7 @@ charged to every search that is under way, so nesting does not multiply the limi
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.terms import Term
@@ -35,6 +35,8 @@ class Effort:
         self.spent = 0
         self.rounds = 0
         """Of loops and recursions, and their equal for other evaluation. They have no limit."""
+        self.subject: Any = None
+        """The summand that is being evaluated, for a run that is stopped meanwhile."""
         self._end = math.inf
 
     @property

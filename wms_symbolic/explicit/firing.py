@@ -135,10 +135,13 @@ class Firing:
     def _run(self, query: Query, program: Program, local: Local, inputs: Row) -> list[Answer]:
         arguments = (*[local[index + 1] for index in program.reads], *inputs)
         rows: Outcomes
+        effort = self._evaluator.interpreter.effort
+        effort.subject = program.summand
         try:
             rows = [(row, None) for row in program.run(*arguments)]
         except EvaluationError:
             rows = program.salvage(*arguments)
+        effort.subject = None
         return self._placed(query, program, local, rows)
 
     def _placed(self, query: Query, program: Program, local: Local, rows: Outcomes) -> list[Answer]:

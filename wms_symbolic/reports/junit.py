@@ -45,9 +45,9 @@ class Suite:
 
     def stop(self, error: WmsError) -> None:
         """This is why the cases without a finding have none. The first of them tells it in full."""
-        kind, reason, text = "stopped", str(error), ""
+        kind, reason, text = "stopped", str(error).partition("\n")[0], ""
         if isinstance(error, InputError):
-            kind, reason, text = "refused", reason.partition("\n")[0], reason
+            kind, text = "refused", str(error)
         for index in sorted(self._open):
             name = self._names[index]
             self._cases[index] = self._case(name, _ERROR, kind, f"no answer: {reason}", text)

@@ -14,6 +14,7 @@ from math import inf
 from typing import TypeVar
 
 from wms_symbolic.data.effort import Effort
+from wms_symbolic.system.costs.ledger import Ledger
 from wms_symbolic.system.tuning import TUNING
 
 _Diagram = TypeVar("_Diagram")
@@ -29,6 +30,7 @@ class Meter:
         """That of the model's evaluator."""
         self.elements = 0
         """In the values that were found, such as long lists."""
+        self.ledger = Ledger(self)
         self.deadline = inf
         """The total after which the present task is overdue."""
         self.log: Callable[[str], None] = lambda _: None

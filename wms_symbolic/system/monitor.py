@@ -47,6 +47,8 @@ class Monitor:
         self.progress = Progress()
         self.observe: Callable[[], Progress] = Progress
         """Its `growing` is the variable with the most values, whether or not it still grows."""
+        self.details: Callable[[], tuple[str, ...]] = tuple
+        """Lines about what has cost the most. It touches no BDD, so any thread may call it."""
         self._largest: tuple[str, int] | None = None
         self._grew_at = 0.0
         self.restart()
@@ -128,4 +130,4 @@ class Monitor:
         if self.progress.growing:
             name, values = self.progress.growing
             reason += f"; `{name}` keeps growing ({values:,} values so far)"
-        return kind(reason)
+        return kind(reason, self.details())

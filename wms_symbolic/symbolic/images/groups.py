@@ -12,6 +12,7 @@ from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, Writes, gathered, merged
 from wms_symbolic.symbolic.encoding.slots import Block, bits_of
+from wms_symbolic.system.costs.ledger import Images
 from wms_symbolic.system.meter import Meter
 
 Written: TypeAlias = tuple[Block, ...]
@@ -96,7 +97,7 @@ class Partitions:
             key = self._keys[writes] = tuple(sorted(blocks - whole | {(b[0], 0, 0) for b in whole}))
         return key
 
-    def groups(self, parts: Iterable[Part]) -> list["Group"]:
+    def groups(self, parts: Iterable[Part], account: Images | None = None) -> list["Group"]:
         """Merges the parts as far as that does not make their diagram much larger."""
         engine, tuning = self.encoding.engine, self.meter.tuning
         clusters: list[Part] = []
@@ -113,7 +114,7 @@ class Partitions:
                     continue
             clusters.append(part)
             size = own
-        return [self.group(part) for part in clusters]
+        return [self.group(part, account) for part in clusters]
 
     def backwards(self, group: "Group", narrowed: bool) -> "Group":
         """The steps reversed; if `narrowed` and all states are known, only from values that occur.
@@ -136,15 +137,21 @@ class Partitions:
             steps = renaming(frame.engine, old, new)(steps)
         return self.group(Part(steps, writes))
 
-    def group(self, part: Part) -> "Group":
-        return Group(part, self.frame(part.writes), self.meter)
+    def group(self, part: Part, account: Images | None = None) -> "Group":
+        """Without an account, its work is booked to no rule."""
+        return Group(part, self.frame(part.writes), self.meter, account or Images())
+
+    def shared(self, groups: Iterable["Group"]) -> Images:
+        """The account for steps that are made of these."""
+        return self.meter.ledger.images_of(group.account for group in groups)
 
 
 class Group:
     """A part, ready for images."""
 
-    def __init__(self, part: Part, frame: Frame, meter: Meter) -> None:
+    def __init__(self, part: Part, frame: Frame, meter: Meter, account: Images) -> None:
         self._meter = meter
+        self.account = account
         self.part = part
         self.frame = frame
 
@@ -163,7 +170,7 @@ class Group:
         most = most or size * 3 // 2 + meter.tuning.spare_nodes
         while size <= most and (longer := self.frame.compose(steps, steps)) != steps:
             size = engine.size(longer)
-            meter.work += 4 * (meter.tuning.image_price + size)
+            self.charge(4 * (meter.tuning.image_price + size))
             if size <= most:
                 steps, doublings = longer, doublings + 1
         return Part(steps, writes), size <= most, doublings
@@ -181,5 +188,9 @@ class Group:
         found = self.image(states)
         # Walking a node costs a fraction of building one.
         walked = (meter.sample(frame.engine.size, states) + self.size) // 8
-        meter.work += meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked
+        self.charge(meter.tuning.image_price + meter.sample(frame.engine.size, found) + walked)
         return found
+
+    def charge(self, work: int) -> None:
+        self._meter.work += work
+        self.account.work += work

@@ -84,14 +84,15 @@ class Saturation:
             known = self._descend(states, within, height, floor) if floor < height else states
             turn = idle = finds = 0
         meter, tuning = self._meter, self._meter.tuning
-        events = level.shortened.get(within, level.events)
+        events, price = level.shortened.get(within, level.events), tuning.image_price
         while idle < len(events) and known != within and not self._is_pausing:
             group, floor, share = events[turn]
             image = group.image(known)
-            meter.work += tuning.image_price
+            meter.work += price
+            group.account.work += price
             self._unmeasured += share**3
             if self._unmeasured >= tuning.sampling**2:
-                self._measure(image)
+                self._measure(group, image)
             if within is not None:
                 image, floor = image & within, 0
             more = known | image
@@ -156,9 +157,9 @@ class Saturation:
             level.shortened[within] = [*(Event(group, 0, 1) for group in found), *level.events]
         return level.shortened[within]
 
-    def _measure(self, image: Bdd) -> None:
+    def _measure(self, group: Group, image: Bdd) -> None:
         """An image builds its share of the nodes, and the less that is, the more are cached."""
-        self._meter.work += int(self._unmeasured * self._engine.size(image))
+        group.charge(int(self._unmeasured * self._engine.size(image)))
         self._unmeasured = 0
 
     def _look(self) -> bool:

@@ -26,18 +26,19 @@ def shortcuts(
     It tries the steps that change just one number, then each group, and then all with the `others`.
     """
     tuning, stay = partitions.meter.tuning, Part(partitions.encoding.engine.true, frozenset())
-    found: list[Part] = []
+    found: list[Group] = []
 
-    def close(parts: Sequence[Part], is_joint: bool = True) -> None:
+    def close(sources: Sequence[Group], only: Part | None = None) -> None:
+        parts = [source.part for source in sources] if only is None else [only]
         writes = frozenset[Slot]().union(*(part.writes for part in parts))
         wide = _wide_numbers(writes, tuning.chain_bits)
-        if is_joint and len({slot.number_head for slot in writes if slot.block in wide}) > 1:
+        if only is None and len({slot.number_head for slot in writes if slot.block in wide}) > 1:
             return  # moving k tokens between numbers that are not interleaved takes k^2 nodes
-        steps = merged(parts).steps
-        group = partitions.group(Part(steps if within is None else steps & within, writes))
+        steps, account = merged(parts).steps, partitions.shared(sources)
+        group = partitions.group(Part(steps if within is None else steps & within, writes), account)
         longer, _, doublings = group.closure(tuning.chain_nodes)
         if doublings >= tuning.chain_log:
-            found.append(longer)
+            found.append(partitions.group(longer, account))
 
     counts = False
     for group in groups:
@@ -47,12 +48,12 @@ def shortcuts(
             counts, earlier = True, len(found)
             for block in blocks if len(blocks) > 1 else ():
                 kept = frozenset([s for s in writes if s.block != block and s.block in blocks])
-                close([Part(steps & stay.over(kept), writes)], False)
-            close([group.part, *found[earlier:]])
+                close([group], Part(steps & stay.over(kept), writes))
+            close([group, *found[earlier:]])
     together = [*groups, *others]
     if counts and len(together) > 1 and sum(group.size for group in together) <= tuning.chain_nodes:
-        close([*(group.part for group in together), *found])
-    return [partitions.group(part) for part in found]
+        close([*together, *found])
+    return found
 
 
 def _wide_numbers(writes: Writes, least: int) -> list[Block]:

@@ -44,7 +44,7 @@ class Methods:
         """Learn some of what the lesson has to do. `seen` has each agent's reached local states."""
         view, tuning = lesson.view, self._meter.tuning
         if len(view.slots) <= 2 or lesson.is_interpreted:
-            lesson.run_rows(self._meter, self._settle)
+            self._run_rows(lesson)
             return
         account = self._accounts.get(lesson)
         if account is None:
@@ -56,9 +56,17 @@ class Methods:
         else:
             self._all_at_once(lesson, seen, account, rows)
 
+    def _run_rows(self, lesson: Lesson) -> int:
+        ledger = self._meter.ledger
+        ledger.begin(lesson.program.summand, ledger.rows)
+        try:
+            return lesson.run_rows(self._meter, self._settle)
+        finally:
+            ledger.end()
+
     def _rows(self, lesson: Lesson, account: _Account) -> None:
         start = self._meter.work
-        rows = lesson.run_rows(self._meter, self._settle)
+        rows = self._run_rows(lesson)
         work = self._meter.work - start
         account.credit -= work
         if any(place.root.shape is NUMBER for place in lesson.view.places):
@@ -75,7 +83,11 @@ class Methods:
             self._guarded = GuardedSummands(self._encoding, self._monitor, self._settle)
         start, empty = self._meter.work, self._encoding.engine.false
         budget = max(account.budget, rows * account.row_work)
-        done = self._guarded.learn(lesson, seen, start + budget) and lesson.todo == empty
+        self._meter.ledger.begin(lesson.program.summand, self._meter.ledger.guarded)
+        try:
+            done = self._guarded.learn(lesson, seen, start + budget) and lesson.todo == empty
+        finally:
+            self._meter.ledger.end()
         work = self._meter.work - start
         if self._logged.get(lesson.program) != done:
             self._logged[lesson.program] = done

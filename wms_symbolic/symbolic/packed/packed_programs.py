@@ -15,7 +15,7 @@ from wms_symbolic.data.plans import SEARCH
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.programs.summand_programs import Program, Query
 from wms_symbolic.symbolic.packed.packing import Field, Packing, Window
-from wms_symbolic.system.tuning import Tuning
+from wms_symbolic.system.meter import Meter
 
 
 class PackedProgram(NamedTuple):
@@ -27,10 +27,12 @@ class PackedProgram(NamedTuple):
 
 
 class PackedPrograms:
-    def __init__(self, network: Network, packing: Packing, tuning: Tuning) -> None:
+    def __init__(self, network: Network, packing: Packing, meter: Meter) -> None:
         self._agents = network.agents
         self.packing = packing
-        self._tuning = tuning
+        self._tuning = meter.tuning
+        self._ledger = meter.ledger
+        self._effort = meter.effort
         self._maker = cache(_maker)
 
     def fields(self, query: Query, program: Program) -> list[Field]:
@@ -48,11 +50,13 @@ class PackedPrograms:
         make = self._maker(len(reads), len(program.inputs), outputs, tuple(updated))
         written = Window([*updated.values(), *assigned])
         constant = sum([field.number(value) for field, value in assigned.items()])
-        run = make(program.run, written, constant, *reads, *updated.values())
         # The cost ignores the tests that cut loops short.
         tries = min(program.cost**0.5, self._tuning.packed_loop_price)
         tries = tries if program.cost < SEARCH else self._tuning.search_price
         price = self._tuning.packed_run_price + len(reads) // 2 + int(tries)
+        summand, ledger = program.summand, self._ledger
+        books = summand, ledger.runs_of(summand, price), ledger, self._effort
+        run = make(program.run, written, constant, *reads, *updated.values(), *books)
         return PackedProgram(run, self.fields(query, program), price)
 
     def _writes(
@@ -79,11 +83,15 @@ def _maker(
     given = [f"input{n}" for n in range(inputs)]
     arguments = [*[f"values{n}[state & read{n}.mask]" for n in range(reads)], *given]
     lines = [
-        f"def make({', '.join(['run', 'written', 'constant', *fields])}):",
+        f"def make({', '.join(['run', 'written', 'constant', *fields])},",
+        "  summand, runs, ledger, effort):",
         *[f" values{n} = read{n}.values" for n in range(reads)],
         *[f" codes{n} = field{n}.codes" for n in updates],
         f" def steps({', '.join(['state', *given])}):",
+        "  runs.count += 1",
+        "  effort.subject = summand",
         f"  rows = run({', '.join(arguments)})",
+        "  if effort.rounds > ledger.due: ledger.book()",
         "  if not rows: return ()",
         "  found, base = [], constant - (state & written.mask)",
         "  for row in rows:",

@@ -60,10 +60,15 @@ class PackedSearch:
             self._monitor.check()
             start = meter.work
             # Values may double in size with each step, so the first slices are short.
-            self._expand(min(meter.tuning.listing_slice, 1 + self.expanded // 2))
+            meter.ledger.begin(None)
+            try:
+                self._expand(min(meter.tuning.listing_slice, 1 + self.expanded // 2))
+            finally:
+                meter.ledger.end()
             if self.expanded >= self._next_look:
                 self._look()
             self.work += meter.work - start
+            meter.ledger.listing += meter.work - start
             if meter.total >= end or self.work >= limit:
                 break
         return self.expanded == len(self.states)

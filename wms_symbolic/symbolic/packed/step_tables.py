@@ -39,7 +39,7 @@ class StepTables:
         self._network = network
         self._packing = packing
         self._tuning = meter.tuning
-        self._programs = PackedPrograms(network, packing, meter.tuning)
+        self._programs = PackedPrograms(network, packing, meter)
         self._tables = Tables(meter)
         self._joins = PackedJoins(network, self._programs, self._tables, meter)
         self.tables, self.judged = self._tables.all, self._joins.judged

@@ -110,7 +110,8 @@ class Exploration:
         changed: list[GroupKey] = []
         for key in self._outdated:
             joins = self._members[key]
-            groups = self.partitions.groups(part for parts in joins.values() for part in parts)
+            account = self.meter.ledger.images_of(j.rule for j, parts in joins.items() if parts)
+            groups = self.partitions.groups((p for own in joins.values() for p in own), account)
             for number, group in enumerate(groups):
                 self.groups[key, number] = group
                 self.footprints[key, number] = self._footprint(group.part, joins)

@@ -73,8 +73,9 @@ class Closures:
             run, parts = self._run, list[Part]()
             closures = {local: self._closure(local) for local in factors}
             most = run.engine.size(run.reached) + run.meter.tuning.product_nodes
+            sources: list[list[Group]] = []
             for local in sorted(factors, key=lambda local: -_top(closures[local][0])):
-                part = closures[local][0]
+                part, groups = closures[local][0], [run.groups[key] for key in local.keys]
                 if parts:
                     both = parts[-1].beside(part)
                     is_own = self._own(local.footprint) == local.footprint.reads
@@ -82,17 +83,21 @@ class Closures:
                     run.meter.work += size
                     if size <= most:
                         parts[-1] = both
+                        sources[-1] += groups
                         continue
                 parts.append(part)
+                sources.append(groups)
             is_exact = all(exact for _, exact in closures.values())
-            self._products[factors] = [run.partitions.group(part) for part in parts], is_exact
+            accounts = map(run.partitions.shared, sources)
+            self._products[factors] = [*map(run.partitions.group, parts, accounts)], is_exact
         return self._products[factors]
 
     def _closure(self, local: Local) -> tuple[Part, bool]:
         closure = self.locals[local]
         if closure is None:
-            part = merged(self._run.groups[key].part for key in local.keys)
-            closure = self.locals[local] = self._run.partitions.group(part).closure()[:2]
+            partitions, groups = self._run.partitions, [self._run.groups[k] for k in local.keys]
+            whole = partitions.group(merged(g.part for g in groups), partitions.shared(groups))
+            closure = self.locals[local] = whole.closure()[:2]
         return closure
 
     def _own(self, footprint: Footprint) -> set[Block]:

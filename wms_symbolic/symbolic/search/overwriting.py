@@ -86,7 +86,8 @@ class Batches:
         for forgotten, some in ((cells, blind), (frozenset(), engine.without(steps, blind))):
             if some != engine.false:
                 homes.append(self._key(forgotten))
-                self.batches[homes[-1]].members[key] = run.partitions.group(Part(some, writes))
+                member = run.partitions.group(Part(some, writes), run.groups[key].account)
+                self.batches[homes[-1]].members[key] = member
         return homes
 
     def _key(self, forgotten: Writes) -> GroupKey:

@@ -1,0 +1,1 @@
+"""What a search has cost, by the variables, summands and rules of the model."""
