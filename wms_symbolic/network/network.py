@@ -9,7 +9,7 @@ from wms_symbolic.errors import diagnostic
 from wms_symbolic.language.trees.processes import Signature, Specification
 from wms_symbolic.network.agents.decomposition import derive
 from wms_symbolic.network.agents.definitions import switched_off
-from wms_symbolic.network.parts import TERMINATE, Rule, State
+from wms_symbolic.network.parts import TERMINATE, Agent, Rule, Scope, State
 from wms_symbolic.network.ports import find_ports
 from wms_symbolic.network.programs.parties import Stage
 from wms_symbolic.network.programs.stages import Staging
@@ -33,10 +33,16 @@ class Network:
     """Whether exploring stops at a step that cannot be computed, or leaves it out."""
 
     @deep_recursion
-    def __init__(self, specification: Specification) -> None:
+    def __init__(
+        self,
+        specification: Specification,
+        evaluator: Evaluator | None = None,
+        parts: tuple[tuple[Agent, ...], Scope] | None = None,
+    ) -> None:
+        """The `parts` are other agents for this model, which were derived with the `evaluator`."""
         self.specification = specification
-        self.evaluator = Evaluator(specification.data)
-        self.agents, self.scope = derive(specification, self.evaluator)
+        self.evaluator = evaluator or Evaluator(specification.data)
+        self.agents, self.scope = parts or derive(specification, self.evaluator)
         self.initial: State = tuple(agent.initial for agent in self.agents)
         self.terminate = _termination(specification)
         ports = find_ports(self.agents, self.scope, self.evaluator)

@@ -9,18 +9,19 @@ What `reach` does not need is imported when it is first asked for.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.values.representation import Value
-from wms_symbolic.network.parts import Label, Rule, State
+from wms_symbolic.network.parts import Label, Rule, State, Summand
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.searched_space import SearchedSpace
 from wms_symbolic.system.transition_system import (
     Composer,
     Expression,
     Graph,
+    LocalStates,
     View,
 )
 
@@ -163,6 +164,36 @@ class Space(SearchedSpace):
         from wms_symbolic.symbolic.queries.listed_paths import listed_path
 
         return listed_path(listing, self.encoding, goal & self.reached, self.monitor)
+
+    def used(self, summands: Collection[Summand]) -> set[Summand]:
+        """The listing knows. Learning knows only what a port could do if its partners agreed."""
+        turns = self._turns
+        if turns.listing is not None and turns.listing.doubted:
+            from wms_symbolic.symbolic.queries.listed_uses import credit_doubted
+
+            credit_doubted(turns.listing, self.network, self.monitor)
+        found = turns.used.intersection(summands)
+        if len(found) == len(summands) or (self.complete and turns.listing is not None):
+            return found
+        if (search := turns.diagrams() if self.complete else turns.rival) is None:
+            return found
+        from wms_symbolic.symbolic.queries.learnt_uses import used_summands
+
+        run, is_behind = search.race.attempt.run, search.race.attempt.labelled.pending
+        if self.complete and (is_behind or run.reached & run.learner.learnt != run.reached):
+            for rule in self.network.rules:
+                self._learnt(rule, False)
+            run = self._run
+        return found | used_summands(run, set(summands) - found)
+
+    def local_states(self, agents: Collection[int]) -> Mapping[int, LocalStates]:
+        if (listing := self._turns.listing) is not None:
+            from wms_symbolic.symbolic.queries.listed_uses import ListedLocals
+
+            return {a: ListedLocals(listing, self.network, a, self.monitor) for a in agents}
+        from wms_symbolic.symbolic.queries.learnt_uses import local_states
+
+        return local_states(self._turns.diagrams().race.attempt.run, agents)
 
     def deadlocks(self) -> Bdd:
         listing = self._turns.listing

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from wms_symbolic.errors import InputError
 from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Summand
 from wms_symbolic.symbolic.bdd.engine import create
 from wms_symbolic.symbolic.learning.faults import Fault
 from wms_symbolic.symbolic.packed.packed_search import PackedSearch
@@ -62,6 +63,8 @@ class Turns:
         self._room = min(self._meter.tuning.listing_bytes, monitor.memory_ceiling // 2)
         self._may_list = self._is_forced or (strategy == "auto" and self._room > 0)
         self.listing: PackedSearch | None = None
+        self.used: set[Summand] = set()
+        """The summands that had a step in the listing, which they outlive."""
         self._symbolic: SymbolicSearch | None = None
         self._copy: SymbolicSearch | None = None
         """Made from the listing."""
@@ -103,6 +106,11 @@ class Turns:
                         self._copy = self._adopt(listing, listing.found())
                 self._shown = self._copy
         return self._shown
+
+    @property
+    def rival(self) -> SymbolicSearch | None:
+        """The search on BDDs, if it has begun."""
+        return self._symbolic
 
     def found(self) -> int:
         if (leader := self._leader()) is not None:
@@ -172,6 +180,7 @@ class Turns:
                 return self._started(), lead
             self._meter.decide("start to list the states one by one")
             self.listing, self._may_list = PackedSearch(self._network, self._monitor), False
+            self.used = self.listing.used
         listing = self.listing
         if listing is not None and listing.failed:
             # Learning meets the same error, and finds its trace.

@@ -9,7 +9,7 @@ A state has a state of the `network` in it, and may have more, as in a product w
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from math import inf
 from operator import or_
@@ -21,7 +21,7 @@ from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import Sort, Term, Variable
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.parts import Label, Local, Rule, State
+from wms_symbolic.network.parts import Label, Local, Rule, State, Summand
 from wms_symbolic.system.monitor import Monitor
 
 if TYPE_CHECKING:
@@ -110,6 +110,18 @@ class Graph(Protocol):
 
     def transitions(self) -> Iterator[tuple[str, list[tuple[int, int]]]]:
         """The text of each label, with its distinct (source, target) pairs."""
+
+
+class LocalStates(Protocol):
+    """Those of one agent in a complete space."""
+
+    def rows(
+        self, point: int, condition: Term, variables: Sequence[Variable], limit: int
+    ) -> list[tuple[Value, ...]]:
+        """At most `limit` distinct values of live variables, at a point where a condition is true.
+
+        Raises InputError where the tool cannot decide the condition.
+        """
 
 
 class TransitionSystem(Protocol):
@@ -235,6 +247,14 @@ class TransitionSystem(Protocol):
         It is shortest among those of basic steps, or of all steps if `exact`.
         """
         return None
+
+    def used(self, summands: Collection[Summand]) -> set[Summand]:
+        """Those of these summands of ports that have a part in some reachable transition.
+
+        Until the space is complete, it gives only those that are known to.
+        """
+
+    def local_states(self, agents: Collection[int]) -> Mapping[int, LocalStates]: ...
 
     def deadlocks(self) -> States:
         """Of a complete space, as are `transitions` and `graph`."""

@@ -82,6 +82,10 @@ class Learner:
             self._masks = [*map(and_, masks[::2], masks[1::2]), *masks[len(masks) // 2 * 2 :]]
         return masks[0]
 
+    @property
+    def tables(self) -> Iterable[Table]:
+        return self._tables.values()
+
     def join(self, rule: Rule, labelled: bool, fixed: Mapping[int, Value]) -> Join:
         """It is complete after the next `learn` or `catch_up`."""
         stages = self.encoding.network.stages(rule, labelled)

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import EvaluationError
+from wms_symbolic.graphs import grouped
 from wms_symbolic.network.guard_index import GuardIndex
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.parts import Rule
+from wms_symbolic.network.parts import Rule, Summand
 from wms_symbolic.network.programs.parties import Stage
 from wms_symbolic.network.programs.summand_programs import Program, Query, Row
 from wms_symbolic.symbolic.packed.lookups import StepTable, Table, Tables
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from wms_symbolic.explicit.stepper import Stepper
 
 _Answers: TypeAlias = Table[Sequence[tuple[Row, int]]]
+_Candidates: TypeAlias = dict[Summand, PackedProgram]
 
 
 class _Link(NamedTuple):
@@ -35,6 +37,8 @@ class _Link(NamedTuple):
     answers: _Answers
     inputs: list[int]
     pairs: list[tuple[int, int]]
+    outputs: slice
+    query: Query
 
 
 class _Gate(NamedTuple):
@@ -45,6 +49,8 @@ class _Gate(NamedTuple):
 
 
 class PackedJoins:
+    """`used` gets each summand that has a step, but for those only the stepper has found."""
+
     def __init__(
         self, network: Network, programs: PackedPrograms, tables: Tables, meter: Meter
     ) -> None:
@@ -56,6 +62,11 @@ class PackedJoins:
         self._price = meter.tuning.packed_run_price
         self._answers: dict[Query, _Answers] = {}
         self._gates: dict[Rule, _Gate | None] = {}
+        self._candidates: dict[Query, Table[_Candidates]] = {}
+        self._unused: dict[Query, set[Summand]] = {}
+        self.used: set[Summand] = set()
+        self.doubted: dict[int, None] = {}
+        """The states in which the stepper has found steps."""
 
     def table(self, rule: Rule) -> StepTable:
         stages = self._network.stages(rule, False)
@@ -65,9 +76,9 @@ class PackedJoins:
         for stage in stages:
             inputs = [place[column] for column in stage.inputs]
             pairs = [(place.setdefault(c, at), at) for at, c in enumerate(stage.outputs, length)]
-            length += len(stage.outputs)
+            outputs = slice(length, length := length + len(stage.outputs))
             pairs = [(one, other) for one, other in pairs if one != other]
-            links.append(_Link(self._answers_of(stage.query), inputs, pairs))
+            links.append(_Link(self._answers_of(stage.query), inputs, pairs, outputs, stage.query))
         apart = [[[place[c] for c in action] for action in group] for group in rule.apart]
         fields = [field for link in links for field in link.answers.fields]
         return self._tables.new(fields, partial(self._join, rule, links, apart), self._price)
@@ -88,6 +99,8 @@ class PackedJoins:
         """The steps according to the stepper, which raises if an error counts."""
         self._meter.work += self._meter.tuning.search_price
         targets = self._stepper.successors(self._packing.unpack(state), rule)
+        if targets:
+            self.doubted[state] = None
         return [self._packing.pack(target) - state for target in targets]
 
     @cached_property
@@ -114,7 +127,7 @@ class PackedJoins:
     ) -> Sequence[int]:
         matches: Sequence[tuple[Row, int]] = [((), 0)]
         meter = self._meter
-        for table, inputs, pairs in links:
+        for table, inputs, pairs, _, _ in links:
             longer = []
             seen = state & table.mask
             for values, step in matches:
@@ -141,7 +154,25 @@ class PackedJoins:
             matches = longer
         for group in apart:
             matches = [m for m in matches if len({(*[m[0][i] for i in at],) for at in group}) > 1]
+        for link in links if matches else ():
+            if unused := self._unused[link.query]:
+                self._credit(link, unused, matches, state)
         return tuple({step: None for _, step in matches})
+
+    def _credit(
+        self, link: _Link, unused: set[Summand], matches: Sequence[tuple[Row, int]], state: int
+    ) -> None:
+        """Find which of a port's summands that had no step yet have a part in these matches."""
+        table = self._candidates[link.query]
+        candidates = table.known.get(state & table.mask) or table.compute(state)
+        for summand in [summand for summand in candidates if summand in unused]:
+            asked = grouped(matches, lambda match: tuple([match[0][at] for at in link.inputs]))
+            for inputs, own in asked.items():
+                outputs = {values[link.outputs] for values, _ in own}
+                if any(row in outputs for row, _ in candidates[summand].run(state, *inputs)):
+                    self.used.add(summand)
+                    unused.remove(summand)
+                    break
 
     def _answers_of(self, query: Query) -> _Answers:
         if query in self._answers:
@@ -152,18 +183,20 @@ class PackedJoins:
         tested = [(at, own[at]) for at in index.positions]
         packed: dict[Program, PackedProgram] = {}
 
-        def select(state: int) -> list[PackedProgram]:
+        def select(state: int) -> _Candidates:
             found = index.at({at: field.values[state & field.mask] for at, field in tested})
             for program in found:
                 if program not in packed:
                     packed[program] = self._programs.of(query, program, bare=False)
-            return [packed[program] for program in found]
+            return {program.summand: packed[program] for program in found}
 
         candidates = self._tables.new([field for _, field in tested], select, 2 * self._price)
+        self._candidates[query] = candidates
+        self._unused[query] = set(query.port.summands if query.final else ())
 
         def answer(state: int, *inputs: Value) -> Sequence[tuple[Row, int]]:
             found: list[tuple[Row, int]] = []
-            for run, _, price in self._tables.get(candidates, state):
+            for run, _, price in self._tables.get(candidates, state).values():
                 meter.work += price + self._price
                 found += run(state, *inputs)
             return tuple(dict.fromkeys(found) if len(found) > 1 else found)

@@ -29,6 +29,8 @@ class PackedSearch:
         start = meter.work
         self.packing = Packing(network)
         self._steps = StepTables(network, self.packing, meter)
+        self.used, self.doubted = self._steps.used, self._steps.doubted
+        """The summands that had a step, and the states in which others may have had one."""
         self.work = meter.work - start
         self.states = [0]
         self._parents = array("I", [0])

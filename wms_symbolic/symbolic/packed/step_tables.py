@@ -43,6 +43,7 @@ class StepTables:
         self._tables = Tables(meter)
         self._joins = PackedJoins(network, self._programs, self._tables, meter)
         self.tables, self.judged = self._tables.all, self._joins.judged
+        self.used, self.doubted = self._joins.used, self._joins.doubted
         self._sizes: list[int] = []
         self._by_summand: dict[Query, dict[Summand, Program]] = {}
         self._steps: dict[Rule | _Lead | tuple[StepTable, ...], StepTable] = {}
@@ -135,7 +136,20 @@ class StepTables:
                     query, self._by_summand[query][summand], bare=True
                 )
                 table = self._steps[lead] = self._tables.new(fields, run, price)
+                self._watch(table, summand)
         return table
+
+    def _watch(self, table: StepTable, summand: Summand) -> None:
+        """Note the summand's first step. After that the table is as fast as before."""
+        run = table.compute
+
+        def watched(state: int) -> Sequence[int]:
+            if steps := run(state):
+                self.used.add(summand)
+                table.compute = run
+            return steps
+
+        table.compute = watched
 
     def _merged(self, tables: list[StepTable]) -> StepTable:
         """One look-up then serves all rules with the same agents."""
