@@ -3,6 +3,7 @@
 Store.table     an agent's variable or constant parameter
 table           the same, if nothing else has that name
 Store@Point     whether the agent is at that control point
+Pilot_1.job     also where that agent is called `Pilot`, since it is the only one
 """
 
 import re
@@ -43,6 +44,7 @@ class AgentNames(NamedTuple):
     points: Sequence[str]
     variables: Sequence[Variable]
     values: Sequence[Term]
+    full_name: str = ""
 
 
 class StateNames:
@@ -58,7 +60,7 @@ class StateNames:
         self.bare: dict[str, list[Variable]] = {}
         self.places: dict[Variable, tuple[int, int]] = {}
         self.constants: dict[Variable, Term] = {}
-        for number, (name, _, variables, values) in enumerate(agents):
+        for number, (name, _, variables, values, _) in enumerate(agents):
             changing = len(variables) - len(values)
             held = [Variable(f"{name}@", NAT), *variables[:changing]]
             self.places |= {variable: (number, index) for index, variable in enumerate(held)}
@@ -67,6 +69,13 @@ class StateNames:
                 self.variables[variable.name] = variable
                 self.bare.setdefault(variable.name.partition(".")[2], []).append(variable)
         self.dropped = frozenset(parameters) - self.bare.keys()
+
+    def meant(self, name: str) -> str:
+        """The only agent whose full name starts so: `Pilot_1` may be `Pilot`, called with 1."""
+        if name in self.agents or "_" not in name:
+            return name
+        found = [a.name for a in self.agents.values() if f"{a.full_name}_".startswith(f"{name}_")]
+        return found[0] if len(found) == 1 else name
 
 
 class StateReader:
@@ -134,13 +143,15 @@ class StateReader:
         parser, names = self._parser, self._names
         sign, after = parser.tokens[parser.index : parser.index + 2]
         if sign == "@":
-            return self._point_test(name)
+            return self._point_test(names.meant(name))
         if sign != "." or after not in parser.names:
             return name
         symbols = self._checker.vocabulary.symbols
         is_list = name in self._bound or any(
             isinstance(symbol.sort, Container) for symbol in symbols.get(name, ())
         )
+        if not (is_list or name in symbols or name in names.bare):
+            name = names.meant(name)
         if f"{name}.{after}" in names.variables:
             is_index = is_list and (after in self._bound or after in symbols or after in FUNCTIONS)
         else:

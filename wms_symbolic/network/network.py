@@ -82,6 +82,7 @@ class Network:
                 [point.name for point in agent.points],
                 agent.qualified,
                 [value for _, value in agent.constants],
+                agent.full_name,
             )
             for agent in self.agents
         ]

@@ -77,7 +77,7 @@ class Agent:
     """A sequential process. `name` is unique in the network.
 
     A parameter that never changes is no variable: it is substituted away, and kept in `constants`
-    for users' expressions.
+    for users' expressions. In those, a part of its `full_name` may stand for `name`.
     """
 
     name: str
@@ -86,6 +86,7 @@ class Agent:
     constants: tuple[tuple[Variable, Term], ...]
     summands: tuple[Summand, ...]
     initial: Local
+    full_name: str = ""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -11,8 +11,7 @@ from wms_symbolic.language.reading import read_model
 from wms_symbolic.language.trees.printing import term_text
 from wms_symbolic.language.trees.terms import TRUE
 from wms_symbolic.language.trees.traversal import free_variables
-from wms_symbolic.network.agents import continuations, control, sums
-from wms_symbolic.network.agents import decomposition as agents_module
+from wms_symbolic.network.agents import compositions, continuations, control, sums
 from wms_symbolic.network.agents.decomposition import derive
 
 DECLARATIONS = "sort D = struct u | v | w; One = struct one; act a, b, c; d: D; n: Nat; o: One;\n"
@@ -174,7 +173,7 @@ def test_points_are_named_after_their_place():
         ("proc P = a.(P + c).b; init P;", "unbounded call stack: P", ""),
         ("proc P = a || P; init P;", "unbounded process creation: P", "P; init"),
         ("proc P = a.(P || P); init P;", r"parallel operator `\|\|`", ""),
-        ("proc Q = b || c; init true -> Q;", r"parallel operator `\|\|`", ""),
+        ("proc Q = b || c; init a + Q;", "not supported in a choice", "Q;"),
         ("init a.hide({b}, b);", "operator `hide`", "hide"),
     ],
 )
@@ -188,7 +187,7 @@ def test_what_has_no_finite_control_is_refused_by_name(text, cause, place):
 @pytest.mark.parametrize(
     ("module", "limit", "link", "cause"),
     [
-        (agents_module, "MAX_AGENTS", "{0}(k) || {0}(k)", "agents"),
+        (compositions, "MAX_AGENTS", "{0}(k) || {0}(k)", "agents"),
         (control, "MAX_MOVES", "{0}(k) + {0}(k)", "summands"),
         (control, "MAX_POINTS", "{0}(k).{0}(k)", "control points"),
         (continuations, "MAX_NODES", "{0}(k + k) + a", "parts"),

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from wms_symbolic.api.given_formulas import Formula, titles
 from wms_symbolic.batch.comparing import mcrl2_tools
 from wms_symbolic.batch.comparing.printed_counts import Count, count_so_far, final_counts
-from wms_symbolic.batch.comparing.written_constants import text_with
+from wms_symbolic.batch.comparing.written_agents import text_for_mcrl2
 from wms_symbolic.batch.running import own_runs
 from wms_symbolic.batch.running.own_runs import Job
 from wms_symbolic.batch.running.pipelines import Command, Limits, Run
@@ -99,7 +99,7 @@ def compare(
         raise InputError(f"mCRL2's tools are not on PATH: {', '.join(missing)}", hint=hint)
     limits = limits.settled()
     our_count = _our_side(job._replace(formulas=()), limits)
-    linear = mcrl2_tools.linearise(text_with(job.model, job.constants), flags, limits)
+    linear = mcrl2_tools.linearise(text_for_mcrl2(job.model, job.constants), flags, limits)
     counts = Comparison(None, our_count, _their_side([mcrl2_tools.LPSREACH], linear, None, limits))
     if counts.agrees is False:
         counts = counts._replace(cause=cause(counts.mcrl2, linear, job.engine, limits))
@@ -139,7 +139,7 @@ def _beside_log(job: Job, log: Source, limits: Limits, flags: Sequence[str]) -> 
     counts = Comparison(None, _our_side(job, limits), theirs)
     if counts.agrees is not False:
         return counts
-    linear = mcrl2_tools.linearise(text_with(job.model, job.constants), flags, limits)
+    linear = mcrl2_tools.linearise(text_for_mcrl2(job.model, job.constants), flags, limits)
     found = cause(theirs, linear, job.engine, limits)
     if found.kind == "exploration":
         doubt = "; or the log is of another model, other constants or other mcrl22lps flags"

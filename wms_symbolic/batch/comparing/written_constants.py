@@ -4,7 +4,7 @@ With n = 2, `map n: Nat; eqn n = 1; init delta;` loses its `eqn` section, and en
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from wms_symbolic.errors import Source
 from wms_symbolic.language.reading import read_model
@@ -28,12 +28,18 @@ def text_with(source: Source, constants: Mapping[str, str]) -> str:
     maps = read_model(source, constants).data.maps
     plain = {symbol.name for symbol in maps if not isinstance(symbol.sort, Arrow)}
     parser = Parser(source)
-    characters = list(source.text)
-    for first, last in _replaced(parser, set(constants), constants.keys() - plain):
+    rest = blanked(parser, _replaced(parser, set(constants), constants.keys() - plain))
+    equations = "".join(f"  {name} = {text}\n  ;\n" for name, text in constants.items())
+    return f"{rest}\neqn\n{equations}"
+
+
+def blanked(parser: Parser, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with spaces from the first to the last token of each span, which is a `;`."""
+    characters = list(parser.source.text)
+    for first, last in spans:
         for offset in range(parser.offsets[first], parser.offsets[last] + 1):
             characters[offset] = "\n" if characters[offset] == "\n" else " "
-    equations = "".join(f"  {name} = {text}\n  ;\n" for name, text in constants.items())
-    return f"{''.join(characters)}\neqn\n{equations}"
+    return "".join(characters)
 
 
 def _replaced(parser: Parser, names: set[str], functions: set[str]) -> Iterator[tuple[int, int]]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import field
+from dataclasses import field, replace
 
 from wms_symbolic.errors import NOWHERE, Position
 from wms_symbolic.language.trees.terms import DataSpecification, Sort, Term, Variable
+from wms_symbolic.language.trees.traversal import substitute
 from wms_symbolic.records import record
 
 
@@ -122,3 +123,20 @@ def subprocesses(process: Process) -> Iterator[Process]:
 
 def with_arguments(actions: Iterable[Action], change: Callable[[Term], Term]) -> tuple[Action, ...]:
     return tuple([Action(a.signature, tuple(map(change, a.arguments)), a.at) for a in actions])
+
+
+def with_terms(process: Process, closed: Mapping[Variable, Term]) -> Process:
+    """A copy, with closed terms in the place of these free variables."""
+    match process:
+        case MultiAction(actions):
+            return MultiAction(with_arguments(actions, lambda t: substitute(t, closed)), process.at)
+        case Call(signature, arguments):
+            return Call(signature, tuple([substitute(t, closed) for t in arguments]), process.at)
+        case Condition(guard, then, otherwise):
+            branches = with_terms(then, closed), otherwise and with_terms(otherwise, closed)
+            return Condition(substitute(guard, closed), *branches, process.at)
+        case Composition(_, parts):
+            return replace(process, parts=tuple([with_terms(part, closed) for part in parts]))
+        case Sum(variables):
+            closed = {v: term for v, term in closed.items() if v not in variables}
+    return replace(process, body=with_terms(process.body, closed))

@@ -3,12 +3,14 @@
     init allow({c}, P(1) || hide({b}, P(2) || Q));
     gives the agents P_1, P_2 and Q, in the scope allow(0, hide(1, 2))
 
-An agent's text becomes routines (`routine_builder`), a graph of control points (`control`), a
+Where closed terms decide which agents there are, `init` is first written out (`writing_out`). An
+agent's text becomes routines (`routine_builder`), a graph of control points (`control`), a
 flowchart (`flowcharts`), and with its arguments put in (`propagation`) the agent itself.
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.errors import InputError
@@ -23,17 +25,26 @@ from wms_symbolic.language.trees.processes import (
 )
 from wms_symbolic.language.trees.terms import Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import substitute
+from wms_symbolic.network.agents.compositions import (
+    BRACKETS,
+    EXAMPLE,
+    Compositions,
+    Misplaced,
+    check_agents,
+    explained,
+)
 from wms_symbolic.network.agents.continuations import Continuations, Invocation, Routine
 from wms_symbolic.network.agents.control import Control
 from wms_symbolic.network.agents.definitions import Definitions, entry_names
 from wms_symbolic.network.agents.flowcharts import Flowchart, flowchart
-from wms_symbolic.network.agents.naming import agent_names
+from wms_symbolic.network.agents.naming import Start, agent_names, full_name
 from wms_symbolic.network.agents.propagation import instantiate
 from wms_symbolic.network.agents.routine_builder import Routines
-from wms_symbolic.network.parts import Agent, Scope
+from wms_symbolic.network.parts import TERMINATE, Agent, Scope
 from wms_symbolic.recursion import deep_recursion
 
-MAX_AGENTS = 100_000  # a few lines can double them again and again
+if TYPE_CHECKING:
+    from wms_symbolic.network.agents.writing_out import Maker
 
 
 @deep_recursion
@@ -43,23 +54,43 @@ def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Ag
     Raises InputError for unguarded recursion, unbounded call stacks, and processes that would be
     created on the run.
     """
+    makers: Mapping[int, Maker] = {}
+    if (compositions := Compositions(specification)).decides:
+        from wms_symbolic.network.agents.writing_out import written_out
+
+        initial, makers = written_out(specification, compositions, evaluator)
+        specification = specification._replace(initial=initial)
     continuations = Continuations(evaluator)
-    unfolder = _Unfolder(specification, continuations, evaluator)
+    unfolder = _Unfolder(specification, makers, continuations, evaluator)
     parts = unfolder.parts(specification.initial, _Frame("Main", {}, frozenset(), False))
 
     control = Control(continuations)
     charts: dict[Routine, Flowchart] = {}
-    names = agent_names([(leaf.name, leaf.written) for leaf in unfolder.leaves], evaluator)
-    agents = []
-    for name, leaf in zip(names, unfolder.leaves, strict=True):
+
+    def agent(leaf: _Leaf) -> Agent:
         if leaf.start not in charts:
             charts[leaf.start] = flowchart(
                 control.graph(leaf.start), continuations.simplify, evaluator
             )
-        agents.append(instantiate(charts[leaf.start], leaf.arguments, name, evaluator))
+        name = full_name(leaf.called, evaluator)
+        return instantiate(charts[leaf.start], leaf.arguments, name, evaluator)
+
+    leaves = unfolder.leaves
+    agents = [agent(leaf) for leaf in leaves]
+    if unfolder.idle and all(map(_may_end, agents)):  # all that `delta` does is to prevent that
+        parts.append(len(leaves))
+        leaves.append(unfolder.idle)
+        agents.append(agent(unfolder.idle))
+    names = agent_names([leaf.called for leaf in leaves], evaluator)
+    pairs = zip(agents, names, strict=True)
+    named = tuple([replace(one, name=name, full_name=one.name) for one, name in pairs])
     if len(parts) == 1 and isinstance(parts[0], Scope):
-        return tuple(agents), parts[0]
-    return tuple(agents), Scope(None, tuple(parts))
+        return named, parts[0]
+    return named, Scope(None, tuple(parts))
+
+
+def _may_end(agent: Agent) -> bool:
+    return any(a.signature is TERMINATE for summand in agent.summands for a in summand.actions)
 
 
 class _Frame(NamedTuple):
@@ -73,24 +104,34 @@ class _Frame(NamedTuple):
     arguments: Mapping[Variable, Term]
     blocked: frozenset[str]
     allowing: bool
+    maker: "Maker | None" = None
 
 
 class _Leaf(NamedTuple):
-    """An agent's start, and the name and arguments by which the model calls it."""
+    """An agent's start, and how the model calls it."""
 
     start: Routine
     arguments: dict[Variable, Term]
-    name: str
-    written: list[Term]
+    called: Start
 
 
 class _Unfolder:
-    """Unfolds the parallel part of a model, and collects the sequential processes under it."""
+    """Unfolds the parallel part of a model, and collects the sequential processes under it.
+
+    Those that are written out as `delta` are left out, and `idle` is one of them.
+    """
 
     def __init__(
-        self, specification: Specification, continuations: Continuations, evaluator: Evaluator
+        self,
+        specification: Specification,
+        makers: Mapping[int, "Maker"],
+        continuations: Continuations,
+        evaluator: Evaluator,
     ) -> None:
         self.leaves: list[_Leaf] = []
+        self.idle: _Leaf | None = None
+        self._specification = specification
+        self._makers = makers
         self._simplify = evaluator.simplify
         self._definitions = Definitions(specification.processes, specification.initial)
         self._globals: dict[Variable, Term] = {
@@ -102,6 +143,8 @@ class _Unfolder:
         self._open: set[Signature] = set()
 
     def parts(self, process: Process, frame: _Frame) -> list[Scope | int]:
+        if maker := self._makers.get(id(process)):
+            frame = frame._replace(process=maker.process, maker=maker)
         match process:
             case Composition("||", operands):
                 return [part for operand in operands for part in self.parts(operand, frame)]
@@ -109,8 +152,10 @@ class _Unfolder:
                 return [Scope(process, tuple(self.parts(body, _inside(process, frame))))]
             case Call(signature) if self._is_parallel(signature):
                 return self._unfolded(process, frame)
-        if len(self.leaves) == MAX_AGENTS:
-            raise InputError(f"the model has more than {MAX_AGENTS:,} agents", process.at)
+            case Composition("+", ()) if maker:
+                self.idle = self.idle or self._leaf(process, frame)
+                return []
+        check_agents(len(self.leaves) + 1, process.at)
         self.leaves.append(self._leaf(process, frame))
         return [len(self.leaves) - 1]
 
@@ -132,7 +177,7 @@ class _Unfolder:
                 f"unbounded process creation: {name} is one of its own parallel components, "
                 "or inside one of its own operators",
                 call.at,
-                "write out a fixed number of components",
+                f"end the recursion with a condition, as in {EXAMPLE}; {BRACKETS}",
             )
         parameters, body, _ = self._definitions[call.signature]
         arguments = dict(zip(parameters, self._written(call, frame), strict=True))
@@ -145,18 +190,26 @@ class _Unfolder:
         key = id(process), frame.blocked
         if key not in self._starts:
             scope = tuple(frame.arguments)
-            self._starts[key] = self._routines.start(process, frame.process, scope, frame.blocked)
+            try:
+                start = self._routines.start(process, frame.process, scope, frame.blocked)
+            except Misplaced as misplaced:
+                raise explained(misplaced.args[0], process, self._specification) from None
+            self._starts[key] = start
         routine, assignments = self._starts[key]
         given = dict(assignments)
         arguments = {
             parameter: self._simplify(substitute(given.get(parameter, parameter), frame.arguments))
             for parameter in routine.parameters
         }
-        if isinstance(process, Call):
-            return _Leaf(routine, arguments, process.signature.name, self._written(process, frame))
         call = next((part for part in subprocesses(process) if isinstance(part, Call)), None)
+        if call is process:
+            written = self._written(call, frame)
+        elif frame.maker and not frame.arguments:
+            written = [*(self._written(call, frame) if call else ()), *frame.maker.arguments]
+        else:
+            written = list(frame.arguments.values())
         name = call.signature.name if call else frame.process
-        return _Leaf(routine, arguments, name, list(frame.arguments.values()))
+        return _Leaf(routine, arguments, Start(name, written, frame.maker is not None))
 
     def _written(self, call: Call, frame: _Frame) -> list[Term]:
         return [

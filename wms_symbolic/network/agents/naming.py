@@ -2,15 +2,25 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.building import constant_value
+from wms_symbolic.data.values.representation import ordered
 from wms_symbolic.errors import NOWHERE
 from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import Term
 from wms_symbolic.network.agents.continuations import Routine
 
 _LONGEST_SUFFIX = 24  # characters; beyond that, numbers are easier to read
+
+
+class Start(NamedTuple):
+    """How the model calls an agent. It `is_made` if `writing_out` gave its text."""
+
+    process: str
+    arguments: Sequence[Term]
+    is_made: bool
 
 
 def point_names(points: Collection[Routine]) -> list[str]:
@@ -26,32 +36,49 @@ def point_names(points: Collection[Routine]) -> list[str]:
     return _distinct([short if uses[short] == 1 else long for short, long in choices], "#")
 
 
-def agent_names(starts: Sequence[tuple[str, Sequence[Term]]], evaluator: Evaluator) -> list[str]:
+def agent_names(starts: Sequence[Start], evaluator: Evaluator) -> list[str]:
     """From each agent's process and arguments: `Store`, `Phil_0`, `Link_left_2`.
 
     Agents of one process are told apart by their simple arguments, or else numbered from 1.
     """
-    names = [process for process, _ in starts]
+    names = [start.process for start in starts]
     for members in grouped(range(len(names)), names.__getitem__).values():
         if len(members) > 1:
-            suffixes = _suffixes([starts[index][1] for index in members], evaluator)
+            suffixes = _suffixes([starts[index] for index in members], evaluator)
             for index, suffix in zip(members, suffixes, strict=True):
                 names[index] += suffix
     return _distinct(names, "_")
 
 
-def _suffixes(arguments: list[Sequence[Term]], evaluator: Evaluator) -> list[str]:
-    suffixes = [""] * len(arguments)
-    for column in zip(*arguments, strict=False):
+def full_name(start: Start, evaluator: Evaluator) -> str:
+    """With all its simple arguments, whichever other agents there are."""
+    words = [_word(term, evaluator) for term in start.arguments]
+    return "_".join([start.process, *filter(None, words)])
+
+
+def _suffixes(starts: list[Start], evaluator: Evaluator) -> list[str]:
+    suffixes = [""] * len(starts)
+    for column in zip(*[start.arguments for start in starts], strict=False):
         words = [_word(term, evaluator) for term in column]
         longer = [f"{suffix}_{word}" for suffix, word in zip(suffixes, words, strict=True)]
         if all(words) and len(set(longer)) > len(set(suffixes)):
             suffixes = longer
         if len(set(suffixes)) == len(suffixes):
-            if max(map(len, suffixes)) <= _LONGEST_SUFFIX:
-                return suffixes
             break
-    return [f"_{number}" for number in range(1, len(arguments) + 1)]
+    is_short = max(map(len, suffixes)) <= _LONGEST_SUFFIX
+    if is_short and len(set(suffixes)) == len(suffixes):
+        return suffixes
+    if not any(start.is_made for start in starts):
+        return [f"_{number}" for number in range(1, len(starts) + 1)]
+    # A recursion may count down, so a place in the text says little.
+    suffixes = suffixes if is_short else [""] * len(starts)
+    values = [tuple(map(constant_value, start.arguments)) for start in starts]
+    keys = [(() if None in own else own, index) for index, own in enumerate(values)]
+    numbers = Counter[str]()
+    for _, index in ordered(keys):
+        numbers[suffixes[index]] += 1
+        suffixes[index] += f"_{numbers[suffixes[index]]}"
+    return suffixes
 
 
 def _word(term: Term, evaluator: Evaluator) -> str:

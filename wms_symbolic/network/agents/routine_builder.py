@@ -13,7 +13,7 @@ model has. The choices here are the ones that give mCRL2's counts:
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from wms_symbolic.errors import NOWHERE, InputError, Position
+from wms_symbolic.errors import NOWHERE, Position
 from wms_symbolic.language.trees.processes import (
     Action,
     Call,
@@ -26,6 +26,7 @@ from wms_symbolic.language.trees.processes import (
 )
 from wms_symbolic.language.trees.terms import Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import free_variables, negation, substitute
+from wms_symbolic.network.agents.compositions import Misplaced
 from wms_symbolic.network.agents.continuations import (
     Branch,
     Continuation,
@@ -269,10 +270,10 @@ class Routines:
             case Composition("+", ()):
                 return None
             case Composition("||"):
-                raise _misplaced("the parallel operator `||`", process.at)
+                raise Misplaced(process)
             case Operator(kind):
                 if kind != "block":
-                    raise _misplaced(f"the operator `{kind}`", process.at)
+                    raise Misplaced(process)
                 blocked = context.blocked | entry_names(process)
                 return self._head(process.body, context._replace(blocked=blocked))
             case _:
@@ -311,12 +312,3 @@ class Routines:
         text = parameters, tuple([branch[:-1] for branch in branches])
         earlier = self._unnamed.setdefault(text, routine)
         return enter(earlier if parameters == context.scope else routine, context.summed)
-
-
-def _misplaced(operator: str, at: Position) -> InputError:
-    return InputError(
-        f"{operator} is not supported inside a sequence, choice, sum, condition or recursion",
-        at,
-        "use it only where `init` composes whole processes; "
-        "one that starts later can wait for an action that starts it",
-    )
