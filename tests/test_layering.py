@@ -24,6 +24,7 @@ LAYERS = [
     "symbolic",
     "checking",
     "lifecycle",
+    "coverage",
     "reports",
     "api",
     "batch",
@@ -94,7 +95,7 @@ def test_a_layer_imports_no_later_one():
     assert [(s, t) for s, t in imports() if rank.get(s[0], 0) < rank.get(t[0], 0)] == []
 
 
-@pytest.mark.parametrize("layer", ["checking", "lifecycle"])
+@pytest.mark.parametrize("layer", ["checking", "lifecycle", "coverage"])
 def test_users_of_a_state_space_know_only_its_protocol(layer):
     assert [(s, t) for s, t in imports() if (s[0], t[0]) == (layer, "symbolic")] == []
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.given_formulas import Formula, invariant, ltl
     from wms_symbolic.api.models import Model, load, loads
     from wms_symbolic.api.results.check_results import Result
+    from wms_symbolic.api.results.coverage_results import Coverage
     from wms_symbolic.api.results.lifecycles import Lifecycle
     from wms_symbolic.api.results.replay_results import Replay
     from wms_symbolic.api.results.told_traces import Trace
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 __all__ = [
+    "Coverage",
     "EvaluationError",
     "Formula",
     "FrozenMap",
@@ -65,6 +67,7 @@ _HOMES = (  # a name is looked for in each in turn, so the lighter ones come fir
     "api.results.replay_results",
     "api.results.check_results",
     "api.results.lifecycles",
+    "api.results.coverage_results",
     "batch.sweeps.sweeping",
 )
 

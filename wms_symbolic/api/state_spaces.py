@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.conversions.dd_functions import Bits
     from wms_symbolic.api.given_formulas import FormulaLike
     from wms_symbolic.api.results.check_results import Result
+    from wms_symbolic.api.results.coverage_results import Coverage
     from wms_symbolic.api.results.lifecycles import Lifecycle
     from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_sets import StateSet
@@ -235,6 +236,17 @@ class StateSpace(HeldSpace):
         from wms_symbolic.api.results.lifecycles import lifecycle
 
         return lifecycle(self, of, allowed, traces, outputs, trace_dir, interim)
+
+    @guarded
+    def coverage(self, *, interim: Callable[[Coverage], None] = lambda _: None) -> Coverage:
+        """The actions in the model's text that can never happen, and why.
+
+        It explores only until that is known. Now and then, and before a limit raises LimitReached,
+        `interim` gets an incomplete result with the actions that have not happened so far.
+        """
+        from wms_symbolic.api.results.coverage_results import coverage
+
+        return coverage(self, interim)
 
     @guarded
     def info(self) -> Structure:

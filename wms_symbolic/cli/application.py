@@ -27,6 +27,7 @@ COMMANDS = (
     "replay",
     "info",
     "export",
+    "coverage",
     "lifecycle",
     "compare",
     "sweep",

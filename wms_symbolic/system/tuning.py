@@ -231,6 +231,13 @@ class Tuning(NamedTuple):
     base_instances: int = 20_000
     most_instances: int = 500_000  # past which a game no longer fits in memory
 
+    # --- Coverage
+    first_watch: int = 300_000  # before the first look at what has happened; small models end in it
+    watch_growth: int = 3  # from look to look, so that all looks cost little beside the search
+    told_values: int = 32  # of an action or a variable; more are neither listed nor compared
+    detail_share: float = 0.2  # of the search's work, for the values that a reason names
+    detail_work: int = 200_000  # and so much in any case
+
     # --- Linear time
     linear_parts: int = 50_000  # of a formula without its quantifiers, which take a second or two
     tester_work: int = 300_000  # ways to meet obligations that a tester compares in a few seconds

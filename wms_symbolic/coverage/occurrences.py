@@ -1,0 +1,135 @@
+"""Ties each summand to the multi-action in the text that it performs: its *occurrence*.
+
+The front end makes one control point of the two `b . P` in `c -> a . b . P + d . b . P`, though
+the first `b` may never happen. So each occurrence gets a *mark*, an action that no other has, and
+the agents are derived again. Without their marks, these agents behave as the model's own do.
+"""
+
+from collections.abc import Container, Hashable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from wms_symbolic.errors import Position
+from wms_symbolic.graphs import grouped, reachable
+from wms_symbolic.language.trees.processes import (
+    Action,
+    Call,
+    Composition,
+    Condition,
+    MultiAction,
+    Process,
+    Signature,
+)
+from wms_symbolic.network.agents.decomposition import derive
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Agent, Summand
+
+
+class Instance(NamedTuple):
+    """A summand that performs an occurrence, and its agent."""
+
+    agent: int
+    summand: Summand
+
+
+class Occurrences:
+    """They go by their positions. `network` is the one given, unless that has merged some."""
+
+    def __init__(self, network: Network) -> None:
+        self.written: dict[Position, MultiAction] = {}
+        """All of them, in the order of the text."""
+        self._marks: dict[str, Position] = {}
+        specification = network.specification
+        processes = {
+            signature: definition._replace(body=self._marked(definition.body))
+            for signature, definition in specification.processes.items()
+        }
+        initial = self._marked(specification.initial)
+        self.written = dict(sorted(self.written.items(), key=lambda item: item[0].offset))
+        marked, scope = derive(
+            specification._replace(processes=processes, initial=initial), network.evaluator
+        )
+        if list(map(self._text, marked)) != list(map(self._text, network.agents)):
+            parts = tuple(map(self._unmarked, marked)), scope
+            network = Network(specification, network.evaluator, parts)
+        self.network = network
+        self.instances: dict[Position, list[Instance]] = {at: [] for at in self.written}
+        self.of: dict[Summand, Position] = {}
+        """The step by which an agent ends has none."""
+        for index, (agent, twin) in enumerate(zip(network.agents, marked, strict=True)):
+            for summand, other in zip(agent.summands, twin.summands, strict=True):
+                if at := self._marks.get(other.actions[-1].signature.name):
+                    self.of[summand] = at
+                    self.instances[at].append(Instance(index, summand))
+
+    @cached_property
+    def ported(self) -> dict[Summand, list[Summand]]:
+        """For each summand that is in a rule, those in its ports which stand for it.
+
+        That is mostly the summand itself. A port may have a copy with its actions ranked.
+        """
+        found: dict[Summand, list[Summand]] = {}
+        for port in dict.fromkeys(port for rule in self.network.rules for port in rule.ports):
+            for summand in port.summands:
+                if summand in self.of:
+                    found[summand] = [summand]
+                elif not port.profile.terminates:
+                    for original in self._alike[port.agent, _place(summand)]:
+                        found.setdefault(original, []).append(summand)
+        return found
+
+    def possible(self) -> dict[Summand, list[Summand]]:
+        """Those of `ported` that others of them lead to. No other summand can have a step."""
+        ported = self.ported
+        return {s: ported[s] for agent in self.network.agents for s in onward(agent, ported)}
+
+    @cached_property
+    def _alike(self) -> dict[tuple[int, Hashable], list[Summand]]:
+        alike: dict[tuple[int, Hashable], list[Summand]] = {}
+        for instances in self.instances.values():
+            for agent, summand in instances:
+                alike.setdefault((agent, _place(summand)), []).append(summand)
+        return alike
+
+    def _marked(self, process: Process) -> Process:
+        match process:
+            case MultiAction(actions, at):
+                name = f"@{at.offset}"  # no model can have it
+                self.written[at], self._marks[name] = process, at
+                return MultiAction((*actions, Action(Signature(name, ()), ())), at)
+            case Call():
+                return process
+            case Composition(operator, parts, at):
+                return Composition(operator, tuple([self._marked(part) for part in parts]), at)
+            case Condition(guard, then, otherwise, at):
+                branches = self._marked(then), otherwise and self._marked(otherwise)
+                return Condition(guard, *branches, at)
+        return replace(process, body=self._marked(process.body))
+
+    def _shown(self, summand: Summand) -> tuple[Action, ...]:
+        actions = summand.actions
+        return actions[:-1] if actions and actions[-1].signature.name in self._marks else actions
+
+    def _unmarked(self, agent: Agent) -> Agent:
+        summands = [replace(summand, actions=self._shown(summand)) for summand in agent.summands]
+        return replace(agent, summands=tuple(summands))
+
+    def _text(self, agent: Agent) -> object:
+        summands = [
+            (s.source, s.variables, s.guard, self._shown(s), s.target, s.updates)
+            for s in agent.summands
+        ]
+        return agent.variables, agent.initial, [point.live for point in agent.points], summands
+
+
+def _place(summand: Summand) -> Hashable:
+    """What ranking leaves as it is."""
+    return summand.source, summand.target, summand.at, id(summand.guard), id(summand.updates)
+
+
+def onward(agent: Agent, summands: Container[Summand]) -> Iterator[Summand]:
+    """Those of these summands that others of them lead to, from the agent's start."""
+    at = grouped((s for s in agent.summands if s in summands), lambda summand: summand.source)
+    points = reachable(agent.initial[0], lambda point: [s.target for s in at.get(point, ())])
+    return (summand for point in points for summand in at.get(point, ()))

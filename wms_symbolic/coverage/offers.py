@@ -1,0 +1,118 @@
+"""What a summand offers in the reachable states, whether or not a partner takes it.
+
+Where n is 0, 1 or 2, the summand `(n > 0) -> put(2 * n)` offers `put(2)` and `put(4)`.
+"""
+
+from collections.abc import Collection, Sequence
+
+from wms_symbolic.coverage.occurrences import Instance
+from wms_symbolic.data.plans import SEARCH
+from wms_symbolic.data.values.building import disjunction, predicate
+from wms_symbolic.data.values.representation import Value
+from wms_symbolic.errors import InputError
+from wms_symbolic.language.trees.processes import Action
+from wms_symbolic.language.trees.terms import BOOL, TRUE, Binder, Literal, Term, Variable
+from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables
+from wms_symbolic.network.programs.summand_programs import Row
+from wms_symbolic.system.transition_system import TransitionSystem
+
+
+class Offers:
+    """For instances in these agents, at control points that are reached."""
+
+    def __init__(self, space: TransitionSystem, agents: Collection[int]) -> None:
+        self._agents = space.network.agents
+        self._evaluator = space.network.evaluator
+        self._meter = meter = space.monitor.meter
+        self._limit = meter.tuning.told_values
+        varied = [agent for agent in agents if self._agents[agent].variables]
+        self._locals = space.local_states(varied) if space.complete and varied else {}
+        self._end = meter.total * (1 + meter.tuning.detail_share) + meter.tuning.detail_work
+        self._values: dict[tuple[Instance, int], list[Row] | None] = {}
+
+    @property
+    def has_time(self) -> bool:
+        """For details, which only improve the wording of a cause."""
+        return self._meter.total < self._end
+
+    def may_offer(self, instance: Instance, condition: Term = TRUE) -> bool:
+        """False only if its guard and the condition are never true together."""
+        guard = conjunction([instance.summand.guard, condition])
+        return self._rows(instance, self._closed(instance, guard), ()) != []
+
+    def may_take(self, instance: Instance, action: Action, values: Sequence[Row]) -> bool:
+        """False only if its action never has any of these arguments."""
+        arguments = action.arguments
+        cases = [
+            conjunction(
+                predicate("==", term, Literal(value, sort))
+                for term, value, sort in zip(arguments, row, action.signature.sorts, strict=True)
+            )
+            for row in values
+        ]
+        return bool(cases) and self.may_offer(instance, disjunction(cases))
+
+    def values(self, instance: Instance, action: Action) -> list[Row] | None:
+        """All arguments that it offers its action with, if they are few."""
+        if (instance, id(action)) not in self._values:
+            self._values[instance, id(action)] = self._arguments(instance, action)
+        return self._values[instance, id(action)]
+
+    def held(self, instance: Instance, variable: Variable) -> list[Value] | None:
+        """All values that a variable has at its control point, if they are few."""
+        rows = self._rows(instance, TRUE, [variable])
+        return None if rows is None else [value for (value,) in rows]
+
+    def read(self, instance: Instance, *terms: Term) -> list[Variable]:
+        """The variables of its agent in these terms."""
+        indices = self._agents[instance.agent].indices
+        found = {variable for term in terms for variable in free_variables(term)}
+        return sorted(found.intersection(indices), key=indices.__getitem__)
+
+    def _arguments(self, instance: Instance, action: Action) -> list[Row] | None:
+        summand, arguments = instance.summand, action.arguments
+        mentioned = frozenset[Variable]().union(*map(free_variables, arguments))
+        is_chosen = not mentioned.isdisjoint(summand.variables)
+        # Unless it chooses an argument, the guard only selects states.
+        variables, guard = (summand.variables, summand.guard) if is_chosen else ((), TRUE)
+        plan = self._evaluator.plan(variables, guard, mentioned)
+        if plan.cost > self._limit**2:
+            return None
+        read = self.read(instance, guard, *arguments)
+        rows = self._rows(instance, self._closed(instance, summand.guard), read)
+        if rows is None:
+            return None
+        solve, found = self._evaluator.solver(read, plan, arguments), dict[Row, None]()
+        try:
+            for row in rows:
+                found.update(dict.fromkeys(solve(*row)))
+                if len(found) > self._limit:
+                    return None
+        except InputError:
+            return None
+        return list(found)
+
+    def _closed(self, instance: Instance, guard: Term) -> Term:
+        """Without its sum variables. What would take a search to decide counts as true."""
+        variables = tuple([v for v in instance.summand.variables if v in free_variables(guard)])
+        if not variables:
+            return guard
+        if self._evaluator.plan(variables, guard, ()).cost < SEARCH:
+            return Binder("exists", variables, guard, BOOL)
+        return conjunction(p for p in conjuncts(guard) if free_variables(p).isdisjoint(variables))
+
+    def _rows(
+        self, instance: Instance, condition: Term, variables: Sequence[Variable]
+    ) -> list[Row] | None:
+        """None if they are many, or not known."""
+        self._meter.work += self._meter.tuning.search_price
+        try:
+            if not variables and not free_variables(condition):
+                return [()] if self._evaluator.value(condition) else []
+            if instance.agent not in self._locals:
+                return None
+            point, limit = instance.summand.source, self._limit + 1 if variables else 1
+            rows = self._locals[instance.agent].rows(point, condition, variables, limit)
+        except InputError:
+            return None
+        return rows if len(rows) <= self._limit else None
