@@ -58,6 +58,7 @@ COMMANDS = [
     "export m.mcrl2 m.dot",
     f"{LIFECYCLE} -o l.mmd -o l.dot -o l.html{SVG} --trace-dir .",
     "lifecycle m.mcrl2 --of state(Store.table.0) --json",
+    "coverage m.mcrl2 --json",
     "compare queue.mcrl2 --log run.log",
     "sweep queue.mcrl2 lasso.mcf -D size=1..3 --csv -o rows.json",
 ]
