@@ -10,12 +10,14 @@ import pytest
 
 from tests.support.command import answer
 from tests.support.crowds import crowd
+from tests.support.networks import random_network
 from wms_symbolic import InputError, loads, sweep
 from wms_symbolic.batch.comparing.written_agents import text_for_mcrl2
 from wms_symbolic.errors import Source
 from wms_symbolic.language.reading import read_model
 from wms_symbolic.network.agents import writing_out
 from wms_symbolic.network.network import Network
+from wms_symbolic.network.rules import scopes
 
 HEAD = (
     "sort T = struct z | t(T, T); Id = struct id(Nat); map size, open: Nat; eqn size = 3;"
@@ -42,6 +44,14 @@ def test_the_counts_are_those_of_the_text_written_out(seed):
     expected = counts(written)
     assert counts(recursive, ("oxidd", "cudd")[seed % 2], "chaining") == expected
     assert counts(text_for_mcrl2(Source("model.mcrl2", recursive), {})) == expected
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_steps_that_skip_the_operators_which_ignore_them_stay_the_same(monkeypatch, seed):
+    texts = crowd(seed).recursive, random_network(seed)
+    expected = list(map(counts, texts))
+    monkeypatch.setattr(scopes, "_DEEP", 0)
+    assert list(map(counts, texts)) == expected
 
 
 @pytest.mark.skipif(not shutil.which("lps2lts"), reason="mCRL2 is not on PATH")
@@ -197,7 +207,17 @@ def test_thousands_of_agents_are_within_the_limits():
     assert len(network(HEAD + text).agents) == 4000
 
 
-@pytest.mark.parametrize("family", [lambda size: PILOTS.replace("size = 3", f"size = {size}")])
+@pytest.mark.parametrize(
+    "family",
+    [
+        lambda size: f"{HEAD} {DOWN.format('P(n)')} init R({size});",
+        lambda size: (
+            f"{HEAD} R(n: Int) = (n > 0) -> hide({{b}}, P(abs(n)) || R(n - 1)); init R({size});"
+        ),
+        chain_of_buffers,
+    ],
+    ids=["flat", "hide", "buffers"],
+)
 def test_the_work_grows_linearly(family):
     def calls(size):
         profile = cProfile.Profile()

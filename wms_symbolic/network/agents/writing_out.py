@@ -31,7 +31,7 @@ from wms_symbolic.network.agents.compositions import BRACKETS, Compositions, che
 
 MAX_CALLS = 50_000
 MAX_ELEMENTS = 100_000  # of an argument that a call computes
-MAX_WORK = 12_000_000  # in rounds of a map's recursion; about a second
+MAX_WORK = 20_000_000  # in rounds of a map's recursion; a second or two
 
 _COPIED_PER_ROUND = 4  # elements
 _ROUNDS_PER_LOOK = 16  # at one of the first elements of an argument, to measure it

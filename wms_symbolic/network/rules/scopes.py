@@ -11,6 +11,8 @@ from wms_symbolic.network.rules.communication import Communication
 from wms_symbolic.network.rules.demands import Allowing, Communicating, Demand, Names, Relabelling
 from wms_symbolic.network.rules.joints import Budget, Joint
 
+_DEEP = 32  # operators round a part; only recursion tends to nest them further
+
 
 class Derivation:
     """The joints of the whole network.
@@ -31,6 +33,8 @@ class Derivation:
         self._exact = exact
         self._next_resource = len(singles)
         self._entries: dict[tuple[Position, Names], Entry | None] = {}  # None once it occurs
+        self._found: list[list[Joint]] = []  # so far, in each scope that is open
+        self._watchers: dict[str | None, list[int]] = {}  # their depths, by `_watched`
         self.complete = True
         self.joints = self._of(scope, Demand())
         self.idle = [entry for entry in self._entries.values() if entry]
@@ -55,13 +59,27 @@ class Derivation:
 
     def _of_parts(self, scope: Scope, demand: Demand) -> list[Joint]:
         """Every joint that is returned is one that `demand` admits."""
-        joints = []
+        joints: list[Joint] = []
+        depth, watched = len(self._found), _watched(scope.operator)
+        self._found.append(joints)
+        for name in watched:
+            self._watchers.setdefault(name, []).append(depth)
         for part in scope.parts:
             if isinstance(part, int):
                 joints += [joint for joint in self._singles[part] if demand.admits(joint.names)]
-            else:
+            elif depth < _DEEP:
                 joints += self._of(part, demand)
-        return joints
+            else:
+                for joint in self._of(part, demand):
+                    self._found[self._next_stop(joint)].append(joint)
+        for name in watched:
+            self._watchers[name].pop()
+        return self._found.pop()
+
+    def _next_stop(self, joint: Joint) -> int:
+        """The innermost open scope that may change the joint. It skips those in between."""
+        names = (None, *joint.names) if joint.actions else ()
+        return max([depths[-1] for n in names if (depths := self._watchers.get(n))], default=0)
 
     def _allow(
         self, body: list[Joint], operator: Operator, demand: Allowing, outer: Demand
@@ -95,6 +113,15 @@ class Derivation:
             elif names in demand.allowed:
                 self._entries.setdefault((entry.at, names), entry)
         return joints
+
+
+def _watched(operator: Operator | None) -> list[str | None]:
+    """The names of the actions that the operator looks at; None stands for all."""
+    if operator is None:
+        return []
+    if operator.kind == "allow":
+        return [None]
+    return [name for entry in operator.entries for name in entry.names]
 
 
 def _relabelled(joint: Joint, demand: Relabelling) -> Joint:
