@@ -38,6 +38,7 @@ FILES = {
     "lasso.mcf": "mu X . [true]X",
     "fair.ltl": "% expect: fails\nfair strong; F G !{true}",
     "queue.mcrl2": QUEUE,
+    "crowd.mcrl2": "act a: Int; proc R(n: Int) = (n > 0) -> (a(n) || R(n - 1)); init R(3);",
     "stuck.trc": "tau\nfinish(7)\n",
     "run.log": "number of states = 5 (time 0.01s)\n",
 }
@@ -54,6 +55,7 @@ COMMANDS = [
     "replay queue.mcrl2 stuck.trc",
     f"info {POLLING} --full",
     f"info {POLLING} --json",
+    "info crowd.mcrl2",
     "export m.mcrl2 m.aut",
     "export m.mcrl2 m.dot",
     f"{LIFECYCLE} -o l.mmd -o l.dot -o l.html{SVG} --trace-dir .",

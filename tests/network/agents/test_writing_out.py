@@ -116,17 +116,24 @@ def test_an_action_that_the_constant_cuts_off_gets_no_warning():
         ("P(n)", "P_3 P_2 P_1"),
         ("c . P(n)", "P_3 P_2 P_1"),
         ("c . P(0)", "P_3 P_2 P_1"),
-        ("a(n)", "R_3 R_2 R_1 R_0"),
+        ("a(n)", "R_3 R_2 R_1 delta"),
         ("(n == 2) -> Once(n) <> P(n)", "P_3 Once P_1"),
         ("Plain", "Plain_1 Plain_2 Plain_3"),
         ("Named(id(n))", "Named_3 Named_2 Named_1"),
+        ("Named(id(n)) || Named(n)", "Named_6 Named_3 Named_5 Named_2 Named_4 Named_1"),
         ("P(n) || P(n)", "P_3_1 P_3_2 P_2_1 P_2_2 P_1_1 P_1_2"),
     ],
 )
 def test_agents_are_named_by_their_arguments_and_not_by_their_place(member, names):
-    others = "Plain = c . Plain; Named(x: Id) = c . Named(x);"
+    others = "Plain = c . Plain; Named(x: Id) = c . Named(x); Named(k: Nat) = c . Named(k);"
     agents = network(f"{HEAD} {others} {DOWN.format(member)} init R(3);").agents
     assert [agent.name for agent in agents] == names.split()
+
+
+def test_agents_without_a_telling_argument_are_numbered_from_left_to_right():
+    text = "R(l: List(Nat), q: Real) = (l != []) -> (a(head(l)) || R(tail(l), q / 2));"
+    agents = network(f"{HEAD} {text} init R([7, 8], 1 / 3);").agents
+    assert [agent.name for agent in agents] == ["R_1", "R_2", "delta"]
 
 
 @pytest.mark.parametrize(("sites", "size"), [(1, 1), (1, 2), (2, 1), (2, 2)])

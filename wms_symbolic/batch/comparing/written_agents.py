@@ -22,6 +22,7 @@ from wms_symbolic.language.trees.processes import (
     Sum,
 )
 from wms_symbolic.language.trees.terms import Term
+from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.network.agents.compositions import Compositions
 from wms_symbolic.network.agents.writing_out import written_out
 from wms_symbolic.recursion import deep_recursion
@@ -46,7 +47,9 @@ def _text(process: Process, evaluator: Evaluator) -> str:
     """With brackets round each part that has parts."""
 
     def terms(given: Iterable[Term]) -> list[str]:
-        return [evaluator.term_text(evaluator.simplify(term)) for term in given]
+        # Simplifying an open term could unfold a map into operations that have no name.
+        folded = [term if free_variables(term) else evaluator.simplify(term) for term in given]
+        return list(map(evaluator.term_text, folded))
 
     def instance(signature: Signature, arguments: Iterable[Term]) -> str:
         return called(signature.name, terms(arguments))

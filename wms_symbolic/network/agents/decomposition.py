@@ -72,8 +72,7 @@ def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Ag
             charts[leaf.start] = flowchart(
                 control.graph(leaf.start), continuations.simplify, evaluator
             )
-        name = full_name(leaf.called, evaluator)
-        return instantiate(charts[leaf.start], leaf.arguments, name, evaluator)
+        return instantiate(charts[leaf.start], leaf.arguments, leaf.called.process, evaluator)
 
     leaves = unfolder.leaves
     agents = [agent(leaf) for leaf in leaves]
@@ -82,8 +81,10 @@ def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Ag
         leaves.append(unfolder.idle)
         agents.append(agent(unfolder.idle))
     names = agent_names([leaf.called for leaf in leaves], evaluator)
-    pairs = zip(agents, names, strict=True)
-    named = tuple([replace(one, name=name, full_name=one.name) for one, name in pairs])
+    named = tuple(
+        replace(one, name=name, full_name=full_name(leaf.called, evaluator))
+        for one, name, leaf in zip(agents, names, leaves, strict=True)
+    )
     if len(parts) == 1 and isinstance(parts[0], Scope):
         return named, parts[0]
     return named, Scope(None, tuple(parts))
@@ -153,7 +154,8 @@ class _Unfolder:
             case Call(signature) if self._is_parallel(signature):
                 return self._unfolded(process, frame)
             case Composition("+", ()) if maker:
-                self.idle = self.idle or self._leaf(process, frame)
+                called = Start("delta", (), True)
+                self.idle = self.idle or self._leaf(process, frame)._replace(called=called)
                 return []
         check_agents(len(self.leaves) + 1, process.at)
         self.leaves.append(self._leaf(process, frame))

@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.values.building import constant_value
-from wms_symbolic.data.values.representation import ordered
+from wms_symbolic.data.values.building import constant_value, is_number
+from wms_symbolic.data.values.representation import Value, ordered
 from wms_symbolic.errors import NOWHERE
 from wms_symbolic.graphs import grouped
-from wms_symbolic.language.trees.terms import Term
+from wms_symbolic.language.trees.printing import sort_text
+from wms_symbolic.language.trees.terms import Literal, Term
 from wms_symbolic.network.agents.continuations import Routine
 
 _LONGEST_SUFFIX = 24  # characters; beyond that, numbers are easier to read
@@ -72,13 +73,18 @@ def _suffixes(starts: list[Start], evaluator: Evaluator) -> list[str]:
         return [f"_{number}" for number in range(1, len(starts) + 1)]
     # A recursion may count down, so a place in the text says little.
     suffixes = suffixes if is_short else [""] * len(starts)
-    values = [tuple(map(constant_value, start.arguments)) for start in starts]
-    keys = [(() if None in own else own, index) for index, own in enumerate(values)]
+    keys = [(_values(start), index) for index, start in enumerate(starts)]
     numbers = Counter[str]()
     for _, index in ordered(keys):
         numbers[suffixes[index]] += 1
         suffixes[index] += f"_{numbers[suffixes[index]]}"
     return suffixes
+
+
+def _values(start: Start) -> tuple[tuple[str, Value], ...]:
+    """Each after its sort, since processes of one name may differ in that."""
+    known = [term for term in start.arguments if type(term) is Literal]
+    return tuple([("" if is_number(t.sort) else sort_text(t.sort), t.value) for t in known])
 
 
 def _word(term: Term, evaluator: Evaluator) -> str:

@@ -42,7 +42,7 @@ _NO_VALUE = "it decides which agents there are; to count down to 0, use a `Nat`"
 
 
 class Maker(NamedTuple):
-    """The equation that an agent's text is from, and those of its arguments that can be a name."""
+    """The equation that an agent's text is from. Arguments that cannot be in a name are `_`."""
 
     process: str
     arguments: tuple[Term, ...]
@@ -110,7 +110,8 @@ def _parallel(parts: list[Process]) -> Process:
 def _maker(visit: _Visit) -> Maker:
     name, sorts = visit.signature or Signature("Main", ())
     pairs = zip(visit.arguments, sorts, strict=True)
-    return Maker(name, tuple([Literal(v, sort) for v, sort in pairs if isinstance(v, int)]))
+    kept = [Literal(v, sort) if isinstance(v, int) else Variable("_", sort) for v, sort in pairs]
+    return Maker(name, tuple(kept))
 
 
 class _Walk:
