@@ -6,6 +6,7 @@ This is all that a set of states needs of its space. `state_spaces.StateSpace` a
 import gc
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,9 +14,19 @@ from wms_symbolic.api.given_limits import exhaustion_as_limit, monitor_for
 from wms_symbolic.api.loaded_models import LoadedModel
 from wms_symbolic.api.user_calls import Answer
 from wms_symbolic.errors import WmsError
+from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
+
+
+def _details(network: Network, monitor: Monitor) -> tuple[str, ...]:
+    """A run that is out of memory still gets the first line of its message."""
+    with suppress(MemoryError, ImportError):
+        from wms_symbolic.reports.profiles.stop_lines import stop_lines
+
+        return stop_lines(network, monitor)
+    return ()
 
 
 class HeldSpace:
@@ -37,6 +48,7 @@ class HeldSpace:
         self._timed_per_call = monitor is None
         self._monitor = monitor or monitor_for(timeout, memory_limit)
         self._is_torn = False
+        self._monitor.details = partial(_details, model.network, self._monitor)
         if log is not None:
             self._monitor.meter.log = log
         self._monitor.meter.log(f"exploring with {engine} by {strategy}")

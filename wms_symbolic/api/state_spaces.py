@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
     from wms_symbolic.reports.files.outputs import AnyPath
+    from wms_symbolic.reports.profiles.profile import Profile
     from wms_symbolic.reports.text.structure import Structure
     from wms_symbolic.system.transition_system import States, TransitionSystem
 
@@ -254,6 +255,13 @@ class StateSpace(HeldSpace):
         from wms_symbolic.reports.text.structure import structure
 
         return structure(self.symbolic)
+
+    @guarded
+    def profile(self) -> Profile:
+        """The variables, summands and rules that have cost the most, as far as explored."""
+        from wms_symbolic.reports.profiles.profile import profile
+
+        return profile(self.symbolic)
 
     @guarded
     def export(self, path: AnyPath, *, force: bool = False) -> int:

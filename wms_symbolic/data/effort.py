@@ -6,6 +6,7 @@ charged to every search that is under way, so nesting does not multiply the limi
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from wms_symbolic.data.values.representation import Value
@@ -21,6 +22,7 @@ MOST_DEFEATS = 2
 # put in a list.
 _CANDIDATE, _NODE = 4, 2
 _LISTED = 32
+_POLL_ROUNDS = 100_000
 
 
 class _Exhausted(Exception):
@@ -64,6 +66,17 @@ class Effort:
             self.spend(_CANDIDATE)
             yield candidate
 
+    @contextmanager
+    def polling(self, poll: Callable[[], None]) -> Iterator[None]:
+        """In here loops are slower, and call `poll` now and then, which may raise to end them."""
+        vars(self).update(polled=self.rounds, poll=poll)
+        self.__class__ = _Polling
+        try:
+            yield
+        finally:
+            rounds, self.__class__ = self.rounds, Effort
+            self.rounds = rounds
+
     def within(self, amount: int, work: Callable[[], _Result]) -> _Result | None:
         """The result of `work`; None if it takes more than this amount."""
         outer = self._end
@@ -76,3 +89,16 @@ class Effort:
             return None
         finally:
             self._end = outer
+
+
+class _Polling(Effort):
+    """Compiled code only ever adds to `rounds`, so that is where it can be interrupted."""
+
+    polled: int
+    poll: Callable[[], None]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "rounds" and value > self.polled + _POLL_ROUNDS:
+            self.polled = value
+            self.poll()
+        object.__setattr__(self, name, value)

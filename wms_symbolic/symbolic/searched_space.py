@@ -21,6 +21,7 @@ from wms_symbolic.network.parts import Rule
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.learning.faults import Fault
 from wms_symbolic.symbolic.turns import Turns
+from wms_symbolic.system.census import Census
 from wms_symbolic.system.monitor import Monitor, Overdue, Progress
 from wms_symbolic.system.transition_system import (
     StepError,
@@ -56,7 +57,13 @@ class SearchedSpace(TransitionSystem):
         """The search of the space that this is a `fresh` one of."""
         self._settled: Race | None = None
         self._error: StepError | None = None
+        self.figures, self.values_met = self._turns.figures, self._turns.values_met
+        places = sum(map(len, network.initial))
+        self.census = Census(self.meter, places, self.values_met, self._count_nodes)
+        self._is_counted = False
+        """The census has the values of the complete space."""
         if not aside:
+            self.monitor.census = self.census
             self.monitor.observe = self.progress
             self.monitor.progress = Progress(states=1)
 
@@ -83,6 +90,8 @@ class SearchedSpace(TransitionSystem):
     def explore(self, work: float = inf) -> bool:
         with self._searching():
             self.complete = self.complete or self._turns.proceed(work)
+        if self.complete:
+            self.census.close()
         return self.complete
 
     def found(self) -> int:
@@ -113,7 +122,20 @@ class SearchedSpace(TransitionSystem):
 
     def progress(self) -> Progress:
         progress = self._turns.progress()
-        return progress._replace(growing=None) if self.complete else progress
+        if not self._is_counted:
+            self.census.see(self.values_met(inf))
+            self._is_counted = self.complete
+        if self.complete or not (values := self.census.values):
+            return progress
+        index, variable = most = max(values, key=values.__getitem__)
+        agent = self.network.agents[index]
+        name = f"{agent.name}.{agent.names[variable - 1]}"
+        return progress._replace(growing=(name, values[most]))
+
+    def _count_nodes(self, work: float) -> Mapping[tuple[int, int], int]:
+        """Only while the progress shows a diagram that is small enough."""
+        nodes = self.monitor.progress.nodes
+        return self.figures().nodes(work) if 0 < nodes * self.meter.tuning.row_price <= work else {}
 
     @property
     def _race(self) -> Race:

@@ -1,13 +1,11 @@
 """The search on BDDs, as one of those that take turns. It can also start from listed states."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.encoding.order import variable_order
-from wms_symbolic.symbolic.encoding.shapes import NUMBER
-from wms_symbolic.symbolic.encoding.slots import Owner, bits_of
+from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.symbolic.learning.cell_advice import Split, Splitter
 from wms_symbolic.symbolic.packed.packing import Packing
 from wms_symbolic.symbolic.search.attempt import Setting
@@ -15,8 +13,6 @@ from wms_symbolic.symbolic.search.sifting import sift
 from wms_symbolic.symbolic.search.strategies import STRATEGIES
 from wms_symbolic.symbolic.trials.race import Race
 from wms_symbolic.system.monitor import Monitor, Progress
-
-_MOST_COUNTED = 4  # variables whose values are counted for the progress, each by a projection
 
 
 class SymbolicSearch:
@@ -56,7 +52,7 @@ class SymbolicSearch:
 
     def progress(self) -> Progress:
         run = self.race.attempt.run
-        return Progress(self.found(), run.engine.size(run.reached), run.round, self._largest())
+        return Progress(self.found(), run.engine.size(run.reached), run.round)
 
     def recover(self) -> None:
         self.race.attempt.recover()
@@ -80,23 +76,6 @@ class SymbolicSearch:
                 sift(run, first, nodes, f"for {len(states):,} listed states")
         run.reached = listed.diagram(run.encoding)
         attempt.recover()
-
-    def _largest(self) -> tuple[str, int]:
-        """The variable with the most values. One in binary has room for more than it has."""
-        run = self.race.attempt.run
-        encoding, room, largest = run.encoding, Counter[Owner](), ("", 0)
-        for cell in encoding.cells:
-            room[cell.slot.owner] += 1 if cell.slot.closed else cell.variety
-        for owner, values in room.most_common(_MOST_COUNTED):
-            if values <= largest[1]:
-                break
-            place = encoding.place(owner)
-            if any(cell.shape is NUMBER for cell in place.root.walk()):
-                own = encoding.project(run.reached & run.learner.mask, place.slots)
-                values = min(values, run.engine.count(own, len(bits_of(place.slots))))
-            if values > largest[1]:
-                largest = place.root.slot.name, values
-        return largest
 
     def _number(self, values: Mapping[Owner, Sequence[Value]], many: float) -> Split | None:
         """Number the values, and tell which variables with so `many` had better be in cells."""

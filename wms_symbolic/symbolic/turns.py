@@ -24,6 +24,8 @@ from wms_symbolic.symbolic.packed.packed_search import PackedSearch
 from wms_symbolic.system.monitor import Monitor, Progress
 
 if TYPE_CHECKING:
+    from wms_symbolic.symbolic.profiling.diagram_figures import DiagramFigures
+    from wms_symbolic.symbolic.profiling.listed_figures import ListedFigures
     from wms_symbolic.symbolic.symbolic_search import SymbolicSearch
 
 
@@ -129,6 +131,18 @@ class Turns:
         leader = self._leader()
         return Progress(1) if leader is None else leader.progress()
 
+    def figures(self) -> ListedFigures | DiagramFigures:
+        """Of the search that has more states."""
+        return _figures(self._leader() or PackedSearch(self._network, Monitor()))
+
+    def values_met(self, work: float) -> dict[tuple[int, int], int]:
+        """The most in either search, as far as so much work can count them."""
+        found: dict[tuple[int, int], int] = {}
+        for search in (self.listing, self._symbolic):
+            met = {} if search is None else _figures(search).met(work)
+            found |= {place: n for place, n in met.items() if n > found.get(place, 0)}
+        return found
+
     def recover(self) -> None:
         for search in (self.listing, self._symbolic, self._copy):
             if search is not None:
@@ -142,7 +156,7 @@ class Turns:
                 self._drop(self.listing)
             raise
 
-    def _leader(self) -> Search | None:
+    def _leader(self) -> PackedSearch | SymbolicSearch | None:
         listing, symbolic = self.listing, self._symbolic
         if listing is None or symbolic is None:
             return listing or symbolic
@@ -231,3 +245,13 @@ class Turns:
                 f"{self._most:,} for {spent:,}"
             )
         return odds
+
+
+def _figures(search: PackedSearch | SymbolicSearch) -> ListedFigures | DiagramFigures:
+    if isinstance(search, PackedSearch):
+        from wms_symbolic.symbolic.profiling.listed_figures import ListedFigures
+
+        return ListedFigures(search)
+    from wms_symbolic.symbolic.profiling.diagram_figures import DiagramFigures
+
+    return DiagramFigures(search.race.attempt.run)

@@ -14,7 +14,7 @@ from math import inf
 from typing import TypeVar
 
 from wms_symbolic.data.effort import Effort
-from wms_symbolic.system.costs.ledger import Ledger
+from wms_symbolic.system.ledger import Ledger
 from wms_symbolic.system.tuning import TUNING
 
 _Diagram = TypeVar("_Diagram")

@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 from wms_symbolic import machine
 from wms_symbolic.errors import LimitReached, TimedOut
+from wms_symbolic.system.census import Census
 from wms_symbolic.system.meter import Meter
 
 GIB = 1 << 30
 DEFAULT_SHARE = 0.75  # of the memory that is free when a run first looks
 _INTERVAL = 0.25
+_PAUSE = 60  # times as long as the last look at the progress took
 _MANY_VALUES = 50  # a variable with fewer is not said to grow
 _SMALL = 96 << 20  # bytes, below which no default limit is worth the slow import that finds it
 _RESERVE = 16  # one such part of a `ulimit` is left unused
@@ -44,6 +46,7 @@ class Monitor:
         self._memory_limit = None if memory_limit is None else int(memory_limit * GIB)
         self._ulimit = machine.address_limit()
         self.meter = Meter()
+        self.census = Census(self.meter)
         self.progress = Progress()
         self.observe: Callable[[], Progress] = Progress
         """Its `growing` is the variable with the most values, whether or not it still grows."""
@@ -55,12 +58,17 @@ class Monitor:
 
     def restart(self) -> None:
         """Count time from now."""
-        self.start = perf_counter()
+        self.start = self._checked = perf_counter()
         self._next = self.start + min(_INTERVAL, self.timeout or _INTERVAL)
 
     @property
     def seconds(self) -> float:
         return perf_counter() - self.start
+
+    @property
+    def is_silent(self) -> bool:
+        """The run has not called `check` for a while: it is inside one long operation."""
+        return perf_counter() - self._checked > _INTERVAL
 
     @property
     def memory_limit(self) -> int:
@@ -92,15 +100,23 @@ class Monitor:
         # OxiDD ends the process if it is refused memory, so the run stops a little before.
         if self._ulimit is not None and not machine.can_reserve(self._ulimit // _RESERVE):
             raise self.out_of_addresses(self._ulimit)
-        before = perf_counter()
+        if self.meter.work >= self.census.due:
+            self.census.take()
+        before = self._checked = perf_counter()
         if before < self._next:
             return
         self.refresh()
+        self.census.count_nodes(False)
         after = perf_counter()
-        self._next = after + max(_INTERVAL, 30 * (after - before))
+        self._next = after + max(_INTERVAL, _PAUSE * (after - before))
         if self.timeout is not None:
             self._next = min(self._next, self.start + self.timeout)
-        self.enforce()
+        try:
+            self.enforce()
+        except LimitReached as limit:
+            self.census.count_nodes(True)
+            limit.details = self.details()
+            raise
 
     def refresh(self) -> None:
         """A variable still grows if it got more values in the later half of the run."""

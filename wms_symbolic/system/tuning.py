@@ -21,6 +21,14 @@ class Tuning(NamedTuple):
     # Measuring a diagram takes time too, so only one in so many is measured, and stands for all.
     sampling: int = 4
 
+    # --- Counts of values and nodes for a profile. They decide nothing, and add no work.
+    census_work: int = 300  # per place before the first count, which takes about 3 for each
+    census_growth: float = 1.5  # of the work from one count to the next
+    census_share: float = 1 / 400  # of the work so far, for projections or a walk over the nodes
+    census_cells: int = 4  # variables in cells whose values are counted, each by a projection
+    census_lag: int = 8  # a count from before one such part of the work says little about growth
+    last_census_work: int = 600_000  # for the nodes at a stop, well within the watchdog's patience
+
     # --- The search state by state
     packed_run_price: int = 3  # running a summand on a packed state, beside the values it tries
     packed_loop_price: int = 100  # the most for those values, since tests cut long loops short

@@ -12,7 +12,7 @@ from wms_symbolic.symbolic.bdd.engine import Bdd, Engine, renaming
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, Writes, gathered, merged
 from wms_symbolic.symbolic.encoding.slots import Block, bits_of
-from wms_symbolic.system.costs.ledger import Images
+from wms_symbolic.system.ledger import Images
 from wms_symbolic.system.meter import Meter
 
 Written: TypeAlias = tuple[Block, ...]
@@ -101,7 +101,7 @@ class Partitions:
         """Merges the parts as far as that does not make their diagram much larger."""
         engine, tuning = self.encoding.engine, self.meter.tuning
         clusters: list[Part] = []
-        size = 0
+        size, start, account = 0, self.meter.work, account or Images()
         for part in gathered(parts):
             own = engine.size(part.steps)
             self.meter.work += tuning.image_price + own
@@ -114,6 +114,7 @@ class Partitions:
                     continue
             clusters.append(part)
             size = own
+        account.work += self.meter.work - start
         return [self.group(part, account) for part in clusters]
 
     def backwards(self, group: "Group", narrowed: bool) -> "Group":

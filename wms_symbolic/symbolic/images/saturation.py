@@ -41,6 +41,7 @@ class Saturation:
         self._partitions = partitions
         self._engine = partitions.encoding.engine
         self._meter = partitions.meter
+        self._ledger, self._node_price = self._meter.ledger, self._meter.tuning.node_price
         self._unmeasured = 0.0
         self._next_look = self._end = 0
         self._is_pausing = False
@@ -141,7 +142,8 @@ class Saturation:
             low = self._descend(low, if_low, height, floor)
             high = self._descend(high, if_high, height, floor)
             known = engine.choose(levels.variables[bit], high, low)
-            self._meter.work += self._meter.tuning.node_price
+            self._meter.work += self._node_price
+            self._ledger.unshared += self._node_price
             if not self._is_pausing:
                 closed[key] = known
         return known

@@ -103,12 +103,7 @@ class PackedSearch:
             field.values.clear()
 
     def progress(self) -> Progress:
-        names = (
-            (f"{agent.name}.{name}", len(field.values))
-            for agent, fields in zip(self._network.agents, self.packing.fields, strict=True)
-            for name, field in zip(agent.names, fields[1:], strict=True)
-        )
-        return Progress(self.found(), growing=max(names, key=lambda pair: pair[1], default=None))
+        return Progress(self.found())
 
     def _expand(self, amount: int) -> None:
         """List the successors of the next states, for about so much work."""

@@ -88,6 +88,7 @@ class Exploration:
         start = meter.work
         price = meter.tuning.row_price if learner.is_sparse else meter.tuning.round_price
         meter.work += slots * (price + len(ahead) * meter.tuning.guard_price)
+        meter.ledger.rounds += meter.work - start
         self.checkpoint = Checkpoint(self.encoding, self.reached)
         try:
             learner.learn(states, ahead)

@@ -29,7 +29,8 @@ class Batch:
     def post(self, states: Bdd) -> Bdd:
         """Without some successors that it has given before."""
         engine, meter = self._run.engine, self._run.meter
-        meter.work += meter.tuning.image_price + meter.sample(engine.size, states)
+        meter.work += (work := meter.tuning.image_price + meter.sample(engine.size, states))
+        meter.ledger.unshared += work
         states, found = engine.exists(states, self._cube), engine.false
         for done, keys in grouped(self.members, lambda k: self.done.get(k, engine.false)).items():
             if (new := engine.without(states, done)) != engine.false:

@@ -135,7 +135,8 @@ class _Trial:
         # A swap moves two bits by one level, and rebuilds about half of the nodes of a level.
         levels = {bit: level for level, bit in enumerate(self._order)}
         swaps = sum(abs(levels[bit] - level) for level, bit in enumerate(order)) // 2
-        self._meter.work += swaps * size // (2 * len(order)) + len(order)
+        self._meter.work += (work := swaps * size // (2 * len(order)) + len(order))
+        self._meter.ledger.ordering += work
         self._order = order
         return size
 

@@ -57,6 +57,11 @@ class Ledger:
         self.runs: list[Runs] = []
         self.listing = 0
         """All work of listings, which includes their `runs`."""
+        self.rounds = 0
+        """The fixed price of the rounds of learning."""
+        self.ordering = 0
+        self.unshared = 0
+        """Work on images that is for all rules together, such as the walks of saturation."""
         self.images: dict[tuple[Rule | Images, ...], Images] = {}
         self.due = 0
         """A listing calls `book` once the effort's rounds have passed this."""
@@ -92,6 +97,17 @@ class Ledger:
     def end(self) -> None:
         self.book()
         self._data = self._meter.effort.subject = None
+
+    def accounts(self) -> tuple[dict[Summand, int], ...]:
+        """Copies of `rows`, `guarded` and `data`, with what is not yet booked."""
+        account, (summand, work, data) = self._account, self.open()
+        copies = []
+        for own in self.rows, self.guarded, self.data:
+            copies.append(copy := dict(own))
+            if summand is not None:
+                more = data if own is self.data else work if own is account else 0
+                copy[summand] = copy.get(summand, 0) + more
+        return tuple(copies)
 
     def open(self) -> tuple[Summand | None, int, int]:
         """The summand that is being evaluated, with its work and data that are not yet booked."""
