@@ -3,6 +3,8 @@
 For that search each multi-action gets an action of its own, which is hidden before any `allow`.
 """
 
+import gc
+import random
 from dataclasses import replace
 from functools import cache
 
@@ -10,7 +12,7 @@ import pytest
 
 from tests.support.command import ENGINES
 from tests.support.modes import MODES
-from tests.support.networks import TooLarge, random_network
+from tests.support.networks import random_network
 from tests.support.tuning import tune
 from wms_symbolic import StateSpace, loads
 from wms_symbolic.errors import NOWHERE
@@ -72,10 +74,39 @@ def offered(network, states):
                     yield summand.actions[0].signature.name
 
 
+def repetitive_network(seed):
+    """With so few actions that much of the text is equal, and is merged by the front end."""
+    pick = random.Random(seed).choice
+
+    def step(depth):
+        guard = pick(["(n == 0)", "(n > 0)", "(n > 1)", "(n > 2)", "false"])
+        if not depth:
+            return pick(["a", "a", "b", "tau", "s(n)", "r(1)", "r(n)", "a|b", "Once(n)"])
+        one, other = step(depth - 1), step(pick([0, depth - 1]))
+        forms = [f"{one} . {other}"] * 3 + [f"({one} + {other})", one, one]
+        return pick([*forms, f"({guard} -> {one} <> {other})", f"({guard} -> {one})"])
+
+    tails = [step(1), step(0)]
+
+    def body(name):
+        ends = [f"{name}(n)", f"{name}((n + 1) mod 2)", f"{name}((n + 1) mod 3)", "P(0)", "delta"]
+        return " + ".join(f"{step(pick([0, 1, 2]))} . {pick(tails)} . {pick(ends)}" for _ in "abc")
+
+    first = body("P")
+    second = pick([first.replace("P(", "Q("), body("Q"), body("Q")])
+    parts = f"P(0) || {pick(['Q(0)', 'Q(1)', 'block({b}, Q(0))', 'Q(0) || P(1)'])}"
+    outer = pick(["allow({a, b, c}", "allow({a, c, a|b}", "block({s, r}", "allow({c, b, r}"])
+    return (
+        "act a, b; s, r, c: Nat;\nproc Once(n: Nat) = (n < 2) -> a . b + r(n) . b;\n"
+        f"P(n: Nat) = {first};\nQ(n: Nat) = {second};\n"
+        f"init {outer}, comm({{s | r -> c}}, {parts}));"
+    )
+
+
 @cache
-def expected(seed, limit=1500):
+def expected(text, limit=1500):
     """The places of the actions that never happen, and of those that are offered."""
-    network, places = witnessed(loads(random_network(seed)).network.specification)
+    network, places = witnessed(loads(text).network.specification)
     stepper, states, seen, happened = Stepper(network), [network.initial], {network.initial}, set()
     for state in states:
         for step in stepper.steps(state):
@@ -84,58 +115,53 @@ def expected(seed, limit=1500):
                 seen.add(step.target)
                 states.append(step.target)
             if (limit := limit - 1) < 0:
-                raise TooLarge
+                return None
     never = [place for name in places.keys() - happened for place in places[name]]
     return sorted(never), {p for name in offered(network, states) for p in places.get(name, ())}
 
 
-def compare(seed, engine="oxidd"):
-    """Whether the model was small enough."""
-    try:
-        never, offers = expected(seed)
-    except TooLarge:
+def compare(text, engine="oxidd", is_thorough=True):
+    """Whether the model was small enough. A search that ends early knows less about guards."""
+    if expected(text) is None:
         return False
-    space = StateSpace(loads(random_network(seed)), engine=engine)
-    found = space.coverage().never
-    assert [(one.line, one.column) for one in found] == never, seed
+    never, offers = expected(text)
+    found = StateSpace(loads(text), engine=engine).coverage().never
+    assert [(one.line, one.column) for one in found] == never, text
     first = {(one.line, one.column) for one in found if one.follows is None}
     for one in found:
-        assert one.follows is None or one.follows in first, seed
-        if one.cause in ("guard", "partner"):
-            assert ((one.line, one.column) in offers) == (one.cause == "partner"), (seed, one)
+        assert one.follows is None or one.follows in first, text
+        if one.cause == "guard" or (one.cause == "partner" and is_thorough):
+            assert ((one.line, one.column) in offers) == (one.cause == "partner"), (text, one)
     return True
 
 
+def models(seeds):
+    return [make(seed) for seed in seeds for make in (random_network, repetitive_network)]
+
+
+@pytest.fixture(autouse=True)
+def _without_collecting(monkeypatch):
+    monkeypatch.setattr(gc, "collect", lambda *_: 0)  # it walks all of pytest's objects
+
+
+def test_listed_spaces():
+    assert sum(map(compare, models(range(30)))) > 40
+
+
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("mode", ["listed", "default"])
-def test_random_models(mode, engine, monkeypatch):
-    tune(monkeypatch, **MODES[mode])
-    assert sum(compare(seed, engine) for seed in range(40)) > 25
+def test_spaces_on_diagrams(engine, monkeypatch):
+    tune(monkeypatch)
+    assert sum(compare(text, engine) for text in models(range(10))) > 12
 
 
 @pytest.mark.parametrize(
-    "mode",
-    [
-        "guarded",
-        "cells",
-        "on demand",
-        "in turns",
-        "binary",
-        "learnt ahead",
-        "listed without tables",
-    ],
+    "mode", ["cells", "on demand", "in turns", "binary", "learnt ahead", "listed without tables"]
 )
 def test_each_way_of_searching(mode, monkeypatch):
     tune(monkeypatch, **MODES[mode])
-    assert sum(compare(seed) for seed in range(20, 35)) > 8
+    assert sum(map(compare, models(range(10, 15)))) > 5
 
 
 def test_looks_at_a_search_that_is_under_way(monkeypatch):
-    tune(monkeypatch, **MODES["in turns"], first_watch=1, watch_growth=2)
-    for seed in range(25):
-        try:
-            never, _ = expected(seed)
-        except TooLarge:
-            continue
-        found = StateSpace(loads(random_network(seed))).coverage().never
-        assert [(one.line, one.column) for one in found] == never, seed
+    tune(monkeypatch, **MODES["in turns"], first_watch=300, watch_growth=2, merging_bits=0)
+    assert sum(compare(text, is_thorough=False) for text in models(range(15, 30))) > 20

@@ -34,11 +34,15 @@ class Instance(NamedTuple):
 
 
 class Occurrences:
-    """They go by their positions. `network` is the one given, unless that has merged some."""
+    """They go by their positions. `network` is the one given, unless that has merged some.
 
-    def __init__(self, network: Network) -> None:
+    The `ignored` ones get no mark, and so have no instances.
+    """
+
+    def __init__(self, network: Network, ignored: Container[Position] = ()) -> None:
         self.written: dict[Position, MultiAction] = {}
         """All of them, in the order of the text."""
+        self._ignored = ignored
         self._marks: dict[str, Position] = {}
         specification = network.specification
         processes = {
@@ -56,10 +60,9 @@ class Occurrences:
         self.network = network
         self.instances: dict[Position, list[Instance]] = {at: [] for at in self.written}
         self.of: dict[Summand, Position] = {}
-        """The step by which an agent ends has none."""
         for index, (agent, twin) in enumerate(zip(network.agents, marked, strict=True)):
             for summand, other in zip(agent.summands, twin.summands, strict=True):
-                if at := self._marks.get(other.actions[-1].signature.name):
+                if at := self._mark(other):
                     self.of[summand] = at
                     self.instances[at].append(Instance(index, summand))
 
@@ -70,33 +73,36 @@ class Occurrences:
         That is mostly the summand itself. A port may have a copy with its actions ranked.
         """
         found: dict[Summand, list[Summand]] = {}
+        own = {summand for agent in self.network.agents for summand in agent.summands}
         for port in dict.fromkeys(port for rule in self.network.rules for port in rule.ports):
             for summand in port.summands:
-                if summand in self.of:
-                    found[summand] = [summand]
-                elif not port.profile.terminates:
-                    for original in self._alike[port.agent, _place(summand)]:
-                        found.setdefault(original, []).append(summand)
+                originals = (
+                    [summand] if summand in own else self._alike[port.agent, _place(summand)]
+                )
+                for original in originals:
+                    found.setdefault(original, []).append(summand)
         return found
 
     def possible(self) -> dict[Summand, list[Summand]]:
-        """Those of `ported` that others of them lead to. No other summand can have a step."""
-        ported = self.ported
-        return {s: ported[s] for agent in self.network.agents for s in onward(agent, ported)}
+        """The instances in `ported` that others there lead to. No other can have a step."""
+        ported, agents = self.ported, self.network.agents
+        return {s: ported[s] for agent in agents for s in onward(agent, ported) if s in self.of}
 
     @cached_property
     def _alike(self) -> dict[tuple[int, Hashable], list[Summand]]:
-        alike: dict[tuple[int, Hashable], list[Summand]] = {}
-        for instances in self.instances.values():
-            for agent, summand in instances:
-                alike.setdefault((agent, _place(summand)), []).append(summand)
-        return alike
+        return {
+            (index, place): summands
+            for index, agent in enumerate(self.network.agents)
+            for place, summands in grouped(agent.summands, _place).items()
+        }
 
     def _marked(self, process: Process) -> Process:
         match process:
             case MultiAction(actions, at):
                 name = f"@{at.offset}"  # no model can have it
                 self.written[at], self._marks[name] = process, at
+                if at in self._ignored:
+                    return process
                 return MultiAction((*actions, Action(Signature(name, ()), ())), at)
             case Call():
                 return process
@@ -107,9 +113,11 @@ class Occurrences:
                 return Condition(guard, *branches, at)
         return replace(process, body=self._marked(process.body))
 
+    def _mark(self, summand: Summand) -> Position | None:
+        return self._marks.get(summand.actions[-1].signature.name) if summand.actions else None
+
     def _shown(self, summand: Summand) -> tuple[Action, ...]:
-        actions = summand.actions
-        return actions[:-1] if actions and actions[-1].signature.name in self._marks else actions
+        return summand.actions[:-1] if self._mark(summand) else summand.actions
 
     def _unmarked(self, agent: Agent) -> Agent:
         summands = [replace(summand, actions=self._shown(summand)) for summand in agent.summands]

@@ -242,6 +242,7 @@ class Tuning(NamedTuple):
     # --- Coverage
     first_watch: int = 300_000  # before the first look at what has happened; small models end in it
     watch_growth: int = 3  # from look to look, so that all looks cost little beside the search
+    merging_bits: int = 1  # of all control points together, that a fresh start must save
     told_values: int = 32  # of an action or a variable; more are neither listed nor compared
     detail_share: float = 0.2  # of the search's work, for the values that a reason names
     detail_work: int = 200_000  # and so much in any case

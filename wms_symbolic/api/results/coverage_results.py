@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from textwrap import wrap
 from typing import NamedTuple
 
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.coverage.findings import Finding, action_text, shortened
 from wms_symbolic.coverage.leftovers import unused_actions, unused_processes
-from wms_symbolic.coverage.occurrences import Occurrences
 from wms_symbolic.coverage.watching import Watch
 from wms_symbolic.errors import LimitReached, Position, WmsError
 from wms_symbolic.graphs import grouped
@@ -116,7 +116,8 @@ def _consequences(occurrences: list[Occurrence]) -> list[str]:
 
 def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
     monitor, specification = held.system.monitor, held.model.network.specification
-    watch = held.kept("coverage", lambda: _watch(held))
+    make = partial(Space, engine=held.engine, monitor=monitor, aside=True)
+    watch = held.kept("coverage", lambda: Watch(held.system, make))
     written = watch.occurrences.written
     total = sum([len(occurrence.actions) or 1 for occurrence in written.values()])
     unused = tuple(unused_actions(specification)), tuple(unused_processes(specification))
@@ -127,8 +128,6 @@ def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
 
     outside = monitor.observe, monitor.progress
     try:
-        assert isinstance(watch.space, Space)
-        monitor.observe = watch.space.progress
         try:
             watch.finish(report)
         except LimitReached:
@@ -143,17 +142,8 @@ def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
         held.forget("coverage")
         raise
     finally:
-        if watch.space is not held.system:
-            monitor.observe, monitor.progress = outside
+        monitor.observe, monitor.progress = outside
     return Coverage(held.model.name, total, never, (), *unused, True)
-
-
-def _watch(held: HeldSpace) -> Watch:
-    occurrences, monitor = Occurrences(held.model.network), held.system.monitor
-    if occurrences.network is held.model.network:
-        return Watch(occurrences, held.system)
-    monitor.meter.decide("explore agents that keep equal parts of the text apart")
-    return Watch(occurrences, Space(occurrences.network, held.engine, "auto", monitor, aside=True))
 
 
 def _findings(watch: Watch, report: Callable[[], None]) -> Mapping[Position, Finding]:
