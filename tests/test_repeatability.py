@@ -17,6 +17,7 @@ CLOCK_READERS = {
     "api/state_spaces.py": "`explore(seconds)` pauses, which changes nothing in the search",
     "batch/running/keeper.py": "the time limit and the reported time of a process",
     "batch/sweeps/cluster.py": "how long to wait for a cluster that has no worker",
+    "cli/ending.py": "how long to wait for a save, and whether Ctrl-C came again",
     "cli/session.py": "the time in front of each line of the log",
     "cli/watchdog.py": "the time limit, and when to show progress",
     "cli/workers.py": "the pause between two reports of progress",
@@ -48,6 +49,7 @@ SVG = " -o l.svg" if shutil.which("dot") else ""
 COMMANDS = [
     "reach m.mcrl2 -D jobs=2 --transitions --deadlock",
     "reach queue.mcrl2 --trace-dir . --json",
+    "reach m.mcrl2 -D jobs=2 --strategy saturation --save m.wms --json",
     f"check {POLLING} killed.mcf lasso.mcf --trace-dir . --html p.html --states",
     f"check {POLLING} killed.mcf fair.ltl --invariant=#Store.table<1 --expect --junit r.xml",
     f"check {POLLING} killed.mcf lasso.mcf --json",

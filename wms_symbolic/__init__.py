@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from wms_symbolic.batch.sweeps.sweep_rows import Sweep
     from wms_symbolic.batch.sweeps.sweeping import sweep
     from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Undecided, WmsError
+    from wms_symbolic.reports.files.space_files import Saved
     from wms_symbolic.reports.profiles.profile import Profile
 
 __version__ = "0.2.0"
@@ -44,6 +45,7 @@ __all__ = [
     "Profile",
     "Replay",
     "Result",
+    "Saved",
     "State",
     "StateSet",
     "StateSpace",
@@ -71,6 +73,7 @@ _HOMES = (  # a name is looked for in each in turn, so the lighter ones come fir
     "api.results.lifecycles",
     "api.results.coverage_results",
     "reports.profiles.profile",
+    "reports.files.space_files",
     "batch.sweeps.sweeping",
 )
 

@@ -11,7 +11,7 @@ from tests.support.command import ROOT
 
 PAGE = ROOT / "docs" / "python.md"
 SCRIPTS = ROOT / "examples" / "scripts"
-FOR_THE_PACKAGE = {"call", "forget", "kept"}
+FOR_THE_PACKAGE = {"call", "forget", "holder", "kept"}
 
 
 def test_the_examples_of_the_reference_run_as_written(monkeypatch):

@@ -4,6 +4,7 @@ This is all that a set of states needs of its space. `state_spaces.StateSpace` a
 """
 
 import gc
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,6 +31,8 @@ def _details(network: Network, monitor: Monitor) -> tuple[str, ...]:
 
 
 class HeldSpace:
+    _kind = Space
+
     def __init__(
         self,
         model: LoadedModel,
@@ -39,9 +42,13 @@ class HeldSpace:
         timeout: float | None = None,
         memory_limit: float | None = None,
         log: Callable[[str], None] | None = None,
+        load: str | os.PathLike[str] | None = None,
         monitor: Monitor | None = None,
     ) -> None:
-        """An unexplored space. A `monitor` replaces the limits, and its clock is never reset."""
+        """An unexplored space, or the one saved in the file `load`.
+
+        A `monitor` replaces the limits, and its clock is never reset.
+        """
         self.model = model
         self.engine = engine
         self._kept: dict[str, Any] = {}
@@ -54,9 +61,18 @@ class HeldSpace:
         self._monitor.meter.log(f"exploring with {engine} by {strategy}")
         with exhaustion_as_limit(self._monitor):
             self.symbolic = model.call(
-                partial(Space, model.network, engine, strategy, self._monitor)
+                partial(self._kind, model.network, engine, strategy, self._monitor)
             )
             """For what shows the BDDs themselves. All else goes through `system`."""
+            if load is not None:
+                from wms_symbolic.reports.files.space_files import load_into
+
+                model.call(partial(load_into, self.symbolic, load, model.identity))
+
+    @property
+    def origin(self) -> "HeldSpace":
+        """The space that users know its sets to be of."""
+        return self
 
     @property
     def system(self) -> TransitionSystem:

@@ -9,6 +9,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from wms_symbolic import __version__
@@ -21,6 +22,8 @@ from wms_symbolic.reports.wording import digits
 
 if TYPE_CHECKING:
     from wms_symbolic.reports.files.outputs import AnyPath, Outputs, TraceFolder
+    from wms_symbolic.reports.files.space_files import SpaceFile
+    from wms_symbolic.symbolic.saving.identities import Identity
 
 Constants: TypeAlias = Mapping[str, int | bool | str]
 
@@ -63,6 +66,19 @@ class LoadedModel:
         from wms_symbolic.reports.files.outputs import Outputs
 
         return Outputs([*self.files, *inputs])
+
+    @cached_property
+    def identity(self) -> Identity:
+        """What a saved space must agree with."""
+        from wms_symbolic.symbolic.saving.identities import Identity
+
+        return Identity(*self._input, self.network)
+
+    def space_file(self, path: AnyPath, outputs: Outputs | None = None) -> SpaceFile:
+        """Claimed for saving a space of this model."""
+        from wms_symbolic.reports.files.space_files import SpaceFile
+
+        return SpaceFile(outputs or self.outputs(), path, self.identity)
 
     def trace_folder(self, path: AnyPath, outputs: Outputs, names: Iterable[str]) -> TraceFolder:
         """One in which traces of these names have been claimed."""

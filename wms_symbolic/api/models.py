@@ -47,6 +47,7 @@ class Model(LoadedModel):
         timeout: float | None = None,
         memory_limit: float | None = None,
         log: Callable[[str], None] | None = None,
+        load: str | os.PathLike[str] | None = None,
     ) -> StateSpace:
         """Find the reachable states.
 
@@ -56,7 +57,8 @@ class Model(LoadedModel):
         `memory_limit` is in GiB for the whole process, by default three quarters of what is free.
         Both are tested between BDD operations. If one stops the search, there is a RuntimeWarning,
         the space is not `complete`, and its count is a lower bound. `log`, such as `print`,
-        gets a line for each decision of the search.
+        gets a line for each decision of the search. `load` is a file from `StateSpace.save` or
+        `reach --save`, from which it goes on.
         """
         from wms_symbolic.api.state_spaces import StateSpace
 
@@ -67,6 +69,7 @@ class Model(LoadedModel):
             timeout=timeout,
             memory_limit=memory_limit,
             log=log,
+            load=load,
         )
         try:
             space.explore()
@@ -82,6 +85,7 @@ class Model(LoadedModel):
         timeout: float | None = None,
         memory_limit: float | None = None,
         log: Callable[[str], None] | None = None,
+        load: str | os.PathLike[str] | None = None,
     ) -> Result:
         """Decide a formula of any kind as `StateSpace.check` does.
 
@@ -89,7 +93,9 @@ class Model(LoadedModel):
         """
         from wms_symbolic.api.state_spaces import StateSpace
 
-        space = StateSpace(self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log)
+        space = StateSpace(
+            self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log, load=load
+        )
         return space.check(formula)
 
     @guarded

@@ -39,6 +39,11 @@ class StateSet:
     @property
     def space(self) -> Any:
         """The StateSpace that the set is of."""
+        return self._space.origin
+
+    @property
+    def holder(self) -> HeldSpace:
+        """What has its BDD: the space, or a copy of what that had found."""
         return self._space
 
     def call(self, work: Callable[[], Answer]) -> Answer:
@@ -212,6 +217,11 @@ def members_of(space: HeldSpace, given: object) -> States:
     if not isinstance(given, StateSet):
         hint = 'make one from `space.states`, as in `space.states.where("...")`'
         raise InputError(f"expected a set of states, not a {type(given).__name__}", hint=hint)
+    if given._space is not space and given._space.origin is space.origin:
+        raise InputError(
+            "a set from `space.found` mixes only with sets of the same moment, and has no steps",
+            hint="use `space.states`, or carry it over by `where`, `in` or `to_sympy`",
+        )
     if given._space is not space:
         names = f"{space.model.name} and {given._space.model.name}"
         hint = "each `explore` makes a new space; compare two by `project`, or through `to_sympy`"

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
     from wms_symbolic.reports.files.outputs import AnyPath
+    from wms_symbolic.reports.files.space_files import Saved
     from wms_symbolic.reports.profiles.profile import Profile
     from wms_symbolic.reports.text.structure import Structure
     from wms_symbolic.system.transition_system import States, TransitionSystem
@@ -89,6 +90,25 @@ class StateSpace(HeldSpace):
 
     @property
     @guarded
+    def found(self) -> StateSet:
+        """The states found so far, without exploring further.
+
+        The set stays as it is when the exploration goes on. It and the sets made from it have all
+        methods of a StateSet, and `trace_to` takes them; `~` gives the others that were found.
+        """
+        from wms_symbolic.api.results.found_states import found_states
+
+        return self.states if self.complete else found_states(self, self._monitor)
+
+    def save(self, path: AnyPath) -> Saved:
+        """Write the space to a file, whole or as far as it is explored. No limit stops this.
+
+        A file that has more of the same space is kept as it is, which the result tells.
+        """
+        return self.model.call(lambda: self.model.space_file(path).write(self.symbolic.snapshot()))
+
+    @property
+    @guarded
     def initial(self) -> StateSet:
         """The set of just the initial state."""
         from wms_symbolic.api.state_sets import StateSet
@@ -126,9 +146,15 @@ class StateSpace(HeldSpace):
 
     @guarded
     def trace_to(self, states: StateSet | State) -> Trace | None:
-        """A shortest trace from the initial state into `states`, or None if there are none."""
+        """A shortest trace from the initial state into `states`, or None if there are none.
+
+        For a set from `found` nothing more is explored, and it is shortest among those states.
+        """
+        from wms_symbolic.api.results.found_states import holder_of
         from wms_symbolic.api.state_sets import members_of
 
+        if (holder := holder_of(self, states)) is not None:
+            return holder.trace_to(states)
         self.system.explore()
         return self._trace_to(members_of(self, states))
 

@@ -1,5 +1,6 @@
 """What a running command tells the watchdog, which alone writes to the terminal."""
 
+from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from wms_symbolic.cli import codes
@@ -49,4 +50,16 @@ class Details(NamedTuple):
     lines: tuple[str, ...]
 
 
-Message: TypeAlias = "Text | Draft | Progress | Details | End"
+class Halted(BaseException):
+    """Raised in a command's thread from outside. Whoever does that also answers for the command."""
+
+
+class Saving(Enum):
+    """How it stands with a space that is to be saved before the run ends."""
+
+    DUE = auto()
+    BEGUN = auto()
+    OVER = auto()
+
+
+Message: TypeAlias = "Saving | Text | Draft | Progress | Details | End"

@@ -45,6 +45,10 @@ Defines = Annotated[
     ),
 ]
 Engine = Annotated[str, Option("--engine", metavar="oxidd|cudd", help="The BDD library.")]
+SavedSpace = Annotated[
+    str | None,
+    Option("--load", metavar="FILE", help="Start from the space that reach --save put there."),
+]
 TraceFolder = Annotated[
     str | None,
     Option(

@@ -39,6 +39,8 @@ class Session:
         monitor.meter.log = self.log
         self._spaces: list[StateSpace] = []  # kept, since freeing them would only delay the end
         self._refusals: set[str] = set()
+        self.rescue: Callable[[], None] | None = None
+        """For another thread to call when the run is to stop: see `rescuing`."""
 
     def formulas(
         self,
@@ -67,11 +69,13 @@ class Session:
             self.warn(warning)
         return model
 
-    def space(self, model: Model, engine: str, strategy: str = "auto") -> StateSpace:
-        """Unexplored, and under the run's limits."""
+    def space(
+        self, model: Model, engine: str, strategy: str = "auto", load: str | None = None
+    ) -> StateSpace:
+        """Under the run's limits. It is unexplored, or as the file `load` has it."""
         from wms_symbolic.api.state_spaces import StateSpace
 
-        space = StateSpace(model, engine=engine, strategy=strategy, monitor=self.monitor)
+        space = StateSpace(model, engine=engine, strategy=strategy, load=load, monitor=self.monitor)
         self._spaces.append(space)
         return space
 

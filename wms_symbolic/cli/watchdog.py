@@ -14,6 +14,7 @@ from queue import Empty, SimpleQueue
 from wms_symbolic.api.given_limits import monitor_for
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.console import Console
+from wms_symbolic.cli.ending import Ending
 from wms_symbolic.cli.messages import Details, Draft, End, Message, Text
 from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.session import Session
@@ -49,7 +50,7 @@ def watch(
     signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED)))
     session = Session(settings, order, monitor, inbox.put)
     with working(session, command, engine) as pid:
-        draft = Draft({}, "")
+        draft, ending = Draft({}, ""), Ending(session, pid, console)
         for message in _messages(inbox, monitor, pid, console):
             match message:
                 case Text(text, aside):
@@ -60,8 +61,9 @@ def watch(
                     monitor.progress = message
                 case Details(lines):
                     monitor.details = partial(tuple, lines)
-                case End() as end:
-                    break
+            if (end := ending.after(message)) is not None:
+                break
+        assert end is not None
         if end.code == codes.INTERRUPTED:
             stop = monitor.stopped("interrupted")
             end = end._replace(reason=stop.reason, details=stop.details)

@@ -13,7 +13,7 @@ from typing import NoReturn, TypeAlias
 from wms_symbolic import machine
 from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.messages import Details, End, Message
+from wms_symbolic.cli.messages import Details, End, Halted, Message, Saving
 from wms_symbolic.cli.session import Session
 from wms_symbolic.errors import InputError, LimitReached
 from wms_symbolic.recursion import start_deep, start_thread, too_deep
@@ -50,8 +50,23 @@ def working(session: Session, command: Command, engine: str | None) -> Iterator[
         os.waitpid(pid, 0)
 
 
+def start_rescue(session: Session, pid: int | None) -> None:
+    """Has the session's `rescue` called, in the process where the command runs."""
+    if pid is not None:
+        os.kill(pid, signal.SIGUSR1)
+    elif session.rescue is not None:
+        start_deep(session.rescue)
+
+
 def _run(session: Session, command: Command) -> None:
-    """Sends an End, whatever happens."""
+    """Sends an End, whatever happens, unless it is halted."""
+    with suppress(Halted):
+        end = _outcome(session, command)
+        session.send(session.monitor.progress)
+        session.send(end)
+
+
+def _outcome(session: Session, command: Command) -> End:
     try:
         with exhaustion_as_limit(session.monitor):
             end = End(command(session))
@@ -59,6 +74,8 @@ def _run(session: Session, command: Command) -> None:
         end = End.at(limit)
     except (InputError, RecursionError) as error:
         end = _refusal(session, error if isinstance(error, InputError) else too_deep())
+    except Halted:
+        raise
     except BaseException as error:  # a panic in OxiDD is no Exception
         message = f"internal error: {type(error).__name__}: {error}"
         if session.settings.verbose > 1:
@@ -67,8 +84,7 @@ def _run(session: Session, command: Command) -> None:
             session.complain("".join(traceback.format_exception(error)))
         session.complain(f"{message}\n  hint: this is a bug in wms-symbolic; -vv shows where it is")
         end = End(codes.INTERNAL_ERROR, error={"message": message})
-    session.send(session.monitor.progress)
-    session.send(end)
+    return end
 
 
 def _refusal(session: Session, error: InputError) -> End:
@@ -87,6 +103,7 @@ def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
 
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGUSR1, lambda *_: start_rescue(session, None))
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         lock = threading.Lock()
@@ -97,6 +114,8 @@ def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
             while True:
                 time.sleep(_REPORT_SECONDS)
                 send(session.monitor.progress)
+                if session.rescue is not None:  # the parent then takes this signal for Ctrl-C
+                    signal.signal(signal.SIGTERM, signal.SIG_IGN)
                 if time.monotonic() >= due:
                     start = time.thread_time()
                     send(Details(session.monitor.details()))
@@ -112,3 +131,4 @@ def _relay(session: Session, descriptor: int) -> None:
         while True:
             session.send(pickle.load(pipe))
     session.send(End(codes.LIMIT, "the engine's process ended, most likely for lack of memory"))
+    session.send(Saving.OVER)

@@ -31,6 +31,7 @@ from wms_symbolic.system.transition_system import (
 if TYPE_CHECKING:
     from wms_symbolic.symbolic.encoding.layout import Encoding
     from wms_symbolic.symbolic.learning.joins import Join
+    from wms_symbolic.symbolic.saving.snapshots import Snapshot
     from wms_symbolic.symbolic.search.exploration import Exploration
     from wms_symbolic.symbolic.search.labelled import Labelled
     from wms_symbolic.symbolic.trials.race import Race
@@ -96,6 +97,16 @@ class SearchedSpace(TransitionSystem):
 
     def found(self) -> int:
         return self._turns.found()
+
+    def snapshot(self) -> Snapshot:
+        """What is found so far. It needs no `recover` first, and no limit stops it."""
+        return self._turns.snapshot(self.complete)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Start from these states. Raises Damaged if they do not fit their description."""
+        self._turns.restore(snapshot)
+        self.complete = snapshot.complete
+        self.monitor.progress = Progress(snapshot.states)
 
     def learn(self, states: Bdd) -> Bdd:
         """Slots may widen, and the result says that their new bits are 0."""

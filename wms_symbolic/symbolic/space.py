@@ -173,7 +173,8 @@ class Space(SearchedSpace):
 
             credit_doubted(turns.listing, self.network, self.monitor)
         found = turns.used.intersection(summands)
-        if len(found) == len(summands) or (self.complete and turns.listing is not None):
+        is_known = self.complete and turns.listing is not None and turns.listing.knows_uses
+        if len(found) == len(summands) or is_known:
             return found
         if (search := turns.diagrams() if self.complete else turns.rival) is None:
             return found

@@ -1,6 +1,9 @@
 """The search on BDDs, as one of those that take turns. It can also start from listed states."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.network.network import Network
@@ -14,12 +17,28 @@ from wms_symbolic.symbolic.search.strategies import STRATEGIES
 from wms_symbolic.symbolic.trials.race import Race
 from wms_symbolic.system.monitor import Monitor, Progress
 
+if TYPE_CHECKING:
+    from wms_symbolic.symbolic.saving.snapshots import SavedDiagram
+
 
 class SymbolicSearch:
-    def __init__(self, network: Network, engine: str, strategy: str, monitor: Monitor) -> None:
+    def __init__(
+        self,
+        network: Network,
+        engine: str,
+        strategy: str,
+        monitor: Monitor,
+        saved: SavedDiagram | None = None,
+    ) -> None:
         self._monitor = monitor
         self._meter = monitor.meter
-        self.work = 0
+        self.work = 0 if saved is None else saved.choices.work
+        if saved is not None:
+            from wms_symbolic.symbolic.saving.saved_diagrams import restore_diagram
+
+            setting = Setting(network, engine, STRATEGIES[strategy], saved.choices.hubs, monitor)
+            self.race = restore_diagram(saved, setting)
+            return
         order, hubs = variable_order(network)
         names = ", ".join(network.agents[agent].name for agent in sorted({a for a, _ in hubs}))
         self._meter.decide(
@@ -56,6 +75,11 @@ class SymbolicSearch:
 
     def recover(self) -> None:
         self.race.attempt.recover()
+
+    def snapshot(self) -> SavedDiagram:
+        from wms_symbolic.symbolic.saving.saved_diagrams import take_diagram
+
+        return take_diagram(self.race, self.work)
 
     def adopt(self, packing: Packing, states: Sequence[int]) -> None:
         """Before any search, take these for the reached states, in cells and an order that suit."""

@@ -26,6 +26,7 @@ from wms_symbolic.system.monitor import Monitor, Progress
 if TYPE_CHECKING:
     from wms_symbolic.symbolic.profiling.diagram_figures import DiagramFigures
     from wms_symbolic.symbolic.profiling.listed_figures import ListedFigures
+    from wms_symbolic.symbolic.saving.snapshots import SavedDiagram, Snapshot
     from wms_symbolic.symbolic.symbolic_search import SymbolicSearch
 
 
@@ -148,6 +149,37 @@ class Turns:
             if search is not None:
                 search.recover()
 
+    def snapshot(self, complete: bool) -> Snapshot:
+        """It changes nothing, and is right wherever the searches were interrupted."""
+        from wms_symbolic.symbolic.saving.saved_listings import take_listing
+        from wms_symbolic.symbolic.saving.snapshots import Snapshot
+
+        listing, symbolic = self.listing, self._symbolic
+        if listing is not None and listing.expanded == listing.found():
+            return Snapshot(True, take_listing(listing), None)
+        if listing is None and symbolic is None:
+            aside = Turns(self._network, self._engine, self._strategy, Monitor())
+            aside._started()
+            return aside.snapshot(False)
+        listed = take_listing(listing) if listing else None
+        return Snapshot(complete, listed, symbolic.snapshot() if symbolic else None, self._may_list)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Before any search. The strategy may be another than the one that found these states."""
+        from wms_symbolic.symbolic.saving.saved_listings import restore_listing
+
+        lists = self._may_list
+        self._may_list &= snapshot.listing is None and (snapshot.may_list or self._is_forced)
+        if snapshot.diagram is not None:
+            self._symbolic = self._make(snapshot.diagram)
+        if snapshot.listing is not None:
+            listing = self.listing = restore_listing(snapshot.listing, self._network, self._monitor)
+            self.used = listing.used
+            if not (lists or snapshot.complete):
+                if self._leader() is listing:
+                    self._symbolic = self._adopt(listing, listing.found())
+                self._drop(listing)
+
     def _advance(self, search: Search, end: float, limit: float) -> bool:
         try:
             return search.advance(end, limit)
@@ -162,11 +194,11 @@ class Turns:
             return listing or symbolic
         return listing if listing.found() > symbolic.found() else symbolic
 
-    def _make(self) -> SymbolicSearch:
+    def _make(self, saved: SavedDiagram | None = None) -> SymbolicSearch:
         """A model that is only listed never imports all this."""
         from wms_symbolic.symbolic.symbolic_search import SymbolicSearch
 
-        return SymbolicSearch(self._network, self._engine, self._strategy, self._monitor)
+        return SymbolicSearch(self._network, self._engine, self._strategy, self._monitor, saved)
 
     def _started(self) -> SymbolicSearch:
         self._symbolic = self._symbolic or self._make()

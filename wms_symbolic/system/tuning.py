@@ -267,5 +267,9 @@ class Tuning(NamedTuple):
     spare_local_states: int = 2000
     spare_states: int = 50_000
 
+    # --- Saving. A long run saves after about half a minute, and then after each further eighth.
+    save_work: int = 100_000_000
+    save_share: float = 1 / 8
+
 
 TUNING = Tuning()

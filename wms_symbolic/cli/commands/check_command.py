@@ -14,6 +14,7 @@ from wms_symbolic.cli.options import (
     LinearTexts,
     ModalTexts,
     ModelPath,
+    SavedSpace,
     TraceFolder,
 )
 from wms_symbolic.cli.session import Session
@@ -53,6 +54,7 @@ def check(
         str | None,
         Option("--junit", metavar="FILE", help="Write a JUnit report, a test case per formula."),
     ] = None,
+    load: SavedSpace = None,
     defines: Defines = None,
     engine: Engine = "oxidd",
 ) -> int:
@@ -69,7 +71,7 @@ def check(
         _Answers(session, formulas)  # which drafts them as open, in case of a stop while reading
         loaded = session.load(model, defines)
         formulas = [formula.read() for formula in formulas]
-        space = session.space(loaded, engine)
+        space = session.space(loaded, engine, load=load)
         found = space.check_as_completed(
             formulas, expect=expect, html=html, trace_dir=trace_dir, junit=junit
         )

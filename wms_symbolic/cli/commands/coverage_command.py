@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Defines, Engine, ModelPath
+from wms_symbolic.cli.options import Defines, Engine, ModelPath, SavedSpace
 from wms_symbolic.cli.session import Session
 
 if TYPE_CHECKING:
@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 
 def coverage(
-    session: Session, model: ModelPath, defines: Defines = None, engine: Engine = "oxidd"
+    session: Session,
+    model: ModelPath,
+    load: SavedSpace = None,
+    defines: Defines = None,
+    engine: Engine = "oxidd",
 ) -> int:
     """List the actions that can never happen, and why.
 
@@ -26,5 +30,5 @@ def coverage(
         text = found.text(details=not session.settings.quiet)
         session.draft({**session.provenance(loaded), **found.as_json()}, text)
 
-    draft(session.space(loaded, engine).coverage(interim=draft))
+    draft(session.space(loaded, engine, load=load).coverage(interim=draft))
     return codes.DONE

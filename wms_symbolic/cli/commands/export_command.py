@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Defines, Engine, ModelPath
+from wms_symbolic.cli.options import Defines, Engine, ModelPath, SavedSpace
 from wms_symbolic.cli.session import Session
 from wms_symbolic.reports.wording import counted
 
@@ -15,6 +15,7 @@ def export(
     model: ModelPath,
     output: Annotated[str, Argument(metavar="OUT", help="A file that ends in .aut or .dot.")],
     force: Annotated[bool, Option("--force", help="Write the space however large it is.")] = False,
+    load: SavedSpace = None,
     defines: Defines = None,
     engine: Engine = "oxidd",
 ) -> int:
@@ -26,7 +27,7 @@ def export(
     """
 
     session.draft({"states": None, "transitions": None, "file": None})
-    space = session.space(session.load(model, defines), engine)
+    space = session.space(session.load(model, defines), engine, load=load)
     transitions = space.export(output, force=force)
     states = space.count()
     text = f"wrote {counted(states, 'state')} and {counted(transitions, 'transition')} to {output}"

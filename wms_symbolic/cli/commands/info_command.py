@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Defines, Engine, ModelPath
+from wms_symbolic.cli.options import Defines, Engine, ModelPath, SavedSpace
 from wms_symbolic.cli.session import Session
 from wms_symbolic.errors import LimitReached
 
@@ -35,6 +35,7 @@ def info(
             help="Show instead why the model is slow: its costliest variables and summands.",
         ),
     ] = False,
+    load: SavedSpace = None,
     defines: Defines = None,
     engine: Engine = "oxidd",
 ) -> int:
@@ -46,7 +47,7 @@ def info(
     """
 
     session.draft({"states": None, **({"profile": None} if profile else {})})
-    space = session.space(session.load(model, defines), engine)
+    space = session.space(session.load(model, defines), engine, load=load)
     if profile:
         return _profile(session, space, full)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Defines, Engine, ModelPath, TraceFolder
+from wms_symbolic.cli.options import Defines, Engine, ModelPath, SavedSpace, TraceFolder
 from wms_symbolic.cli.session import Session
 from wms_symbolic.errors import InputError
 
@@ -46,6 +46,7 @@ def lifecycle(
         ),
     ] = None,
     trace_dir: TraceFolder = None,
+    load: SavedSpace = None,
     defines: Defines = None,
     engine: Engine = "oxidd",
 ) -> int:
@@ -71,7 +72,7 @@ def lifecycle(
         text = found.text(told) if shown == "text" else getattr(found, shown)().rstrip("\n")
         session.draft({**session.provenance(loaded), **found.as_json(), "complete": True}, text)
 
-    found = session.space(loaded, engine).lifecycle(
+    found = session.space(loaded, engine, load=load).lifecycle(
         expression,
         allowed,
         traces=told or settings.json,

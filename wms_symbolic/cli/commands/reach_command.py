@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Defines, Engine, ModelPath, TraceFolder
+from wms_symbolic.cli.options import Defines, Engine, ModelPath, SavedSpace, TraceFolder
 from wms_symbolic.cli.session import Session
 from wms_symbolic.reports.wording import counted
 
@@ -35,6 +35,15 @@ def reach(
     chaining: Annotated[
         bool, Option("--chaining", help="As in lpsreach; with --saturation, that is used.")
     ] = False,
+    save: Annotated[
+        str | None,
+        Option(
+            "--save",
+            metavar="FILE",
+            help="Also save the space, whole or as far as a limit or Ctrl-C lets it come.",
+        ),
+    ] = None,
+    load: SavedSpace = None,
     defines: Defines = None,
     engine: Engine = "oxidd",
 ) -> int:
@@ -49,6 +58,7 @@ def reach(
     asked = {"transitions": transitions, "deadlocks": deadlock}
     fields: dict[str, object] = {"states": None, "complete": False}
     fields |= {key: None for key in asked if asked[key]}
+    fields |= {} if save is None else {"saved": None}
 
     def show(name: str, number: int) -> None:
         fields[name] = number
@@ -57,12 +67,19 @@ def reach(
 
     session.draft(fields)
     loaded, folder = session.load(model, defines), None
-    if trace_dir is not None:
-        folder = loaded.trace_folder(trace_dir, loaded.outputs(), [_TRACE_FILE])
+    outputs = None if trace_dir is None and save is None else loaded.outputs()
+    if trace_dir is not None and outputs is not None:
+        folder = loaded.trace_folder(trace_dir, outputs, [_TRACE_FILE])
+    file = None if save is None else loaded.space_file(save, outputs)
     strategy = strategy or ("saturation" if saturation else "chaining" if chaining else "auto")
-    space = session.space(loaded, engine, strategy)
-    space.explore()
-    show("states", space.count())
+    space = session.space(loaded, engine, strategy, load)
+    if file is None:
+        space.explore()
+        show("states", space.count())
+    else:
+        from wms_symbolic.cli.rescuing import Saver
+
+        Saver(session, space, file, fields).explore(lambda: show("states", space.count()))
     if session.settings.verbose:
         session.log(f"the states take {counted(space.nodes(), 'BDD node')}")
     if transitions:

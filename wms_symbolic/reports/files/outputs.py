@@ -137,6 +137,11 @@ class Output:
             _copy_access(aside, old, self.target)
         return aside
 
+    def confirm(self) -> None:
+        """Raises InputError unless it may still be written."""
+        with _writing(self.name):
+            self.check()
+
     def check(self) -> os.stat_result | None:
         """The status of the file that writing would replace. Raises InputError and OSError."""
         if self.target.lower().endswith(_SOURCE_ENDINGS):

@@ -73,8 +73,13 @@ class Encoding:
         self._parents: dict[Slot, Slot] = {}
         self._split = split
         self._defaults = 0  # how many are being given their cells
-        self.places = [self._places(agent) for agent in range(len(network.agents))]
-        for owner, (samples, braid, _, is_foreseen) in split.items():
+        self._lay_out()
+        self.settle()
+
+    def _lay_out(self) -> None:
+        """Make the places, and declare their slots."""
+        self.places = [self._places(agent) for agent in range(len(self.network.agents))]
+        for owner, (samples, braid, _, is_foreseen) in self._split.items():
             for value in samples:
                 self.place(owner).number(value)
             if is_foreseen:
@@ -86,10 +91,9 @@ class Encoding:
                     cell.slot.home = braid
                     if root.shape is NUMBER:
                         cell.slot.number_head = self.place(braid).root.slot
-        for owner in order:
+        for owner in self.order:
             self.place(owner).refresh()
         self._declare()
-        self.settle()
 
     def place(self, owner: Owner) -> Place:
         return self.places[owner[0]][owner[1]]
@@ -295,13 +299,16 @@ class Encoding:
                 else:
                     following.setdefault(anchor, []).append(slot)
                 if len(slot.spare) < slot.lacking or slot not in known:
-                    wanted = slot.lacking + (0 if slot.closed else TUNING.reserve_bits)
-                    first, self._declared = self._declared, self._declared + 3 * wanted
-                    slot.spare = (*range(first, self._declared, 3), *slot.spare)
+                    self._reserve(slot)
         slots = following.get(None, [])
         for slot in self.slots:
             slots += slot, *following.get(slot, ())
         self._arrange(slots)
+
+    def _reserve(self, slot: Slot) -> None:
+        wanted = slot.lacking + (0 if slot.closed else TUNING.reserve_bits)
+        first, self._declared = self._declared, self._declared + 3 * wanted
+        slot.spare = (*range(first, self._declared, 3), *slot.spare)
 
 
 def _variables(slots: Iterable[Slot]) -> list[int]:

@@ -7,7 +7,7 @@ A stuck term that is merely carried along is all head.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.values.representation import Bag, Opaque, Value
@@ -40,6 +40,8 @@ def site_of(sort: Sort, key: Key) -> Site:
 
 
 class Shape(ABC):
+    kind: Literal["number", "list", "struct", "function", "set", "bag"]
+
     @abstractmethod
     def take_apart(self, value: Value) -> tuple[Value, Parts]: ...
 
@@ -75,6 +77,8 @@ class NumberShape(Shape):
     which is left out is 0 for either sign.
     """
 
+    kind = "number"
+
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
         if type(value) is not int:
             return value, {}
@@ -108,6 +112,8 @@ NUMBER = NumberShape()
 
 
 class ListShape(Shape):
+    kind = "list"
+
     def __init__(self, element: Sort) -> None:
         self.element = element
 
@@ -133,6 +139,8 @@ class ListShape(Shape):
 
 class StructShape(Shape):
     """Keys are (constructor, field)."""
+
+    kind = "struct"
 
     def __init__(self, fields: list[tuple[Sort, ...]], names: list[list[str]]) -> None:
         self._fields = fields
@@ -185,6 +193,8 @@ class TableShape(Shape):
 
 
 class FunctionShape(TableShape):
+    kind = "function"
+
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
         if type(value) is Opaque:
             return value, {}
@@ -211,6 +221,7 @@ class MemberShape(TableShape):
 
 
 class SetShape(MemberShape):
+    kind = "set"
     empty: Value = frozenset()
 
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
@@ -226,6 +237,7 @@ class SetShape(MemberShape):
 
 
 class BagShape(MemberShape):
+    kind = "bag"
     empty = Bag()
 
     def take_apart(self, value: Value) -> tuple[Value, Parts]:

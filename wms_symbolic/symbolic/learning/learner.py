@@ -55,7 +55,7 @@ class Learner:
         self._monitor = monitor
         self._meter = monitor.meter
         self.splitter = Splitter(encoding, self._meter)
-        self._rounds = 0
+        self.rounds = 0
         self._methods = Methods(encoding, monitor, self._settle)
         agents = encoding.network.agents
         self._seen = [encoding.engine.false] * len(agents)
@@ -112,7 +112,7 @@ class Learner:
             if lesson not in self._on_demand:
                 self._start(lesson)
         if self.admit(states):
-            self._rounds += 1 + len(ahead)
+            self.rounds += 1 + len(ahead)
         try:
             self._complete(self._unchecked)
             if self.foresees:
@@ -237,7 +237,7 @@ class Learner:
                     raise Paused
                 for place in view.places if self.may_split and self._spent >= self.patience else ():
                     is_early = place.root.slot.owner in self.splittable
-                    self.splitter.consider(place, self._seen[view.agent], self._rounds, is_early)
+                    self.splitter.consider(place, self._seen[view.agent], self.rounds, is_early)
                 start = self._meter.work
                 self._methods.advance(lesson, self._seen)
                 self._spent += self._meter.work - start

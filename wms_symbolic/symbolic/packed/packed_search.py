@@ -9,7 +9,7 @@ there are states.
 """
 
 from array import array
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.network import Network
@@ -22,18 +22,20 @@ _STATE_BYTES, _ENTRY_BYTES, _ELEMENT_BYTES = 110, 170, 24
 
 
 class PackedSearch:
-    def __init__(self, network: Network, monitor: Monitor) -> None:
+    def __init__(self, network: Network, monitor: Monitor, packing: Packing | None = None) -> None:
         self._network = network
         self._monitor = monitor
         self._meter = meter = monitor.meter
         start = meter.work
-        self.packing = Packing(network)
+        self.packing = packing or Packing(network)
         self._steps = StepTables(network, self.packing, meter)
         self.used, self.doubted = self._steps.used, self._steps.doubted
         """The summands that had a step, and the states in which others may have had one."""
+        self.knows_uses = True
+        """Those two cover all expanded states, as they may not in a listing from a file."""
         self.work = meter.work - start
         self.states = [0]
-        self._parents = array("I", [0])
+        self.parents = array("I", [0])
         self.expanded = 0
         """The successors of so many of the first states are listed."""
         self.stuck: set[int] = set()
@@ -45,6 +47,14 @@ class PackedSearch:
         self._elements = 0
         self._next_look = 0
         self._reviewed = 0
+
+    def restore(
+        self, states: list[int], parents: Iterable[int], expanded: int, stuck: Iterable[int]
+    ) -> None:
+        """Go on from an earlier listing, whose packing this one was given."""
+        self.states, self.parents, self.stuck = states, array("I", parents), set(stuck)
+        self.expanded = self._reviewed = expanded
+        self.recover()
 
     def found(self) -> int:
         return len(self.states)
@@ -79,12 +89,12 @@ class PackedSearch:
         """A shortest one, from the initial state to one of these. Some must be listed."""
         way = [next(at for at, state in enumerate(self.states) if state in goal)]
         while way[-1]:
-            way.append(self._parents[way[-1]])
+            way.append(self.parents[way[-1]])
         return [self.states[at] for at in reversed(way)]
 
     def recover(self) -> None:
         """A state may be in the set and have its parent, and not yet be in the list."""
-        del self._parents[len(self.states) :]
+        del self.parents[len(self.states) :]
         if self.expanded < len(self.states):
             self._seen = set(self.states)
 
@@ -97,7 +107,7 @@ class PackedSearch:
     def discard(self) -> None:
         """Free the rest too. It hangs in reference cycles, which Python collects only late."""
         self.close()
-        self.states, self._parents = [], array("I")
+        self.states, self.parents = [], array("I")
         for field in self.packing.widened:
             field.codes.clear()
             field.values.clear()
@@ -108,7 +118,7 @@ class PackedSearch:
     def _expand(self, amount: int) -> None:
         """List the successors of the next states, for about so much work."""
         meter, states, seen, switches = self._meter, self.states, self._seen, self._steps.switches
-        parents = self._parents
+        parents = self.parents
         # Look-ups and additions are counted in thirds of a unit, and cost more on long integers.
         scale = 1 + self.packing.width // 600
         fixed, at, work, end = 2 + len(switches), self.expanded, 0, meter.work + amount

@@ -58,6 +58,12 @@ class Field:
         self.codes[value] = code
         return code
 
+    def restore(self, mask: int, values: dict[int, Value | None]) -> None:
+        """Take the bits and codes of an earlier field, before any window is made."""
+        self.mask, self._last, self.values = mask, max(values), values
+        self.codes = dict(zip(values.values(), values, strict=True))
+        self._packing.widened += [self] * mask.bit_count()
+
     def weight(self) -> int:
         """About how many elements its values have together, going by the last one."""
         return len(self.values) * (1 + elements(self.values.get(self._last)))
@@ -69,7 +75,7 @@ class Packing:
     def __init__(self, network: Network) -> None:
         self.width = 0
         self.widened: list[Field] = []
-        """The field of each bit."""
+        """Each field, once for each of its bits."""
         self.fields = [[Field(self, value) for value in local] for local in network.initial]
 
     def pack(self, state: State) -> int:

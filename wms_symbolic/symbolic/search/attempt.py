@@ -41,6 +41,7 @@ class Attempt:
         order: Sequence[Owner],
         split: Mapping[Owner, Splitting],
         tier: int,
+        lay_out: Callable[..., Encoding] = Encoding,
     ) -> None:
         self.split = split
         self.tier = tier
@@ -51,7 +52,7 @@ class Attempt:
         self._sifter = Sifter()
         self._schedule: Iterator[None] | None = None
         engine = sized_engine(setting.engine, tier, setting.monitor)
-        encoding = Encoding(engine, setting.network, order, split)
+        encoding = lay_out(engine, setting.network, order, split)
         self._begin(Exploration(encoding, setting.hubs, setting.monitor))
 
     @property

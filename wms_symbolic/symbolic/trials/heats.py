@@ -31,6 +31,12 @@ class Heats:
         self._first = order
         self._turns: Iterator[Turn] | None = None
         self._limit = inf
+        self.entrants: list[Attempt] = []
+        """Those that have had a turn, while the heats last."""
+
+    @property
+    def are_over(self) -> bool:
+        return self._turns is not None and not self.entrants
 
     def is_due(self, attempt: Attempt) -> bool:
         """Whether this attempt is to make way for `next`."""
@@ -44,10 +50,11 @@ class Heats:
         """An exception ends the heats, and the attempt at hand goes on alone."""
         self._turns = self._turns or self._trials(attempt)
         following, self._limit = next(self._turns, (attempt, inf))
+        self.entrants = [*self.entrants, attempt] if 0 < self._limit < inf else []
         return following
 
     def end(self) -> None:
-        self._turns, self._limit = iter(()), inf
+        self._turns, self._limit, self.entrants = iter(()), inf, []
 
     def _trials(self, first: Attempt) -> Iterator[Turn]:
         length, longer = first.work, self._meter.tuning.heat_growth * first.work

@@ -16,19 +16,41 @@ from wms_symbolic.system.transition_system import Restart
 
 
 class Race:
-    def __init__(self, setting: Setting, order: list[Owner]) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        order: list[Owner],
+        first: Attempt | None = None,
+        has_divided: bool = False,
+    ) -> None:
+        """A `first` attempt is one of an earlier race, in which it `has_divided` or not."""
         self._setting = setting
         self._meter = setting.monitor.meter
-        self._evident = evident_cells(setting.network, self._meter)
-        tier = int(len(setting.network.agents) > self._meter.tuning.many_agents)
-        self.attempt = Attempt(setting, order, self._evident, tier)
-        self._heats = Heats(setting, order)
+        if first is None:
+            tier = int(len(setting.network.agents) > self._meter.tuning.many_agents)
+            first = Attempt(setting, order, evident_cells(setting.network, self._meter), tier)
+        self.attempt = first
+        self._evident = None if has_divided else first.split
+        self.heats = Heats(setting, order)
         self._rival: Attempt | None = None
         self._limit = inf
 
     @property
+    def attempts(self) -> list[Attempt]:
+        """All that may still win."""
+        rivals = [self._rival] if self._rival else []
+        return list(dict.fromkeys([self.attempt, *rivals, *self.heats.entrants]))
+
+    @property
+    def has_rival(self) -> bool:
+        return self._rival is not None
+
+    @property
     def has_divided(self) -> bool:
-        return self.attempt.split is not self._evident
+        return self.is_divided(self.attempt)
+
+    def is_divided(self, attempt: Attempt) -> bool:
+        return attempt.split is not self._evident
 
     def proceed(self, work: float, deadline: float = inf) -> bool:
         """Search for about so much work, and tell whether all is reached.
@@ -41,14 +63,14 @@ class Race:
             try:
                 left = deadline - self._meter.work
                 limit = min(self._limit, self.attempt.work + left)
-                if self.attempt.follow(end, limit, self._heats.is_due):
-                    self._heats.end()
+                if self.attempt.follow(end, limit, self.heats.is_due):
+                    self.heats.end()
                     self._rival, self._limit = None, inf
                     return True
                 if self.attempt.work >= self._limit:
                     self._judge()
-                elif self._heats.is_due(self.attempt):
-                    self.attempt = self._heats.next(self.attempt)
+                elif self.heats.is_due(self.attempt):
+                    self.attempt = self.heats.next(self.attempt)
             except Split as split:
                 self._divide(split)
             if self._meter.total >= end:
@@ -67,7 +89,7 @@ class Race:
         self._rival, self._limit = None, inf
 
     def _divide(self, split: Split) -> None:
-        self._heats.end()
+        self.heats.end()
         old = self.attempt
         order = old.order
         for owner in split.large:
