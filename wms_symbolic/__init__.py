@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.api.results.coverage_results import Coverage
     from wms_symbolic.api.results.lifecycles import Lifecycle
+    from wms_symbolic.api.results.refinements import Refinement
     from wms_symbolic.api.results.replay_results import Replay
     from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_sets import StateSet
@@ -43,6 +44,7 @@ __all__ = [
     "LimitReached",
     "Model",
     "Profile",
+    "Refinement",
     "Replay",
     "Result",
     "Saved",
@@ -74,6 +76,7 @@ _HOMES = (  # a name is looked for in each in turn, so the lighter ones come fir
     "api.results.coverage_results",
     "reports.profiles.profile",
     "reports.files.space_files",
+    "api.results.refinements",
     "batch.sweeps.sweeping",
 )
 

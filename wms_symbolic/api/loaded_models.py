@@ -50,6 +50,8 @@ class LoadedModel:
         self.name = source.name
         self.title = " ".join([self.name, *(f"-D {name}={text}" for name, text in texts.items())])
         self.files = tuple(files)
+        self.constants = texts
+        """Those that were given, as mCRL2 text."""
         self._input = source, texts
         self._lock = threading.RLock()
         self._warnings: list[str] = []

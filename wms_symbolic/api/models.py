@@ -18,6 +18,7 @@ from wms_symbolic.language.reading import read_source
 if TYPE_CHECKING:
     from wms_symbolic.api.given_formulas import FormulaLike
     from wms_symbolic.api.results.check_results import Result
+    from wms_symbolic.api.results.refinements import Refinement
     from wms_symbolic.api.results.replay_results import Replay
     from wms_symbolic.api.state_spaces import StateSpace
 
@@ -97,6 +98,22 @@ class Model(LoadedModel):
             self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log, load=load
         )
         return space.check(formula)
+
+    def refines(
+        self,
+        spec: Model | str | os.PathLike[str],
+        hide: str | Iterable[str] = (),
+        *,
+        engine: str = "oxidd",
+        timeout: float | None = None,
+        memory_limit: float | None = None,
+        log: Callable[[str], None] | None = None,
+    ) -> Refinement:
+        """Decide weak trace inclusion in a specification, as `StateSpace.refines` does."""
+        from wms_symbolic.api.state_spaces import StateSpace
+
+        space = StateSpace(self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log)
+        return space.refines(spec, hide)
 
     @guarded
     def replay(self, trace: str | os.PathLike[str] | Iterable[str]) -> Replay:

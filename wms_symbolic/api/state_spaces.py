@@ -17,9 +17,11 @@ from wms_symbolic.reports.wording import digits
 if TYPE_CHECKING:
     from wms_symbolic.api.conversions.dd_functions import Bits
     from wms_symbolic.api.given_formulas import FormulaLike
+    from wms_symbolic.api.loaded_models import LoadedModel
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.api.results.coverage_results import Coverage
     from wms_symbolic.api.results.lifecycles import Lifecycle
+    from wms_symbolic.api.results.refinements import Refinement
     from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
@@ -276,6 +278,18 @@ class StateSpace(HeldSpace):
         return coverage(self, interim)
 
     @guarded
+    def refines(self, spec: LoadedModel | AnyPath, hide: str | Iterable[str] = ()) -> Refinement:
+        """Whether each trace, without silent steps and the actions to `hide`, is one of `spec`.
+
+        `spec` is a Model, or the path of one, which then gets those of this model's constants that
+        it declares too. It explores only as far as needed. Raises EvaluationError, with a trace,
+        if either side needs a term that has no value.
+        """
+        from wms_symbolic.api.results.refinements import refinement
+
+        return refinement(self, spec, hide)
+
+    @guarded
     def info(self) -> Structure:
         """The agents, slots, variable order and read/write matrix, as far as explored."""
         from wms_symbolic.reports.text.structure import structure
@@ -291,10 +305,12 @@ class StateSpace(HeldSpace):
 
     @guarded
     def export(self, path: AnyPath, *, force: bool = False) -> int:
+    def export(self, path: AnyPath, *, force: bool = False, hide: str | Iterable[str] = ()) -> int:
         """Write all states and transitions to an `.aut` or `.dot` file, and count the transitions.
 
-        Unless forced, more than 10,000,000 transitions are refused, and for `.dot` 100,000.
+        Unless forced, more than 10,000,000 transitions are refused, and for `.dot` 100,000. The
+        actions to `hide` leave their labels, and transitions that become equal count once.
         """
         from wms_symbolic.api.results.exporting import export
 
-        return export(self.system, self.model.outputs(), path, force)
+        return export(self.system, self.model.outputs(), path, force, hide)

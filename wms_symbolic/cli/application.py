@@ -28,6 +28,7 @@ COMMANDS = (
     "info",
     "export",
     "coverage",
+    "refines",
     "lifecycle",
     "compare",
     "sweep",

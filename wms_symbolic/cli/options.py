@@ -44,6 +44,14 @@ Defines = Annotated[
         help="Replace the equation of a constant map, as in -D jobs=2. May be repeated.",
     ),
 ]
+Hidden = Annotated[
+    list[str] | None,
+    Option(
+        "--hide",
+        metavar="NAMES",
+        help="Actions to leave out of the labels, as in --hide send,ack. May be repeated.",
+    ),
+]
 Engine = Annotated[str, Option("--engine", metavar="oxidd|cudd", help="The BDD library.")]
 SavedSpace = Annotated[
     str | None,

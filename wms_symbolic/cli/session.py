@@ -63,7 +63,10 @@ class Session:
     def load(self, path: str, defines: Sequence[str] | None) -> Model:
         from wms_symbolic.api.models import load
 
-        model = load(path, dict(map(definition, defines or ())))
+        return self.announced(load(path, dict(map(definition, defines or ()))))
+
+    def announced(self, model: Model) -> Model:
+        """Logs that it has been read, and shows its warnings."""
         self.log(f"read {model.name}: {counted(len(model.agents), 'agent')}")
         for warning in model.warnings:
             self.warn(warning)

@@ -38,6 +38,12 @@ if TYPE_CHECKING:
 
 
 @deep_recursion
+def declared_maps(source: Source) -> set[str]:
+    """The names under `map`, without checking the rest of the model."""
+    return {name for _, _, name, _ in parse_sections(Parser(source)).maps}
+
+
+@deep_recursion
 def read_model(
     source: Source,
     constants: Mapping[str, str] = MappingProxyType({}),

@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from wms_symbolic.data.values.representation import Value
+from wms_symbolic.network.labels import without
 from wms_symbolic.network.parts import Label, Rule, State, Summand
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.searched_space import SearchedSpace
@@ -208,21 +209,21 @@ class Space(SearchedSpace):
         listing = self._turns.listing
         return self.count(self.deadlocks()) if listing is None else len(listing.stuck)
 
-    def transitions(self) -> int:
+    def transitions(self, hidden: frozenset[str] = frozenset()) -> int:
         from wms_symbolic.symbolic.encoding.relations import merged
 
         total = 0
-        for parts in self._by_label().values():
+        for parts in self._by_label(hidden).values():
             self._run.tick()
             steps, writes = merged(parts)
             width = self.encoding.width + sum([len(slot.bits) for slot in writes])
             total += self._run.engine.count(steps & self.reached, width)
         return total
 
-    def graph(self) -> Graph:
+    def graph(self, hidden: frozenset[str] = frozenset()) -> Graph:
         from wms_symbolic.symbolic.queries.numbered_graph import NumberedGraph
 
-        return NumberedGraph(self._run, self._by_label())
+        return NumberedGraph(self._run, self._by_label(hidden))
 
     @cached_property
     def _tests(self) -> dict[object, ListedTest]:
@@ -242,12 +243,15 @@ class Space(SearchedSpace):
 
         return Moves(relation, self._run.partitions)
 
-    def _by_label(self) -> dict[Label, list[Part]]:
+    def _by_label(self, hidden: frozenset[str]) -> dict[Label, list[Part]]:
+        """The data of a rule whose actions are all hidden is not learnt."""
         rules = self.network.exact_rules()
+        is_seen = {rule: any(s.name not in hidden for s, _ in rule.actions) for rule in rules}
         for rule in rules:
-            self._labelled.join(rule, True)
+            self._labelled.join(rule, is_seen[rule])
         found: dict[Label, list[Part]] = {}
         for rule in rules:
-            for label, steps in self.labelled(rule).items():
-                found.setdefault(label, []).extend(steps.relation)
+            labelled = self.labelled(rule) if is_seen[rule] else {(): self.steps(rule)}
+            for label, steps in labelled.items():
+                found.setdefault(without(label, hidden), []).extend(steps.relation)
         return found

@@ -3,7 +3,7 @@
 So no faulty trace is ever shown, and each step gets its label and its agents.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from itertools import pairwise
@@ -15,7 +15,7 @@ from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.parts import Label, Rule, State, Step
 from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.replaying import Replayer
-from wms_symbolic.system.paths.routes import Arcs, Path, Stretch, joined
+from wms_symbolic.system.paths.routes import Arcs, Path, Route, Stretch, joined
 from wms_symbolic.system.paths.shortest_paths import shortest
 from wms_symbolic.system.transition_system import States, Steps, TransitionSystem, union
 
@@ -107,8 +107,15 @@ def shortest_run(
 
 def replayed(space: TransitionSystem, path: Path[_Place]) -> tuple[Step, ...]:
     """The steps of a path, as the stepper takes them."""
+    return confirmed(space, map(space.pick, path.states), path.routes)
+
+
+def confirmed(
+    space: TransitionSystem, states: Iterable[State], routes: Sequence[Route | Stretch]
+) -> tuple[Step, ...]:
+    """The same for states that are given one by one."""
     replayer, found = cache(partial(Replayer, Stepper(space.network))), list[Step]()
-    for route, ends in zip(path.routes, pairwise(map(space.pick, path.states)), strict=True):
+    for route, ends in zip(routes, pairwise(states), strict=True):
         space.monitor.check()
         if isinstance(route, Stretch):
             found += route.steps

@@ -267,10 +267,10 @@ class TransitionSystem(Protocol):
     def count_deadlocks(self) -> int:
         return self.count(self.deadlocks())
 
-    def transitions(self) -> int:
-        """The number of distinct (source, label, target) triples."""
+    def transitions(self, hidden: frozenset[str] = frozenset()) -> int:
+        """The distinct (source, label, target) triples, with no `hidden` action in a label."""
 
-    def graph(self) -> Graph: ...
+    def graph(self, hidden: frozenset[str] = frozenset()) -> Graph: ...
 
 
 class PartialSystem(TransitionSystem, Protocol):

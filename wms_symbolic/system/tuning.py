@@ -257,6 +257,16 @@ class Tuning(NamedTuple):
     detour_work: int = 200_000  # steps times agents and claims, to shorten a lasso: 0.2 seconds
     extra_work: int = 1_500_000  # for notes, or a loop after a bad prefix: the verdict waits for it
 
+    # --- Refinement
+    node_price: int = 5  # a state's steps with their labels, beside the look-ups that miss
+    local_run: int = 32  # local states that an agent's own silent steps pass at once, at most
+    asked_candidates: int = 10_000  # values of an input, past which the model's label gives one
+    antichain_length: int = 12  # subsets that a new one is compared with; more seldom cover it
+    near_opening: int = 15_000  # for a flaw near the start, or a tiny model, before any BDD is made
+    symbolic_opening: int = 150_000  # in which a search on BDDs mostly shows whether it will win
+    side_share: float = 1 / 16  # of the work, for a search of the product that is not favoured
+    unfolded_arcs: int = 5000  # of a subset automaton that is made whole, to search from both ends
+
     # --- Models with open inputs or errors, where a refusal must come within seconds
     input_samples: int = 100  # values that a formula's quantifiers together give to open inputs
     input_samplings: int = 3  # each takes one more argument of an input, or inputs that come later

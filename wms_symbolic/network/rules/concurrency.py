@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, reduce
+from math import inf
 from typing import NamedTuple
 
 from wms_symbolic.language.trees.processes import Signature
@@ -96,12 +97,33 @@ class Concurrency:
 
         return self._rules(lambda found: found.ahead, lambda own: own not in shapes, unlisted)
 
+    def seen(self, size: Callable[[Shape], int], most: float) -> list[Rule]:
+        """Each joint, and each set of those that have a `size`. None has companions.
+
+        Any other set is several of these in a row. A set of size `most` grows no further.
+        """
+        visible = sum(joints for shape, joints in self._alike.items() if size(shape))
+
+        def growth(found: _Set) -> int:
+            return found.ahead & visible if size(found.shape) < most else 0
+
+        rules = self._rules(growth, bool, alone=True)
+        return list(dict.fromkeys([*self._alone, *self._lone, *rules]))
+
+    def widest(self, size: Callable[[Shape], int]) -> float:
+        """No step has a larger `size`. It is infinite if two joints that have one may meet."""
+        visible = sum(joints for shape, joints in self._alike.items() if size(shape))
+        if any(visible & ~self._rivals[index] for index in _members(visible)):
+            return inf
+        return max([size(rule.shape) for rule in (*self._alone, *self._lone)], default=0)
+
     def _rules(
         self,
         growth: Callable[[_Set], int],
         fits: Callable[[Shape], bool],
         unlisted: Callable[[_Set], int] = lambda _: 0,
         limit: int | None = None,
+        alone: bool = False,
     ) -> list[Rule]:
         """For each set that fits, with the silent and the `unlisted` joints as its companions."""
         self._budget = Budget(None, limit)
@@ -114,7 +136,7 @@ class Concurrency:
                 joint = reduce(merged, [self._joints[member] for member in found.members])
                 rule = self._make(joint) if is_possible(joint) else None
             if rule is not None:
-                rules[rule, found.others & self._silent | unlisted(found)] = None
+                rules[rule, 0 if alone else found.others & self._silent | unlisted(found)] = None
         visible = [self._joined(rule, others) for rule, others in rules]
         silent = self._led_by_each(self._silent) if fits(_NO_ACTIONS) else ()
         return [*visible, *silent, *[rule for rule in self._lone if fits(rule.shape)]]

@@ -8,7 +8,7 @@ Each port's answers are remembered by its own fields and its inputs. A term with
 a suspicion here, as it is in learning, and the stepper judges it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 _Answers: TypeAlias = Table[Sequence[tuple[Row, int]]]
 _Candidates: TypeAlias = dict[Summand, PackedProgram]
+Labeller: TypeAlias = Callable[[Row], int]
+"""What the label adds to a step, from the outputs of all stages."""
 
 
 class _Link(NamedTuple):
@@ -51,13 +53,12 @@ class _Gate(NamedTuple):
 class PackedJoins:
     """`used` gets each summand that has a step, but for those only the stepper has found."""
 
-    def __init__(
-        self, network: Network, programs: PackedPrograms, tables: Tables, meter: Meter
-    ) -> None:
+    def __init__(self, network: Network, programs: PackedPrograms, meter: Meter) -> None:
         self._network = network
-        self._programs = programs
+        self.rules: Sequence[Rule] = network.rules
+        self.programs = programs
         self._packing = programs.packing
-        self._tables = tables
+        self.tables = Tables(meter)
         self._meter = meter
         self._price = meter.tuning.packed_run_price
         self._answers: dict[Query, _Answers] = {}
@@ -68,12 +69,18 @@ class PackedJoins:
         self.doubted: dict[int, None] = {}
         """The states in which the stepper has found steps."""
 
+    def is_labelled(self, rule: Rule) -> bool:
+        """Whether its steps tell their label. A listing needs none."""
+        return False
+
+    def stages(self, rule: Rule) -> Sequence[Stage]:
+        return self._network.stages(rule, self.is_labelled(rule))
+
     def table(self, rule: Rule) -> StepTable:
-        stages = self._network.stages(rule, False)
         links = []
         place: dict[int, int] = {}
         length = 0
-        for stage in stages:
+        for stage in self.stages(rule):
             inputs = [place[column] for column in stage.inputs]
             pairs = [(place.setdefault(c, at), at) for at, c in enumerate(stage.outputs, length)]
             outputs = slice(length, length := length + len(stage.outputs))
@@ -81,16 +88,21 @@ class PackedJoins:
             links.append(_Link(self._answers_of(stage.query), inputs, pairs, outputs, stage.query))
         apart = [[[place[c] for c in action] for action in group] for group in rule.apart]
         fields = [field for link in links for field in link.answers.fields]
-        return self._tables.new(fields, partial(self._join, rule, links, apart), self._price)
+        join = partial(self._join, rule, links, apart, self._labeller(rule, place))
+        return self.tables.new(fields, join, self._price)
+
+    def _labeller(self, rule: Rule, place: dict[int, int]) -> Labeller | None:
+        """`place` has the position of each column among the outputs."""
+        return None
 
     def is_open(self, rule: Rule, leader: int, state: int) -> bool:
         """Whether its leader may take part, going by its own state and its partners' constants."""
         if rule not in self._gates:
-            self._gates[rule] = self._gate(self._network.stages(rule, False), leader)
+            self._gates[rule] = self._gate(self.stages(rule), leader)
         if (gate := self._gates[rule]) is None:
             return True
         try:
-            answers = self._tables.get(gate.answers, state)
+            answers = self.tables.get(gate.answers, state)
         except EvaluationError:
             return True
         return any(all(row[at] == value for at, value in gate.constants) for row, _ in answers)
@@ -123,7 +135,12 @@ class PackedJoins:
         return None
 
     def _join(
-        self, rule: Rule, links: list[_Link], apart: list[list[list[int]]], state: int
+        self,
+        rule: Rule,
+        links: list[_Link],
+        apart: list[list[list[int]]],
+        label: Labeller | None,
+        state: int,
     ) -> Sequence[int]:
         matches: Sequence[tuple[Row, int]] = [((), 0)]
         meter = self._meter
@@ -157,6 +174,8 @@ class PackedJoins:
         for link in links if matches else ():
             if unused := self._unused[link.query]:
                 self._credit(link, unused, matches, state)
+        if label is not None:
+            return tuple({step + label(values): None for values, step in matches})
         return tuple({step: None for _, step in matches})
 
     def _credit(
@@ -187,20 +206,20 @@ class PackedJoins:
             found = index.at({at: field.values[state & field.mask] for at, field in tested})
             for program in found:
                 if program not in packed:
-                    packed[program] = self._programs.of(query, program, bare=False)
+                    packed[program] = self.programs.of(query, program, bare=False)
             return {program.summand: packed[program] for program in found}
 
-        candidates = self._tables.new([field for _, field in tested], select, 2 * self._price)
+        candidates = self.tables.new([field for _, field in tested], select, 2 * self._price)
         self._candidates[query] = candidates
         self._unused[query] = set(query.port.summands if query.final else ())
 
         def answer(state: int, *inputs: Value) -> Sequence[tuple[Row, int]]:
             found: list[tuple[Row, int]] = []
-            for run, _, price in self._tables.get(candidates, state).values():
+            for run, _, price in self.tables.get(candidates, state).values():
                 meter.work += price + self._price
                 found += run(state, *inputs)
             return tuple(dict.fromkeys(found) if len(found) > 1 else found)
 
-        fields = [field for p in programs for field in self._programs.fields(query, p)]
-        self._answers[query] = self._tables.new(fields, answer, 0)
+        fields = [field for p in programs for field in self.programs.fields(query, p)]
+        self._answers[query] = self.tables.new(fields, answer, 0)
         return self._answers[query]

@@ -13,6 +13,8 @@ from collections.abc import Container, Iterable
 
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.packed.packed_joins import PackedJoins
+from wms_symbolic.symbolic.packed.packed_programs import PackedPrograms
 from wms_symbolic.symbolic.packed.packing import Packing
 from wms_symbolic.symbolic.packed.step_tables import StepTables
 from wms_symbolic.system.monitor import Monitor, Progress
@@ -28,8 +30,9 @@ class PackedSearch:
         self._meter = meter = monitor.meter
         start = meter.work
         self.packing = packing or Packing(network)
-        self._steps = StepTables(network, self.packing, meter)
-        self.used, self.doubted = self._steps.used, self._steps.doubted
+        joins = PackedJoins(network, PackedPrograms(network, self.packing, meter), meter)
+        self._steps = StepTables(network, joins, meter)
+        self.used, self.doubted = joins.used, joins.doubted
         """The summands that had a step, and the states in which others may have had one."""
         self.knows_uses = True
         """Those two cover all expanded states, as they may not in a listing from a file."""

@@ -22,10 +22,8 @@ from wms_symbolic.network.guard_keys import requirements
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Port, Rule, Summand
 from wms_symbolic.network.programs.summand_programs import Program, Query
-from wms_symbolic.symbolic.packed.lookups import StepTable, Table, Tables
+from wms_symbolic.symbolic.packed.lookups import StepTable, Table
 from wms_symbolic.symbolic.packed.packed_joins import PackedJoins
-from wms_symbolic.symbolic.packed.packed_programs import PackedPrograms
-from wms_symbolic.symbolic.packed.packing import Packing
 from wms_symbolic.system.meter import Meter
 
 _Entry: TypeAlias = tuple[Sequence[int], Sequence[StepTable]]
@@ -35,22 +33,19 @@ _Lead: TypeAlias = tuple[Summand, Rule]
 class StepTables:
     """All but the switches are made when a state first needs them."""
 
-    def __init__(self, network: Network, packing: Packing, meter: Meter) -> None:
+    def __init__(self, network: Network, joins: PackedJoins, meter: Meter) -> None:
         self._network = network
-        self._packing = packing
+        self._packing = joins.programs.packing
         self._tuning = meter.tuning
-        self._programs = PackedPrograms(network, packing, meter)
-        self._tables = Tables(meter)
-        self._joins = PackedJoins(network, self._programs, self._tables, meter)
+        self._joins, self._programs, self._tables = joins, joins.programs, joins.tables
         self.tables, self.judged = self._tables.all, self._joins.judged
-        self.used, self.doubted = self._joins.used, self._joins.doubted
         self._sizes: list[int] = []
         self._by_summand: dict[Query, dict[Summand, Program]] = {}
         self._steps: dict[Rule | _Lead | tuple[StepTable, ...], StepTable] = {}
-        ports = {port: None for rule in network.rules for port in rule.ports}
+        ports = {port: None for rule in joins.rules for port in rule.ports}
         readiness = {port: self._readiness(port) for port in ports}
         self._leads: dict[int, list[_Lead]] = {}
-        for rule in network.rules:
+        for rule in joins.rules:
             port = min(rule.ports, key=readiness.__getitem__)
             self._leads.setdefault(port.agent, []).extend([(s, rule) for s in port.summands])
         is_alone = len(network.agents) == 1
@@ -125,8 +120,8 @@ class StepTables:
         summand, rule = lead
         table = self._steps.get(rule) or self._steps.get(lead)
         if table is None:
-            first, *others = self._network.stages(rule, False)
-            if others or first.outputs or rule.apart:
+            first, *others = self._joins.stages(rule)
+            if others or first.outputs or rule.apart or self._joins.is_labelled(rule):
                 table = self._steps[rule] = self._joins.table(rule)
             else:
                 query = first.query
@@ -145,7 +140,7 @@ class StepTables:
 
         def watched(state: int) -> Sequence[int]:
             if steps := run(state):
-                self.used.add(summand)
+                self._joins.used.add(summand)
                 table.compute = run
             return steps
 

@@ -1,0 +1,1 @@
+"""Weak trace inclusion: the product of a model with the subset automaton of a specification."""

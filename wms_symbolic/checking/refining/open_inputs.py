@@ -1,0 +1,63 @@
+"""The rules of a specification whose labels are too many to list. The model's label picks one.
+
+`sum n: Nat. a(n) . S(n)`, when the model does `a(3)`:      the instance of that rule for n = 3
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from wms_symbolic.errors import InputError, Source
+from wms_symbolic.language.reading import read_multi_action
+from wms_symbolic.language.trees.printing import called
+from wms_symbolic.network.parts import Rule, State, shape_of
+from wms_symbolic.network.rules.instances import Given, dealt
+from wms_symbolic.network.weak_rules import WeakRules, first_name
+from wms_symbolic.system.tuning import Tuning
+
+
+class OpenInputs:
+    def __init__(self, weak: WeakRules, tuning: Tuning) -> None:
+        self._network = network = weak.network
+        self.rules = {
+            rule: weak.names(rule)
+            for rule in weak.visible
+            if any(columns for _, columns in rule.actions)
+            and any(s.query.cost > tuning.asked_candidates for s in network.stages(rule, True))
+        }
+        """Each with the names of its actions."""
+        self._instances: dict[str, list[Rule]] = {}
+
+    def instances(self, label: str) -> list[Rule]:
+        """They have all steps of the `rules` with this label, and maybe others."""
+        if label not in self._instances:
+            self._instances[label] = [
+                replace(rule, given=given)
+                for rule, names in self.rules.items()
+                if first_name(label) in names
+                for given in self._given(rule, label)
+            ]
+        return self._instances[label]
+
+    def patterns(self, states: Iterable[State]) -> Iterator[str]:
+        """Those of the rules that the control points in some of these states do not rule out."""
+        from wms_symbolic.explicit.stepper import RuleIndex
+
+        index = RuleIndex(self._network, list(self.rules))
+        for rule in dict.fromkeys(rule for state in states for rule in index.at(state)):
+            yield "|".join(called(s.name, ["_"] * len(columns)) for s, columns in rule.actions)
+
+    def _given(self, rule: Rule, label: str) -> Iterable[Given]:
+        """The label is read as if the specification had only the rule's actions."""
+        signatures = tuple(dict.fromkeys(signature for signature, _ in rule.actions))
+        own, shown = (
+            self._network.specification._replace(actions=signatures),
+            self._network.evaluator.shown,
+        )
+        try:
+            actions = read_multi_action(Source("<label>", label), own)
+            read = [(action.signature, tuple(map(shown, action.arguments))) for action in actions]
+        except InputError:
+            return ()
+        if shape_of(signature for signature, _ in read) != rule.shape:
+            return ()
+        return dict.fromkeys(dealt(rule, read))

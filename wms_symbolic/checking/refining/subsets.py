@@ -1,0 +1,114 @@
+"""Determinises a specification, as far as the model's labels lead.
+
+    S = a . b . S + a . c . S          {S} -a-> {b . S, c . S} -b-> {S}
+
+A *subset* has the states that some weak trace may lead to. It leaves out those without a visible
+step, since their silent successors are in it too. A trace that the specification lacks leads to
+no subset.
+"""
+
+from wms_symbolic.checking.refining.open_inputs import OpenInputs
+from wms_symbolic.errors import EvaluationError
+from wms_symbolic.network.weak_rules import WeakRules
+from wms_symbolic.system.monitor import Monitor
+from wms_symbolic.system.weak_graphs import GraphMaker, WeakSteps
+
+
+class Subset:
+    """`after` has the moves that are known. A subset allows all that a smaller one does."""
+
+    __slots__ = ("after", "members", "offers")
+
+    def __init__(self, members: frozenset[int]) -> None:
+        self.members = members
+        self.after: dict[str, Subset] = {}
+        self.offers: dict[str, list[int]] | None = None
+
+
+class SubsetAutomaton:
+    """Raises EvaluationError where a subset has a state whose steps cannot be computed."""
+
+    def __init__(self, weak: WeakRules, make: GraphMaker, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._meter = meter = monitor.meter
+        self._inputs = OpenInputs(weak, meter.tuning)
+        listed = [rule for rule in weak.visible if rule not in self._inputs.rules]
+        self._graph = make(weak, listed, True, meter)
+        self._known: dict[int, WeakSteps] = {}
+        self._ends: dict[int, int] = {}
+        self._subsets: dict[frozenset[int], Subset] = {}
+        self._closures: dict[frozenset[int], Subset] = {}
+        self.initial = self._closure(frozenset([0]))
+
+    def __len__(self) -> int:
+        return len(self._subsets)
+
+    @property
+    def has_inputs(self) -> bool:
+        """Whether it may allow labels that are not among its `offers`."""
+        return bool(self._inputs.rules)
+
+    def offers(self, subset: Subset) -> dict[str, list[int]]:
+        """The targets of its members' steps by label, but for those of open inputs."""
+        if subset.offers is None:
+            offers: dict[str, list[int]] = {}
+            known = self._known
+            for member in subset.members:
+                for label, target in known[member][1]:
+                    if label in offers:
+                        offers[label].append(target)
+                    else:
+                        offers[label] = [target]
+            self._meter.work += 2 + len(subset.members)
+            subset.offers = offers
+        return subset.offers
+
+    def after(self, subset: Subset, label: str) -> Subset | None:
+        if label not in subset.after:
+            targets = self.offers(subset).get(label, [])
+            for rule in self._inputs.instances(label):
+                steps = (s for node in subset.members for s in self._graph.steps_by(node, rule))
+                targets = targets + [target for own, target in steps if own == label]
+            if not targets:
+                return None
+            subset.after[label] = self._closure(frozenset(targets))
+        return subset.after[label]
+
+    def sound(self, subset: Subset, label: str) -> Subset | None:
+        """As `after`, but None also in place of an error."""
+        try:
+            return self.after(subset, label)
+        except EvaluationError:
+            return None
+
+    def allowed(self, subset: Subset) -> list[str]:
+        """All labels that may come next. An open input has `_` for its arguments."""
+        states = map(self._graph.state, subset.members)
+        return sorted({*self.offers(subset), *self._inputs.patterns(states)})
+
+    def _closure(self, start: frozenset[int]) -> Subset:
+        if (subset := self._closures.get(start)) is not None:
+            return subset
+        known, keeps_all = self._known, self.has_inputs
+        found, seen, members = [*start], {*start}, []
+        for count, node in enumerate(found, 1):
+            silent, visible = known.get(node) or self._expand(node)
+            if visible or keeps_all:
+                members.append(node)
+            for target in silent:
+                if target not in seen:
+                    seen.add(target)
+                    found.append(target)
+            if not count % self._meter.tuning.review_states:
+                self._monitor.check()
+        self._meter.work += 4 + len(found)
+        if (key := frozenset(members)) not in self._subsets:
+            self._subsets[key] = Subset(key)
+        subset = self._closures[start] = self._subsets[key]
+        return subset
+
+    def _expand(self, node: int) -> WeakSteps:
+        silent, visible = self._graph.steps(node)
+        self._meter.work += self._meter.tuning.node_price
+        self._known[node] = silent, visible
+        return silent, visible

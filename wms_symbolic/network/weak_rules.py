@@ -1,0 +1,65 @@
+"""The rules of a network as an observer sees them, who misses `tau` and some hidden actions.
+
+    a || b || h, with h hidden:      a,  b,  a|b,  and a silent rule for h
+
+A silent step beside another step is left out, since the two can also be taken one after the other.
+So these rules have the model's weak traces, and no companions.
+"""
+
+from collections.abc import Set
+from dataclasses import replace
+from functools import partial
+from math import inf
+
+from wms_symbolic.network.labels import action_text, without
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Label, Rule, Shape
+
+SILENT = "tau"
+
+
+class WeakRules:
+    """Raises Undecided if the visible actions can happen together in too many ways."""
+
+    def __init__(self, network: Network, hidden: Set[str], most: float = inf) -> None:
+        """Steps of several agents are joined only while they have fewer than `most` actions."""
+        self.network = network
+        self.hidden = hidden
+        rules = network.repertoire.concurrency.seen(partial(_size, hidden), most)
+        self.silent = [rule for rule in rules if not self.names(rule)]
+        self.visible = {self._masked(rule): rule for rule in rules if self.names(rule)}
+        """Each has only its visible `actions`, and stands for the network's rule beside it."""
+
+    def names(self, rule: Rule) -> list[str]:
+        """Those of its visible actions, in the order of a label."""
+        return sorted(s.name for s, _ in rule.actions if s.name not in self.hidden)
+
+    def text(self, label: Label) -> str:
+        """What is seen of it. It does not depend on the sorts, so two models can share it."""
+        evaluator, seen = self.network.evaluator, without(label, self.hidden)
+        return "|".join(sorted([action_text(*action, evaluator) for action in seen])) or SILENT
+
+    def _masked(self, rule: Rule) -> Rule:
+        unseen = tuple(action for action in rule.actions if action[0].name in self.hidden)
+        seen = tuple(action for action in rule.actions if action not in unseen)
+        return replace(rule, actions=seen, hidden=rule.hidden + unseen) if unseen else rule
+
+
+def paired(model: Network, specification: Network, hidden: Set[str]) -> tuple[WeakRules, WeakRules]:
+    """Enough rules of each to tell whether the model has a trace that the specification lacks.
+
+    If that never has two actions at once, the model needs pairs of actions, and no triples.
+    """
+    own, other = (
+        n.repertoire.concurrency.widest(partial(_size, hidden)) for n in (model, specification)
+    )
+    return WeakRules(model, hidden, other + 1), WeakRules(specification, hidden, own)
+
+
+def _size(hidden: Set[str], shape: Shape) -> int:
+    return sum([count for signature, count in shape if signature.name not in hidden])
+
+
+def first_name(text: str) -> str:
+    """That of the first action in the text of a label."""
+    return text.partition("(")[0].partition("|")[0]
