@@ -258,7 +258,7 @@ class Tuning(NamedTuple):
     extra_work: int = 1_500_000  # for notes, or a loop after a bad prefix: the verdict waits for it
 
     # --- Refinement
-    node_price: int = 5  # a state's steps with their labels, beside the look-ups that miss
+    pair_price: int = 5  # a state's steps with their labels, beside the look-ups that miss
     local_run: int = 32  # local states that an agent's own silent steps pass at once, at most
     asked_candidates: int = 10_000  # values of an input, past which the model's label gives one
     antichain_length: int = 12  # subsets that a new one is compared with; more seldom cover it

@@ -21,7 +21,7 @@ class WeakGraph(Protocol):
     """Whether a step may stand for several of the model, which leaves the weak traces the same."""
 
     def steps(self, node: int) -> WeakSteps:
-        """They are not remembered. The caller counts the `node_price`."""
+        """They are not remembered. The caller counts the `pair_price`."""
 
     def steps_by(self, node: int, rule: Rule) -> list[tuple[str, int]]:
         """Those of a visible rule that need not be one of the graph's."""

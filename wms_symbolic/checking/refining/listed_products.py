@@ -82,7 +82,7 @@ class SmallestFirst(_ListedProduct):
             subset.after,
             self._graph.steps,
         )
-        own, price = (members,), meter.tuning.node_price
+        own, price = (members,), meter.tuning.pair_price
         while nodes and meter.work < end:
             chain = chains.get(node := nodes.pop())
             if chain is None:
@@ -148,7 +148,7 @@ class BreadthFirst(_ListedProduct):
                 self.run = self._run([(target, label)])
                 return
             found.append((target, to, label))
-        self._meter.work += self._meter.tuning.node_price + len(found)
+        self._meter.work += self._meter.tuning.pair_price + len(found)
         for pair in found:
             if self._is_new(pair[0], pair[1].members):
                 self._queue.append(pair)

@@ -109,6 +109,6 @@ class SubsetAutomaton:
 
     def _expand(self, node: int) -> WeakSteps:
         silent, visible = self._graph.steps(node)
-        self._meter.work += self._meter.tuning.node_price
+        self._meter.work += self._meter.tuning.pair_price
         self._known[node] = silent, visible
         return silent, visible

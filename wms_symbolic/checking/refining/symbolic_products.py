@@ -98,7 +98,8 @@ class SymbolicProduct(ProductSearch):
             [*arcs, *(to for own in arcs.values() for _, to in own)], space.reached
         )
         start: dict[_Place, States] = {self._automaton.initial: space.initial}
-        path = shortest(space, arcs, within, start, {None: space.reached}, exists=True)
+        goal: dict[_Place, States] = {None: space.reached}
+        path = shortest(space, arcs, within, start, goal, exists=True)
         assert path is not None
         return Run(replayed(space, path))
 

@@ -92,4 +92,4 @@ class HastyPrograms(PackedPrograms):
                 steps += self._made[program].run(state)
             except EvaluationError:
                 return None
-        return programs and list(dict.fromkeys(steps))
+        return list(dict.fromkeys(steps)) if programs else None
