@@ -304,7 +304,6 @@ class StateSpace(HeldSpace):
         return profile(self.symbolic)
 
     @guarded
-    def export(self, path: AnyPath, *, force: bool = False) -> int:
     def export(self, path: AnyPath, *, force: bool = False, hide: str | Iterable[str] = ()) -> int:
         """Write all states and transitions to an `.aut` or `.dot` file, and count the transitions.
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from wms_symbolic.checking.refining.listed_products import BreadthFirst, SmallestFirst
 from wms_symbolic.checking.refining.product_searches import ProductSearch, Run
-from wms_symbolic.checking.refining.subsets import SubsetAutomaton
+from wms_symbolic.checking.refining.subset_automata import SubsetAutomaton
 from wms_symbolic.checking.refining.symbolic_products import SymbolicProduct
 from wms_symbolic.checking.refining.weak_routes import WeakRoutes
 from wms_symbolic.errors import EvaluationError, WmsError

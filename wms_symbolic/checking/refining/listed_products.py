@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from wms_symbolic.checking.refining.product_searches import ProductSearch, Run
-from wms_symbolic.checking.refining.subsets import Subset, SubsetAutomaton
+from wms_symbolic.checking.refining.subset_automata import Subset, SubsetAutomaton
 from wms_symbolic.checking.refining.weak_routes import WeakRoutes
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.weak_rules import SILENT

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from wms_symbolic.checking.refining.product_searches import ProductSearch, Run
-from wms_symbolic.checking.refining.subsets import Subset, SubsetAutomaton
+from wms_symbolic.checking.refining.subset_automata import Subset, SubsetAutomaton
 from wms_symbolic.checking.refining.weak_routes import WeakRoutes
 from wms_symbolic.graphs import grouped
 from wms_symbolic.network.weak_rules import SILENT

@@ -1,0 +1,72 @@
+"""Each search of the product agrees with the textbook and with ltscompare, on random pairs."""
+
+import os
+
+import pytest
+
+from tests.support.command import ENGINES, tool
+from tests.support.networks import aut_text, explicit
+from tests.support.tuning import CELLS, tune
+from tests.support.weak_traces import Graph, random_pair, shortest_excess
+from wms_symbolic import loads
+from wms_symbolic.checking.refining import inclusion_check
+
+SEEDS = range(int(os.environ.get("REFINES_SEEDS", "40")))
+ROOM = {"listing_bytes": 1 << 30}
+# The order of the turns, and changes to the tuning.
+METHODS = {
+    "breadth first": (["BreadthFirst"], ROOM),
+    "smallest first": (["SmallestFirst", "BreadthFirst"], ROOM),
+    "short runs": (
+        ["SmallestFirst", "BreadthFirst"],
+        ROOM | {"local_run": 1, "asked_candidates": -1},
+    ),
+    "no antichain": (["SmallestFirst", "BreadthFirst"], ROOM | {"antichain_length": 0}),
+    "sets": (["SymbolicProduct"], {}),
+    "sets of a listing": (["SymbolicProduct"], ROOM),
+    "layers in cells": (["SymbolicProduct"], CELLS | {"unfolded_arcs": 0, "look_work": 50}),
+}
+
+
+def force(monkeypatch, method):
+    order, changes = METHODS[method]
+    tune(monkeypatch, **changes)
+
+    def due(_, search):
+        name = type(search).__name__
+        return order.index(name) if name in order else len(order)
+
+    monkeypatch.setattr(inclusion_check._Turns, "_due", due)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_method_agrees_with_the_textbook(seed, monkeypatch):
+    *texts, hidden = random_pair(seed)
+    model, spec = map(loads, texts)
+    wanted = Graph(spec.network, hidden)
+    holds = shortest_excess(Graph(model.network, hidden), wanted) is None
+    length = shortest_excess(Graph(model.network, hidden, single=True), wanted)
+    for method in METHODS:
+        with monkeypatch.context() as patch:
+            force(patch, method)
+            found = model.refines(spec, hidden)
+        assert (found.holds, len(found.trace) or None) == (holds, length), method
+        if not holds:
+            assert model.replay(found.trace), method
+            assert wanted.has(found.visible[:-1]), method
+            assert not wanted.has(found.visible), method
+            listed = [label for label in found.allowed if "_" not in label]
+            assert all(wanted.has([*found.visible[:-1], label]) for label in listed), method
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_it_agrees_with_ltscompare(seed, engine, tmp_path, monkeypatch):
+    *texts, hidden = random_pair(seed)
+    models, files = list(map(loads, texts)), [tmp_path / "model.aut", tmp_path / "spec.aut"]
+    for model, file in zip(models, files, strict=True):
+        file.write_text(aut_text(model.network, explicit(model.network)))
+    options = [f"--tau={','.join(hidden)}"] if hidden else []
+    said = tool("ltscompare", "-q", "-pweak-trace", *options, *files)
+    force(monkeypatch, "sets")
+    assert models[0].refines(models[1], hidden, engine=engine).holds == ("true" in said.split())
