@@ -63,6 +63,8 @@ COMMANDS = [
     f"{LIFECYCLE} -o l.mmd -o l.dot -o l.html{SVG} --trace-dir .",
     "lifecycle m.mcrl2 --of state(Store.table.0) --json",
     "coverage m.mcrl2 --json",
+    "refines m.mcrl2 queue.mcrl2 --hide finish --save-trace excess.trc",
+    "refines m.mcrl2 m.mcrl2 -D jobs=2 --json",
     "compare queue.mcrl2 --log run.log",
     "sweep queue.mcrl2 lasso.mcf -D size=1..3 --csv -o rows.json",
 ]
