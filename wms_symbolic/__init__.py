@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.results.refinements import Refinement
     from wms_symbolic.api.results.replay_results import Replay
     from wms_symbolic.api.results.told_traces import Trace
+    from wms_symbolic.api.simulating.simulations import Simulation
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.state_spaces import StateSpace
     from wms_symbolic.api.states.python_values import FrozenMap, Struct
@@ -48,6 +49,7 @@ __all__ = [
     "Replay",
     "Result",
     "Saved",
+    "Simulation",
     "State",
     "StateSet",
     "StateSpace",
@@ -77,6 +79,7 @@ _HOMES = (  # a name is looked for in each in turn, so the lighter ones come fir
     "reports.profiles.profile",
     "reports.files.space_files",
     "api.results.refinements",
+    "api.simulating.simulations",
     "batch.sweeps.sweeping",
 )
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.api.results.refinements import Refinement
     from wms_symbolic.api.results.replay_results import Replay
+    from wms_symbolic.api.simulating.simulations import Simulation, Start
     from wms_symbolic.api.state_spaces import StateSpace
 
 
@@ -114,6 +115,31 @@ class Model(LoadedModel):
 
         space = StateSpace(self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log)
         return space.refines(spec, hide)
+
+    def simulate(
+        self,
+        steps: int = 0,
+        *,
+        seed: int = 0,
+        start: Start | None = None,
+        timeout: float | None = None,
+        memory_limit: float | None = None,
+    ) -> Simulation:
+        """A run to go on with, by choice or at random. Nothing is explored.
+
+        It follows `start`, which is a Trace, a Result, a trace file or a list of labels, and then
+        takes so many random `steps`. The same `seed` gives the same ones. The limits are for each
+        call on the simulation, and are tested between steps.
+        """
+        from wms_symbolic.api.given_limits import monitor_for
+        from wms_symbolic.api.simulating.simulations import Simulation
+
+        simulation = Simulation(self, seed, monitor_for(timeout, memory_limit))
+        if start is not None:
+            simulation.follow(start)
+        if steps:
+            simulation.walk(steps)
+        return simulation
 
     @guarded
     def replay(self, trace: str | os.PathLike[str] | Iterable[str]) -> Replay:

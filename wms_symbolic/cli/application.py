@@ -24,6 +24,7 @@ from wms_symbolic.errors import InputError
 COMMANDS = (
     "reach",
     "check",
+    "simulate",
     "replay",
     "info",
     "export",
@@ -35,6 +36,8 @@ COMMANDS = (
 )
 # The limits of these hold for each process that they start, and not for the command as a whole.
 _DELEGATING = "compare", "sweep"
+# These use no BDDs, and handle Ctrl-C and the limits themselves.
+_FOREGROUND = ("simulate",)
 
 _EXIT_CODES = """\b
 Exit codes:
@@ -117,6 +120,10 @@ def _watched(command: Callable[..., int], arguments: Sequence[str]) -> Callable[
             return command(session, **given)
 
         order = list(parameter_order(context, arguments[arguments.index(command.__name__) + 1 :]))
+        if command.__name__ in _FOREGROUND:
+            from wms_symbolic.cli.foreground import run_in_foreground
+
+            raise SystemExit(run_in_foreground(work, settings, order))
         raise SystemExit(watch(work, settings, order, engine, limited))
 
     invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -34,7 +34,7 @@ def working(session: Session, command: Command, engine: str | None) -> Iterator[
     allocation fails. A child's messages come through a pipe, as if the session ran here.
     """
     if not hasattr(os, "fork") or (engine != "cudd" and machine.address_limit() is None):
-        start_deep(partial(_run, session, command))  # which ends with the process
+        start_deep(partial(run_to_end, session, command))  # which ends with the process
         yield None
         return
     reading, writing = os.pipe()
@@ -58,7 +58,7 @@ def start_rescue(session: Session, pid: int | None) -> None:
         start_deep(session.rescue)
 
 
-def _run(session: Session, command: Command) -> None:
+def run_to_end(session: Session, command: Command) -> None:
     """Sends an End, whatever happens, unless it is halted."""
     with suppress(Halted):
         end = _outcome(session, command)
@@ -109,7 +109,7 @@ def _serve(session: Session, command: Command, descriptor: int) -> NoReturn:
         lock = threading.Lock()
         with open(descriptor, "wb") as pipe:
             session.send = send
-            start_deep(partial(_run, session, command))
+            start_deep(partial(run_to_end, session, command))
             due = time.monotonic() + 5 * _REPORT_SECONDS
             while True:
                 time.sleep(_REPORT_SECONDS)

@@ -16,6 +16,7 @@ Columns: TypeAlias = dict[int, Value]
 Group: TypeAlias = tuple[tuple[int, ...], ...]
 # The agents that take part in a step, each with its next local state.
 Changes: TypeAlias = tuple[tuple[int, Local], ...]
+_Partial: TypeAlias = list[tuple[Columns, Changes, EvaluationError | None]]
 Outcomes: TypeAlias = list[tuple[Row, EvaluationError | None]]
 
 
@@ -43,12 +44,14 @@ class Firing:
 
         An error travels with its row, and is raised only if every other port accepts that row.
         """
-        rows: list[tuple[Columns, Changes, EvaluationError | None]] = [({}, (), None)]
+        rows: _Partial = [({}, (), None)]
         stages = self._network.stages(rule, labelled)
         for planned in stages:
             agent = planned.port.agent
-            grown = []
+            grown: _Partial = []
             for columns, changes, error in rows:
+                if grown and self._is_enough(len(grown), rule):
+                    break
                 stage = planned
                 if error is not None and not all(column in columns for column in stage.inputs):
                     stage = self._network.staging.probe(rule, labelled, stage.port, columns.keys())
@@ -75,6 +78,10 @@ class Firing:
                 else:
                     self._fail(error)
         return found
+
+    def _is_enough(self, rows: int, rule: Rule) -> bool:
+        """Whether a stage is to go on with only the rows that it has so far."""
+        return False
 
     def _fail(self, error: EvaluationError) -> None:
         if self._network.strict:

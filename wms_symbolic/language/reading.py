@@ -224,5 +224,6 @@ def read_multi_action(
     written = parse_actions(parser)
     parser.expect(END)
     checker = TermChecker(source, Vocabulary(source, Errors(), specification.data), printed=True)
+    checker.takes_any_overload = True  # labels are matched by their text
     actions = observable(specification.actions)
     return tuple([check_action(checker, actions, *action, widest=True) for action in written])

@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import weakref
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from wms_symbolic.api.loaded_models import InputFile, action_names
+from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Step
 from wms_symbolic.reports.text.story import Event, events, story
+
+
+class _Run(NamedTuple):
+    """The very steps of a trace, which mean something only in their own network."""
+
+    network: weakref.ref[Network]
+    is_from_start: bool
+    moves: Sequence[Move]
 
 
 class Trace(tuple[str, ...]):
@@ -21,6 +32,7 @@ class Trace(tuple[str, ...]):
     steps: tuple[Event, ...]
     _inputs: tuple[InputFile, ...] = ()
     _actions: tuple[str, ...] = ()
+    _run: _Run | None = None
 
     def __new__(cls, steps: Iterable[Event] = ()) -> Trace:
         steps = tuple(steps)
@@ -31,15 +43,43 @@ class Trace(tuple[str, ...]):
     @classmethod
     def of(cls, network: Network, steps: Iterable[Step], inputs: Iterable[InputFile] = ()) -> Trace:
         """`inputs` are files that the trace comes from, and that `save` must not replace."""
-        trace = cls(events(network, steps))
+        steps = tuple(steps)
+        is_from_start = not steps or steps[0].source == network.initial
+        return cls.told(
+            network, events(network, steps), [*map(Move.of, steps)], is_from_start, inputs
+        )
+
+    @classmethod
+    def told(
+        cls,
+        network: Network,
+        steps: Iterable[Event],
+        moves: Sequence[Move],
+        is_from_start: bool,
+        inputs: Iterable[InputFile],
+    ) -> Trace:
+        """As `of`, for moves whose events are at hand."""
+        trace = cls(steps)
         trace._inputs, trace._actions = tuple(inputs), action_names(network)
+        trace._run = _Run(weakref.ref(network), is_from_start, moves)
         return trace
+
+    def moves_in(self, network: Network) -> Sequence[Move] | None:
+        """Its very steps, if it was found in this network and starts in the initial state."""
+        run = self._run
+        return run.moves if run and run.network() is network and run.is_from_start else None
 
     def then(self, other: Trace) -> Trace:
         """This trace, followed by one that starts where it ends."""
         trace = Trace(self.steps + other.steps)
         trace._inputs, trace._actions = self._inputs, self._actions
+        if self._run and (other._run or not other):
+            later = other._run.moves if other._run else ()
+            trace._run = self._run._replace(moves=[*self._run.moves, *later])
         return trace
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_run": None}
 
     def __getnewargs__(self) -> tuple[tuple[Event, ...]]:
         return (self.steps,)

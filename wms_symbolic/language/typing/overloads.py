@@ -110,7 +110,7 @@ def choose_function(
         raise Mismatch(f"no {quoted(name)} takes {_given(first)}", at, declared)
     given = [term.sort if term else ANY for term in first]
     best = _best([arrow for arrow, _ in calls], given, hint)
-    if len(best) > 1:
+    if len(best) > 1 and not checker.takes_any_overload:
         message = f"nothing tells which {quoted(name)} is meant"
         declared = _declared(sort_text(arrow) for arrow in best)
         raise AmbiguousCall(message, at, f"{declared}; give them different names")

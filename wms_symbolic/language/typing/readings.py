@@ -30,6 +30,9 @@ class Readings:
     `overloaded` are the names of the maps among which an operand must choose on its own.
     """
 
+    takes_any_overload = False
+    """For a term of which only the text matters, which is the same for every overload."""
+
     def __init__(self, source: Source, overloaded: set[str]) -> None:
         self.source = source
         self.overloaded = overloaded

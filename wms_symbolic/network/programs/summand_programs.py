@@ -11,7 +11,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.data.evaluator import Evaluator
-from wms_symbolic.data.plans import Bind, Plan
+from wms_symbolic.data.plans import Bind, Plan, Problem
 from wms_symbolic.data.values.building import constant_value, predicate
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import CARRIED
@@ -157,10 +157,19 @@ class Program:
     def cost(self) -> float:
         return self._code.plan.cost
 
+    @property
+    def fixing(self) -> list[Bind]:
+        """The first steps of `plan`, for the arguments that equal a constant."""
+        return [Bind(variable, Literal(value, variable.sort)) for variable, value in self._fixed]
+
+    @property
+    def problem(self) -> Problem | None:
+        """What the other steps solve."""
+        return self._code.plan.problem
+
     @cached_property
     def plan(self) -> Plan:
-        plan = self._code.plan
-        known = [Bind(variable, Literal(value, variable.sort)) for variable, value in self._fixed]
+        plan, known = self._code.plan, self.fixing
         return Plan((*known, *plan.steps), plan.cost) if known else plan
 
     @cached_property

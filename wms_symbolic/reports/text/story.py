@@ -4,9 +4,11 @@ A step becomes a line like `2. Counter: up`, and below it each change, like `Cou
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
+from wms_symbolic.caches import Cache
+from wms_symbolic.explicit.firing import Changes
+from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.labels import action_text, label_text
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Local, Step
@@ -14,6 +16,7 @@ from wms_symbolic.reports.text.differences import Difference, differences
 
 _Heading: TypeAlias = tuple[str, tuple[str, ...], tuple[str, ...]]
 
+_REMEMBERED = 1 << 14
 _WIDTH = 100
 _LEGIBLE = 72  # characters of two values, past which the eye no longer finds their difference
 
@@ -29,6 +32,10 @@ class Change(NamedTuple):
     before: str | None
     after: str
 
+    def __str__(self) -> str:
+        was = " =" if self.before is None else f": {self.before} ->"
+        return f"{self.agent}.{self.variable}{was} {self.after}"
+
 
 class Event(NamedTuple):
     """A step: its label, the actions that `hide` took out of that, who moves and what changes."""
@@ -42,27 +49,48 @@ class Event(NamedTuple):
         return {**self._asdict(), "changes": [change._asdict() for change in self.changes]}
 
 
-def events(network: Network, steps: Iterable[Step]) -> Iterator[Event]:
-    @cache
-    def heading(label: Label, hidden: Label, agents: tuple[int, ...]) -> _Heading:
+class Teller:
+    """Makes the events of one network. A step that comes again costs only a look-up."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._headings: Cache[tuple[Label, Label, tuple[int, ...]], _Heading] = Cache(_REMEMBERED)
+        self._changes: Cache[tuple[int, Local, Local], tuple[Change, ...]] = Cache(_REMEMBERED)
+
+    def event(self, move: Move, before: Changes) -> Event:
+        """`before` has the local states that the move replaces."""
+        network, changes = self._network, tuple[Change, ...]()
+        for (agent, source), (_, target) in zip(before, move.changes, strict=True):
+            if (own := self._changes.get(key := (agent, source, target))) is None:
+                own = self._changes.keep(key, tuple(_changes(network, *key)))
+            changes += own
+        parts = move.label, move.hidden, tuple([agent for agent, _ in before])
+        told = self._headings.get(parts) or self._headings.keep(parts, self._heading(*parts))
+        return Event(*told, changes)
+
+    def _heading(self, label: Label, hidden: Label, agents: tuple[int, ...]) -> _Heading:
+        network = self._network
         return (
             label_text(label, network.evaluator),
-            tuple(action_text(*action, network.evaluator) for action in hidden),
-            tuple(network.agents[agent].name for agent in agents),
+            tuple([action_text(*action, network.evaluator) for action in hidden]),
+            tuple([network.agents[agent].name for agent in agents]),
         )
 
-    for source, label, hidden, agents, target in steps:
-        changes = [
-            c for agent in agents for c in _changes(network, agent, source[agent], target[agent])
-        ]
-        yield Event(*heading(label, hidden, agents), tuple(changes))
+
+def events(network: Network, steps: Iterable[Step]) -> Iterator[Event]:
+    teller = Teller(network)
+    for step in steps:
+        yield teller.event(Move.of(step), tuple([(a, step.source[a]) for a in step.agents]))
+
+
+def heading(label: str, hidden: Sequence[str], agents: Sequence[str]) -> str:
+    return f"{', '.join(agents)}: {label}" + (f"  (hidden: {'|'.join(hidden)})" if hidden else "")
 
 
 def story(steps: Sequence[Event], first: int = 1) -> Iterator[str]:
     """The lines of the steps, numbered from `first`."""
     for number, step in enumerate(steps, first):
-        hidden = f"  (hidden: {'|'.join(step.hidden)})" if step.hidden else ""
-        yield f"{number:>4}. {', '.join(step.agents)}: {step.label}{hidden}"
+        yield f"{number:>4}. {heading(step.label, step.hidden, step.agents)}"
         for change in step.changes:
             yield from _change_lines(change)
 
@@ -87,10 +115,8 @@ def _changes(network: Network, index: int, source: Local, target: Local) -> Iter
 
 
 def _change_lines(change: Change) -> list[str]:
-    name = f"        {change.agent}.{change.variable}"
-    if change.before is None:
-        return [f"{name} = {change.after}"]
-    line = f"{name}: {change.before} -> {change.after}"
-    if len(line) <= _WIDTH:
+    line = f"        {change}"
+    if change.before is None or len(line) <= _WIDTH:
         return [line]
+    name = f"        {change.agent}.{change.variable}"
     return [f"{name}: {change.before}", f"{'->':>{len(name) + 1}} {change.after}"]

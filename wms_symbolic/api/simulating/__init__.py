@@ -1,0 +1,1 @@
+"""`Simulation`, and the choices that it offers."""

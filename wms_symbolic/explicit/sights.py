@@ -1,0 +1,124 @@
+"""What a log shows of a model's steps: an *event* is a label without its unobserved actions.
+
+    observing a:      a(1) and a(1)|b are the event a(1);      b and tau are *unseen*
+
+A transition that falls apart shows the same events as its parts, unless it has several observed
+actions. So only such events need more than the basic rules.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, partial
+from heapq import merge
+from itertools import chain, combinations_with_replacement, product, starmap
+from typing import TypeAlias
+
+from wms_symbolic.errors import Undecided
+from wms_symbolic.graphs import grouped
+from wms_symbolic.network.labels import action_text
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Label, Rule, Shape, shape_of
+
+Event: TypeAlias = tuple[str, ...]
+"""The sorted texts of some actions. A text cannot tell `a(1)` of Nat from that of Int."""
+
+_Constant: TypeAlias = tuple[int, str] | None
+"""The first argument of an action that a rule fixes: its index and its text."""
+
+
+class Sight:
+    """Without `observed` names, each step is an event with its whole label, `tau` included."""
+
+    def __init__(self, network: Network, observed: frozenset[str] | None = None) -> None:
+        self.network = network
+        self.observed = observed
+        self.doubt: Undecided | None = None
+        """Why some event that was asked for may have more rules than were given."""
+        text = partial(action_text, evaluator=network.evaluator)
+        self.event = cache(lambda label: tuple(sorted(starmap(text, self.shown(label)))))
+        self.rules = cache(self._rules)
+        self._filed = cache(self._file)
+
+    def shown(self, label: Label) -> Label:
+        return tuple([action for action in label if self.sees(action[0].name)])
+
+    def sees(self, name: str) -> bool:
+        return self.observed is None or name in self.observed
+
+    def is_event(self, label: Label) -> bool:
+        return self.observed is None or bool(self.event(label))
+
+    @cached_property
+    def unseen(self) -> tuple[Rule, ...]:
+        return () if self.observed is None else tuple(self._basic.get((), ()))
+
+    @cached_property
+    def seen(self) -> tuple[Rule, ...]:
+        """Those of all events; if there are too many multi-actions, of the basic steps alone."""
+        network = self.network
+        try:
+            exact = network.exact_rules()
+        except Undecided:
+            exact = network.rules
+        if self.observed is None:
+            return exact
+        single = (rule for rule in network.rules if len(self.names(rule)) == 1)
+        return (*single, *(rule for rule in exact if len(self.names(rule)) > 1))
+
+    def _rules(self, label: Label) -> tuple[Rule, ...]:
+        """Those that may have this event. One of many agents is mostly told by a constant."""
+        filed = self._filed(tuple([signature.name for signature, _ in label]))
+        keys: list[_Constant] = [None]
+        if len(label) == 1 and filed.keys() != {None}:
+            ((signature, values),) = label
+            keys += enumerate(map(self.network.evaluator.text, values, signature.sorts))
+        return tuple([rule for _, rule in merge(*[filed.get(key, ()) for key in keys])])
+
+    def _file(self, names: tuple[str, ...]) -> dict[_Constant, list[tuple[int, Rule]]]:
+        rules = enumerate(self._named(names))
+        return grouped(rules, lambda each: self._constant(each[1]) if len(names) == 1 else None)
+
+    def _constant(self, rule: Rule) -> _Constant:
+        fixed = {
+            column: value
+            for port, columns in zip(rule.ports, rule.columns, strict=True)
+            for column, value in zip(columns, port.profile.constants, strict=True)
+            if value is not None
+        }
+        signature, columns = next(each for each in rule.actions if self.sees(each[0].name))
+        text = self.network.evaluator.text
+        known = ((at, column) for at, column in enumerate(columns) if column in fixed)
+        return next(((at, text(fixed[c], signature.sorts[at])) for at, c in known), None)
+
+    def _named(self, names: tuple[str, ...]) -> Sequence[Rule]:
+        """Those of the events with these sorted names."""
+        basic = () if self.observed is None else self._basic.get(names, ())
+        if self.observed is not None:
+            try:
+                return basic if len(names) == 1 else self._exact.get(names, ())
+            except Undecided as refusal:
+                self.doubt = refusal
+        having = self.network.repertoire.having
+        return [*basic, *(rule for shape in self._shapes(names) for rule in having(shape))]
+
+    @cached_property
+    def _basic(self) -> dict[tuple[str, ...], list[Rule]]:
+        return grouped(self.network.rules, self.names)
+
+    @cached_property
+    def _exact(self) -> dict[tuple[str, ...], list[Rule]]:
+        return grouped(self.network.exact_rules(), self.names)
+
+    def names(self, rule: Rule) -> tuple[str, ...]:
+        return tuple(sorted(filter(self.sees, [signature.name for signature, _ in rule.actions])))
+
+    def _shapes(self, names: tuple[str, ...]) -> Iterator[Shape]:
+        """Those of the labels with these names, each of which may have several signatures."""
+        network = self.network
+        made = (signature for rule in network.rules for signature, _ in rule.actions)
+        known = dict.fromkeys([*network.specification.actions, network.terminate, *made])
+        choices = [
+            combinations_with_replacement([s for s in known if s.name == name], count)
+            for name, count in Counter(names).items()
+        ]
+        return (shape_of(chain.from_iterable(choice)) for choice in product(*choices))

@@ -1,0 +1,1 @@
+"""One run of a model, built step by step: its choices, random steps, and steps by label."""

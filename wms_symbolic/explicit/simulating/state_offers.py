@@ -1,0 +1,145 @@
+"""The steps that a state offers, as far as they can be listed, and what is left out.
+
+Basic steps come first. Those that fall apart, such as `a|b` of two agents, come after them.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, compress, count, islice
+from operator import is_not
+from random import Random
+from typing import NamedTuple
+
+from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.explicit.simulating.bounded_firing import BoundedFiring, Unlisted
+from wms_symbolic.explicit.simulating.readiness import Readiness
+from wms_symbolic.explicit.stepper import Move, Stepper
+from wms_symbolic.graphs import grouped
+from wms_symbolic.network.network import Network
+from wms_symbolic.network.parts import Local, Rule, State
+
+# Without `allow`, n agents can step together in about 2^n ways. So many rules for those, and so
+# many such steps of one state, are found in a few tenths of a second.
+_JOINT_RULES = 1100
+_JOINT_STEPS = 4000
+
+TOO_MANY_JOINT = "the agents can step at once in too many ways"
+
+
+class Offer(NamedTuple):
+    """The first `basic` moves do not fall apart. `gaps` are errors, and what is Unlisted."""
+
+    moves: list[Move]
+    basic: int
+    gaps: list[EvaluationError]
+
+
+class Offers:
+    """Its long loops call `check`."""
+
+    def __init__(self, network: Network, check: Callable[[], None]) -> None:
+        self.network = network
+        self.check = check
+        self.firing = BoundedFiring(network)
+        self.stepper = Stepper(network, self.firing)
+        self.basic = Readiness(network, network.rules)
+        self._parts: dict[int, Offer] = {}
+        self._last: State | None = None  # of which those are the parts
+
+    @cached_property
+    def exact(self) -> Readiness | None:
+        """For the rules of all transitions; None if those are too many."""
+        try:
+            rules = self.network.few_exact_rules(_JOINT_RULES)
+        except Undecided:
+            return None
+        return (
+            self.basic if set(rules) == set(self.network.rules) else Readiness(self.network, rules)
+        )
+
+    def moves(self, state: Sequence[Local], rule: Rule, chance: Random | None = None) -> list[Move]:
+        """The rule's own. Afterwards `firing.gaps` has what they lack."""
+        self.firing.chance = chance
+        moves = self.stepper.moves(state, rule)
+        if self.firing.has_drawn and not moves:  # a partner may accept other values
+            return self.moves(state, rule)
+        return moves
+
+    def accompanied(self, state: Sequence[Local], move: Move, rule: Rule) -> Iterator[Move]:
+        """The move with each set of the rule's companions but the empty one."""
+        self.firing.chance = None
+        return map(
+            in_order, islice(self.stepper.accompanied(state, move, rule.companions), 1, None)
+        )
+
+    def at(self, state: State) -> Offer:
+        parts = [part for part in self._basic_parts(state) if part.moves or part.gaps]
+        moves = [move for part in parts for move in part.moves]
+        gaps = [gap for part in parts for gap in part.gaps]
+        basic = len(moves)
+        if len(parts) > 1 and self.exact is not self.basic:
+            joint = [] if self.exact is None else self._joint(state, self.exact, set(moves))
+            moves += sorted(joint, key=lambda move: (len(move.changes), _agents(move)))
+            if self.exact is None or len(joint) == _JOINT_STEPS:
+                gaps.append(Unlisted(TOO_MANY_JOINT))
+        return Offer(moves, basic, list({(gap.message, gap.at): gap for gap in gaps}.values()))
+
+    def is_deadlock(self, state: Sequence[Local]) -> bool:
+        """False also if a step cannot be computed or listed."""
+        rules = self.basic.rules(state)
+        return not any(self.moves(state, rule) or self.firing.gaps for rule in rules)
+
+    def _basic_parts(self, state: State) -> Iterable[Offer]:
+        """One for the rules of each first agent. It is kept until one of their agents moves."""
+        last, self._last = self._last, None
+        stale: Iterable[int] = self._by_first
+        if last is not None:
+            moved = compress(count(), map(is_not, last, state))
+            stale = sorted({first for agent in moved for first in self._firsts.get(agent, ())})
+        for first in stale:
+            found: dict[Move, None] = {}
+            gaps: list[EvaluationError] = []
+            for rule in self._by_first[first]:
+                if self.basic.obstacle(state, rule.ports) is None:
+                    self.check()
+                    found.update(dict.fromkeys(map(in_order, self.moves(state, rule))))
+                    gaps += self.firing.gaps
+            self._parts[first] = Offer(sorted(found, key=_agents), len(found), gaps)
+        self._last = state
+        return self._parts.values()
+
+    @cached_property
+    def _by_first(self) -> dict[int, list[Rule]]:
+        return dict(sorted(grouped(self.network.rules, lambda rule: rule.ports[0].agent).items()))
+
+    @cached_property
+    def _firsts(self) -> dict[int, set[int]]:
+        """For each agent, the first agents of its rules."""
+        firsts: dict[int, set[int]] = {}
+        for rule in self.network.rules:
+            for port in rule.ports:
+                firsts.setdefault(port.agent, set()).add(rule.ports[0].agent)
+        return firsts
+
+    def _joint(self, state: State, exact: Readiness, basic: set[Move]) -> list[Move]:
+        found: dict[Move, None] = {}
+        for rule in exact.rules(state):
+            self.check()
+            for own in self.moves(state, rule):
+                for move in chain([in_order(own)], self.accompanied(state, own, rule)):
+                    if move not in basic:
+                        found[move] = None
+                    if len(found) == _JOINT_STEPS:
+                        return list(found)
+        return list(found)
+
+
+def in_order(move: Move) -> Move:
+    """With its changes by agent, so that equal steps are equal moves."""
+    if len(move.changes) == 1:
+        return move
+    return Move(move.label, move.hidden, tuple(sorted(move.changes)))
+
+
+def _agents(move: Move) -> list[int]:
+    return [agent for agent, _ in move.changes]
