@@ -18,6 +18,12 @@ CASES = {
         init P(0);""",
     "else": """proc P(n: Nat) = (n == 0) -> a . P(1) <> (n == 1) -> b . P(0)
         <> [guard:true: the negation of `n == 1`]c . P(0); init P(0);""",
+    "one part of a guard": """proc P(n: Nat, f: Bool) = a . P((n + 1) mod 9, !f)
+        + (f && n > 8) -> [guard:`n > 8` alone never is; there `n` is 0 to 8]b . P(0, f);
+        init P(0, true);""",
+    "agents by recursion": """proc P(id: Pos) = a . P(id) + (id > 3) -> [guard]b . P(id);
+        Ps(n: Pos) = (n == 1) -> P(1) <> (n == 7) -> [guard]c <> (P(n) || Ps(Int2Pos(n - 1)));
+        init Ps(3);""",
     "inner guard": """proc P(n: Nat) = (n < 2) -> (a . P(n + 1)
         + (n == 2) -> [guard:true: `n == 2`]b . P(0)); init P(0);""",
     "guard that is decided before the step in front": """

@@ -79,6 +79,12 @@ class HeldSpace:
         """For use within a `call`."""
         return self.symbolic
 
+    def show(self, space: Space) -> None:
+        """Let the progress, and the message of a stop, be about this space or one aside of it."""
+        monitor = self._monitor
+        monitor.observe, monitor.census = space.progress, space.census
+        monitor.details = partial(_details, space.network, monitor)
+
     def partial_system(self) -> PartialSystem:
         from wms_symbolic.symbolic.partial import PartialSpace
 

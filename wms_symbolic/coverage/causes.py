@@ -10,21 +10,19 @@ An occurrence that is unreached because of another, or whose partner is never of
 
 from functools import cached_property
 
-from wms_symbolic.coverage.findings import Finding, cited, listed, quoted, shortened, where
+from wms_symbolic.coverage.findings import Finding, cited, listed, quoted, where
+from wms_symbolic.coverage.guard_reasons import evidence, guards_text
 from wms_symbolic.coverage.leftovers import process_name
 from wms_symbolic.coverage.occurrences import Instance, onward
 from wms_symbolic.coverage.offers import Offers
-from wms_symbolic.coverage.partners import Need, Partners
-from wms_symbolic.coverage.passage import Passage, Removal, agent_operators, names_of
-from wms_symbolic.coverage.text_flow import Flow, Guard
+from wms_symbolic.coverage.partners import Partners
+from wms_symbolic.coverage.passage import Passage, Removal, names_of
+from wms_symbolic.coverage.text_flow import Flow
 from wms_symbolic.coverage.watching import Watch
-from wms_symbolic.data.values.representation import ordered
 from wms_symbolic.errors import Position
-from wms_symbolic.language.trees.printing import term_text
 from wms_symbolic.language.trees.processes import Call, MultiAction
 
 _UNREACHED = "its control point is never reached"
-_FEW_VARIABLES = 3  # of a guard, whose values are told
 
 
 class Causes:
@@ -35,8 +33,7 @@ class Causes:
         self._check = watch.space.monitor.check
         self._dead = [at for at in occurrences.written if at not in watch.happened]
         self._flow = Flow(network.specification, watch.happened)
-        self._passage = Passage()
-        self._operators = agent_operators(network.scope)
+        self._passage = Passage(network.scope)
         self._points: dict[int, set[int]] = {}
         self._leaders: dict[object, Position] = {}
         self._solitary = {
@@ -57,20 +54,20 @@ class Causes:
         flow = self._flow
         arrived = [at for at in self._dead if flow.arrives(flow.sites[at])]
         self._locate(arrived)
-        passing = {at: [i for i in self._present(at) if self._passes(at, i)] for at in arrived}
-        needs = {at: self._needs(at, own) for at, own in passing.items()}
-        others = {p.occurrence.at for own in needs.values() for need in own for p in need.partners}
-        others &= self._watch.happened
-        self._locate(list(others))
+        written, happened = self._occurrences.written, self._watch.happened
+        passing = {at: self._passing(at) for at in arrived}
+        unsure = {at: [i for i in passing[at] if i.summand not in self._solitary] for at in arrived}
+        waiting = [(written[at], own[0].agent) for at, own in unsure.items() if own]
+        others = list(self._partners.of(waiting) & happened) if waiting else []
+        self._locate(others)
         offered = {at: self._present(at) for at in others}
         asked = {i.agent for own in (*passing.values(), *offered.values()) for i in own}
         offers = Offers(self._watch.space, sorted(asked))
-        for at, own in passing.items():
+        for at, own in unsure.items():
             self._check()
-            own = [instance for instance in own if instance.summand not in self._solitary]
             offered[at] = list(filter(offers.may_offer, own))
         for at, site in flow.sites.items():
-            if at in self._watch.happened or offered.get(at):
+            if at in happened or offered.get(at):
                 flow.note_offered(site)
 
         found = {}
@@ -78,8 +75,9 @@ class Causes:
             self._check()
             if at not in passing:
                 found[at] = self._unreached(at)
-            elif own := offered[at]:
-                found[at] = self._partners.finding(self._needs(at, own), own, offered, offers)
+            elif offered[at]:
+                agent = unsure[at][0].agent
+                found[at] = self._partners.finding(written[at], agent, offered, offers)
             else:
                 found[at] = self._not_offered(at, passing[at], offers)
         return _rooted(found)
@@ -102,16 +100,10 @@ class Causes:
         instances = self._occurrences.instances[at]
         return [one for one in instances if one.summand.source in self._points[one.agent]]
 
-    def _passes(self, at: Position, instance: Instance) -> bool:
+    def _passing(self, at: Position) -> list[Instance]:
+        """Those that are present, and that the operators around their agents may let out."""
         names = names_of(self._occurrences.written[at])
-        return self._passage.admits(names, self._operators[instance.agent])
-
-    def _needs(self, at: Position, instances: list[Instance]) -> list[Need]:
-        """Those of the first instance that may have a partner."""
-        for agent, summand in instances:
-            if summand not in self._solitary:
-                return self._partners.needs(self._occurrences.written[at], self._operators[agent])
-        return []
+        return [one for one in self._present(at) if self._passage.lets_out(names, one.agent)]
 
     def _unreached(self, at: Position) -> Finding:
         site = self._flow.sites[at]
@@ -144,30 +136,15 @@ class Causes:
             return Finding("unreached", f"{_UNREACHED}: a call before it never ends there")
         reason = "its guard is never true"
         if guards:
-            reason += f": {_guards(guards)}"
+            reason += f": {guards_text(guards)}"
         if calls:
             assert site.process is not None
-            before = listed([_guards(own) for own in calls], "or")
+            before = listed(calls, "or", guards_text)
             reason += f"{', together with' if guards else ':'} {before} before"
             reason += f" a call of `{process_name(site.process)}`"
-        return Finding("guard", reason + self._held(at, passing, offers))
-
-    def _held(self, at: Position, instances: list[Instance], offers: Offers) -> str:
-        """The values that the variables of a guard do have."""
         if not self._occurrences.instances[at]:
-            return "; the constants and the arguments of calls rule it out"
-        held: dict[str, dict[str, None]] = {}
-        for instance in instances:
-            variables = offers.read(instance, instance.summand.guard)
-            for variable in variables:
-                is_worth = offers.has_time and len(variables) <= _FEW_VARIABLES
-                own = offers.held(instance, variable) if is_worth else None
-                if own is None:
-                    return ""
-                texts = [self._network.evaluator.text(v, variable.sort) for v in ordered(own)]
-                held.setdefault(variable.name, {}).update(dict.fromkeys(map(shortened, texts)))
-        parts = [f"`{name}` is {listed(list(texts), 'or')}" for name, texts in held.items()]
-        return f"; there {', and '.join(parts)}" if parts else ""
+            reason += "; the constants and the arguments of calls rule it out"
+        return Finding("guard", reason + evidence(guards, passing, offers, self._network))
 
     def _removed(self, names: tuple[str, ...], removal: Removal) -> Finding:
         operator, forms, meetings, outer = removal
@@ -187,14 +164,6 @@ class Causes:
         elif not any(meeting.operator.kind == "comm" for meeting in meetings):
             reason += ", and no `comm` inside it has that"
         return Finding("block" if operator.kind == "block" else "allow", reason)
-
-
-def _guards(guards: list[Guard]) -> str:
-    texts = []
-    for guard in guards:
-        text = f"`{shortened(term_text(guard.condition.guard))}` ({where(guard.condition.at)})"
-        texts.append(text if guard.holds else f"the negation of {text}")
-    return listed(texts, "and")
 
 
 def _rooted(findings: dict[Position, Finding]) -> dict[Position, Finding]:

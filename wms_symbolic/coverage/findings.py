@@ -1,13 +1,15 @@
 """Why one occurrence never happens, and the words for that: "`a`, `b` or 3 more"."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from wms_symbolic.errors import Position
 from wms_symbolic.language.trees.printing import called, term_text
 from wms_symbolic.language.trees.processes import Action, MultiAction
 
 Cause: TypeAlias = Literal["unreached", "guard", "partner", "allow", "block"]
+
+_Item = TypeVar("_Item")
 
 _LISTED = 4  # things in one sentence
 _QUOTED = 80  # characters of a term
@@ -38,9 +40,10 @@ def cited(occurrence: MultiAction) -> str:
     return f"`{shortened(text)}` ({where(occurrence.at)})"
 
 
-def listed(texts: Sequence[str], word: str) -> str:
-    if len(texts) > _LISTED + 1:
-        texts = [*texts[:_LISTED], f"{len(texts) - _LISTED:,} more"]
+def listed(items: Sequence[_Item], word: str, text: Callable[[_Item], str] = str) -> str:
+    texts = [text(item) for item in items[: _LISTED + 1]]
+    if len(items) > _LISTED + 1:
+        texts[_LISTED] = f"{len(items) - _LISTED:,} more"
     return f" {word} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 

@@ -34,10 +34,7 @@ class Instance(NamedTuple):
 
 
 class Occurrences:
-    """They go by their positions. `network` is the one given, unless that has merged some.
-
-    The `ignored` ones get no mark, and so have no instances.
-    """
+    """They go by their positions. The `ignored` ones get no mark, and so have no instances."""
 
     def __init__(self, network: Network, ignored: Container[Position] = ()) -> None:
         self.written: dict[Position, MultiAction] = {}
@@ -54,17 +51,24 @@ class Occurrences:
         marked, scope = derive(
             specification._replace(processes=processes, initial=initial), network.evaluator
         )
-        if list(map(self._text, marked)) != list(map(self._text, network.agents)):
-            parts = tuple(map(self._unmarked, marked)), scope
-            network = Network(specification, network.evaluator, parts)
-        self.network = network
+        self.is_merged = list(map(self._text, marked)) != list(map(self._text, network.agents))
+        """Whether the given network has merged some."""
+        self.agents = tuple(map(self._unmarked, marked)) if self.is_merged else network.agents
+        self._given, self._scope = network, scope
         self.instances: dict[Position, list[Instance]] = {at: [] for at in self.written}
         self.of: dict[Summand, Position] = {}
-        for index, (agent, twin) in enumerate(zip(network.agents, marked, strict=True)):
+        for index, (agent, twin) in enumerate(zip(self.agents, marked, strict=True)):
             for summand, other in zip(agent.summands, twin.summands, strict=True):
                 if at := self._mark(other):
                     self.of[summand] = at
                     self.instances[at].append(Instance(index, summand))
+
+    @cached_property
+    def network(self) -> Network:
+        """That of the `agents`."""
+        if not self.is_merged:
+            return self._given
+        return Network(self._given.specification, self._given.evaluator, (self.agents, self._scope))
 
     @cached_property
     def ported(self) -> dict[Summand, list[Summand]]:
@@ -73,7 +77,7 @@ class Occurrences:
         That is mostly the summand itself. A port may have a copy with its actions ranked.
         """
         found: dict[Summand, list[Summand]] = {}
-        own = {summand for agent in self.network.agents for summand in agent.summands}
+        own = {summand for agent in self.agents for summand in agent.summands}
         for port in dict.fromkeys(port for rule in self.network.rules for port in rule.ports):
             for summand in port.summands:
                 originals = (
@@ -85,14 +89,14 @@ class Occurrences:
 
     def possible(self) -> dict[Summand, list[Summand]]:
         """The instances in `ported` that others there lead to. No other can have a step."""
-        ported, agents = self.ported, self.network.agents
+        ported, agents = self.ported, self.agents
         return {s: ported[s] for agent in agents for s in onward(agent, ported) if s in self.of}
 
     @cached_property
     def _alike(self) -> dict[tuple[int, Hashable], list[Summand]]:
         return {
             (index, place): summands
-            for index, agent in enumerate(self.network.agents)
+            for index, agent in enumerate(self.agents)
             for place, summands in grouped(agent.summands, _place).items()
         }
 

@@ -35,10 +35,17 @@ class Offers:
         """For details, which only improve the wording of a cause."""
         return self._meter.total < self._end
 
+    def spend(self) -> bool:
+        """Count the work of one look at a term, and tell whether there is time for it."""
+        self._meter.work += self._meter.tuning.search_price
+        return self.has_time
+
+    def may_hold(self, instance: Instance, condition: Term) -> bool:
+        """False only if it is never true at its control point, for any values of its sums."""
+        return self._rows(instance, self._closed(instance, condition), ()) != []
+
     def may_offer(self, instance: Instance, condition: Term = TRUE) -> bool:
-        """False only if its guard and the condition are never true together."""
-        guard = conjunction([instance.summand.guard, condition])
-        return self._rows(instance, self._closed(instance, guard), ()) != []
+        return self.may_hold(instance, conjunction([instance.summand.guard, condition]))
 
     def may_take(self, instance: Instance, action: Action, values: Sequence[Row]) -> bool:
         """False only if its action never has any of these arguments."""
@@ -105,7 +112,7 @@ class Offers:
         self, instance: Instance, condition: Term, variables: Sequence[Variable]
     ) -> list[Row] | None:
         """None if they are many, or not known."""
-        self._meter.work += self._meter.tuning.search_price
+        self.spend()
         try:
             if not variables and not free_variables(condition):
                 return [()] if self._evaluator.value(condition) else []

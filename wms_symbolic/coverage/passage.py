@@ -12,6 +12,8 @@ from wms_symbolic.language.trees.processes import Entry, MultiAction, Operator
 from wms_symbolic.network.parts import Scope
 from wms_symbolic.network.rules.demands import Allowing, Communicating, Demand, Names, Relabelling
 
+_DEEPEST = 64  # operators within which partners are sought; only recursion nests more
+
 
 class Meeting(NamedTuple):
     """An entry of a `comm` or an `allow` in which an action can join others, by this name.
@@ -38,20 +40,40 @@ def names_of(occurrence: MultiAction) -> Names:
     return tuple(sorted([action.signature.name for action in occurrence.actions]))
 
 
-def agent_operators(scope: Scope) -> dict[int, Operators]:
-    found: dict[int, Operators] = {}
-    pending: list[tuple[Scope, Operators]] = [(scope, ())]
-    for (operator, parts), outer in pending:  # the list grows while it is read
-        operators = (operator, *outer) if operator else outer
-        pending += [(part, operators) for part in parts if isinstance(part, Scope)]
-        found.update({part: operators for part in parts if isinstance(part, int)})
-    return found
+class _Around(NamedTuple):
+    """An operator of the network's scope, with what it and those further out let through."""
+
+    operator: Operator
+    demand: Demand
+    outer: "_Around | None"
 
 
 class Passage:
-    def __init__(self) -> None:
+    def __init__(self, scope: Scope) -> None:
         self._demands: dict[tuple[Position, ...], Demand] = {}
         self._entries: dict[Position, dict[str, list[Entry]]] = {}
+        self._around: dict[int, _Around | None] = {}
+        pending: list[tuple[Scope, _Around | None]] = [(scope, None)]
+        for (operator, parts), around in pending:  # the list grows while it is read
+            if operator:
+                demand = _inside(operator, around.demand if around else Demand())
+                around = _Around(operator, demand, around)
+            pending += [(part, around) for part in parts if isinstance(part, Scope)]
+            self._around.update({part: around for part in parts if isinstance(part, int)})
+
+    def lets_out(self, names: Names, agent: int) -> bool:
+        """As `admits`, for the operators around an agent."""
+        around = self._around[agent]
+        return around is None or around.demand.admits(names)
+
+    def around(self, agent: int) -> Operators:
+        """Of those, only the innermost if they are very many."""
+        found: list[Operator] = []
+        around = self._around[agent]
+        while around and len(found) < _DEEPEST:
+            found.append(around.operator)
+            around = around.outer
+        return tuple(found)
 
     def admits(self, names: Names, operators: Operators) -> bool:
         """False only if no step can have these actions."""
@@ -99,14 +121,14 @@ class Passage:
     def _demand(self, operators: Operators) -> Demand:
         key = tuple([operator.at for operator in operators])
         if key not in self._demands:
-            demand = Demand()
-            if operators:
-                operator, outer = operators[0], self._demand(operators[1:])
-                if operator.kind == "allow":
-                    demand = Allowing(operator.entries, outer)
-                elif operator.kind == "comm":
-                    demand = Communicating(operator.entries, outer)
-                else:
-                    demand = Relabelling(operator, outer)
-            self._demands[key] = demand
+            outer = self._demand(operators[1:]) if operators else Demand()
+            self._demands[key] = _inside(operators[0], outer) if operators else outer
         return self._demands[key]
+
+
+def _inside(operator: Operator, outer: Demand) -> Demand:
+    if operator.kind == "allow":
+        return Allowing(operator.entries, outer)
+    if operator.kind == "comm":
+        return Communicating(operator.entries, outer)
+    return Relabelling(operator, outer)

@@ -8,7 +8,7 @@ look, and need no mark after it.
 """
 
 from collections.abc import Callable, Iterator
-from math import log
+from math import log2
 
 from wms_symbolic.coverage.occurrences import Occurrences
 from wms_symbolic.errors import Position
@@ -35,10 +35,10 @@ class Watch:
         self._adopt(Occurrences(own.network))
         self._may_merge = self.space is not own
 
-    def finish(self, report: Callable[[], None]) -> None:
-        """`report` is called after each look that leaves the answer open."""
+    def finish(self, show: Callable[[], None], report: Callable[[], None]) -> None:
+        """`show` is called before `space` is explored, and `report` if the answer is still open."""
         while True:
-            self.space.monitor.observe = self.space.progress
+            show()
             is_complete = self.space.explore(self._work)
             self.look()
             if is_complete:
@@ -95,8 +95,8 @@ class Watch:
         unseen = {name for at in written if at not in self.happened for name in names[at]}
         partners = _partners(own.network.specification, unseen)
         fewer = Occurrences(own.network, {at for at in self.happened if not names[at] & partners})
-        gain = _bits(self.space.network) - _bits(fewer.network)
-        is_explored = fewer.network is own.network and own.found() > self.space.found()
+        gain = _bits(self.occurrences) - _bits(fewer)
+        is_explored = not fewer.is_merged and own.found() > self.space.found()
         if is_explored or gain >= self._meter.tuning.merging_bits:
             self._meter.decide(
                 f"{len(self.happened):,} steps of the text have happened: start anew"
@@ -108,9 +108,9 @@ def _points(network: Network) -> int:
     return sum([len(agent.points) for agent in network.agents])
 
 
-def _bits(network: Network) -> float:
+def _bits(occurrences: Occurrences) -> float:
     """Of all combinations of control points."""
-    return sum([log(len(agent.points), 2) for agent in network.agents])
+    return sum([log2(len(agent.points)) for agent in occurrences.agents])
 
 
 def _partners(specification: Specification, names: set[str]) -> set[str]:

@@ -22,7 +22,7 @@ from wms_symbolic.errors import EvaluationError
 from wms_symbolic.language.trees.terms import Sort, Term, Variable
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Local, Rule, State, Summand
-from wms_symbolic.system.monitor import Monitor, Progress
+from wms_symbolic.system.monitor import Monitor
 
 if TYPE_CHECKING:
     from wms_symbolic.explicit.stepper import Stepper
@@ -147,10 +147,6 @@ class TransitionSystem(Protocol):
     def found(self) -> int:
         """How many reachable states are known. It may be far cheaper than counting `reached`."""
         return self.count(self.reached)
-
-    def progress(self) -> Progress:
-        """For its monitor to `observe`."""
-        return Progress(self.found())
 
     def learn(self, states: States) -> States:
         """Find the steps of these reachable states. May raise StepError and Restart.

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from textwrap import wrap
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.coverage.findings import Finding, action_text, shortened
@@ -126,10 +126,10 @@ def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
         unseen = [o for at in written if at not in watch.happened for o in _told(written[at])]
         interim(Coverage(held.model.name, total, (), tuple(unseen), *unused, False))
 
-    outside = monitor.observe, monitor.progress
+    progress = monitor.progress
     try:
         try:
-            watch.finish(report)
+            watch.finish(lambda: held.show(cast(Space, watch.space)), report)
         except LimitReached:
             with suppress(LimitReached):
                 watch.look()
@@ -142,7 +142,8 @@ def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
         held.forget("coverage")
         raise
     finally:
-        monitor.observe, monitor.progress = outside
+        held.show(held.symbolic)
+        monitor.progress = progress
     return Coverage(held.model.name, total, never, (), *unused, True)
 
 
