@@ -1,6 +1,8 @@
 """The `coverage` command, and what `StateSpace.coverage` does at limits and interruptions."""
 
+import gc
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -109,3 +111,36 @@ def test_a_space_too_large_to_list_and_one_that_has_forgotten_its_relations():
     space.system.recover()
     space.forget("coverage")
     assert space.coverage().never == before
+
+
+@pytest.mark.parametrize("strategy", ["explicit", "bfs"])
+@pytest.mark.parametrize("text", [DEAD, MERGED.replace("300", "")], ids=["plain", "merged"])
+def test_a_saved_space_gives_the_same_answer(text, strategy, tmp_path):
+    saved = tmp_path / "m.space"
+    answer("reach", "-", "--strategy", strategy, "--save", saved, model=text)
+    fresh = loads(text).explore().coverage().as_json()["never"]
+    assert answer("coverage", "-", "--load", saved, model=text)["never"] == fresh != []
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_an_interruption_at_any_check_leaves_the_answer_right(listed, monkeypatch):
+    class Interrupted(Monitor):
+        left = 0
+
+        def check(self):
+            self.left -= 1
+            if self.left == 0:
+                raise KeyboardInterrupt
+
+    if not listed:
+        tune(monkeypatch)
+    monkeypatch.setattr(gc, "collect", lambda *_: 0)  # it walks all of pytest's objects
+    for model in map(loads, (DEAD, MERGED.replace("300", ""))):
+        never = StateSpace(model).coverage().never
+        for checks in range(1, 40, 2):
+            space = StateSpace(model, monitor=(monitor := Interrupted()))
+            monitor.left = checks
+            with suppress(KeyboardInterrupt):
+                space.coverage()
+            monitor.left = 0
+            assert space.coverage().never == never

@@ -148,3 +148,8 @@ def test_each_wait_in_a_circle_is_a_first_cause():
     text = """proc P = a . x . e . P; Q = y . b . Q;
         init allow({c, z, e}, comm({a | b -> c, x | y -> z}, P || Q));"""
     assert first_causes(text) == {"a": None, "x": "a", "e": "a", "y": None, "b": "y"}
+
+
+def test_actions_behind_one_guard_share_their_cause():
+    text = "proc P(n: Nat) = a . P(1) + (n > 1) -> (b + c) . P(0) + (n > 2) -> d . P(0); init P(0);"
+    assert first_causes(text) == {"b": None, "c": "b", "d": None}

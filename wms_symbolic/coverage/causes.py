@@ -70,6 +70,7 @@ class Causes:
             if at in happened or offered.get(at):
                 flow.note_offered(site)
 
+        offers.hurry()
         found = {}
         for at in self._dead:
             self._check()
@@ -119,8 +120,8 @@ class Causes:
         else:
             assert site.process is not None
             why = f"`init` leads to no call of `{process_name(site.process)}`"
-        leader = self._leaders.setdefault(obstacle.at if obstacle else site.process, at)
-        return Finding("unreached", f"{_UNREACHED}: {why}", None if leader == at else leader)
+        leader = self._leader(obstacle.at if obstacle else site.process, at)
+        return Finding("unreached", f"{_UNREACHED}: {why}", leader)
 
     def _not_offered(self, at: Position, passing: list[Instance], offers: Offers) -> Finding:
         """Control arrives at it as far as the text tells."""
@@ -144,7 +145,13 @@ class Causes:
             reason += f" a call of `{process_name(site.process)}`"
         if not self._occurrences.instances[at]:
             reason += "; the constants and the arguments of calls rule it out"
-        return Finding("guard", reason + evidence(guards, passing, offers, self._network))
+        reason += evidence(guards, passing, offers, self._network)
+        return Finding("guard", reason, self._leader(guards[-1] if guards else at, at))
+
+    def _leader(self, cause: object, at: Position) -> Position | None:
+        """An earlier occurrence with the very same cause."""
+        leader = self._leaders.setdefault(cause, at)
+        return None if leader == at else leader
 
     def _removed(self, names: tuple[str, ...], removal: Removal) -> Finding:
         operator, forms, meetings, outer = removal

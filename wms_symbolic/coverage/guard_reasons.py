@@ -25,7 +25,9 @@ def guards_text(guards: Sequence[Guard]) -> str:
         own = f"`{shortened(term_text(guard.condition.guard))}` ({where(guard.condition.at)})"
         return own if guard.holds else f"the negation of {own}"
 
-    return listed(guards, "and", text)
+    outer = guards[0].outer
+    earlier = ["earlier conditions"] if outer and not outer.passed else []
+    return listed([*earlier, *map(text, guards)], "and")
 
 
 def evidence(
@@ -41,7 +43,7 @@ def evidence(
         if (own := _in_each(part, instances, offers, network)) is not None:
             parts[part] = own
     text = ""
-    for part, own in parts.items() if len(written) > 1 else ():
+    for part, own in reversed(parts.items()) if len(written) > 1 else ():
         if all(offers.has_time and not offers.may_hold(*one) for one in own):
             parts, text = {part: own}, f"; `{shortened(term_text(part))}` alone never is"
             break

@@ -3,17 +3,19 @@
 Where n is 0, 1 or 2, the summand `(n > 0) -> put(2 * n)` offers `put(2)` and `put(4)`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
+from math import inf
 
 from wms_symbolic.coverage.occurrences import Instance
 from wms_symbolic.data.plans import SEARCH
-from wms_symbolic.data.values.building import disjunction, predicate
+from wms_symbolic.data.values.building import constant_value, disjunction, predicate
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.trees.processes import Action
 from wms_symbolic.language.trees.terms import BOOL, TRUE, Binder, Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction, conjuncts, free_variables
 from wms_symbolic.network.programs.summand_programs import Row
+from wms_symbolic.system.monitor import Overdue
 from wms_symbolic.system.transition_system import TransitionSystem
 
 
@@ -23,16 +25,20 @@ class Offers:
     def __init__(self, space: TransitionSystem, agents: Collection[int]) -> None:
         self._agents = space.network.agents
         self._evaluator = space.network.evaluator
-        self._meter = meter = space.monitor.meter
-        self._limit = meter.tuning.told_values
+        self._monitor, self._meter = space.monitor, space.monitor.meter
+        self._limit = self._meter.tuning.told_values
         varied = [agent for agent in agents if self._agents[agent].variables]
         self._locals = space.local_states(varied) if space.complete and varied else {}
-        self._end = meter.total * (1 + meter.tuning.detail_share) + meter.tuning.detail_work
-        self._values: dict[tuple[Instance, int], list[Row] | None] = {}
+        self._end = inf
+        self._answers: dict[Hashable, list[Row] | None] = {}
+
+    def hurry(self) -> None:
+        """All later questions only improve the wording of a cause, and share a little work."""
+        tuning = self._meter.tuning
+        self._end = self._meter.total * (1 + tuning.detail_share) + tuning.detail_work
 
     @property
     def has_time(self) -> bool:
-        """For details, which only improve the wording of a cause."""
         return self._meter.total < self._end
 
     def spend(self) -> bool:
@@ -60,10 +66,11 @@ class Offers:
         return bool(cases) and self.may_offer(instance, disjunction(cases))
 
     def values(self, instance: Instance, action: Action) -> list[Row] | None:
-        """All arguments that it offers its action with, if they are few."""
-        if (instance, id(action)) not in self._values:
-            self._values[instance, id(action)] = self._arguments(instance, action)
-        return self._values[instance, id(action)]
+        """All arguments that it offers its action with, if they are few and there is time."""
+        constants = tuple(map(constant_value, action.arguments))
+        if None not in constants:
+            return [constants]
+        return self._arguments(instance, action) if self.has_time else None
 
     def held(self, instance: Instance, variable: Variable) -> list[Value] | None:
         """All values that a variable has at its control point, if they are few."""
@@ -112,6 +119,14 @@ class Offers:
         self, instance: Instance, condition: Term, variables: Sequence[Variable]
     ) -> list[Row] | None:
         """None if they are many, or not known."""
+        key = instance.agent, instance.summand.source, condition, *variables
+        if key not in self._answers:
+            self._answers[key] = self._asked(instance, condition, variables)
+        return self._answers[key]
+
+    def _asked(
+        self, instance: Instance, condition: Term, variables: Sequence[Variable]
+    ) -> list[Row] | None:
         self.spend()
         try:
             if not variables and not free_variables(condition):
@@ -119,7 +134,8 @@ class Offers:
             if instance.agent not in self._locals:
                 return None
             point, limit = instance.summand.source, self._limit + 1 if variables else 1
-            rows = self._locals[instance.agent].rows(point, condition, variables, limit)
-        except InputError:
+            with self._monitor.allowing(self._end - self._meter.total):
+                rows = self._locals[instance.agent].rows(point, condition, variables, limit)
+        except (InputError, Overdue):
             return None
         return rows if len(rows) <= self._limit else None

@@ -51,6 +51,7 @@ class _Side:
             for one in offered[party.occurrence.at]
             if one.agent != without
         ]
+        self.values_text = ""
         self._values: list[list[Row] | None] = []
 
     @cached_property
@@ -72,7 +73,7 @@ class _Side:
     def _gathered(self, offers: Offers) -> list[Row] | None:
         found: dict[Row, None] = {}
         for instance, action in self._actions:
-            if not offers.has_time or (values := offers.values(instance, action)) is None:
+            if (values := offers.values(instance, action)) is None:
                 return None
             found.update(dict.fromkeys(values))
         return list(ordered(list(found)))
@@ -207,10 +208,12 @@ class Partners:
         return None
 
     def _text(self, side: _Side, values: Sequence[Row]) -> str:
+        """Of all its values."""
         signature, evaluator = side.ready[0].signature, self._occurrences.network.evaluator
-        return listed(
-            values, "or", lambda r: f"`{shortened(action_text(signature, r, evaluator))}`"
+        side.values_text = side.values_text or listed(
+            values, "or", lambda row: f"`{shortened(action_text(signature, row, evaluator))}`"
         )
+        return side.values_text
 
 
 def _through(need: _Need) -> str:

@@ -30,6 +30,8 @@ from wms_symbolic.language.trees.processes import (
 Operators: TypeAlias = tuple[Operator, ...]
 """Those around a part of the text, from the inside out."""
 
+_FEW_GUARDS = 4  # a chain of `<>` may have thousands
+
 
 @dataclass(eq=False)
 class Guard:
@@ -118,9 +120,9 @@ class Flow:
             guard.passed, guard = True, guard.outer
 
     def guards(self, site: Site) -> list[Guard]:
-        """Those before a site in its equation that may never be passed, from the outside in."""
-        found, guard = [], site.guard
-        while guard and not guard.passed:
+        """The last few before a site in its equation that may never be passed, outermost first."""
+        found, guard = list[Guard](), site.guard
+        while guard and not guard.passed and len(found) < _FEW_GUARDS:
             found.append(guard)
             guard = guard.outer
         return found[::-1]

@@ -128,18 +128,17 @@ def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
 
     progress = monitor.progress
     try:
-        try:
-            watch.finish(lambda: held.show(cast(Space, watch.space)), report)
-        except LimitReached:
-            with suppress(LimitReached):
-                watch.look()
-            report()
-            raise
-        never = tuple(_explained(written, _findings(watch, report)))
+        watch.finish(lambda: held.show(cast(Space, watch.space)), report)
+        never = tuple(_explained(written, _findings(watch)))
+    except LimitReached:
+        with suppress(LimitReached):
+            watch.look()
+        report()
+        raise
     except WmsError:
         raise
     except BaseException:
-        held.forget("coverage")
+        held.forget("coverage")  # its space, if it has its own, may be left half changed
         raise
     finally:
         held.show(held.symbolic)
@@ -147,12 +146,11 @@ def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
     return Coverage(held.model.name, total, never, (), *unused, True)
 
 
-def _findings(watch: Watch, report: Callable[[], None]) -> Mapping[Position, Finding]:
+def _findings(watch: Watch) -> Mapping[Position, Finding]:
     if len(watch.happened) == len(watch.occurrences.written):
         return {}
     from wms_symbolic.coverage.causes import Causes
 
-    report()
     return Causes(watch).findings()
 
 

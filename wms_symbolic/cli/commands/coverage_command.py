@@ -27,7 +27,7 @@ def coverage(
     loaded = session.load(model, defines)
 
     def draft(found: "Coverage") -> None:
-        text = found.text(details=not session.settings.quiet)
+        text = "" if session.settings.json else found.text(details=not session.settings.quiet)
         session.draft({**session.provenance(loaded), **found.as_json()}, text)
 
     draft(session.space(loaded, engine, load=load).coverage(interim=draft))
