@@ -210,18 +210,33 @@ def test_an_open_input_replays_and_counts_only_if_its_partner_is_ready():
     assert model.replay(run.trace).complete
 
 
+@pytest.mark.parametrize(
+    "process",
+    [
+        "sum n: Nat, b: Bool . a(m(n + 1, b)) . P(k)",
+        "sum n: Nat, b: Bool . a(m(n, true)) . P(if(b, 1, 2))",
+        "sum n, j: Nat . (n < 9000 && j < 9000) -> a(m(n, true)) | a(m(j, false)) . P(k)",
+    ],
+)
+def test_a_value_may_be_deep_in_the_label(process):
+    model = loads(f"sort M = struct m(Nat, Bool); act a: M; proc P(k: Nat) = {process}; init P(0);")
+    run = model.simulate(20)
+    assert len(set(run.trace)) > 4
+    assert model.simulate(start=list(run.trace)).position == 20
+
+
 def test_a_value_that_no_label_shows_is_not_made_up():
     run = loads("act a: Nat; proc P = sum n: Nat . tau . a(n) . P; init P;").simulate()
     assert (labels(run), run.is_deadlock) == ([], False)
     assert "those steps are left out" in run.choices().left_out[0]
-    with pytest.raises(EvaluationError, match="has no bound"):
+    with pytest.raises(EvaluationError, match="no step could be drawn"):
         run.walk()
 
 
 def test_a_rare_solution_is_listed_and_drawn():
-    text = "act a: Nat; proc P = sum n: Nat . (n < 9973 && n * n mod 9973 == 1) -> a(n) . P"
+    text = "act a: Nat; proc P = sum n: Nat . (n < 199999 && n * n mod 199999 == 1) -> a(n) . P"
     run = loads(f"{text} + a(0) . P; init P;").simulate()
-    assert set(labels(run)) == set(run.walk(60)) == {"a(0)", "a(1)", "a(9972)"}
+    assert set(labels(run)) == set(run.walk(60)) == {"a(0)", "a(1)", "a(199998)"}
 
 
 def test_too_many_multi_actions_are_left_out_but_can_be_typed():

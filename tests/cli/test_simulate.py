@@ -129,6 +129,9 @@ def test_many_choices_are_paged_and_filtered(model):
         assert "4 steps can be redone" in terminal.type("trace")
         for wrong in "50", "flop", "flip(", "undo x", "goto 7", "save", "load none", "other", "é":
             assert re.search(r"error: .*\n2> \Z", terminal.type(wrong), re.S)
+        terminal.press("flip(49\t")
+        terminal.read(r"flip\(49\)")
+        assert "3. Switch_49" in terminal.type("")
         assert "Ctrl-D" in terminal.type("help")
         code, text = terminal.leave("\x04")
         assert code == codes.DONE

@@ -21,8 +21,9 @@ from wms_symbolic.api.loaded_models import InputFile, LoadedModel
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.api.simulating.choices import Choice, Choices, move_of, undrawn
 from wms_symbolic.api.user_calls import Answer, guarded
+from wms_symbolic.caches import Cache
 from wms_symbolic.errors import EvaluationError, InputError
-from wms_symbolic.explicit.simulating.histories import History
+from wms_symbolic.explicit.simulating.histories import Entry, History
 from wms_symbolic.explicit.simulating.random_steps import RandomSteps
 from wms_symbolic.explicit.simulating.state_offers import TOO_MANY_JOINT, Offers
 from wms_symbolic.explicit.stepper import Move
@@ -56,6 +57,7 @@ class Simulation:
         self._teller = Teller(model.network)
         self._history = History(model.network.initial)
         self._events: list[Event] = []  # of the first steps of the history
+        self._known: Cache[Entry, tuple[Entry, Event]] = Cache()  # equal steps share their memory
         self._chance = Random(seed)
         self._random: RandomSteps | None = None
         self._choices: Choices | None = None
@@ -174,7 +176,8 @@ class Simulation:
                 assert self._random is not None
                 if (move := self._random.draw(state)) is None:
                     for gap in self._offers.at(tuple(state)).gaps:
-                        raise EvaluationError(gap.message, gap.at, "bound it by a condition")
+                        message = f"no step could be drawn: {gap.message}"
+                        raise EvaluationError(message, gap.at, "bound the sum more tightly")
                     break
                 self._take(move)
         except EvaluationError as error:
@@ -283,11 +286,11 @@ class Simulation:
         del events[history.position :]
         history.take(move)
         if len(events) == history.position - 1:
-            events.append(self._teller.event(*history.steps[-1]))
-        self._choices = None
-        if self._random is not None:
-            for agent, local in move.changes:
-                self._random.moved(agent, local)
+            step, known = history.steps[-1], self._known
+            step, event = known.get(step) or known.keep(step, (step, self._teller.event(*step)))
+            history.steps[-1] = step
+            events.append(event)
+        self._moved([agent for agent, _ in move.changes])
 
     def _replace(self, moves: Iterable[Move]) -> None:
         history = History(self.model.network.initial)

@@ -7,19 +7,18 @@
 import cmd
 import os
 import re
-import shutil
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 
 from wms_symbolic.api.loaded_models import action_names
-from wms_symbolic.api.simulating.choices import PAGE, Choice, choice_lines
+from wms_symbolic.api.simulating.choices import PAGE, Choice
 from wms_symbolic.api.simulating.given_steps import Ambiguous, Impossible
 from wms_symbolic.api.simulating.simulations import Simulation
 from wms_symbolic.api.simulating.state_views import state_lines, value_of
 from wms_symbolic.cli.foreground import limited
 from wms_symbolic.cli.messages import Text
 from wms_symbolic.cli.session import Session
+from wms_symbolic.cli.simulating.screens import choice_pages, line_pages, on_the_terminal
 from wms_symbolic.errors import InputError, LimitReached
 from wms_symbolic.language.syntax.diagnostics import nearest
 from wms_symbolic.reports.text.story import story
@@ -80,11 +79,11 @@ class Dialogue(cmd.Cmd):
 
     def converse(self, start: str | None) -> None:
         """Until the user leaves. Two Ctrl-C in a row at the prompt raise KeyboardInterrupt."""
-        with _on_the_terminal(self._session.settings.json), suppress(_Leave):
+        with on_the_terminal(self._session.settings.json), suppress(_Leave):
             with suppress(ImportError):
                 import readline
 
-                readline.set_completer_delims(" ")
+                readline.set_completer_delims("")  # a label may have spaces and brackets
             if not self._session.settings.quiet:
                 self._say("Type a number or a label to take that step, or `help`.")
             if start is not None:
@@ -120,7 +119,7 @@ class Dialogue(cmd.Cmd):
                 work()
         except Ambiguous as several:
             self._say(f"{several.message}; choose one by its number:")
-            self._page(several.choices)
+            self._page(choice_pages(several.choices))
         except InputError as error:
             self._say(error.text(traces=False))
         except LimitReached as limit:
@@ -147,7 +146,7 @@ class Dialogue(cmd.Cmd):
         elif text in self._with_data:  # without its arguments
             named = [c for c in self._run.choices(False) if c.label.startswith(f"{text}(")]
             if len(named) > 1:
-                return self._page(named)
+                return self._page(choice_pages(named))
             if not named:
                 raise InputError(f"no choice has the action `{text}`", hint="give its arguments")
             choice = named[0]
@@ -160,9 +159,8 @@ class Dialogue(cmd.Cmd):
     def do_list(self, text: str) -> None:
         choices = self._run.choices(strict=False)
         if text:
-            found = choices.matching(text)
-            return self._page(found) if found else self._say(f"No choice has `{text}`.")
-        self._page(choices, choices.basic)
+            return self._page(choice_pages(choices.matching(text)), f"No choice has `{text}`.")
+        self._page(choice_pages(choices, choices.basic))
         for reason in choices.left_out:
             self._say(f"note: {reason}")
         for error in choices.errors:
@@ -172,7 +170,7 @@ class Dialogue(cmd.Cmd):
             self._say(self._run.headline(is_deadlock=True))
 
     def do_more(self, _: str) -> None:
-        self._say(next(self._pages, "There is no more."))
+        self._page(self._pages, "There is no more.")
 
     def do_show(self, text: str) -> None:
         choices, number = self._run.choices(strict=False), _number(text, "show")
@@ -182,12 +180,9 @@ class Dialogue(cmd.Cmd):
         self._say("\n        ".join([f"  [{number}] {choice.heading}", *choice.effects]))
 
     def do_state(self, text: str) -> None:
-        lines = [
-            line
-            for line in state_lines(self._run.model, self._run.state)
-            if text.casefold() in line.casefold()
-        ]
-        self._paged(lines, 2 * PAGE) if lines else self._say(f"No part of the state has `{text}`.")
+        lines = state_lines(self._run.model, self._run.state)
+        found = [line for line in lines if text.casefold() in line.casefold()]
+        self._page(line_pages(found, 2 * PAGE), f"No part of the state has `{text}`.")
 
     def do_print(self, text: str) -> None:
         self._say(value_of(self._run.model, self._run.state, text))
@@ -221,10 +216,9 @@ class Dialogue(cmd.Cmd):
         self.do_goto("0")
 
     def do_trace(self, _: str) -> None:
-        undone = [f"{counted(self._run.undone, 'step')} can be redone."] if self._run.undone else []
-        self._paged(
-            [*story(self._run.trace.steps), *undone] or ["The run has no steps."], 10 * PAGE
-        )
+        lines, undone = list(story(self._run.trace.steps)), self._run.undone
+        lines += [f"{counted(undone, 'step')} can be redone."] if undone else []
+        self._page(line_pages(lines, 10 * PAGE), "The run has no steps.")
 
     def do_save(self, text: str) -> None:
         self._run.save(_file(text, "save"))
@@ -268,50 +262,13 @@ class Dialogue(cmd.Cmd):
         if steps := self._run.steps_from(first).steps:
             self._say("\n".join(story(steps, first + 1)))
 
-    def _page(self, choices: Sequence[Choice], basic: int | None = None) -> None:
-        def pages() -> Iterator[str]:
-            first, width = 0, shutil.get_terminal_size().columns - 1
-            while first < len(choices):
-                end = min(first + PAGE, basic if basic and first < basic else len(choices))
-                lines = list(choice_lines(choices[first:end], width))
-                if left := len(choices) - end:
-                    how = ", in which several steps happen at once" if end == basic else ""
-                    lines.append(f"  and {left:,} more{how}: type `more`, or `list TEXT`")
-                yield "\n".join(lines)
-                first = end
-
-        self._pages = pages()
-        if choices:
-            self.do_more("")
-
-    def _paged(self, lines: Sequence[str], size: int) -> None:
-        def page(first: int) -> str:
-            left = len(lines) - first - size
-            more = [f"  and {counted(left, 'more line')}: type `more`"] if left > 0 else []
-            return "\n".join([*lines[first : first + size], *more])
-
-        self._pages = map(page, range(0, len(lines), size))
-        self.do_more("")
+    def _page(self, pages: Iterator[str], nothing: str = "") -> None:
+        self._pages = pages
+        if text := next(pages, nothing):
+            self._say(text)
 
     def _say(self, text: str) -> None:
         self._session.send(Text(text, aside=False))
-
-
-@contextmanager
-def _on_the_terminal(is_reserved: bool) -> Iterator[None]:
-    """Sends standard output to standard error, if that keeps the dialogue out of the answer."""
-    if not sys.stderr.isatty() or (sys.stdout.isatty() and not is_reserved):
-        yield
-        return
-    answer = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            sys.stdout.flush()
-        os.dup2(answer, 1)
-        os.close(answer)
 
 
 def _number(text: str, command: str) -> int:

@@ -3,6 +3,7 @@
 However the command ends, the steps so far are in its answer and in the file of `--save-trace`.
 """
 
+import signal
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -35,6 +36,8 @@ class SimulatedRun:
         session, headline, deadlock = self._session, "", None
         with limited(session):
             simulation = self._begin(path, defines)
+        if self._file is not None:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is saved
         try:
             with limited(session, anew=False):
                 refusal = self._follow(simulation)

@@ -5,22 +5,24 @@ It gives such examples only if the label shows their values, since `replay` coul
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from math import inf
 from random import Random
 
-from wms_symbolic.data.plans import SEARCH, Each
+from wms_symbolic.data.plans import SEARCH
 from wms_symbolic.data.values.sort_values import MOST_VALUES
-from wms_symbolic.data.values.stuck import GaveUp
+from wms_symbolic.data.values.stuck import GaveUp, Stuck
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.explicit.firing import Answer, Changes, Columns, Firing, Outcomes
 from wms_symbolic.explicit.simulating.wide_sums import (
-    MOST_CANDIDATES,
+    MOST_STEPS,
     WideSum,
+    has_varying_loop,
     is_searched,
+    is_told,
     narrowed,
 )
-from wms_symbolic.language.trees.terms import Literal
+from wms_symbolic.language.syntax.diagnostics import listed
 from wms_symbolic.network.guard_index import GuardIndex
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Local, Rule
@@ -28,7 +30,7 @@ from wms_symbolic.network.programs.summand_programs import Program, Query, Row
 
 _FEW = 16  # summands that are quicker tried than indexed, or values quicker listed than drawn
 _REMEMBERED = 1 << 18  # answers
-_OPEN = "has no bound"
+_PROBED = 2000  # candidates, from which the number of solutions is guessed
 
 
 class Unlisted(EvaluationError):
@@ -52,6 +54,7 @@ class BoundedFiring(Firing):
         self._open: dict[Program, list[WideSum]] = {}  # parts of the sums that have no bound
         self._indices: dict[Query, GuardIndex[Program]] = {}
         self._wide: dict[Program, WideSum | None] = {}
+        self._told = cache(partial(is_told, network.evaluator))
         self._may_draw = cache(_has_wide_sum)
 
     def fire(
@@ -78,11 +81,11 @@ class BoundedFiring(Firing):
         return found
 
     def _is_enough(self, rows: int, rule: Rule) -> bool:
-        if rows > MOST_CANDIDATES:
-            message = f"the agents can combine their data in more than {MOST_CANDIDATES:,} ways"
+        if rows > MOST_STEPS:
+            message = f"the agents can combine their data in more than {MOST_STEPS:,} ways"
             self.gaps.append(rest := Unlisted(message, rule.ports[0].summands[0].at))
             rest.is_typable = not self._hides
-        return rows > MOST_CANDIDATES
+        return rows > MOST_STEPS
 
     def _listing(
         self, query: Query, only: Program | None, local: Local, inputs: Row
@@ -112,21 +115,22 @@ class BoundedFiring(Firing):
         """All answers of one program, or a few and one that stands for the rest."""
         if not program.cost:
             return self._run(query, program, local, inputs)
-        arguments, is_told = _arguments(program, local, inputs), self._is_told(program)
-        wide = self._wide_sum(query, program)
-        if wide and (candidates := wide.candidates(arguments)) > MOST_CANDIDATES:
-            rows = wide.first(arguments) if is_told or candidates <= MOST_VALUES else []
-            rest = self._rest(program, f"has more than {MOST_CANDIDATES:,} values to try")
-            return self._placed(query, program, local, [*rows, rest])
+        arguments, wide = _arguments(program, local, inputs), self._wide_sum(query, program)
+        if wide and (candidates := wide.candidates(arguments)) > MOST_STEPS:
+            is_finite = candidates <= MOST_VALUES  # as it is for `replay`
+            hits = len(wide.first(arguments, _PROBED, _PROBED))
+            if not is_finite or hits * candidates > _PROBED * MOST_STEPS:
+                rows = wide.first(arguments) if is_finite or self._is_told(program) else []
+                return self._placed(query, program, local, [*rows, self._rest(program)])
         answers = self._run(query, program, local, inputs)
         if not any(_is_unbounded(program, error) for _, _, error in answers):
             return answers
         if program not in self._open:
             agent = self._network.agents[query.port.agent]
             self._open[program] = narrowed(self._evaluator, agent, program)
-        parts = self._open[program] if is_told else []
+        parts = self._open[program] if self._is_told(program) else []
         rows = next(filter(None, (part.first(arguments) for part in parts)), [])
-        return self._placed(query, program, local, [*rows, self._rest(program, _OPEN)])
+        return self._placed(query, program, local, [*rows, self._rest(program)])
 
     def _drawn(self, query: Query, program: Program, arguments: Row, chance: Random) -> Outcomes:
         """Empty if the program's sum is narrow, or if no solution was hit."""
@@ -134,7 +138,7 @@ class BoundedFiring(Firing):
             return wide.drawn(arguments, chance, inf if self._is_told(program) else MOST_VALUES)
         for part in self._open.get(program, ()):
             if self._is_told(program) and (rows := part.drawn(arguments, chance, inf)):
-                return [*rows, self._rest(program, _OPEN)]
+                return [*rows, self._rest(program)]
         return []
 
     def _wide_sum(self, query: Query, program: Program) -> WideSum | None:
@@ -146,18 +150,17 @@ class BoundedFiring(Firing):
             )
         return self._wide[program]
 
-    def _rest(self, program: Program, reason: str) -> tuple[Row, EvaluationError]:
+    def _rest(self, program: Program) -> tuple[Row, EvaluationError]:
         """Stands for the solutions that are left out. As an error, it counts if partners agree."""
         variables = program.problem.variables if program.problem else ()
-        names = ", ".join(variable.name.rstrip("'") for variable in variables)
-        rest = Unlisted(f"the sum over `{names}` {reason}", program.summand.at)
+        names = listed(variable.name.rstrip("'") for variable in variables)
+        rest = Unlisted(f"the sum over {names} has too many values to list", program.summand.at)
         rest.is_typable = self._is_told(program)
         return (None,) * (len(program.outputs) + len(program.updates)), rest
 
     def _is_told(self, program: Program) -> bool:
-        """Whether the label shows each value that the summand chooses."""
-        needed = program.problem.needed if program.problem else ()
-        return not self._hides and all(variable in program.outputs for variable in needed)
+        """Whether the label tells the values that the summand chooses."""
+        return not self._hides and self._told(program)
 
 
 def _arguments(program: Program, local: Local, inputs: Row) -> Row:
@@ -165,10 +168,7 @@ def _arguments(program: Program, local: Local, inputs: Row) -> Row:
 
 
 def _is_wide(program: Program) -> bool:
-    """The cost of a plan is only a guess for bounds that depend on the state."""
-    return program.cost > _FEW or any(
-        type(step) is Each and type(step.term) is not Literal for step in program.plan.steps
-    )
+    return program.cost > _FEW or has_varying_loop(program.plan)
 
 
 def _has_wide_sum(query: Query) -> bool:
@@ -177,7 +177,9 @@ def _has_wide_sum(query: Query) -> bool:
 
 def _is_unbounded(program: Program, error: EvaluationError | None) -> bool:
     variables = program.problem.variables if program.problem else ()
-    return isinstance(error, GaveUp) and any(error.at == variable.at for variable in variables)
+    if error is None or (isinstance(error, Stuck) and not isinstance(error, GaveUp)):
+        return False
+    return any(error.at == variable.at for variable in variables)
 
 
 def _hides_data(rule: Rule) -> bool:

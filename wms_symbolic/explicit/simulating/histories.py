@@ -3,18 +3,23 @@
 A move keeps only the local states of its own agents, so a run takes memory by its length alone.
 """
 
+from typing import TypeAlias
+
 from wms_symbolic.explicit.firing import Changes
 from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.parts import State
 
+Entry: TypeAlias = tuple[Move, Changes]
+"""A move, and the local states that it overwrote."""
+
 
 class History:
-    """`state` is that after `position` of the `steps`: each a move, and what it overwrote."""
+    """`state` is that after `position` of the `steps`."""
 
     def __init__(self, initial: State) -> None:
         self._initial = initial
         self.state = list(initial)
-        self.steps: list[tuple[Move, Changes]] = []
+        self.steps: list[Entry] = []
         self.position = 0
 
     def moves(self) -> list[Move]:

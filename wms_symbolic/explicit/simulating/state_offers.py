@@ -22,6 +22,7 @@ from wms_symbolic.network.parts import Local, Rule, State
 # many such steps of one state, are found in a few tenths of a second.
 _JOINT_RULES = 1100
 _JOINT_STEPS = 4000
+_REDRAWS = 5000  # from a sum that cannot be listed, for a value that the partners accept
 
 TOO_MANY_JOINT = "the agents can step at once in too many ways"
 
@@ -61,8 +62,14 @@ class Offers:
         """The rule's own. Afterwards `firing.gaps` has what they lack."""
         self.firing.chance = chance
         moves = self.stepper.moves(state, rule)
-        if self.firing.has_drawn and not moves:  # a partner may accept other values
-            return self.moves(state, rule)
+        if moves or not self.firing.has_drawn:
+            return moves
+        # A partner has refused the value that was drawn.
+        if (moves := self.moves(state, rule)) or not (gaps := self.firing.gaps):
+            return moves
+        self.firing.chance = chance
+        moves = next(filter(None, (self.stepper.moves(state, rule) for _ in range(_REDRAWS))), [])
+        self.firing.gaps = gaps
         return moves
 
     def accompanied(self, state: Sequence[Local], move: Move, rule: Rule) -> Iterator[Move]:
@@ -86,8 +93,8 @@ class Offers:
 
     def is_deadlock(self, state: Sequence[Local]) -> bool:
         """False also if a step cannot be computed or listed."""
-        rules = self.basic.rules(state)
-        return not any(self.moves(state, rule) or self.firing.gaps for rule in rules)
+        rules, chance = self.basic.rules(state), Random(0)  # to draw is quicker than to list
+        return not any(self.moves(state, rule, chance) or self.firing.gaps for rule in rules)
 
     def _basic_parts(self, state: State) -> Iterable[Offer]:
         """One for the rules of each first agent. It is kept until one of their agents moves."""

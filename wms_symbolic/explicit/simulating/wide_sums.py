@@ -6,8 +6,9 @@ It follows the summand's plan step by step, so it can stop or jump where compile
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice, takewhile
+from functools import cached_property, partial
+from itertools import islice
+from math import inf
 from random import Random
 from typing import TypeAlias
 
@@ -15,15 +16,15 @@ from wms_symbolic.data.evaluator import Evaluator
 from wms_symbolic.data.plans import Bind, Each, Plan, Test
 from wms_symbolic.data.values.building import is_operation, number, predicate, sort_name
 from wms_symbolic.data.values.representation import Value
+from wms_symbolic.data.values.sort_values import OPAQUE
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.explicit.firing import Outcomes
-from wms_symbolic.language.trees.terms import Term, Variable
+from wms_symbolic.language.trees.terms import Literal, Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction
 from wms_symbolic.network.parts import Agent
 from wms_symbolic.network.programs.summand_programs import Program, Row
 
-MOST_CANDIDATES = 100_000  # that a sum may have and still be listed, in under a second
-_EXAMPLES = 5  # that are listed of one with more
+MOST_STEPS = 100_000  # that one rule may have in a state and still be listed, in under a second
 _DRAWS = 12  # candidates that are tried at random, before the sum is listed instead
 _REACHES = 9, 999, 10**6, 10**12  # how far from 0 the values of an open input are looked for
 
@@ -44,29 +45,28 @@ class WideSum:
             self._known += [] if isinstance(step, Test) else [step.variable]
         self._loops = [at for at, step in enumerate(plan.steps) if type(step) is Each]
 
-    def candidates(self, arguments: Row) -> int:
-        """How many its loops have in all. It stops counting beyond MOST_CANDIDATES."""
-        total = 0
+    def candidates(self, arguments: Row) -> float:
+        """How many its loops have in all; infinity if the outer ones alone have too many."""
+        total, left = 0, MOST_STEPS
 
         def pick(at: int, values: Sequence[Value], size: int) -> Iterable[Value]:
-            nonlocal total
+            nonlocal total, left
             total += size
-            if at == self._loops[-1]:
-                return ()
-            return takewhile(lambda _: total <= MOST_CANDIDATES, values)
+            left -= 0 if at == self._loops[-1] else size
+            return () if at == self._loops[-1] or left < 0 else values
 
         for _ in self._solutions(0, arguments, pick):
             pass
-        return total
+        return inf if left < 0 else total
 
-    def first(self, arguments: Row) -> Outcomes:
-        """A few solutions, from among the first candidates."""
-        budget = iter(range(MOST_CANDIDATES))
+    def first(self, arguments: Row, candidates: int = MOST_STEPS, most: int = 5) -> Outcomes:
+        """At `most` so many solutions, from among so many of the first `candidates`."""
+        budget = iter(range(candidates))
 
         def pick(_: int, values: Sequence[Value], __: int) -> Iterable[Value]:
             return (value for value, _ in zip(values, budget, strict=False))
 
-        return [*map(self._outcome, islice(self._solutions(0, arguments, pick), _EXAMPLES))]
+        return [*map(self._outcome, islice(self._solutions(0, arguments, pick), most))]
 
     def drawn(self, arguments: Row, chance: Random, most: float) -> Outcomes:
         """One solution, if a few random candidates have one and it is of at `most` so many."""
@@ -135,6 +135,21 @@ def is_searched(plan: Plan) -> bool:
     return any(is_operation(step.term, "@search") for step in plan.steps)
 
 
+def is_told(evaluator: Evaluator, program: Program) -> bool:
+    """Whether the arguments of its actions tell the values of its sum, but for a few choices."""
+    if (problem := program.problem) is None:
+        return True
+    given = [Variable(f"@{at}", term.sort) for at, term in enumerate(program.outputs)]
+    equal = map(partial(predicate, "=="), program.outputs, given)
+    plan = evaluator.plan(problem.variables, conjunction([problem.guard, *equal]), problem.needed)
+    return plan.cost <= MOST_STEPS and not has_varying_loop(plan)
+
+
+def has_varying_loop(plan: Plan) -> bool:
+    """The cost of such a plan is only a guess."""
+    return any(type(step) is Each and type(step.term) is not Literal for step in plan.steps)
+
+
 def narrowed(evaluator: Evaluator, agent: Agent, program: Program) -> list[WideSum]:
     """Ever wider parts of a sum without a bound: whole numbers near 0, and one of anything else."""
     fixed, problem = program.fixing, program.problem
@@ -144,9 +159,9 @@ def narrowed(evaluator: Evaluator, agent: Agent, program: Program) -> list[WideS
         if sort_name(variable.sort) in ("Pos", "Nat", "Int"):
             low, high = number(-reach), number(reach)
             return [predicate("<=", low, variable), predicate("<=", variable, high)]
-        if evaluator.sorts.has_at_most(variable.sort, MOST_CANDIDATES):
+        if evaluator.sorts.has_at_most(variable.sort, MOST_STEPS):
             return []
-        if evaluator.default(variable.sort) is None:
+        if OPAQUE in evaluator.sorts.doubts(variable.sort):  # a trace might not name its value
             return []
         return [predicate("==", variable, evaluator.sorts.default_term(variable.sort))]
 
