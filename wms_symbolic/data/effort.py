@@ -38,7 +38,7 @@ class Effort:
         self.rounds = 0
         """Of loops and recursions, and their equal for other evaluation. They have no limit."""
         self.subject: Any = None
-        """The summand that is being evaluated, for a run that is stopped meanwhile."""
+        """What has the `summand` that is being evaluated, for a run that is stopped meanwhile."""
         self._end = math.inf
 
     @property

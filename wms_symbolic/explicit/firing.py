@@ -143,7 +143,7 @@ class Firing:
         arguments = (*[local[index + 1] for index in program.reads], *inputs)
         rows: Outcomes
         effort = self._evaluator.interpreter.effort
-        effort.subject = program.summand
+        effort.subject = program
         try:
             rows = [(row, None) for row in program.run(*arguments)]
         except EvaluationError:

@@ -1,6 +1,6 @@
 """Books the work that the meter counts to the summands and rules that caused it.
 
-    ledger.begin(summand, ledger.rows); meter.work += 15; ledger.end()  ->  rows[summand] == 15
+    ledger.begin(program, ledger.rows); meter.work += 15; ledger.end()  ->  15 for its summand
 
 Nothing reads these accounts to make a decision. They hold no BDDs, and another thread may read
 them at any time, also while one summand never returns.
@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
     from wms_symbolic.data.effort import Effort
     from wms_symbolic.network.parts import Rule, Summand
-
-_BOOKED_ROUNDS = 509  # a listing books fewer to the summand that completes them, which saves time
+    from wms_symbolic.network.programs.summand_programs import Program
 
 
 class Counts(Protocol):
@@ -24,17 +23,6 @@ class Counts(Protocol):
 
     work: int
     effort: Effort
-
-
-class Runs:
-    """How often a listing has run one program of a summand."""
-
-    __slots__ = ("count", "price", "summand")
-
-    def __init__(self, summand: Summand, price: int) -> None:
-        self.summand = summand
-        self.price = price
-        self.count = 0
 
 
 class Images:
@@ -54,24 +42,17 @@ class Ledger:
         self.guarded: dict[Summand, int] = defaultdict(int)
         self.data: dict[Summand, int] = defaultdict(int)
         """Rounds of loops, recursions and searches, which have their own price."""
-        self.runs: list[Runs] = []
+        self.images: dict[tuple[Rule | Images, ...], Images] = {}
+        self.unshared = 0
+        """Work on images that is for all rules together, such as the walks of saturation."""
         self.listing = 0
-        """All work of listings, which includes their `runs`."""
+        """The work of listings that is not in `rows`."""
         self.rounds = 0
         """The fixed price of the rounds of learning."""
         self.ordering = 0
-        self.unshared = 0
-        """Work on images that is for all rules together, such as the walks of saturation."""
-        self.images: dict[tuple[Rule | Images, ...], Images] = {}
-        self.due = 0
-        """A listing calls `book` once the effort's rounds have passed this."""
         self._account: dict[Summand, int] | None = None
         self._work = 0
         self._data: int | None = None
-
-    def runs_of(self, summand: Summand, price: int) -> Runs:
-        self.runs.append(runs := Runs(summand, price))
-        return runs
 
     def images_of(self, sources: Iterable[Rule | Images]) -> Images:
         key = tuple(dict.fromkeys(sources))
@@ -79,24 +60,26 @@ class Ledger:
             self.images[key] = Images(key)
         return self.images[key]
 
-    def begin(self, summand: Summand | None, account: dict[Summand, int] | None = None) -> None:
-        """From now on, data counts for the effort's `subject`, and work goes to this account."""
+    def begin(self, subject: Program | None, account: dict[Summand, int] | None) -> None:
+        """Until `end`, data counts for the effort's `subject`, and so does work in this account."""
         meter, effort = self._meter, self._meter.effort
-        self._account, self._work = account, meter.work
-        self._data, self.due = effort.rounds + effort.spent, effort.rounds + _BOOKED_ROUNDS
-        effort.subject = summand
+        self._account, self._work, self._data = account, meter.work, effort.rounds + effort.spent
+        effort.subject = subject
 
-    def book(self) -> None:
+    def end(self) -> None:
         summand, work, data = self.open()
-        self.begin(summand, self._account)
+        self._data = self._meter.effort.subject = None
         if summand is not None:
             self.data[summand] += data
             if self._account is not None:
                 self._account[summand] += work
 
-    def end(self) -> None:
-        self.book()
-        self._data = self._meter.effort.subject = None
+    def book(self, summand: Summand) -> None:
+        """Give it the data since the last time, between `begin` and `end`."""
+        effort, before = self._meter.effort, self._data
+        if before is not None:
+            self._data = effort.rounds + effort.spent
+            self.data[summand] += self._data - before
 
     def accounts(self) -> tuple[dict[Summand, int], ...]:
         """Copies of `rows`, `guarded` and `data`, with what is not yet booked."""
@@ -112,7 +95,8 @@ class Ledger:
     def open(self) -> tuple[Summand | None, int, int]:
         """The summand that is being evaluated, with its work and data that are not yet booked."""
         meter, effort, start = self._meter, self._meter.effort, self._data
+        summand = None if (subject := effort.subject) is None else subject.summand
         if start is None:
-            return effort.subject, 0, 0
+            return summand, 0, 0
         work = 0 if self._account is None else meter.work - self._work
-        return effort.subject, work, effort.rounds + effort.spent - start
+        return summand, work, effort.rounds + effort.spent - start

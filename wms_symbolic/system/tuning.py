@@ -21,7 +21,11 @@ class Tuning(NamedTuple):
     # Measuring a diagram takes time too, so only one in so many is measured, and stands for all.
     sampling: int = 4
 
-    # --- Counts of values and nodes for a profile. They decide nothing, and add no work.
+    # --- Accounts and counts for a profile. They decide nothing, and add no work.
+    first_samples: int = 4  # a listing counts its runs when its work has grown by one such part,
+    sample_gap: int = 200_000  # or at the latest after so much work,
+    sample_gap_per_run: int = 100  # and never after less for each program, which a count visits
+    booked_rounds: int = 1009  # fewer go to the summand that completes them; no period divides it
     census_work: int = 300  # per place before the first count, which takes about 3 for each
     census_growth: float = 1.5  # of the work from one count to the next
     census_share: float = 1 / 400  # of the work so far, for projections or a walk over the nodes

@@ -134,10 +134,6 @@ def costs(network: Network, meter: Meter, variables: tuple[VariableCost, ...]) -
     """Includes what the summand has taken so far that is being evaluated now."""
     ledger = meter.ledger
     rows, guarded, data = (Counter(own) for own in ledger.accounts())
-    runs = 0
-    for each in ledger.runs.copy():
-        rows[each.summand] += each.count * each.price
-        runs += each.count * each.price
     totals = [_by_position(own) for own in (rows, guarded, data)]
     agents = Counter(at for agent in network.agents for at in {s.at.offset for s in agent.summands})
     summands = [
@@ -148,7 +144,7 @@ def costs(network: Network, meter: Meter, variables: tuple[VariableCost, ...]) -
     summands = sorted((s for s in summands if s.work), key=lambda s: (-s.work, s.at.offset))
     rules = _ranked_rules(ledger)
     images = ledger.unshared + sum([account.work for account in ledger.images.copy().values()])
-    rest = images, max(ledger.listing - runs, 0), ledger.rounds, ledger.ordering
+    rest = images, ledger.listing, ledger.rounds, ledger.ordering
     other = max(meter.work - rows.total() - guarded.total() - sum(rest), 0)
     work = Work(rows.total(), guarded.total(), sum([s.data for s in summands]), *rest, other)
     return Costs(work, variables, tuple(summands), rules)

@@ -58,7 +58,7 @@ class Methods:
 
     def _run_rows(self, lesson: Lesson) -> int:
         ledger = self._meter.ledger
-        ledger.begin(lesson.program.summand, ledger.rows)
+        ledger.begin(lesson.program, ledger.rows)
         try:
             return lesson.run_rows(self._meter, self._settle)
         finally:
@@ -83,7 +83,7 @@ class Methods:
             self._guarded = GuardedSummands(self._encoding, self._monitor, self._settle)
         start, empty = self._meter.work, self._encoding.engine.false
         budget = max(account.budget, rows * account.row_work)
-        self._meter.ledger.begin(lesson.program.summand, self._meter.ledger.guarded)
+        self._meter.ledger.begin(lesson.program, self._meter.ledger.guarded)
         try:
             done = self._guarded.learn(lesson, seen, start + budget) and lesson.todo == empty
         finally:

@@ -8,12 +8,13 @@ Its source depends only on how many values go in and out, so few sources are eve
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from wms_symbolic.data.plans import SEARCH
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.programs.summand_programs import Program, Query
+from wms_symbolic.symbolic.packed.bookkeeping import Bookkeeper, Run
 from wms_symbolic.symbolic.packed.packing import Field, Packing, Window
 from wms_symbolic.system.meter import Meter
 
@@ -31,9 +32,9 @@ class PackedPrograms:
         self._agents = network.agents
         self.packing = packing
         self._tuning = meter.tuning
-        self._ledger = meter.ledger
-        self._effort = meter.effort
-        self._maker = cache(_maker)
+        self._meter = meter
+        self.books = Bookkeeper(network.evaluator.equations, meter)
+        self._maker = cache(partial(_maker, {"effort": meter.effort, "books": self.books}))
 
     def fields(self, query: Query, program: Program) -> list[Field]:
         """The control point, and all that the program reads or writes."""
@@ -47,16 +48,17 @@ class PackedPrograms:
         reads = [own[1 + index] for index in program.reads]
         updated, assigned = self._writes(query, program)
         outputs = None if bare else len(program.outputs)
-        make = self._maker(len(reads), len(program.inputs), outputs, tuple(updated))
+        loops = self.books.may_loop(program)
+        make = self._maker(len(reads), len(program.inputs), outputs, tuple(updated), loops)
         written = Window([*updated.values(), *assigned])
         constant = sum([field.number(value) for field, value in assigned.items()])
         # The cost ignores the tests that cut loops short.
         tries = min(program.cost**0.5, self._tuning.packed_loop_price)
         tries = tries if program.cost < SEARCH else self._tuning.search_price
         price = self._tuning.packed_run_price + len(reads) // 2 + int(tries)
-        summand, ledger = program.summand, self._ledger
-        books = summand, ledger.runs_of(summand, price), ledger, self._effort
-        run = make(program.run, written, constant, *reads, *updated.values(), *books)
+        subject = Run(program, price, self._meter)
+        run, subject.swap = make(program.run, subject, written, constant, *reads, *updated.values())
+        self.books.add(subject)
         return PackedProgram(run, self.fields(query, program), price)
 
     def _writes(
@@ -77,21 +79,24 @@ class PackedPrograms:
 
 
 def _maker(
-    reads: int, inputs: int, outputs: int | None, updates: tuple[int, ...]
-) -> Callable[..., Callable[..., Sequence[Any]]]:
+    scope: dict[str, object],
+    reads: int,
+    inputs: int,
+    outputs: int | None,
+    updates: tuple[int, ...],
+    loops: bool,
+) -> Callable[..., Any]:
     fields = [*[f"read{n}" for n in range(reads)], *[f"field{n}" for n in updates]]
     given = [f"input{n}" for n in range(inputs)]
     arguments = [*[f"values{n}[state & read{n}.mask]" for n in range(reads)], *given]
     lines = [
-        f"def make({', '.join(['run', 'written', 'constant', *fields])},",
-        "  summand, runs, ledger, effort):",
+        f"def make({', '.join(['run', 'subject', 'written', 'constant', *fields])}):",
         *[f" values{n} = read{n}.values" for n in range(reads)],
         *[f" codes{n} = field{n}.codes" for n in updates],
         f" def steps({', '.join(['state', *given])}):",
-        "  runs.count += 1",
-        "  effort.subject = summand",
+        *["  effort.subject = subject"] * loops,
         f"  rows = run({', '.join(arguments)})",
-        "  if effort.rounds > ledger.due: ledger.book()",
+        *["  effort.subject = None", "  if effort.rounds > books.due: books.book(subject)"] * loops,
         "  if not rows: return ()",
         "  found, base = [], constant - (state & written.mask)",
         "  for row in rows:",
@@ -103,8 +108,9 @@ def _maker(
             f"   step += field{n}.add(row[{n}]) if code is None else code",
         ]
     result = "step" if outputs is None else f"(row[:{outputs}], step)"
-    lines += [f"   found.append({result})", "  return found", " return steps"]
-    names: dict[str, Any] = {}
+    lines += [f"   found.append({result})", "  return found"]
+    lines += [" def swap(other): nonlocal run; run = other", " return steps, swap"]
+    names: dict[str, Any] = dict(scope)
     exec(compile("\n".join(lines), "<packed steps>", "exec"), names)
-    make: Callable[..., Callable[..., Sequence[Any]]] = names["make"]
+    make: Callable[..., Any] = names["make"]
     return make

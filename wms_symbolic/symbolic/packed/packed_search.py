@@ -32,6 +32,7 @@ class PackedSearch:
         self.packing = packing or Packing(network)
         joins = PackedJoins(network, PackedPrograms(network, self.packing, meter), meter)
         self._steps = StepTables(network, joins, meter)
+        self._books = joins.programs.books
         self.used, self.doubted = joins.used, joins.doubted
         """The summands that had a step, and the states in which others may have had one."""
         self.knows_uses = True
@@ -75,15 +76,14 @@ class PackedSearch:
             self._monitor.check()
             start = meter.work
             # Values may double in size with each step, so the first slices are short.
-            meter.ledger.begin(None)
+            self._books.begin()
             try:
                 self._expand(min(meter.tuning.listing_slice, 1 + self.expanded // 2))
             finally:
-                meter.ledger.end()
+                self._books.end()
             if self.expanded >= self._next_look:
                 self._look()
             self.work += meter.work - start
-            meter.ledger.listing += meter.work - start
             if meter.total >= end or self.work >= limit:
                 break
         return self.expanded == len(self.states)
