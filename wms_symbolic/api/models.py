@@ -109,11 +109,14 @@ class Model(LoadedModel):
         timeout: float | None = None,
         memory_limit: float | None = None,
         log: Callable[[str], None] | None = None,
+        load: str | os.PathLike[str] | None = None,
     ) -> Refinement:
         """Decide weak trace inclusion in a specification, as `StateSpace.refines` does."""
         from wms_symbolic.api.state_spaces import StateSpace
 
-        space = StateSpace(self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log)
+        space = StateSpace(
+            self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log, load=load
+        )
         return space.refines(spec, hide)
 
     def simulate(

@@ -87,6 +87,7 @@ class _Turns:
         self._symbolic = SymbolicProduct(routes, automaton)
         deciding = SmallestFirst(make(model, rules, True, meter), automaton, meter)
         self._searches: list[ProductSearch] = [self._near, deciding, self._symbolic]
+        self._room = min(meter.tuning.listing_bytes, space.monitor.memory_ceiling // 2)
         self._has_flaw = False
         self._found = space.found()
 
@@ -95,7 +96,7 @@ class _Turns:
         while True:
             self._space.monitor.check()
             search = min(self._searches, key=self._due)
-            amount = tuning.listing_slice
+            amount = tuning.listing_slice * min(1 + search.work // tuning.symbolic_opening, 16)
             if search is self._symbolic:
                 amount = max(tuning.look_work, search.work // 4)
             try:
@@ -104,7 +105,7 @@ class _Turns:
                 return self._nearer_than(error)
             if search.has_flaw and not self._has_flaw:
                 self._decide(search, "finds that there is a flaw")
-                self._has_flaw = True
+                self._has_flaw = self._symbolic.has_flaw = True
                 self._searches = [s for s in self._searches if not isinstance(s, SmallestFirst)]
             if is_done and (search.run is not None or not search.has_flaw):
                 self._decide(search, "has a shortest trace" if search.run else "finds no flaw")
@@ -146,8 +147,7 @@ class _Turns:
 
     def _drop_if_too_large(self) -> None:
         listed = [s for s in self._searches if isinstance(s, BreadthFirst | SmallestFirst)]
-        room = min(self._meter.tuning.listing_bytes, self._space.monitor.memory_ceiling // 2)
-        if listed and sum(search.bytes for search in listed) > room:
+        if listed and sum(search.bytes for search in listed) > self._room:
             largest = max(listed, key=lambda search: search.bytes)
             self._decide(largest, f"stops at {largest.pairs:,} pairs, for lack of memory")
             self._searches.remove(largest)

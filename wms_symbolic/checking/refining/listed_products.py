@@ -83,8 +83,8 @@ class SmallestFirst(_ListedProduct):
             self._graph.steps,
         )
         own, price = (members,), meter.tuning.pair_price
-        while nodes and meter.work < end:
-            chain = chains.get(node := nodes.pop())
+        for done, node in enumerate(nodes, 1):
+            chain = chains.get(node)
             if chain is None:
                 chains[node] = own
             elif chain is own or not self._is_new(node, members):
@@ -103,10 +103,11 @@ class SmallestFirst(_ListedProduct):
                 else:
                     waiting[to] = [target]
                     heappush(self._heap, (len(to.members), next(self._arrivals), to))
-        if nodes:
-            heappush(self._heap, entry)
-        else:
-            del waiting[subset]
+            if meter.work >= end:
+                del nodes[:done]
+                heappush(self._heap, entry)
+                return
+        del waiting[subset]
 
 
 class BreadthFirst(_ListedProduct):

@@ -13,6 +13,8 @@ from wms_symbolic.network.weak_rules import WeakRules
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.weak_graphs import GraphMaker, WeakSteps
 
+_BETWEEN_CHECKS = 256  # new nodes, since silent steps alone may lead to any number of them
+
 
 class Subset:
     """`after` has the moves that are known. A subset allows all that a smaller one does."""
@@ -35,7 +37,9 @@ class SubsetAutomaton:
         listed = [rule for rule in weak.visible if rule not in self._inputs.rules]
         self._graph = make(weak, listed, True, meter)
         self._known: dict[int, WeakSteps] = {}
-        self._ends: dict[int, int] = {}
+        self._ahead: dict[int, WeakSteps] = {}
+        """The steps of nodes that are not `_known` yet, as the graph gave them."""
+        self._hops = range(0 if self.has_inputs else meter.tuning.local_run)
         self._subsets: dict[frozenset[int], Subset] = {}
         self._closures: dict[frozenset[int], Subset] = {}
         self.initial = self._closure(frozenset([0]))
@@ -91,7 +95,7 @@ class SubsetAutomaton:
             return subset
         known, keeps_all = self._known, self.has_inputs
         found, seen, members = [*start], {*start}, []
-        for count, node in enumerate(found, 1):
+        for node in found:
             silent, visible = known.get(node) or self._expand(node)
             if visible or keeps_all:
                 members.append(node)
@@ -99,8 +103,6 @@ class SubsetAutomaton:
                 if target not in seen:
                     seen.add(target)
                     found.append(target)
-            if not count % self._meter.tuning.review_states:
-                self._monitor.check()
         self._meter.work += 4 + len(found)
         if (key := frozenset(members)) not in self._subsets:
             self._subsets[key] = Subset(key)
@@ -108,7 +110,22 @@ class SubsetAutomaton:
         return subset
 
     def _expand(self, node: int) -> WeakSteps:
-        silent, visible = self._graph.steps(node)
-        self._meter.work += self._meter.tuning.pair_price
-        self._known[node] = silent, visible
-        return silent, visible
+        """Its silent steps go on past the nodes that have just one step, which is silent too."""
+        known, ahead, steps, meter = self._known, self._ahead, self._graph.steps, self._meter
+        if not len(known) % _BETWEEN_CHECKS:
+            self._monitor.check()
+        silent, visible = ahead.pop(node, None) or steps(node)
+        ends, count = [], 1
+        for end in silent:
+            for _ in self._hops:
+                if end in known or end in ahead:
+                    break
+                onwards, own = found = steps(end)
+                if own or len(onwards) != 1:
+                    ahead[end] = found
+                    break
+                (end,), count = onwards, count + 1
+            ends.append(end)
+        meter.work += count * meter.tuning.pair_price
+        found = known[node] = tuple(ends), tuple(visible)
+        return found

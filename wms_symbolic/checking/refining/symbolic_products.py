@@ -40,6 +40,14 @@ class SymbolicProduct(ProductSearch):
         if not self._space.complete:
             self._space.explore(amount)
             return False
+        if self.has_flaw:
+            # A search for a path that is cut short is lost, so it gets much work at once.
+            with (
+                suppress(Overdue),
+                self._space.monitor.allowing(amount + self.work / self._meter.tuning.side_share),
+            ):
+                self.run = self._shortest()
+            return self.run is not None
         start = self._meter.work
         with suppress(Overdue), self._space.monitor.allowing(amount + 2 * self._patience):
             if not self._reached:
@@ -48,9 +56,7 @@ class SymbolicProduct(ProductSearch):
             while self._pending and not self.has_flaw:
                 self._visit(next(iter(self._pending)))
                 start, self._patience = self._meter.work, 0
-            if self.has_flaw:
-                self.run = self._shortest()
-            return True
+            return not self.has_flaw
         self._patience = max(self._meter.work - start, self._patience)
         return False
 
