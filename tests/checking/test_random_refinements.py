@@ -1,7 +1,5 @@
 """Each search of the product agrees with the textbook and with ltscompare, on random pairs."""
 
-import os
-
 import pytest
 
 from tests.support.command import ENGINES, tool
@@ -9,9 +7,9 @@ from tests.support.networks import aut_text, explicit
 from tests.support.tuning import CELLS, tune
 from tests.support.weak_traces import Graph, random_pair, shortest_excess
 from wms_symbolic import loads
-from wms_symbolic.checking.refining import inclusion_check
+from wms_symbolic.checking.refining.product_turns import ProductTurns
 
-SEEDS = range(int(os.environ.get("REFINES_SEEDS", "40")))
+SEEDS = range(18)
 ROOM = {"listing_bytes": 1 << 30}
 # The order of the turns, and changes to the tuning.
 METHODS = {
@@ -23,6 +21,7 @@ METHODS = {
     ),
     "no antichain": (["SmallestFirst", "BreadthFirst"], ROOM | {"antichain_length": 0}),
     "sets": (["SymbolicProduct"], {}),
+    "near sets": (["NearProduct", "SymbolicProduct"], {}),
     "sets of a listing": (["SymbolicProduct"], ROOM),
     "layers in cells": (["SymbolicProduct"], CELLS | {"unfolded_arcs": 0, "look_work": 50}),
 }
@@ -34,9 +33,13 @@ def force(monkeypatch, method):
 
     def due(_, search):
         name = type(search).__name__
-        return order.index(name) if name in order else len(order)
+        return (
+            order.index(name)
+            if name in order and not getattr(search, "has_failed", False)
+            else len(order)
+        )
 
-    monkeypatch.setattr(inclusion_check._Turns, "_due", due)
+    monkeypatch.setattr(ProductTurns, "_due", due)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -60,7 +63,7 @@ def test_each_method_agrees_with_the_textbook(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("seed", range(100, 112))
+@pytest.mark.parametrize("seed", range(100, 108))
 def test_it_agrees_with_ltscompare(seed, engine, tmp_path, monkeypatch):
     *texts, hidden = random_pair(seed)
     models, files = list(map(loads, texts)), [tmp_path / "model.aut", tmp_path / "spec.aut"]

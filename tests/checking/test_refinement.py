@@ -1,15 +1,18 @@
 """Refinement on small pairs whose answers are known, by each search of the product."""
 
+from functools import partial
+
 import pytest
 
 from tests.checking.test_random_refinements import force
-from tests.support.command import ENDLESS, QUEUE, switches
-from wms_symbolic import EvaluationError, loads
+from tests.support.command import ENDLESS, QUEUE, QUEUE_TRACE, switches
+from tests.support.interruptions import interrupt, moments
+from wms_symbolic import EvaluationError, StateSpace, loads
 
 ACT = "act a, b, c, h; n: Nat;"
 
 
-@pytest.fixture(params=["breadth first", "smallest first", "sets"])
+@pytest.fixture(params=["breadth first", "smallest first", "sets", "near sets"])
 def method(request, monkeypatch):
     force(monkeypatch, request.param)
 
@@ -25,6 +28,10 @@ def method(request, monkeypatch):
         ("init allow({a, b}, a || b);", "init a . b + b . a;", None),
         ("init a || h;", "init a;", None),
         ("init b|a|h;", "init a || b;", None),
+        ("act h: Nat; init sum x: Nat . h(x) . b;", "init a;", ["h(0)", "b"]),
+        ("act h: Nat; init sum x: Nat . h(x)|b;", "init a;", ["b|h(0)"]),
+        ("init a;", "act h: Nat; init sum x: Nat . h(x) . sum y: Nat . h(y)|a;", None),
+        ("map k: Nat; init n(k) . a;", "map k: Nat; init n(k) . b;", ["n(k)", "a"]),
         ("init a|a;", "init a . a + a;", ["a|a"]),
         ("init h . h . h . b + a . a . b;", "init a . a . c;", ["a", "a", "b"]),
         ("proc P = tau . P; init a . P;", "init a . delta;", None),
@@ -57,6 +64,8 @@ def test_known_answers(model, spec, trace):
 @pytest.mark.parametrize(
     ("model", "spec", "file", "trace"),
     [
+        ("init a . n(head([]));", "init a . n(0);", "model", ["a", "n(head([]))"]),
+        ("init n(0) . a;", "init n(0) . b + n(head([])) . a;", "spec", ["n(0)"]),
         ("init a . b;", "init a . tau . (head([]) > 0) -> b;", "spec", ["a"]),
         ("init a;", "init (head([]) > 0) -> a;", "spec", []),
         ("init h . n(3);", "init sum x: Nat . ([0] . x > 0) -> n(x);", "spec", ["h", "n(3)"]),
@@ -88,3 +97,34 @@ def test_a_path_gets_the_constants_that_it_declares(tmp_path):
     (tmp_path / "spec.mcrl2").write_text(QUEUE)
     assert loads(QUEUE, {"size": 4}).refines(tmp_path / "spec.mcrl2")
     assert not loads(QUEUE, {"size": 4}).refines(loads(QUEUE))
+
+
+def test_a_near_violation_is_found_in_a_broad_and_infinite_model():
+    model = switches(40).replace("init", "act tick; proc C(n: Nat) = tick . C(n + 1); init")
+    model = loads(model.replace("{flip}, ", "{flip, tick}, C(0) || "))
+    spec = loads(
+        "act flip: Nat; proc S(n: Nat) = sum i: Nat . (i != n || n < 7) ->"
+        " flip(i) . S(if(i == n, n + 1, n)); init S(0);"
+    )
+    assert model.refines(spec, "tick").trace == [f"flip({n})" for n in range(8)]
+
+
+@pytest.mark.usefixtures("method")
+def test_a_space_gives_right_answers_after_ctrl_c():
+    model, spec = loads(QUEUE, {"size": 3}), loads(QUEUE)
+    all_moments = moments(lambda: model.refines(spec), ["checking/refining", "symbolic/packed"])
+    for moment in all_moments[::60]:
+        space = StateSpace(model)
+        interrupt(partial(space.refines, spec), moment)
+        assert space.refines(spec).trace == [*QUEUE_TRACE, "tau", "finish(2)"]
+        assert space.explore()
+        assert space.count() == 7
+
+
+@pytest.mark.parametrize("strategy", ["explicit", "chaining"])
+@pytest.mark.usefixtures("method")
+def test_a_saved_space_is_checked(strategy, tmp_path):
+    model, file = loads(QUEUE, {"size": 3}), tmp_path / "queue.space"
+    model.explore(strategy=strategy).save(file)
+    assert model.refines(model, load=file)
+    assert len(model.refines(loads(QUEUE), load=file).trace) == 6

@@ -53,7 +53,7 @@ class Graph:
     def __init__(self, network, hidden, single=False):
         self.initial, self.steps = network.initial, {}
         stepper, weak = Stepper(network), WeakRules(network, set(hidden))
-        rules = [*weak.silent, *weak.visible.values()] if single else network.exact_rules()
+        rules = weak.whole if single else network.exact_rules()
         for state in explicit(network).states:
             self.steps[state] = {
                 (_seen(step.label, network, hidden), step.target)

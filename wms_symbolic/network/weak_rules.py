@@ -8,9 +8,11 @@ So these rules have the model's weak traces, and no companions.
 
 from collections.abc import Set
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 
+from wms_symbolic.data.values.stuck import demand
+from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.labels import action_text, without
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Rule, Shape
@@ -27,8 +29,16 @@ class WeakRules:
         self.hidden = hidden
         rules = network.repertoire.concurrency.seen(partial(_size, hidden), most)
         self.silent = [rule for rule in rules if not self.names(rule)]
-        self.visible = {self._masked(rule): rule for rule in rules if self.names(rule)}
-        """Each has only its visible `actions`, and stands for the network's rule beside it."""
+        self.visible = [self._masked(rule) for rule in rules if self.names(rule)]
+        """These have only their visible `actions`."""
+        self._rules = rules
+        self.stuck: dict[str, EvaluationError] = {}
+        """For each `text` so far that shows a term without a value, why it has none."""
+
+    @cached_property
+    def whole(self) -> list[Rule]:
+        """All rules with the model's own labels, for the steps of a trace."""
+        return [self._pinned(rule) for rule in self._rules]
 
     def names(self, rule: Rule) -> list[str]:
         """Those of its visible actions, in the order of a label."""
@@ -37,7 +47,28 @@ class WeakRules:
     def text(self, label: Label) -> str:
         """What is seen of it. It does not depend on the sorts, so two models can share it."""
         evaluator, seen = self.network.evaluator, without(label, self.hidden)
-        return "|".join(sorted([action_text(*action, evaluator) for action in seen])) or SILENT
+        text = "|".join(sorted([action_text(*action, evaluator) for action in seen])) or SILENT
+        try:
+            for _, values in seen:
+                demand(evaluator.carrier.unpack(values))
+        except EvaluationError as error:
+            self.stuck[text] = error
+        return text
+
+    def _pinned(self, rule: Rule) -> Rule:
+        """A hidden argument that accepts any value, and that nobody uses, shows its default."""
+        used = {c for s, columns in rule.actions if s.name not in self.hidden for c in columns}
+        used.update(c for group in rule.apart for columns in group for c in columns)
+        for port, columns in zip(rule.ports, rule.columns, strict=True):
+            used.update(c for at, c in enumerate(columns) if at not in port.ignored)
+        default = self.network.evaluator.default
+        given = {
+            column: default(sort)
+            for signature, columns in rule.actions
+            for column, sort in zip(columns, signature.sorts, strict=True)
+            if column not in used
+        }
+        return replace(rule, given=tuple(sorted(given.items()))) if given else rule
 
     def _masked(self, rule: Rule) -> Rule:
         unseen = tuple(action for action in rule.actions if action[0].name in self.hidden)

@@ -269,6 +269,8 @@ class Tuning(NamedTuple):
     near_opening: int = 15_000  # for a flaw near the start, or a tiny model, before any BDD is made
     symbolic_opening: int = 150_000  # in which a search on BDDs mostly shows whether it will win
     side_share: float = 1 / 16  # of the work, for a search of the product that is not favoured
+    looking_start: int = 500_000  # of an exploration, before its first layers are tried on sets
+    looking_share: float = 1 / 4  # of its work, that these get from then on
     unfolded_arcs: int = 5000  # of a subset automaton that is made whole, to search from both ends
 
     # --- Models with open inputs or errors, where a refusal must come within seconds

@@ -1,33 +1,21 @@
 """Decides whether each weak trace of a model is one of a specification.
 
-Three searches of the product take turns, by counted work:
+    a . b  against  a . c          the excess is `a, b`, where the specification allows `c`
 
-    smallest subsets first, pair by pair      proves it for an irregular model
-    breadth first, pair by pair               finds a near flaw, also in an infinite model
-    on sets, after the model is explored      does both for a huge model
-
-The last gets the more, the more states the exploration finds for its work.
+A search of the product finds a run to a flaw. The specification then follows that run by itself.
 """
 
 from typing import NamedTuple
 
-from wms_symbolic.checking.refining.listed_products import BreadthFirst, SmallestFirst
-from wms_symbolic.checking.refining.product_searches import ProductSearch, Run
+from wms_symbolic.checking.refining.product_searches import Run
+from wms_symbolic.checking.refining.product_turns import ProductTurns
 from wms_symbolic.checking.refining.subset_automata import SubsetAutomaton
-from wms_symbolic.checking.refining.symbolic_products import SymbolicProduct
-from wms_symbolic.checking.refining.weak_routes import WeakRoutes
 from wms_symbolic.errors import EvaluationError, WmsError
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.parts import Step
-from wms_symbolic.network.weak_rules import SILENT, WeakRules
-from wms_symbolic.system.transition_system import StepError, TransitionSystem
+from wms_symbolic.network.weak_rules import SILENT, WeakRules, first_name
+from wms_symbolic.system.transition_system import TransitionSystem
 from wms_symbolic.system.weak_graphs import GraphMaker
-
-_NAMES = {
-    SmallestFirst: "the search by smallest subsets",
-    BreadthFirst: "the breadth-first search",
-    SymbolicProduct: "the search on sets",
-}
 
 
 class Excess(NamedTuple):
@@ -46,112 +34,39 @@ def excess(
         automaton = SubsetAutomaton(specification, make, space.monitor)
     except EvaluationError as error:
         raise error.reached_by([]) from None
-    run = _Turns(space, model, automaton, make).run()
-    return run and _followed(run, model, automaton)
+    run = ProductTurns(space, model, automaton, make).run()
+    return run and _followed(run, model, specification, automaton)
 
 
-def _followed(run: Run, model: WeakRules, automaton: SubsetAutomaton) -> Excess:
+def _followed(
+    run: Run, model: WeakRules, specification: WeakRules, automaton: SubsetAutomaton
+) -> Excess:
     """Has the specification follow the run, which tells what kind of flaw it ends in."""
     labels = [label_text(step.label, model.network.evaluator) for step in run.steps]
     if run.error is not None:
         raise run.error.reached_by(labels)
-    visible = [text for step in run.steps if (text := model.text(step.label)) != SILENT]
+    seen = [
+        (n, text) for n, s in enumerate(run.steps, 1) if (text := model.text(s.label)) != SILENT
+    ]
     subset = automaton.initial
-    for number, text in enumerate(visible, 1):
+    for number, text in seen:
         try:
             after = automaton.after(subset, text)
+            if model.stuck or specification.stuck:
+                _doubt(text, automaton.allowed(subset), model.stuck | specification.stuck)
         except EvaluationError as error:
-            raise error.reached_by(labels) from None
-        if after is None and number == len(visible):
-            return Excess(run.steps, visible, automaton.allowed(subset))
+            raise error.reached_by(labels[:number]) from None
+        if after is None and number == len(labels):
+            return Excess(run.steps, [text for _, text in seen], automaton.allowed(subset))
         if after is None:
             break
         subset = after
     raise WmsError("internal error: the specification does not refuse the last step of a trace")
 
 
-class _Turns:
-    def __init__(
-        self,
-        space: TransitionSystem,
-        model: WeakRules,
-        automaton: SubsetAutomaton,
-        make: GraphMaker,
-    ) -> None:
-        self._space = space
-        self._meter = meter = space.monitor.meter
-        self._explored = meter.work if space.found() > 1 else 0
-        """The work that found the states from before."""
-        routes, rules = WeakRoutes(space, model), list(model.visible)
-        self._near = BreadthFirst(make(model, rules, False, meter), automaton, routes, meter)
-        self._symbolic = SymbolicProduct(routes, automaton)
-        deciding = SmallestFirst(make(model, rules, True, meter), automaton, meter)
-        self._searches: list[ProductSearch] = [self._near, deciding, self._symbolic]
-        self._room = min(meter.tuning.listing_bytes, space.monitor.memory_ceiling // 2)
-        self._has_flaw = False
-        self._found = space.found()
-
-    def run(self) -> Run | None:
-        tuning = self._meter.tuning
-        while True:
-            self._space.monitor.check()
-            search = min(self._searches, key=self._due)
-            amount = tuning.listing_slice * min(1 + search.work // tuning.symbolic_opening, 16)
-            if search is self._symbolic:
-                amount = max(tuning.look_work, search.work // 4)
-            try:
-                is_done = self._advance(search, amount)
-            except StepError as error:
-                return self._nearer_than(error)
-            if search.has_flaw and not self._has_flaw:
-                self._decide(search, "finds that there is a flaw")
-                self._has_flaw = self._symbolic.has_flaw = True
-                self._searches = [s for s in self._searches if not isinstance(s, SmallestFirst)]
-            if is_done and (search.run is not None or not search.has_flaw):
-                self._decide(search, "has a shortest trace" if search.run else "finds no flaw")
-                return search.run
-            self._drop_if_too_large()
-
-    def _advance(self, search: ProductSearch, amount: int) -> bool:
-        start, was_complete = self._meter.work, self._space.complete
-        is_done = search.advance(amount)
-        search.work += max(1, self._meter.work - start)
-        if search is self._symbolic and not was_complete:
-            self._found = self._space.found()
-        return is_done
-
-    def _due(self, search: ProductSearch) -> float:
-        """The least goes next. A search has an opening, and then its share of the work."""
-        tuning = self._meter.tuning
-        if search is not self._symbolic:
-            if search is not self._near or self._has_flaw:
-                return search.work
-            return (search.work - tuning.near_opening) / tuning.side_share
-        pace = min(self._found, 1 << 60) / (1 + self._explored + search.work)
-        odds = min(max(pace**2, tuning.side_share), 1 / tuning.side_share)
-        if search.work < tuning.symbolic_opening and not self._space.complete:
-            odds = max(odds, 2)
-        return tuning.near_opening + search.work / odds
-
-    def _nearer_than(self, error: StepError) -> Run:
-        """The exploration has met an error of the model, but a flaw may come before it."""
-        if self._near in self._searches:
-            tuning = self._meter.tuning
-            for _ in range(tuning.extra_work // tuning.listing_slice):
-                self._space.monitor.check()
-                if self._near.advance(tuning.listing_slice):
-                    break
-        if self._near.run is None:
+def _doubt(label: str, allowed: list[str], stuck: dict[str, EvaluationError]) -> None:
+    """Raises if only a term without a value tells the label from one that is allowed."""
+    for other in allowed:
+        is_alike = other != label and first_name(other) == first_name(label)
+        if is_alike and (error := stuck.get(label) or stuck.get(other)):
             raise error
-        return self._near.run
-
-    def _drop_if_too_large(self) -> None:
-        listed = [s for s in self._searches if isinstance(s, BreadthFirst | SmallestFirst)]
-        if listed and sum(search.bytes for search in listed) > self._room:
-            largest = max(listed, key=lambda search: search.bytes)
-            self._decide(largest, f"stops at {largest.pairs:,} pairs, for lack of memory")
-            self._searches.remove(largest)
-            largest.discard()
-
-    def _decide(self, search: ProductSearch, what: str) -> None:
-        self._meter.decide(f"{_NAMES[type(search)]} {what}, after work {search.work:,}")

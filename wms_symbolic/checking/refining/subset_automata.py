@@ -114,7 +114,7 @@ class SubsetAutomaton:
         known, ahead, steps, meter = self._known, self._ahead, self._graph.steps, self._meter
         if not len(known) % _BETWEEN_CHECKS:
             self._monitor.check()
-        silent, visible = ahead.pop(node, None) or steps(node)
+        silent, visible = ahead.pop(node) if node in ahead else steps(node)
         ends, count = [], 1
         for end in silent:
             for _ in self._hops:

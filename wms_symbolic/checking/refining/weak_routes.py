@@ -14,7 +14,7 @@ from wms_symbolic.system.union_trees import UnionTree, split
 
 
 class WeakRoutes:
-    """All but `of` are for a complete space, and may raise StepError."""
+    """All but `of` are right on the learnt states, and may raise StepError."""
 
     def __init__(self, space: TransitionSystem, weak: WeakRules) -> None:
         self.space = space
@@ -70,8 +70,7 @@ class WeakRoute:
     @cached_property
     def rules(self) -> list[Rule]:
         weak, names = self._routes.weak, {*map(first_name, self._labels)}
-        visible = [own for rule, own in weak.visible.items() if names & {*weak.names(rule)}]
-        return [*weak.silent, *visible] if SILENT in names else visible
+        return [rule for rule in weak.whole if not names.isdisjoint(weak.names(rule) or [SILENT])]
 
     def admits(self, label: Label) -> bool:
         return self._routes.weak.text(label) in self._labels

@@ -20,7 +20,6 @@ from wms_symbolic.system.weak_graphs import WeakGraph, WeakSteps
 class PackedGraph(WeakGraph):
     def __init__(self, weak: WeakRules, visible: Sequence[Rule], hasty: bool, meter: Meter) -> None:
         network = weak.network
-        self._meter = meter
         self._packing = packing = Packing(network)
         programs = PackedPrograms(network, packing, meter)
         if hasty and (faster := HastyPrograms(weak, packing, meter)).has_haste:
@@ -28,8 +27,7 @@ class PackedGraph(WeakGraph):
         self._joins = LabelledJoins(weak, visible, programs, meter)
         self._tables = StepTables(network, self._joins, meter)
         self._get, self._label = self._joins.tables.get, self._joins.label
-        self._expanded = self._reviewed = 0
-        self._next_review = meter.tuning.review_states
+        self._expanded = 0
 
     def steps(self, node: int) -> WeakSteps:
         """The look-ups are those of the listing, and inline for the same reason."""
@@ -45,8 +43,8 @@ class PackedGraph(WeakGraph):
         except EvaluationError:
             steps = self._joins.judged(node)
         self._expanded += 1
-        if self._expanded >= self._next_review:
-            self._review()
+        if self._expanded >= self._tables.next_look:
+            self._tables.look(self._expanded)
         silent, visible, label = [], [], self._label
         for step in steps:
             target = node + step
@@ -63,8 +61,3 @@ class PackedGraph(WeakGraph):
 
     def state(self, node: int) -> State:
         return self._packing.unpack(node)
-
-    def _review(self) -> None:
-        self._tables.review(self._expanded - self._reviewed)
-        self._reviewed = self._expanded
-        self._next_review += max(self._meter.tuning.review_states, self._expanded // 2)

@@ -19,8 +19,7 @@ from wms_symbolic.symbolic.packed.packing import Packing
 from wms_symbolic.symbolic.packed.step_tables import StepTables
 from wms_symbolic.system.monitor import Monitor, Progress
 
-# What an entry takes in the list and the set of states, in a table, and in a value.
-_STATE_BYTES, _ENTRY_BYTES, _ELEMENT_BYTES = 110, 170, 24
+_STATE_BYTES = 110  # in the list and in the set
 
 
 class PackedSearch:
@@ -46,18 +45,14 @@ class PackedSearch:
         """Those of them that have no step."""
         self.failed = False
         """The next state has a step that cannot be computed."""
-        self._table_bytes = 0
         self._seen = {0}
-        self._elements = 0
-        self._next_look = 0
-        self._reviewed = 0
 
     def restore(
         self, states: list[int], parents: Iterable[int], expanded: int, stuck: Iterable[int]
     ) -> None:
         """Go on from an earlier listing, whose packing this one was given."""
         self.states, self.parents, self.stuck = states, array("I", parents), set(stuck)
-        self.expanded = self._reviewed = expanded
+        self.expanded = self._steps.reviewed = expanded
         self.recover()
 
     def found(self) -> int:
@@ -65,7 +60,7 @@ class PackedSearch:
 
     def bytes_for(self, states: int) -> int:
         """About the least memory that it takes with so many states."""
-        return states * (_STATE_BYTES + self.packing.width // 8) + self._table_bytes
+        return states * (_STATE_BYTES + self.packing.width // 8) + self._steps.bytes
 
     def advance(self, end: float, limit: float) -> bool:
         """Tell whether all is listed. It pauses once the meter's total is `end`, or its own `work`
@@ -81,8 +76,8 @@ class PackedSearch:
                 self._expand(min(meter.tuning.listing_slice, 1 + self.expanded // 2))
             finally:
                 self._books.end()
-            if self.expanded >= self._next_look:
-                self._look()
+            if self.expanded >= self._steps.next_look:
+                self._steps.look(self.expanded)
             self.work += meter.work - start
             if meter.total >= end or self.work >= limit:
                 break
@@ -167,18 +162,3 @@ class PackedSearch:
             at += 1
         self.expanded = at
         meter.work += work * scale // 3
-
-    def _look(self) -> None:
-        """Weigh what is held, and give up the tables whose keys do not recur."""
-        meter = self._meter
-        self._next_look = self.expanded * 9 // 8 + 1
-        elements = sum([field.weight() for field in dict.fromkeys(self.packing.widened)])
-        # Making a new value takes most of the time where values are large.
-        meter.work += max(0, elements - self._elements)
-        self._elements = max(elements, self._elements)
-        entries = sum([len(table.known) for table in self._steps.tables])
-        self._table_bytes = entries * _ENTRY_BYTES + elements * _ELEMENT_BYTES
-        states = self.expanded - self._reviewed
-        if states >= max(meter.tuning.review_states, self._reviewed // 2):
-            self._steps.review(states)
-            self._reviewed = self.expanded

@@ -29,6 +29,8 @@ from wms_symbolic.system.meter import Meter
 _Entry: TypeAlias = tuple[Sequence[int], Sequence[StepTable]]
 _Lead: TypeAlias = tuple[Summand, Rule]
 
+_ENTRY_BYTES, _ELEMENT_BYTES = 170, 24  # in a table, and in a value
+
 
 class StepTables:
     """All but the switches are made when a state first needs them."""
@@ -36,7 +38,10 @@ class StepTables:
     def __init__(self, network: Network, joins: PackedJoins, meter: Meter) -> None:
         self._network = network
         self._packing = joins.programs.packing
-        self._tuning = meter.tuning
+        self._meter, self._tuning = meter, meter.tuning
+        self.bytes = self._elements = 0
+        self.next_look = self.reviewed = 0
+        """The numbers of expanded states at which `look` is due, and at the last review."""
         self._joins, self._programs, self._tables = joins, joins.programs, joins.tables
         self.tables, self.judged = self._tables.all, self._joins.judged
         self._sizes: list[int] = []
@@ -52,7 +57,20 @@ class StepTables:
         self._wide = {} if is_alone else {self._wide_switch(a): a for a in sorted(self._leads)}
         self.switches = [*self._wide] or [s for a in self._leads for s in self._narrow_switches(a)]
 
-    def review(self, states: int) -> None:
+    def look(self, expanded: int) -> None:
+        """Weigh what is held after so many states, and give up tables whose keys do not recur."""
+        self.next_look = expanded * 9 // 8 + 1
+        elements = sum([field.weight() for field in dict.fromkeys(self._packing.widened)])
+        # Making a new value takes most of the time where values are large.
+        self._meter.work += max(0, elements - self._elements)
+        self._elements = max(elements, self._elements)
+        entries = sum([len(table.known) for table in self.tables])
+        self.bytes = entries * _ENTRY_BYTES + elements * _ELEMENT_BYTES
+        if expanded - self.reviewed >= max(self._tuning.review_states, self.reviewed // 2):
+            self._review(expanded - self.reviewed)
+            self.reviewed = expanded
+
+    def _review(self, states: int) -> None:
         """Give up the tables that had no entry for too many of the states since the last review."""
         sizes = [len(table.known) for table in self.tables]
         most = self._tuning.useless_misses * states
