@@ -307,3 +307,17 @@ def test_a_scheduler_tries_only_the_client_whose_turn_it_is(monkeypatch):
     assert len(fired) == 800
     assert [x for x in run.trace if x[0] == "g"] == [f"go({n // 2})" for n in range(400)]
     assert (run.walk(), run.is_deadlock) == ([], True)
+
+
+@pytest.mark.parametrize("agents", [2, 12, 60])
+def test_a_communication_whose_parts_can_happen_alone(agents):
+    parts = " || ".join(f"P({number})" for number in range(agents))
+    model = loads(f"""
+        act s, r, c: Nat; proc P(i: Nat) = s(i) . P() + sum j: Nat . (j < 2) -> r(j) . P();
+        init comm({{s | r -> c}}, {parts});
+    """)
+    run = model.simulate(start=["c(1)", "s(0)"])
+    assert run.position == 2
+    if agents < 60:
+        assert "c(0)" in labels(run)
+        assert "c(1)" in run.walk(300)

@@ -19,6 +19,7 @@ from wms_symbolic.recursion import deep_recursion
 if TYPE_CHECKING:
     from wms_symbolic.language.state_names import StateNames
     from wms_symbolic.network.listing import Listing
+    from wms_symbolic.network.rules.concurrency import Concurrency
     from wms_symbolic.network.rules.repertoire import Repertoire
 
 
@@ -99,9 +100,9 @@ class Network:
         """With their companions, all transitions. Raises Undecided if there are too many rules."""
         return self.repertoire.everything()
 
-    def few_exact_rules(self, spare: int) -> list[Rule]:
-        """As `exact_rules`, but quick to raise Undecided if they far exceed `rules` and `spare`."""
-        return self._rulebook.repertoire(spare + 2 * len(self.rules)).concurrency.few(spare)
+    def modest_concurrency(self, spare: int) -> "Concurrency":
+        """Raises Undecided, and soon, if it has far more joints than `rules` and `spare`."""
+        return self._rulebook.repertoire(spare + 2 * len(self.rules)).concurrency
 
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
         """How the ports find their data: all if `labelled`, otherwise what they need to agree."""

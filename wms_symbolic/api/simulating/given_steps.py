@@ -51,7 +51,7 @@ class LabelReader:
         if len(self._read.keep(text, labels)) != 1:
             raise InputError("expected one label")
         self._finder.fault = None
-        moves = list(dict.fromkeys(islice(self._finder.basic(state, labels[0]), _MOST_ALIKE)))
+        moves = list(dict.fromkeys(islice(self._finder.alone(state, labels[0]), _MOST_ALIKE)))
         if not moves:
             raise self._finder.fault or InputError(f"`{text}` is not possible here")
         if len(moves) == 1:

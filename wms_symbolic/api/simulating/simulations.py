@@ -168,8 +168,8 @@ class Simulation:
         start, state = self.position, self._history.state
         if _count(steps) and self._random is None:
             self._random = RandomSteps(self._offers, self._chance)
-            if self._offers.exact is None:
-                self._left_out[f"{TOO_MANY_JOINT}; only basic steps are drawn"] = None
+            if not self._offers.widest.is_exact:
+                self._left_out[f"{TOO_MANY_JOINT}; random steps come one at a time"] = None
         try:
             for _ in range(steps):
                 self._monitor.check()

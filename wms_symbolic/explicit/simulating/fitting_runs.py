@@ -41,9 +41,10 @@ class FittingRuns:
         self._marks: dict[tuple[int, Local], int] = defaultdict(partial(Random(0).getrandbits, 128))
         self._ends: dict[int, tuple[bool, list[Move]]] = {}
         self.longest: list[Move] = []
-        self.is_whole = self._search(finder.basic)
-        if not self._ends or (self.is_whole and offers.exact not in (None, offers.basic)):
-            self.is_whole = self._search(finder.all)
+        self.is_whole = self._search(finder.alone)
+        wider, _, is_exact = offers.widest
+        if not self._ends or (self.is_whole and is_exact and wider is not offers.basic):
+            self.is_whole = self._search(finder.accompanied)
         self.runs = [run for _, run in sorted(self._ends.values(), key=lambda end: not end[0])]
         self.fault = finder.fault
 

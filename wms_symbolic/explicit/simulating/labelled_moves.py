@@ -6,6 +6,7 @@ once in too many ways to list.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeAlias
 
 from wms_symbolic.caches import Cache
@@ -13,6 +14,7 @@ from wms_symbolic.errors import InputError, Undecided
 from wms_symbolic.explicit.sights import Sight
 from wms_symbolic.explicit.simulating.state_offers import Offers, in_order
 from wms_symbolic.explicit.stepper import Move
+from wms_symbolic.graphs import grouped
 from wms_symbolic.network.parts import Label, Local, Rule, shape_of
 from wms_symbolic.network.rules.instances import dealt
 
@@ -34,22 +36,35 @@ class LabelledMoves:
         self._instances: Cache[tuple[Rule, Label], list[Rule]] = Cache()
 
     def rules(self, wanted: Label) -> Sequence[Rule]:
-        """Those that `basic` tries."""
+        """Those that `alone` tries first."""
         if len(wanted) > 1:
             return self._exact_rules(wanted)
-        return self._singly.rules(wanted) if wanted else self._singly.unseen
+        basic = self._singly.rules(wanted) if wanted else self._singly.unseen
+        return (*basic, *self._splitting.get(wanted[0][0].name if wanted else None, ()))
 
-    def basic(self, state: Sequence[Local], wanted: Label, order: Order = list) -> Iterator[Move]:
-        """Those without silent companions. A multi-action may fall apart."""
-        for rule in order(self._ready(state, self.rules(wanted))):
+    def alone(self, state: Sequence[Local], wanted: Label, order: Order = list) -> Iterator[Move]:
+        """Those without silent companions."""
+        rules = self.rules(wanted)
+        if not rules and not self._offers.widest.is_exact:
+            rules = self._exact_rules(wanted)
+        for rule in order(self._ready(state, rules)):
             yield from self._by(state, rule, wanted)
 
-    def all(self, state: Sequence[Local], wanted: Label, order: Order) -> Iterator[Move]:
-        """Those of `basic`, and then the others."""
-        yield from self.basic(state, wanted, order)
+    def accompanied(self, state: Sequence[Local], wanted: Label, order: Order) -> Iterator[Move]:
+        """Those of `alone`, and then all."""
+        yield from self.alone(state, wanted, order)
         for rule in self._ready(state, self._exact_rules(wanted)):
             for move in self._by(state, rule, wanted):
+                yield move
                 yield from self._offers.accompanied(state, move, rule)
+
+    @cached_property
+    def _splitting(self) -> dict[str | None, list[Rule]]:
+        """By its one action, each communication whose parts can also happen by themselves."""
+        basic = {(rule.ports, rule.columns) for rule in self._offers.network.rules}
+        rules = (rule for rule in self._offers.widest.rules if len(rule.actions) <= 1)
+        others = (rule for rule in rules if (rule.ports, rule.columns) not in basic)
+        return grouped(others, lambda rule: rule.actions[0][0].name if rule.actions else None)
 
     def _ready(self, state: Sequence[Local], rules: Sequence[Rule]) -> list[Rule]:
         basic = self._offers.basic

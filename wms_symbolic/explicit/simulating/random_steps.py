@@ -47,7 +47,7 @@ class RandomSteps:
     def __init__(self, offers: Offers, chance: Random) -> None:
         self._offers = offers
         self._chance = chance
-        self._readiness = offers.exact or offers.basic
+        self._readiness = offers.widest.readiness
         self._ports = _Urn(self._readiness.led)
         self._rules = {port: _Urn(rules) for port, rules in self._readiness.led.items()}
         self._hubs = {

@@ -4,6 +4,7 @@ Basic steps come first. Those that fall apart, such as `a|b` of two agents, come
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, compress, count, islice
 from operator import is_not
@@ -20,7 +21,7 @@ from wms_symbolic.network.parts import Local, Rule, State
 
 # Without `allow`, n agents can step together in about 2^n ways. So many rules for those, and so
 # many such steps of one state, are found in a few tenths of a second.
-_JOINT_RULES = 1100
+_JOINT_RULES = 2000
 _JOINT_STEPS = 4000
 _REDRAWS = 5000  # from a sum that cannot be listed, for a value that the partners accept
 
@@ -33,6 +34,14 @@ class Offer(NamedTuple):
     moves: list[Move]
     basic: int
     gaps: list[EvaluationError]
+
+
+class Widest(NamedTuple):
+    """The rules of all transitions if `is_exact`; or else of the joints, or of the basic steps."""
+
+    readiness: Readiness
+    rules: list[Rule]
+    is_exact: bool
 
 
 class Offers:
@@ -48,15 +57,14 @@ class Offers:
         self._last: State | None = None  # of which those are the parts
 
     @cached_property
-    def exact(self) -> Readiness | None:
-        """For the rules of all transitions; None if those are too many."""
-        try:
-            rules = self.network.few_exact_rules(_JOINT_RULES)
-        except Undecided:
-            return None
-        return (
-            self.basic if set(rules) == set(self.network.rules) else Readiness(self.network, rules)
-        )
+    def widest(self) -> Widest:
+        rules, is_exact = list(self.network.rules), False
+        with suppress(Undecided):
+            concurrency = self.network.modest_concurrency(_JOINT_RULES)
+            rules = concurrency.singles()
+            rules, is_exact = concurrency.few(_JOINT_RULES), True
+        is_basic = set(rules) == set(self.network.rules)
+        return Widest(self.basic if is_basic else Readiness(self.network, rules), rules, is_exact)
 
     def moves(self, state: Sequence[Local], rule: Rule, chance: Random | None = None) -> list[Move]:
         """The rule's own. Afterwards `firing.gaps` has what they lack."""
@@ -84,10 +92,13 @@ class Offers:
         moves = [move for part in parts for move in part.moves]
         gaps = [gap for part in parts for gap in part.gaps]
         basic = len(moves)
-        if len(parts) > 1 and self.exact is not self.basic:
-            joint = [] if self.exact is None else self._joint(state, self.exact, set(moves))
-            moves += sorted(joint, key=lambda move: (len(move.changes), _agents(move)))
-            if self.exact is None or len(joint) == _JOINT_STEPS:
+        if len(parts) > 1:
+            wider, _, is_exact = self.widest
+            joint = [] if wider is self.basic else self._joint(state, wider, set(moves))
+            moves += sorted(
+                joint, key=lambda move: (len(move.label), len(move.changes), _agents(move))
+            )
+            if not is_exact or len(joint) == _JOINT_STEPS:
                 gaps.append(Unlisted(TOO_MANY_JOINT))
         return Offer(moves, basic, list({(gap.message, gap.at): gap for gap in gaps}.values()))
 
@@ -128,9 +139,9 @@ class Offers:
                 firsts.setdefault(port.agent, set()).add(rule.ports[0].agent)
         return firsts
 
-    def _joint(self, state: State, exact: Readiness, basic: set[Move]) -> list[Move]:
+    def _joint(self, state: State, wider: Readiness, basic: set[Move]) -> list[Move]:
         found: dict[Move, None] = {}
-        for rule in exact.rules(state):
+        for rule in wider.rules(state):
             self.check()
             for own in self.moves(state, rule):
                 for move in chain([in_order(own)], self.accompanied(state, own, rule)):

@@ -63,6 +63,10 @@ class Concurrency:
         """Every non-empty set of joints that can step at once is a step of exactly one rule."""
         return self._rules(lambda found: found.ahead, lambda _: True)
 
+    def singles(self) -> list[Rule]:
+        """A rule for each joint, also for a communication that falls apart."""
+        return [*self._alone, *self._lone]
+
     def few(self, limit: int) -> list[Rule]:
         """As `everything`, but it raises Undecided once it has more than `limit` rules to make."""
         Budget(None, limit).attempt(self._silent.bit_count() ** 2)  # each may join all the others
