@@ -42,6 +42,7 @@ FILES = {
     "queue.mcrl2": QUEUE,
     "crowd.mcrl2": "act a: Int; proc R(n: Int) = (n > 0) -> (a(n) || R(n - 1)); init R(3);",
     "stuck.trc": "tau\nfinish(7)\n",
+    "events.log": "start(0)\nstart(0)\nupload(0)\nupload(0)\n",
     "run.log": "number of states = 5 (time 0.01s)\n",
 }
 POLLING = "m.mcrl2 -D atomic=false"
@@ -58,6 +59,7 @@ COMMANDS = [
     "simulate m.mcrl2 -D jobs=2 --steps 300 --seed 5 --save-trace run.trc",
     "simulate m.mcrl2 --steps 50 --json",
     "replay queue.mcrl2 stuck.trc",
+    f"replay {POLLING} events.log --observe start,upload --json",
     f"info {POLLING} --full",
     f"info {POLLING} --json",
     "info crowd.mcrl2",

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from wms_symbolic.api.loaded_models import Constants, InputFile, LoadedModel
-from wms_symbolic.api.user_calls import guarded
 from wms_symbolic.errors import LimitReached, Source
 from wms_symbolic.language.reading import read_source
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.given_formulas import FormulaLike
     from wms_symbolic.api.results.check_results import Result
     from wms_symbolic.api.results.refinements import Refinement
-    from wms_symbolic.api.results.replay_results import Replay
+    from wms_symbolic.api.results.replay_results import Replay, TraceLike
     from wms_symbolic.api.simulating.simulations import Simulation, Start
     from wms_symbolic.api.state_spaces import StateSpace
 
@@ -144,12 +143,30 @@ class Model(LoadedModel):
             simulation.walk(steps)
         return simulation
 
-    @guarded
-    def replay(self, trace: str | os.PathLike[str] | Iterable[str]) -> Replay:
-        """Follow a trace with the explicit semantics, as far as this model allows.
+    def replay(
+        self,
+        trace: TraceLike,
+        observe: str | Iterable[str] | None = None,
+        *,
+        engine: str = "oxidd",
+        timeout: float | None = None,
+        memory_limit: float | None = None,
+        log: Callable[[str], None] | None = None,
+        load: str | os.PathLike[str] | None = None,
+    ) -> Replay:
+        """Follow a trace as far as this model allows.
 
         `trace` is the path of a file with a label on each line, or the labels, such as a Trace.
+        With `observe`, it is a log of the actions with these names, and any other steps may come
+        between. Only then do the other arguments matter, which are as for `explore`.
         """
-        from wms_symbolic.api.results.replay_results import replayed
+        if observe is None:
+            from wms_symbolic.api.results.replay_results import replayed
 
-        return replayed(self.network, trace)
+            return self.call(lambda: replayed(self.network, trace))
+        from wms_symbolic.api.state_spaces import StateSpace
+
+        space = StateSpace(
+            self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log, load=load
+        )
+        return space.replay(trace, observe)

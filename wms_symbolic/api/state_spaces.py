@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.results.coverage_results import Coverage
     from wms_symbolic.api.results.lifecycles import Lifecycle
     from wms_symbolic.api.results.refinements import Refinement
+    from wms_symbolic.api.results.replay_results import Replay, TraceLike
     from wms_symbolic.api.results.told_traces import Trace
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
@@ -288,6 +289,22 @@ class StateSpace(HeldSpace):
         from wms_symbolic.api.results.refinements import refinement
 
         return refinement(self, spec, hide)
+
+    @guarded
+    def replay(
+        self,
+        log: TraceLike,
+        observe: str | Iterable[str],
+        *,
+        interim: Callable[[int], None] = lambda _: None,
+    ) -> Replay:
+        """See `Model.replay`. It explores only if that pays, and gains from a complete space.
+
+        `interim` is told now and then how many events are known to fit.
+        """
+        from wms_symbolic.api.results.fitted_logs import fitted
+
+        return fitted(self.system, log, observe, interim)
 
     @guarded
     def info(self) -> Structure:

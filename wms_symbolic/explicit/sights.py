@@ -2,8 +2,8 @@
 
     observing a:      a(1) and a(1)|b are the event a(1);      b and tau are *unseen*
 
-A transition that falls apart shows the same events as its parts, unless it has several observed
-actions. So only such events need more than the basic rules.
+A transition shows the same events as its joints do one after the other, unless it has several
+observed actions. So only such events need the rules of all multi-actions.
 """
 
 from collections import Counter
@@ -50,19 +50,19 @@ class Sight:
 
     @cached_property
     def unseen(self) -> tuple[Rule, ...]:
-        return () if self.observed is None else tuple(self._basic.get((), ()))
+        return () if self.observed is None else tuple(self._joints.get((), ()))
 
     @cached_property
     def seen(self) -> tuple[Rule, ...]:
-        """Those of all events; if there are too many multi-actions, of the basic steps alone."""
+        """Those of all events; if there are too many multi-actions, of the joints alone."""
         network = self.network
         try:
             exact = network.exact_rules()
         except Undecided:
-            exact = network.rules
+            exact = network.repertoire.joints()
         if self.observed is None:
             return exact
-        single = (rule for rule in network.rules if len(self.names(rule)) == 1)
+        single = (rule for rule in network.repertoire.joints() if len(self.names(rule)) == 1)
         return (*single, *(rule for rule in exact if len(self.names(rule)) > 1))
 
     def _rules(self, label: Label) -> tuple[Rule, ...]:
@@ -92,18 +92,18 @@ class Sight:
 
     def _named(self, names: tuple[str, ...]) -> Sequence[Rule]:
         """Those of the events with these sorted names."""
-        basic = () if self.observed is None else self._basic.get(names, ())
+        joints = () if self.observed is None else self._joints.get(names, ())
         if self.observed is not None:
             try:
-                return basic if len(names) == 1 else self._exact.get(names, ())
+                return joints if len(names) == 1 else self._exact.get(names, ())
             except Undecided as refusal:
                 self.doubt = refusal
         having = self.network.repertoire.having
-        return [*basic, *(rule for shape in self._shapes(names) for rule in having(shape))]
+        return [*joints, *(rule for shape in self._shapes(names) for rule in having(shape))]
 
     @cached_property
-    def _basic(self) -> dict[tuple[str, ...], list[Rule]]:
-        return grouped(self.network.rules, self.names)
+    def _joints(self) -> dict[tuple[str, ...], list[Rule]]:
+        return grouped(self.network.repertoire.joints(), self.names)
 
     @cached_property
     def _exact(self) -> dict[tuple[str, ...], list[Rule]]:

@@ -107,20 +107,36 @@ def shortest_run(
 
 def replayed(space: TransitionSystem, path: Path[_Place]) -> tuple[Step, ...]:
     """The steps of a path, as the stepper takes them."""
-    return confirmed(space, map(space.pick, path.states), path.routes)
+    return Retracer(space).steps(path)
 
 
 def confirmed(
     space: TransitionSystem, states: Iterable[State], routes: Sequence[Route | Stretch]
 ) -> tuple[Step, ...]:
     """The same for states that are given one by one."""
-    replayer, found = cache(partial(Replayer, Stepper(space.network))), list[Step]()
-    for route, ends in zip(routes, pairwise(states), strict=True):
-        space.monitor.check()
-        if isinstance(route, Stretch):
-            found += route.steps
-        elif way := replayer(route).step(*ends):
-            found.append(way[1])
-        else:
-            raise Unconfirmed("internal error: a step of a trace is impossible in the model")
-    return tuple(found)
+    return Retracer(space).between(states, routes)
+
+
+class Retracer:
+    """For many paths, which then share what the stepper remembers."""
+
+    def __init__(self, space: TransitionSystem) -> None:
+        self._space = space
+        self._replayer = cache(partial(Replayer, Stepper(space.network)))
+
+    def steps(self, path: Path[_Place]) -> tuple[Step, ...]:
+        return self.between(map(self._space.pick, path.states), path.routes)
+
+    def between(
+        self, states: Iterable[State], routes: Sequence[Route | Stretch]
+    ) -> tuple[Step, ...]:
+        found = list[Step]()
+        for route, ends in zip(routes, pairwise(states), strict=True):
+            self._space.monitor.check()
+            if isinstance(route, Stretch):
+                found += route.steps
+            elif way := self._replayer(route).step(*ends):
+                found.append(way[1])
+            else:
+                raise Unconfirmed("internal error: a step of a trace is impossible in the model")
+        return tuple(found)

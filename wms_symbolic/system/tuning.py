@@ -230,6 +230,14 @@ class Tuning(NamedTuple):
     longest_trace: int = 10_000_000  # steps, which take minutes and several gigabytes
     longest_guess: int = 4096  # steps, all of which may be wasted
 
+    # --- Logs
+    following_price: int = 40  # a step, state or rule that is tried one at a time
+    first_following: int = 40_000  # about what it takes to start on BDDs
+    event_work: int = 1000  # for each event that fits, that way; on sets an event costs as much
+    rival_share: float = 1 / 2  # of the beliefs' work, for another way while theirs is slow
+    alternatives_work: int = 20_000_000  # for what could happen, once a line is known not to
+    wide_belief: int = 3000  # nodes, from which the encoding matters more than what is learnt
+
     # --- Quantifiers, parameters and predicates of formulas
     long_sum: int = 4  # variables in a comparison; adders for fewer cost less than a walk in Python
     failed_search: int = 2000  # effort in one state, some milliseconds, that others must not repeat

@@ -1,12 +1,14 @@
-"""The `replay` command: steps through a trace."""
+"""The `replay` command: steps through a trace, or fits a log."""
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from wms_symbolic.cli import codes
-from wms_symbolic.cli.options import Defines, ModelPath
+from wms_symbolic.cli.options import Defines, Engine, ModelPath, SavedSpace
 from wms_symbolic.cli.session import Session
+from wms_symbolic.errors import InputError
+from wms_symbolic.reports.wording import counted
 
 
 def replay(
@@ -15,17 +17,38 @@ def replay(
     trace: Annotated[
         str, Argument(metavar="TRACE", help="A file with a label on each line, or -.")
     ],
+    observe: Annotated[
+        list[str] | None,
+        Option(
+            "--observe",
+            metavar="a,b",
+            help="TRACE is a log of just these actions; any others may come between.",
+        ),
+    ] = None,
+    load: SavedSpace = None,
     defines: Defines = None,
+    engine: Engine = "oxidd",
 ) -> int:
-    """Step through a trace, and show what changes.
+    """Step through a trace, or see if a log fits the model.
 
-    The trace is in mCRL2's plain text form, as --trace-dir and tracepp write it. It is followed
-    with the explicit semantics, without BDDs, and the model may have been edited since. If a step
-    is not possible, the output says which and what is possible instead, and the exit code is 1.
+    The trace is in mCRL2's plain text form, as --trace-dir and tracepp write it. The model may
+    have been edited since. If a step is not possible, the output says which and what is possible
+    instead, and the exit code is 1.
     """
+
+    def interim(fitted: int) -> None:
+        text = f"The log fits for at least {counted(fitted, 'event')}."
+        session.draft({"replayed": None, "fitted": fitted}, text)
+
     session.draft({"replayed": None})
+    if load is not None and observe is None:
+        raise InputError("--load needs --observe", hint="a whole trace is followed without a space")
     loaded = session.load(model, defines)
-    found = loaded.replay(trace)
+    if observe is None:
+        found = loaded.replay(trace)
+    else:
+        found = session.space(loaded, engine, load=load).replay(trace, observe, interim=interim)
     text = found.headline if session.settings.quiet else str(found)
-    session.draft(session.provenance(loaded) | found.as_json(), text)
+    fields = session.provenance(loaded) | found.as_json() if session.settings.json else {}
+    session.draft(fields, text)
     return codes.DONE if found.complete else codes.FAILS

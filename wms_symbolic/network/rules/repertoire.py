@@ -34,6 +34,13 @@ class Repertoire:
         except Undecided:
             return False
 
+    def joints(self) -> tuple[Rule, ...]:
+        """Each transition is a sequence of their steps, which together have just its actions.
+
+        The basic rules lack that: with `comm({a|a -> c})` alone, `c` falls apart into `a` and `a`.
+        """
+        return self._rules(self.concurrency.singles)
+
     def everything(self) -> tuple[Rule, ...]:
         """All transitions, with a rule for each multi-action."""
         return self._rules(self.concurrency.everything)
