@@ -149,7 +149,7 @@ def coverage(held: HeldSpace, interim: Callable[[Coverage], None]) -> Coverage:
 def _findings(watch: Watch) -> Mapping[Position, Finding]:
     if len(watch.happened) == len(watch.occurrences.written):
         return {}
-    from wms_symbolic.coverage.causes import Causes
+    from wms_symbolic.coverage.dead_steps import Causes
 
     return Causes(watch).findings()
 
