@@ -134,7 +134,7 @@ class SearchedSpace(TransitionSystem):
     def progress(self) -> Progress:
         progress = self._turns.progress()
         if not self._is_counted:
-            self.census.see(self.values_met(inf))
+            self.census.see(self.figures().met(inf))
             self._is_counted = self.complete
         if self.complete or not (values := self.census.values):
             return progress

@@ -21,6 +21,7 @@ from wms_symbolic.network.parts import Summand
 from wms_symbolic.symbolic.bdd.engine import create
 from wms_symbolic.symbolic.learning.faults import Fault
 from wms_symbolic.symbolic.packed.packed_search import PackedSearch
+from wms_symbolic.symbolic.packed.packing import Packing
 from wms_symbolic.system.monitor import Monitor, Progress
 
 if TYPE_CHECKING:
@@ -134,13 +135,13 @@ class Turns:
 
     def figures(self) -> ListedFigures | DiagramFigures:
         """Of the search that has more states."""
-        return _figures(self._leader() or PackedSearch(self._network, Monitor()))
+        return self._figures(self._leader())
 
     def values_met(self, work: float) -> dict[tuple[int, int], int]:
         """The most in either search, as far as so much work can count them."""
         found: dict[tuple[int, int], int] = {}
         for search in (self.listing, self._symbolic):
-            met = {} if search is None else _figures(search).met(work)
+            met = {} if search is None else self._figures(search).met(work)
             found |= {place: n for place, n in met.items() if n > found.get(place, 0)}
         return found
 
@@ -278,12 +279,15 @@ class Turns:
             )
         return odds
 
-
-def _figures(search: PackedSearch | SymbolicSearch) -> ListedFigures | DiagramFigures:
-    if isinstance(search, PackedSearch):
+    def _figures(
+        self, search: PackedSearch | SymbolicSearch | None
+    ) -> ListedFigures | DiagramFigures:
         from wms_symbolic.symbolic.profiling.listed_figures import ListedFigures
 
-        return ListedFigures(search)
-    from wms_symbolic.symbolic.profiling.diagram_figures import DiagramFigures
+        if search is None:
+            return ListedFigures(Packing(self._network), [0])
+        if isinstance(search, PackedSearch):
+            return ListedFigures(search.packing, search.states)
+        from wms_symbolic.symbolic.profiling.diagram_figures import DiagramFigures
 
-    return DiagramFigures(search.race.attempt.run)
+        return DiagramFigures(search.race.attempt.run)

@@ -34,7 +34,7 @@ class Census:
         self.due: float = meter.work + meter.tuning.census_work * places if places else inf
         """The work at which to call `take`."""
         self.values: Figures = {}
-        """The most that each variable was seen to have."""
+        """The latest count for each variable."""
         self.nodes: Figures = {}
         """Of the reached set, when it was last small enough to be counted in passing."""
 
@@ -53,9 +53,7 @@ class Census:
         self.see(values)
 
     def see(self, values: Figures) -> None:
-        known = self.values
-        more = {place: count for place, count in values.items() if count > known.get(place, 0)}
-        self.values = {**known, **more} if more else known
+        self.values = {**self.values, **values}
 
     def count_nodes(self, is_stopping: bool) -> None:
         """As the work doubles, if that costs next to nothing; and for the message of a stop."""

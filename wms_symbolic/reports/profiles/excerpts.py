@@ -1,4 +1,4 @@
-"""Cuts the text of one summand or declaration out of its line.
+"""Cuts the text of one summand or declaration out of the source.
 
 In `P(n: Nat, b: Bool) = (n < 3) -> up . P(n + 1, b) + stop;` the variable n is `n: Nat`, and the
 summand of `up` is `(n < 3) -> up . P(n + 1, b)`.
@@ -9,15 +9,19 @@ import re
 from wms_symbolic.errors import Position
 
 _WIDTH = 60
-_REACH = 400  # characters on each side that are looked at, since a line may hold a whole model
-_TOKEN = re.compile(r"[<>=!]=|=>|<>|\+\+|.")
+_REACH = 400  # characters on each side that are looked at, which may span lines
+_TOKEN = re.compile(r"[<>=!]=|=>|<>|\+\+|[\w']+|.")
 _DEPTHS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 
 
 def summand_text(at: Position) -> str:
     """A summand's position is that of its action, so its sum and its guard lie before that."""
     before, after = _sides(at)
-    guard = "".join(_until(_TOKEN.findall(before)[::-1], {"+", "=", ";", "<>"}, -1)[::-1])
+    tokens = _until(_TOKEN.findall(before)[::-1], {"+", "=", ";", "<>"}, -1)
+    count = len(_until(tokens, {"."}, -1))
+    while "sum" in (part := _until(tokens[count + 1 :], {"."}, -1)):  # no earlier action's dot
+        count += 1 + len(part)
+    guard = "".join(reversed(tokens[:count]))
     guard = re.sub(r"^\s*init\b", "", guard)
     rest = "".join(_until(_TOKEN.findall(after), {"+", ";", "<>"}, 1))
     guard, rest = _plain(guard + "|")[:-1], _plain(rest)
@@ -35,9 +39,14 @@ def declaration_text(at: Position) -> str:
 
 
 def _sides(at: Position) -> tuple[str, str]:
-    text = at.source.text
-    before = text[at.offset - min(at.column - 1, _REACH) : at.offset]
-    return before, re.split(r"[\n%]", text[at.offset : at.offset + _REACH])[0]
+    """Without comments, and on one line."""
+    text, start = at.source.text, max(at.offset - _REACH, 0)
+    before = text[start : at.offset]
+    if start and "\n" in before:
+        before = before.partition("\n")[2]  # which may be the end of a comment
+    sides = before, text[at.offset : at.offset + _REACH]
+    before, after = (re.sub(r"%.*|\s", " ", side) for side in sides)
+    return before, after
 
 
 def _until(tokens: list[str], ends: set[str], direction: int) -> list[str]:

@@ -138,7 +138,8 @@ def profile(space: SearchedSpace) -> Profile:
     """It explores nothing, and changes nothing in how the search goes on."""
     figures, census = space.figures(), space.census
     values, nodes, states = figures.values(), figures.nodes(inf), figures.found()
-    met = {place: count for place, count in values.items() if place[1]} | space.values_met(0)
+    met = space.values_met(0)  # as the census counts them, which may be more
+    met = {place: max(count, met.get(place, 0)) for place, count in values.items() if place[1]}
     if not space.complete:
         census.record(met)
     variables = ranked_variables(space.network, values, nodes, partial(census.grows, met))

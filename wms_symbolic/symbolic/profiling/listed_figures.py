@@ -3,23 +3,23 @@
 The states (x=0, y=a), (x=1, y=a) and (x=1, y=b) give x two values, and without y two are left.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from wms_symbolic.symbolic.packed.packed_search import PackedSearch
+from wms_symbolic.symbolic.packed.packing import Packing
 from wms_symbolic.system.monitor import Monitor
 
 
 class ListedFigures:
-    def __init__(self, listing: PackedSearch) -> None:
-        self._listing = listing
+    def __init__(self, packing: Packing, states: Sequence[int]) -> None:
+        self._states = states
         self._fields = {
             (agent, index): field
-            for agent, fields in enumerate(listing.packing.fields)
+            for agent, fields in enumerate(packing.fields)
             for index, field in enumerate(fields)
         }
 
     def found(self) -> int:
-        return self._listing.found()
+        return len(self._states)
 
     def met(self, work: float) -> dict[tuple[int, int], int]:
         """The values that variables have met, some perhaps in steps that no partner took."""
@@ -30,7 +30,7 @@ class ListedFigures:
         """Exactly, for every place. A variable has none where it is not live."""
         from wms_symbolic.symbolic.packed.diagrams import Projections
 
-        found = Projections([*self._fields.values()], self._listing.states, Monitor()).values()
+        found = Projections([*self._fields.values()], self._states, Monitor()).values()
         return {
             owner: len(found[field]) if field in found else int(field.values[0] is not None)
             for owner, field in self._fields.items()
@@ -42,4 +42,4 @@ class ListedFigures:
     def without(self, owners: Collection[tuple[int, int]]) -> tuple[int, int | None]:
         """The states that are left if these variables are ignored. There are no nodes."""
         mask = ~sum([self._fields[owner].mask for owner in owners])
-        return len(set(map(mask.__and__, self._listing.states))), None
+        return len(set(map(mask.__and__, self._states))), None
