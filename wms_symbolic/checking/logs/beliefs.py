@@ -7,12 +7,12 @@ what an event makes of one is remembered, and so is each piece of the run that i
 """
 
 from collections.abc import Sequence
-from math import inf
 
 from wms_symbolic.explicit.following import Replay
 from wms_symbolic.explicit.sights import Event, Sight
 from wms_symbolic.network.parts import Label, Rule, Step
 from wms_symbolic.records import entity
+from wms_symbolic.system.monitor import Overdue
 from wms_symbolic.system.paths.routes import Arcs, Path
 from wms_symbolic.system.paths.shortest_paths import shortest
 from wms_symbolic.system.tracing import Retracer
@@ -34,10 +34,11 @@ class _Route:
 
 
 class Beliefs:
-    """`follow` may be cut short by Overdue or a limit, and then goes on where it was."""
+    """`follow` may be cut short by Overdue, and then mostly goes on where it was."""
 
     def __init__(self, space: TransitionSystem, sight: Sight, labels: Sequence[Label]) -> None:
         self._space, self._sight, self._labels = space, sight, labels
+        self._first_work = space.monitor.meter.total
         self._start()
 
     def _start(self) -> None:
@@ -119,9 +120,15 @@ class Beliefs:
         return self._numbers[states]
 
     def _learn(self, states: States) -> States:
-        space = self._space
-        with space.monitor.allowing(inf):  # cut short, it would void all sets
-            kept = space.learn(states)
+        """To cut this short voids all sets, so it may take as much work as all before it."""
+        space, meter = self._space, self._space.monitor.meter
+        grace = max(meter.total - self._first_work, meter.tuning.first_turn)
+        try:
+            with space.monitor.allowing(meter.deadline - meter.total + grace):
+                kept = space.learn(states)
+        except Overdue:
+            self._start()
+            raise
         self._learnt = (self._learnt | states) & kept
         if kept != space.universe:
             self._sets = [belief & kept for belief in self._sets]
