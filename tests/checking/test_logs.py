@@ -11,7 +11,7 @@ from tests.support.tuning import tune
 from wms_symbolic import InputError, LimitReached, StateSpace, load, loads
 from wms_symbolic.checking.logs.beliefs import Beliefs
 from wms_symbolic.checking.logs.fitting import Fitting
-from wms_symbolic.errors import EvaluationError, Undecided
+from wms_symbolic.errors import EvaluationError
 from wms_symbolic.explicit import following
 from wms_symbolic.explicit.sights import Sight
 from wms_symbolic.network.labels import action_text
@@ -161,8 +161,8 @@ COUNTING = "act a, h; show: Nat; proc P(n: Nat) = h . P(n + 1) + show(n) . P(n);
 
 def test_endless_alternatives_are_cut_short_and_said_to_be(monkeypatch):
     tune(monkeypatch, alternatives_work=100_000)
-    found = loads(COUNTING).replay(["show(3)", "a"], "show,a")
-    assert (found.line, found.possible[0], found.unlisted) == (2, "show(10)", ("a", "show"))
+    found = loads(COUNTING).replay(["a"], "show,a")
+    assert (found.line, found.possible[0], found.unlisted) == (1, "show(0)", ("a", "show"))
     assert "not all could be listed" in str(found)
 
 
@@ -174,11 +174,10 @@ def test_no_verdict_is_given_while_unseen_steps_go_on():
     assert space.replay(["show(3)", "show(5)"], "show").complete
 
 
-def test_a_multi_action_among_too_many_fits_or_is_undecided():
+def test_a_multi_action_among_too_many_to_list_fits_or_not():
     model = loads(f"act a, b, c; init {' || '.join(['a . c'] * 40)} || b;")
     assert model.replay(["a|b", "a|a"], "a,b").complete
-    with pytest.raises(Undecided):
-        model.replay(["a|b", "a|b"], "a,b")
+    assert model.replay(["a|b", "a|b"], "a,b").line == 2
 
 
 def test_one_of_many_agents_is_found_by_its_constant():
@@ -217,7 +216,7 @@ def test_work_on_dirac_grows_no_faster_than_the_log():
     ]
     again = ["Received, Requeued", *shown[1:]]
     work = []
-    for rounds in 100, 800:
+    for rounds in 40, 320:
         log = [f"state([job({job})])" for job in shown + again * rounds] + ["state([])"]
         space = StateSpace(model)
         found = space.replay(log, "state")

@@ -111,8 +111,8 @@ class Follower:
                 self._depth -= 1
             elif depth or any(map(self._may_widen, stages)):
                 self._depth, self._room = self.fitted, 4 * self._room
-            elif fault := self._fault or self._sight.doubt:
-                raise fault
+            elif self._fault is not None:
+                raise self._fault
             elif self.is_stuck:
                 return self.refusal()
             else:

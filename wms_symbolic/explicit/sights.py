@@ -1,9 +1,6 @@
 """What a log shows of a model's steps: an *event* is a label without its unobserved actions.
 
-    observing a:      a(1) and a(1)|b are the event a(1);      b and tau are *unseen*
-
-A transition shows the same events as its joints do one after the other, unless it has several
-observed actions. So only such events need the rules of all multi-actions.
+observing a:      a(1) and a(1)|b are the event a(1);      b and tau are *unseen*
 """
 
 from collections import Counter
@@ -11,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from heapq import merge
 from itertools import chain, combinations_with_replacement, product, starmap
+from math import inf
 from typing import TypeAlias
 
 from wms_symbolic.errors import Undecided
@@ -32,11 +30,10 @@ class Sight:
     def __init__(self, network: Network, observed: frozenset[str] | None = None) -> None:
         self.network = network
         self.observed = observed
-        self.doubt: Undecided | None = None
-        """Why some event that was asked for may have more rules than were given."""
         text = partial(action_text, evaluator=network.evaluator)
         self.event = cache(lambda label: tuple(sorted(starmap(text, self.shown(label)))))
         self.rules = cache(self._rules)
+        self._by_names = cache(lambda most: grouped(self._weak(most), self.names))
         self._filed = cache(self._file)
 
     def shown(self, label: Label) -> Label:
@@ -50,20 +47,17 @@ class Sight:
 
     @cached_property
     def unseen(self) -> tuple[Rule, ...]:
-        return () if self.observed is None else tuple(self._joints.get((), ()))
+        return () if self.observed is None else tuple(self._by_names(1).get((), ()))
 
     @cached_property
     def seen(self) -> tuple[Rule, ...]:
         """Those of all events; if there are too many multi-actions, of the joints alone."""
-        network = self.network
+        network, is_whole = self.network, self.observed is None
         try:
-            exact = network.exact_rules()
+            rules = network.exact_rules() if is_whole else self._weak(inf)
         except Undecided:
-            exact = network.repertoire.joints()
-        if self.observed is None:
-            return exact
-        single = (rule for rule in network.repertoire.joints() if len(self.names(rule)) == 1)
-        return (*single, *(rule for rule in exact if len(self.names(rule)) > 1))
+            rules = network.repertoire.joints()
+        return tuple([rule for rule in rules if is_whole or self.names(rule)])
 
     def _rules(self, label: Label) -> tuple[Rule, ...]:
         """Those that may have this event. One of many agents is mostly told by a constant."""
@@ -92,22 +86,18 @@ class Sight:
 
     def _named(self, names: tuple[str, ...]) -> Sequence[Rule]:
         """Those of the events with these sorted names."""
-        joints = () if self.observed is None else self._joints.get(names, ())
         if self.observed is not None:
-            try:
-                return joints if len(names) == 1 else self._exact.get(names, ())
-            except Undecided as refusal:
-                self.doubt = refusal
+            return self._by_names(len(names)).get(names, ())
         having = self.network.repertoire.having
-        return [*joints, *(rule for shape in self._shapes(names) for rule in having(shape))]
+        return [rule for shape in self._shapes(names) for rule in having(shape)]
 
-    @cached_property
-    def _joints(self) -> dict[tuple[str, ...], list[Rule]]:
-        return grouped(self.network.repertoire.joints(), self.names)
+    def _weak(self, most: float) -> Sequence[Rule]:
+        """Without companions, and enough for the events of at most so many actions."""
 
-    @cached_property
-    def _exact(self) -> dict[tuple[str, ...], list[Rule]]:
-        return grouped(self.network.exact_rules(), self.names)
+        def size(shape: Shape) -> int:
+            return sum([count for signature, count in shape if self.sees(signature.name)])
+
+        return self.network.repertoire.concurrency.seen(size, most)
 
     def names(self, rule: Rule) -> tuple[str, ...]:
         return tuple(sorted(filter(self.sees, [signature.name for signature, _ in rule.actions])))

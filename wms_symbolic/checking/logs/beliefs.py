@@ -78,8 +78,6 @@ class Beliefs:
         fitted = self.fitted
         if fitted == len(self._labels):
             return Replay(self._run(), fitted)
-        if self._sight.doubt:
-            raise self._sight.doubt
         return Replay(self._run(), fitted, self._labels[fitted], self._possible())
 
     def _forwards(self) -> None:
