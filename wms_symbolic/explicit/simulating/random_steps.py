@@ -5,6 +5,7 @@ sleeps until an agent that was in its way moves. So a step costs about as much a
 among four.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Generic, TypeVar
@@ -55,18 +56,23 @@ class RandomSteps:
             for port, rules in self._readiness.led.items()
             if len(rules) > _MANY_RULES
         }
-        self._sleeping: dict[Port, dict[Rule, Port]] = {}  # each rule with its leader
+        # By agent and port, the rules that wait for it, each with its leader. A port that has left
+        # the urn has an entry too.
+        self._sleeping: dict[int, dict[Port, dict[Rule, Port]]] = defaultdict(dict)
         self.unlisted: dict[tuple[str, Position | None], Unlisted] = {}
         """The sums that were met, and of whose values not all could be drawn."""
 
     def moved(self, agent: int, local: Local) -> None:
-        for port in self._readiness.ports(agent, local):
+        if not (sleeping := self._sleeping.get(agent)):
+            return
+        ready = self._readiness.ports(agent, local)
+        few, many = (ready, sleeping) if len(ready) < len(sleeping) else (sleeping, ready)
+        for port in [port for port in few if port in many]:
             if port in self._rules:
                 self._ports.add(port)
-            if port in self._sleeping:
-                for rule, leader in self._sleeping.pop(port).items():
-                    self._rules[leader].add(rule)
-                    self._ports.add(leader)
+            for rule, leader in sleeping.pop(port).items():
+                self._rules[leader].add(rule)
+                self._ports.add(leader)
 
     def draw(self, state: Sequence[Local]) -> Move | None:
         """None if no step can be found. Raises EvaluationError if a rule that it tries does."""
@@ -76,6 +82,7 @@ class RandomSteps:
             is_ready = port in self._readiness.ports(port.agent, state[port.agent])
             if is_ready and (move := self._led_by(state, port)):
                 return move
+            self._sleeping[port.agent].setdefault(port, {})
             self._ports.remove(index)
         return None
 
@@ -95,6 +102,6 @@ class RandomSteps:
                 if moves:
                     return in_order(moves[int(random() * len(moves))])
             for port in rule.ports if obstacle is None else (obstacle,):
-                self._sleeping.setdefault(port, {})[rule] = leader
+                self._sleeping[port.agent].setdefault(port, {})[rule] = leader
             urn.remove(index)
         return None

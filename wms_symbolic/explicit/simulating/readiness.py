@@ -28,20 +28,22 @@ class Readiness:
             for summand in port.summands:
                 self._at.setdefault((port.agent, summand.source), {})[port] = None
         self._indices: dict[int, GuardIndex[Port]] = {}
-        self._known: Cache[tuple[int, Local], dict[Port, None]] = Cache()
+        self._known: Cache[Local, dict[Port, None]] = Cache()
 
     def ports(self, agent: int, local: Local) -> Collection[Port]:
         """Those that the control point, and perhaps the guards, do not rule out."""
         ports = self._at.get((agent, local[0]), ())
         if len(ports) <= _FEW_PORTS:
             return ports
-        if (known := self._known.get((agent, local))) is not None:
-            return known
         if agent not in self._indices:
             entries = [(summand, port) for port in self._ports[agent] for summand in port.summands]
             network = self._network
             self._indices[agent] = GuardIndex(network.agents[agent], network.evaluator, entries)
-        return self._known.keep((agent, local), dict.fromkeys(self._indices[agent].at(local)))
+        index = self._indices[agent]
+        key = agent, *map(local.__getitem__, index.positions)
+        if (known := self._known.get(key)) is None:
+            known = self._known.keep(key, dict.fromkeys(index.at(local)))
+        return known
 
     def obstacle(self, state: Sequence[Local], ports: Iterable[Port]) -> Port | None:
         """The first of these that is ruled out."""
