@@ -193,6 +193,7 @@ def test_a_sum_with_too_many_values_gives_some_and_takes_any(guard, first, typed
     assert labels(run) == [f"b({typed})"]
     assert len(set(run.walk(30))) > 4
     assert model.simulate(start=list(run.trace)).state == run.state
+    assert model.replay(run.trace).complete
 
 
 def test_an_open_input_replays_and_counts_only_if_its_partner_is_ready():
@@ -223,6 +224,7 @@ def test_a_value_may_be_deep_in_the_label(process):
     run = model.simulate(20)
     assert len(set(run.trace)) > 4
     assert model.simulate(start=list(run.trace)).position == 20
+    assert model.replay(run.trace).complete
 
 
 def test_a_value_that_no_label_shows_is_not_made_up():
@@ -290,6 +292,7 @@ def test_a_run_replays_though_its_labels_do_not_tell_an_overload():
 def test_a_run_with_the_silent_steps_of_many_agents_replays():
     model = loads(switches(30).replace("flip(id) .", "flip(id) . tau ."))
     trace = list(model.simulate(1500).trace)
+    assert model.replay(trace).complete
     assert model.simulate(start=trace).trace == trace
 
 

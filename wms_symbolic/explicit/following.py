@@ -15,11 +15,13 @@ from wms_symbolic.errors import EvaluationError
 from wms_symbolic.explicit.causes import Causes
 from wms_symbolic.explicit.sights import Sight
 from wms_symbolic.explicit.stepper import RuleIndex, Stepper
+from wms_symbolic.explicit.urgency import Urgency
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.parts import Label, Rule, State, Step, shape_of
 from wms_symbolic.network.rules.instances import dealt
 
 _FIRST_ROOM = 32
+_WIDE = 300  # values of a sum, past which it is quicker to take the one that the label has
 
 
 class Replay(NamedTuple):
@@ -71,6 +73,8 @@ class Follower:
         self._lenient = Stepper(network.lenient())
         self._index = cache(partial(RuleIndex, network))
         self._causes = Causes(sight.unseen)
+        self._urgency = Urgency(labels, sight.rules)
+        self._is_wide = cache(self._has_wide_sum)
         self.is_stuck = False
         """Whether the next event is known not to fit. It then looks for those that do."""
         self._instances = cache(self._instances_of)
@@ -100,6 +104,7 @@ class Follower:
             elif stage.tried < len(stage.states):
                 state = stage.states[stage.tried]
                 rules = self._index(self._sight.rules(self._labels[depth])).at(state)
+                rules = self._urgency.ordered(rules, depth)
                 stage.trying = chain.from_iterable(
                     map(partial(self._steps_by, depth, state), rules)
                 )
@@ -156,6 +161,10 @@ class Follower:
         def fits(own: Label) -> bool:
             return bool(sight.event(own) == sight.event(wanted))
 
+        if not rule.given and self._is_wide(rule) and self._instances(rule, wanted):
+            for instance in self._instances(rule, wanted):
+                yield from self._steps_by(depth, state, instance)
+            return
         try:
             yield from self._stepper.steps_by(state, rule, fits, alone)
         except EvaluationError as error:
@@ -165,6 +174,9 @@ class Follower:
             if not self._instances(rule, wanted):
                 self._note(error, depth, state)
                 yield from self._lenient.steps_by(state, rule, fits, alone)
+
+    def _has_wide_sum(self, rule: Rule) -> bool:
+        return any(stage.query.cost > _WIDE for stage in self._network.stages(rule, True))
 
     def _instances_of(self, rule: Rule, wanted: Label) -> list[Rule]:
         others = (s for s, _ in rule.actions if not self._sight.sees(s.name))

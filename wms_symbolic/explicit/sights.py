@@ -27,9 +27,16 @@ _Constant: TypeAlias = tuple[int, str] | None
 class Sight:
     """Without `observed` names, each step is an event with its whole label, `tau` included."""
 
-    def __init__(self, network: Network, observed: frozenset[str] | None = None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        observed: frozenset[str] | None = None,
+        only: Sequence[Rule] | None = None,
+    ) -> None:
+        """If rules are given as the `only` ones, the observed events are just theirs."""
         self.network = network
         self.observed = observed
+        self._only = only
         text = partial(action_text, evaluator=network.evaluator)
         self.event = cache(lambda label: tuple(sorted(starmap(text, self.shown(label)))))
         self.rules = cache(self._rules)
@@ -93,6 +100,8 @@ class Sight:
 
     def _weak(self, most: float) -> Sequence[Rule]:
         """Without companions, and enough for the events of at most so many actions."""
+        if self._only is not None:
+            return self._only
 
         def size(shape: Shape) -> int:
             return sum([count for signature, count in shape if self.sees(signature.name)])

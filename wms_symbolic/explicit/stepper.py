@@ -44,12 +44,13 @@ class RuleIndex:
             (agent, points), *others = needs
             for point in points:
                 self._rules.setdefault((agent, point), []).append((rule, others))
+        self._agents = sorted({agent for agent, _ in self._rules})
 
     def at(self, state: State) -> list[Rule]:
         return [
             rule
-            for agent, local in enumerate(state)
-            for rule, others in self._rules.get((agent, local[0]), ())
+            for agent in self._agents
+            for rule, others in self._rules.get((agent, state[agent][0]), ())
             if all(state[other][0] in points for other, points in others)
         ]
 

@@ -6,7 +6,6 @@ once in too many ways to list.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TypeAlias
 
 from wms_symbolic.caches import Cache
@@ -14,7 +13,6 @@ from wms_symbolic.errors import InputError, Undecided
 from wms_symbolic.explicit.sights import Sight
 from wms_symbolic.explicit.simulating.state_offers import Offers, in_order
 from wms_symbolic.explicit.stepper import Move
-from wms_symbolic.graphs import grouped
 from wms_symbolic.network.parts import Label, Local, Rule, shape_of
 from wms_symbolic.network.rules.instances import dealt
 
@@ -30,8 +28,9 @@ class LabelledMoves:
         self.fault: InputError | None = None
         self.tried = 0
         """Rules so far."""
-        names = [signature.name for rule in offers.network.rules for signature, _ in rule.actions]
-        self._singly = Sight(offers.network, frozenset(names))  # which has the basic rules
+        joints = offers.widest.joints
+        names = frozenset([signature.name for rule in joints for signature, _ in rule.actions])
+        self._singly = Sight(offers.network, names, joints)  # whose rules have no companions
         self._wide: set[Rule] = set()
         self._instances: Cache[tuple[Rule, Label], list[Rule]] = Cache()
 
@@ -39,8 +38,7 @@ class LabelledMoves:
         """Those that `alone` tries first."""
         if len(wanted) > 1:
             return self._exact_rules(wanted)
-        basic = self._singly.rules(wanted) if wanted else self._singly.unseen
-        return (*basic, *self._splitting.get(wanted[0][0].name if wanted else None, ()))
+        return self._singly.rules(wanted) if wanted else self._singly.unseen
 
     def alone(self, state: Sequence[Local], wanted: Label, order: Order = list) -> Iterator[Move]:
         """Those without silent companions."""
@@ -57,14 +55,6 @@ class LabelledMoves:
             for move in self._by(state, rule, wanted):
                 yield move
                 yield from self._offers.accompanied(state, move, rule)
-
-    @cached_property
-    def _splitting(self) -> dict[str | None, list[Rule]]:
-        """By its one action, each communication whose parts can also happen by themselves."""
-        basic = {(rule.ports, rule.columns) for rule in self._offers.network.rules}
-        rules = (rule for rule in self._offers.widest.rules if len(rule.actions) <= 1)
-        others = (rule for rule in rules if (rule.ports, rule.columns) not in basic)
-        return grouped(others, lambda rule: rule.actions[0][0].name if rule.actions else None)
 
     def _ready(self, state: Sequence[Local], rules: Sequence[Rule]) -> list[Rule]:
         basic = self._offers.basic

@@ -37,10 +37,13 @@ class Offer(NamedTuple):
 
 
 class Widest(NamedTuple):
-    """The rules of all transitions if `is_exact`; or else of the joints, or of the basic steps."""
+    """`readiness` is for all transitions if `is_exact`, and otherwise for the `joints` alone.
+
+    If even those are too many, they are the basic rules.
+    """
 
     readiness: Readiness
-    rules: list[Rule]
+    joints: list[Rule]
     is_exact: bool
 
 
@@ -58,13 +61,14 @@ class Offers:
 
     @cached_property
     def widest(self) -> Widest:
-        rules, is_exact = list(self.network.rules), False
+        rules = joints = list(self.network.rules)
+        is_exact = False
         with suppress(Undecided):
             concurrency = self.network.modest_concurrency(_JOINT_RULES)
-            rules = concurrency.singles()
+            rules = joints = concurrency.singles()
             rules, is_exact = concurrency.few(_JOINT_RULES), True
         is_basic = set(rules) == set(self.network.rules)
-        return Widest(self.basic if is_basic else Readiness(self.network, rules), rules, is_exact)
+        return Widest(self.basic if is_basic else Readiness(self.network, rules), joints, is_exact)
 
     def moves(self, state: Sequence[Local], rule: Rule, chance: Random | None = None) -> list[Move]:
         """The rule's own. Afterwards `firing.gaps` has what they lack."""
