@@ -1,0 +1,158 @@
+"""`--save` and `--load` on real processes, which limits and signals stop."""
+
+import json
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.support.command import COMMAND, ENDLESS, ENGINES, QUEUE, answer, run
+from wms_symbolic import StateSpace, loads
+
+# The step from state 3 does not come to its end, nor to any look at the limits.
+STUCK = """\
+map spin: Nat # Nat -> Nat;
+var n, m: Nat;
+eqn spin(n, m) = if(n == 0, m, spin(Int2Nat(n - 1), (m + n) mod 1000));
+act a;
+proc P(n: Nat) = (n < 9) -> a . P(n + 1 + if(n == 3, spin(1000000000000, n), 0));
+init P(0);
+"""
+PATCHED = """\
+import time
+from wms_symbolic.reports.files import space_files
+from wms_symbolic.system import meter
+{}
+from wms_symbolic.cli import main
+main()
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "space.wms"
+
+
+def started(text, path, *options, patch=None):
+    """Once its search has begun."""
+    model = path.with_name("model.mcrl2")
+    model.write_text(text)
+    command = COMMAND if patch is None else [sys.executable, "-c", PATCHED.format(patch)]
+    process = subprocess.Popen(
+        [*command, "reach", model, "--save", path, "--json", "-v", *options],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    wait_for(process, "at work")
+    return process
+
+
+def wait_for(process, words):
+    assert any(words in line for line in process.stderr)
+
+
+def outcome(process):
+    try:
+        output, errors = process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert "Traceback" not in errors
+    assert "internal error" not in errors
+    return process.returncode, json.loads(output or "null")
+
+
+def hours(path):
+    return StateSpace(loads(ENDLESS), load=path).count()
+
+
+def test_each_command_that_explores_answers_from_a_file_without_a_search(path, tmp_path):
+    saved = answer("reach", "-", "--save", path, model=QUEUE)["saved"]
+    assert saved == {"file": str(path), "states": 5, "complete": True, "kept": False}
+    (tmp_path / "spec.mcrl2").write_text(QUEUE)
+    for command in [
+        ["reach", "-", "--transitions", "--deadlock"],
+        ["check", "-", "--invariant", "Queue.n < 2", "-f", "[true*.finish(1)]false"],
+        ["coverage", "-"],
+        ["refines", "-", tmp_path / "spec.mcrl2"],
+        ["lifecycle", "-", "--of", "Queue.n"],
+        ["export", "-", tmp_path / "queue.aut"],
+        ["info", "-"],
+    ]:
+        plain, loaded = (run(*command, "-v", *o, model=QUEUE) for o in ([], ["--load", path]))
+        assert (loaded.returncode, loaded.stdout) == (plain.returncode, plain.stdout)
+        assert "loaded 5 states" in loaded.stderr
+        assert loaded.stderr.count("listed all") <= (command[0] == "refines")
+    error = answer("reach", "-", "-D", "size=3", "--load", path, model=QUEUE, code=2)["error"]
+    assert "other constants" in error["message"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_time_limit_saves_and_the_same_file_is_carried_further(path, engine):
+    options = "reach", "-", "--save", path, "--engine", engine, "--strategy", "explicit"
+    first = answer(*options, "--timeout", 1, model=ENDLESS, code=3)
+    assert first["saved"]["states"] == first["states"] == hours(path)
+    assert not first["saved"]["complete"]
+    done = run(*options, "--load", path, "--timeout", 2, model=ENDLESS)
+    assert hours(path) > first["states"]
+    assert f"saved {hours(path)} states (incomplete)" in done.stdout
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_also_within_an_endless_equation(path, engine, stop):
+    process = started(STUCK, path, "--engine", engine)
+    wait_for(process, " s\n")  # a line of progress, after a second
+    process.send_signal(stop)
+    code, said = outcome(process)
+    assert (code, said["stopped"], said["complete"]) == (130, "interrupted", False)
+    assert said["saved"]["states"] == StateSpace(loads(STUCK), load=path).count() <= 4
+
+
+def test_a_limit_saves_though_the_search_does_not_notice_it(path):
+    code, said = outcome(started(STUCK, path, "--timeout", "1.5"))
+    assert (code, said["timed_out"], said["saved"]["complete"]) == (3, True, False)
+
+
+def test_a_second_ctrl_c_gives_up_and_leaves_the_old_file(path):
+    loads(QUEUE).explore().save(path)
+    before = path.read_bytes()
+    process = started(STUCK, path, patch="space_files.file_bytes = lambda *_: time.sleep(99)")
+    process.send_signal(signal.SIGINT)
+    wait_for(process, "another Ctrl-C gives up")
+    time.sleep(0.1)
+    process.send_signal(signal.SIGINT)
+    code, said = outcome(process)
+    assert (code, said["saved"], path.read_bytes()) == (130, None, before)
+
+
+def test_a_run_that_is_killed_leaves_what_it_saved_on_the_way(path):
+    patch = "meter.TUNING = meter.TUNING._replace(save_work=1000)"
+    process = started(ENDLESS, path, patch=patch)
+    wait_for(process, "saved")
+    process.kill()
+    outcome(process)
+    assert hours(path) > 1
+
+
+@pytest.mark.parametrize(("text", "options"), [(QUEUE, []), (ENDLESS, ["--timeout", "1"])])
+def test_a_save_that_fails_leaves_the_old_file(path, text, options):
+    loads("init delta;").explore().save(path)
+    before = path.read_bytes()
+    done = run(
+        *["reach", "-", "--save", path, *options],
+        model=text,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
+    )
+    assert (done.returncode, path.read_bytes()) == (2, before)
+    assert "cannot write" in done.stderr
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_the_file_is_claimed_before_the_search(path):
+    path.write_text("notes")
+    assert "not a saved state space" in run("reach", "-", "--save", path, model=ENDLESS).stderr
+    assert path.read_text() == "notes"
