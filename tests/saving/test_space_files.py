@@ -116,7 +116,13 @@ def test_a_wrong_description_with_a_right_digest_is_refused_or_harmless(
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [(b"\n2 ", b"\n3 "), (b" -1\n", b" -99\n"), (b" -1\n", b" 1\n"), (b".end\n", b""), (b".mode A", b".mode B")],
+    [
+        (b"\n2 ", b"\n3 "),
+        (b" -1\n", b" -99\n"),
+        (b" -1\n", b" 1\n"),
+        (b".end\n", b""),
+        (b".mode A", b".mode B"),
+    ],
 )
 def test_a_wrong_diagram_with_a_right_digest_is_refused(path, old, new):
     model = loads(QUEUE)

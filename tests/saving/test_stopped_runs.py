@@ -36,8 +36,8 @@ def path(tmp_path):
     return tmp_path / "space.wms"
 
 
-def started(text, path, *options, patch=None):
-    """Once its search has begun."""
+def started(text, path, *options, patch=None, ready="at work"):
+    """Once its log says that it is `ready`. A line of progress comes after a second."""
     model = path.with_name("model.mcrl2")
     model.write_text(text)
     command = COMMAND if patch is None else [sys.executable, "-c", PATCHED.format(patch)]
@@ -47,7 +47,7 @@ def started(text, path, *options, patch=None):
         stderr=subprocess.PIPE,
         text=True,
     )
-    wait_for(process, "at work")
+    wait_for(process, ready)
     return process
 
 
@@ -93,19 +93,18 @@ def test_each_command_that_explores_answers_from_a_file_without_a_search(path, t
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_time_limit_saves_and_the_same_file_is_carried_further(path, engine):
     options = "reach", "-", "--save", path, "--engine", engine, "--strategy", "explicit"
-    first = answer(*options, "--timeout", 1, model=ENDLESS, code=3)
+    first = answer(*options, "--timeout", 0.7, model=ENDLESS, code=3)
     assert first["saved"]["states"] == first["states"] == hours(path)
     assert not first["saved"]["complete"]
-    done = run(*options, "--load", path, "--timeout", 2, model=ENDLESS)
-    assert hours(path) > first["states"]
-    assert f"saved {hours(path)} states (incomplete)" in done.stdout
+    process = started(ENDLESS, path, "--load", path, *options[4:], ready=" s\n")
+    process.send_signal(signal.SIGINT)
+    assert outcome(process)[1]["saved"]["states"] == hours(path) > first["states"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_also_within_an_endless_equation(path, engine, stop):
-    process = started(STUCK, path, "--engine", engine)
-    wait_for(process, " s\n")  # a line of progress, after a second
+    process = started(STUCK, path, "--engine", engine, ready=" s\n")
     process.send_signal(stop)
     code, said = outcome(process)
     assert (code, said["stopped"], said["complete"]) == (130, "interrupted", False)

@@ -10,6 +10,7 @@ from functools import partial
 from math import inf
 from typing import TYPE_CHECKING
 
+from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.user_calls import Items, guarded
 from wms_symbolic.reports.wording import digits
@@ -108,7 +109,10 @@ class StateSpace(HeldSpace):
 
         A file that has more of the same space is kept as it is, which the result tells.
         """
-        return self.model.call(lambda: self.model.space_file(path).write(self.symbolic.snapshot()))
+        with exhaustion_as_limit(self._monitor):  # not `guarded`, whose mending would take memory
+            return self.model.call(
+                lambda: self.model.space_file(path).write(self.symbolic.snapshot())
+            )
 
     @property
     @guarded

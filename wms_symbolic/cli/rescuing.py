@@ -33,18 +33,16 @@ class Saver:
         self._thread = threading.current_thread()
         self._lock = threading.Lock()
         self._last: Saved | None = None
+        self._size = 0
         self._is_over = False
 
     def explore(self, show_count: Callable[[], None]) -> None:
         """Raises InputError if the whole space cannot be saved."""
-        session, meter = self._session, self._session.monitor.meter
+        session = self._session
         session.rescue = self.rescue
         session.send(Saving.DUE)
         try:
-            tuning = meter.tuning
-            while not self._space.explore(
-                work=max(tuning.save_work, tuning.save_share * meter.total)
-            ):
+            while not self._space.explore(work=self._pause()):
                 with self._lock:
                     self._save_on_the_way()
             show_count()
@@ -68,10 +66,17 @@ class Saver:
                     self._thread.join(_HALT_SECONDS)
             self._save_at_a_stop()
 
+    def _pause(self) -> float:
+        """The work until the next save on the way."""
+        meter = self._session.monitor.meter
+        least = max(meter.tuning.save_work, meter.tuning.save_share * meter.total)
+        return max(least, meter.tuning.save_pause * self._size)
+
     def _save(self) -> Saved:
         session, monitor = self._session, self._session.monitor
         with exhaustion_as_limit(monitor):
             snapshot = self._space.symbolic.snapshot()
+            self._size = snapshot.size
             self._last = saved = self._file.write(snapshot)
         most = max(monitor.progress.states, saved.states)
         monitor.progress = monitor.progress._replace(states=most)

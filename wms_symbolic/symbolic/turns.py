@@ -169,7 +169,7 @@ class Turns:
         """Before any search. The strategy may be another than the one that found these states."""
         from wms_symbolic.symbolic.saving.saved_listings import restore_listing
 
-        lists = self._may_list
+        lists, self._known = self._may_list, snapshot.states
         self._may_list &= snapshot.listing is None and (snapshot.may_list or self._is_forced)
         if snapshot.diagram is not None:
             self._symbolic = self._make(snapshot.diagram)

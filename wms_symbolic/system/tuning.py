@@ -294,6 +294,7 @@ class Tuning(NamedTuple):
     # --- Saving. A long run saves after about half a minute, and then after each further eighth.
     save_work: int = 100_000_000
     save_share: float = 1 / 8
+    save_pause: int = 20  # times the work of the last save, so that saving takes a small share
 
 
 TUNING = Tuning()

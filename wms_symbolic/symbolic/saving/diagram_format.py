@@ -140,8 +140,7 @@ class _Reader:
     def split(self, given: Mapping[str, Any]) -> tuple[Owner, Splitting]:
         values, owner = self._values, self.owner(given["place"])
         samples, within = values.all(given["samples"]), {}
-        for sample in samples:
-            values.test(root_sort(self._network, owner))(sample)
+        values.confirm(samples, root_sort(self._network, owner))
         for counter in given["counters"]:
             site = counter["in"] if type(counter["in"]) is str else values.sort(counter["in"])
             own = None if counter["braid"] is None else typed(counter["braid"], int)
@@ -178,12 +177,12 @@ class _Reader:
         if not cell.owner[1]:
             points = list(range(len(self._network.agents[cell.owner[0]].points)))
             need(shape is None and cell.values == points, "the control points are others")
-        test, is_whole = self._values.test(sort), shape is None or isinstance(shape, TableShape)
-        for value in cell.values:
-            if is_whole and value is not UNSET:
-                test(value)
-            elif value is not UNSET and type(value) is not Opaque:
-                need(typed(value, int) >= 0, "a cell has a wrong head")
+        held = [value for value in cell.values if value is not UNSET]
+        if shape is None or isinstance(shape, TableShape):
+            self._values.confirm(held, sort)
+        else:
+            heads = [typed(value, int) for value in held if type(value) is not Opaque]
+            need(min(heads, default=0) >= 0, "a cell has a wrong head")
 
 
 def _is_key(shape: Shape, key: Value) -> bool:

@@ -7,7 +7,7 @@ their parents [0, 0, 1]   ->   listing.parents   00 00 00 00  00 00 00 00  01 00
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
-from itertools import count
+from itertools import chain, count, repeat
 from operator import lt
 from typing import Any
 
@@ -68,10 +68,7 @@ def read_listing(
         points, *others = ([v for v in f.values if v is not UNUSED] for f in fields[-1])
         need(set(points) <= set(range(len(agent.points))), "a control point is unknown")
         for variable, held in zip(agent.variables, others, strict=True):
-            test = values.test(variable.sort)
-            for value in held:
-                if value is not None:
-                    test(value)
+            values.confirm([value for value in held if value is not None], variable.sort)
     stuck = [states[at] for at in given["deadlocks"]]
     used = None
     if hints["used"] is not None and hints["summands"] == _summands(identity):
@@ -128,5 +125,5 @@ def _numbers(content: bytes, size: int) -> list[int]:
     need(len(content) % size == 0, "states are missing")
     if size in _NATIVE:
         return list(struct.unpack(f"<{len(content) // size}{_NATIVE[size]}", content))
-    read = int.from_bytes
-    return [read(record, "little") for (record,) in struct.iter_unpack(f"{size}s", content)]
+    records = chain.from_iterable(struct.iter_unpack(f"{size}s", content))
+    return list(map(int.from_bytes, records, repeat("little")))  # type: ignore[arg-type]

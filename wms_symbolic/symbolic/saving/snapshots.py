@@ -121,3 +121,9 @@ class Snapshot(NamedTuple):
         """The number in its larger part."""
         listed = len(self.listing.states) if self.listing else 0
         return max(listed, self.diagram.states if self.diagram else 0)
+
+    @property
+    def size(self) -> int:
+        """About the work that it takes to write it."""
+        listed = len(self.listing.states) if self.listing else 0
+        return listed + (4 * len(self.diagram.nodes.triples) if self.diagram else 0)

@@ -7,7 +7,7 @@ A wrong one raises Damaged, or the error that Python has for a wrong type, index
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from numbers import Rational
 from typing import Any, TypeVar, get_args
@@ -56,7 +56,9 @@ class ValueReader:
         self.table: dict[int, Value] = {}
         table, part = self.table, self.table.__getitem__
         for index, entry in enumerate(entries):
-            if type(entry) is not list:
+            if type(entry) is int:
+                table[index] = entry
+            elif type(entry) is not list:
                 table[index] = entry if entry is None or type(entry) is bool else read_number(entry)
             elif entry[0] == "tuple":
                 table[index] = tuple(map(part, entry[1:]))
@@ -71,8 +73,13 @@ class ValueReader:
         need(isinstance(sort, get_args(Sort)), "a sort is wrong")
         return sort
 
-    def test(self, sort: Sort) -> Callable[[Value], None]:
-        """Raises Damaged for what is no value of the sort. It looks at each object only once."""
+    def confirm(self, values: Collection[Value], sort: Sort) -> None:
+        """Raises Damaged unless all are of this sort."""
+        if not (is_number(sort) and set(map(type, values)) <= {int}):
+            any(map(self._test(sort), values))
+
+    def _test(self, sort: Sort) -> Callable[[Value], None]:
+        """It gives None or raises, so `any` runs it on all. It looks at an object only once."""
         if sort not in self._tests:
             seen: set[int] = set()
 
@@ -87,10 +94,9 @@ class ValueReader:
         return self._tests[sort]
 
     def _fits(self, sort: Sort) -> Callable[[Value], object]:
-        """The tests of its parts give None or raise, so `not any` runs them all."""
         sorts = self._evaluator.sorts
         if isinstance(sort, Container):
-            element = self.test(sort.element)
+            element = self._test(sort.element)
             kinds = {"L": (tuple,), "S": (frozenset, Complement), "B": (Bag,)}
             listed, is_open = kinds[sort.kind.removeprefix("F")[0]], sort.kind != "List"
             return lambda v: (
@@ -99,7 +105,7 @@ class ValueReader:
                 else is_open and type(v) is Comprehension
             )
         if isinstance(sort, Arrow):
-            entry = self.test(sort.codomain)
+            entry = self._test(sort.codomain)
             return lambda v: type(v) is Function and not any(map(entry, v.table.values()))
         if is_bool(sort):
             return lambda v: type(v) is bool
@@ -108,7 +114,7 @@ class ValueReader:
         count = len(sorts.constructors(sort))
         if sorts.is_enumeration(sort):
             return lambda v: type(v) is int and 0 <= v < count
-        fields = {index: [*map(self.test, sorts.fields(sort, index))] for index in range(count)}
+        fields = {index: [*map(self._test, sorts.fields(sort, index))] for index in range(count)}
 
         def is_made(value: Value) -> bool:
             if type(value) is not tuple:

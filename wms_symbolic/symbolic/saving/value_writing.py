@@ -54,27 +54,30 @@ class ValueWriter:
 
     def index(self, thing: Value) -> int:
         """Of a value, a sort or a term. Raises InputError for one that cannot be written."""
+        if type(thing) is int:  # of which there may be millions
+            return self._enter(thing, number_json(thing))
         index = self._known.get(id(thing))
         if index is None:
             entry: Any = ("tuple", *self.all(thing)) if type(thing) is tuple else self._entry(thing)
-            key = str(entry) if type(entry) is bool else entry
-            index = self._indices.setdefault(key, len(self.entries))
-            if index == len(self.entries):
-                self.entries.append(entry)
+            index = self._enter(str(entry) if type(entry) is bool else entry, entry)
             self._known[id(thing)] = index
             self._alive.append(thing)
         return index
 
     def all(self, things: Iterable[Value]) -> list[int]:
-        known = self._known.get
-        return [known(id(thing)) or self.index(thing) for thing in things]
+        known, numbers, index = self._known.get, self._indices.get, self.index
+        return [(numbers(x) if type(x) is int else known(id(x))) or index(x) for x in things]
+
+    def _enter(self, key: object, entry: object) -> int:
+        index = self._indices.setdefault(key, len(self.entries))
+        if index == len(self.entries):
+            self.entries.append(entry)
+        return index
 
     def _entry(self, thing: Value) -> object:
         match thing:
             case None | bool():
                 return thing
-            case int():
-                return number_json(thing)
             case Rational():
                 return "fraction", *self.all([thing.numerator, thing.denominator])
             case frozenset():
