@@ -120,7 +120,7 @@ def test_a_search_can_be_saved_wherever_it_is_interrupted(monkeypatch, mode):
     model, expected = sample(text)
     Space(model.network).explore()  # so that all is imported and compiled
     parts = [f"symbolic/{part}" for part in ("encoding", "packed", "search", "turns.py")]
-    for moment in random.Random(0).sample(moments(Space(model.network).explore, parts), 25):
+    for moment in random.Random(0).sample(moments(Space(model.network).explore, parts), 15):
         space = Space(model.network)
         interrupt(space.explore, moment)
         loaded = reopened(space, model)

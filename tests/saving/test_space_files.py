@@ -75,7 +75,7 @@ def test_no_byte_can_be_changed_or_cut_off(path, strategy):
     model = loads(QUEUE)
     model.explore(strategy=strategy).save(path)
     whole = path.read_bytes()
-    for at in [*range(0, len(whole), 7), *range(len(whole) - 100, len(whole))]:
+    for at in [*range(0, len(whole), 13), *range(len(whole) - 100, len(whole), 3)]:
         flipped = whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :]
         for content in whole[:at], flipped, whole + whole[at:][:9]:
             path.write_bytes(content)

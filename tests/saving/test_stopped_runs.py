@@ -1,6 +1,7 @@
 """`--save` and `--load` on real processes, which limits and signals stop."""
 
 import json
+import re
 import resource
 import signal
 import subprocess
@@ -21,6 +22,7 @@ act a;
 proc P(n: Nat) = (n < 9) -> a . P(n + 1 + if(n == 3, spin(1000000000000, n), 0));
 init P(0);
 """
+PROGRESS = r"^[^[]"  # the first line without a time, which comes after a second
 PATCHED = """\
 import time
 from wms_symbolic.reports.files import space_files
@@ -37,12 +39,12 @@ def path(tmp_path):
 
 
 def started(text, path, *options, patch=None, ready="at work"):
-    """Once its log says that it is `ready`. A line of progress comes after a second."""
+    """Once its log has a line with these words."""
     model = path.with_name("model.mcrl2")
     model.write_text(text)
     command = COMMAND if patch is None else [sys.executable, "-c", PATCHED.format(patch)]
     process = subprocess.Popen(
-        [*command, "reach", model, "--save", path, "--json", "-v", *options],
+        [*command, "reach", model, "--save", path, "--json", "-v", "--timeout", "30", *options],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -52,7 +54,7 @@ def started(text, path, *options, patch=None, ready="at work"):
 
 
 def wait_for(process, words):
-    assert any(words in line for line in process.stderr)
+    assert any(re.search(words, line) for line in process.stderr)
 
 
 def outcome(process):
@@ -96,7 +98,7 @@ def test_a_time_limit_saves_and_the_same_file_is_carried_further(path, engine):
     first = answer(*options, "--timeout", 0.7, model=ENDLESS, code=3)
     assert first["saved"]["states"] == first["states"] == hours(path)
     assert not first["saved"]["complete"]
-    process = started(ENDLESS, path, "--load", path, *options[4:], ready=" s\n")
+    process = started(ENDLESS, path, "--load", path, *options[4:], ready=PROGRESS)
     process.send_signal(signal.SIGINT)
     assert outcome(process)[1]["saved"]["states"] == hours(path) > first["states"]
 
@@ -104,7 +106,7 @@ def test_a_time_limit_saves_and_the_same_file_is_carried_further(path, engine):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_also_within_an_endless_equation(path, engine, stop):
-    process = started(STUCK, path, "--engine", engine, ready=" s\n")
+    process = started(STUCK, path, "--engine", engine, ready=PROGRESS)
     process.send_signal(stop)
     code, said = outcome(process)
     assert (code, said["stopped"], said["complete"]) == (130, "interrupted", False)
