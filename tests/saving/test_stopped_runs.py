@@ -1,6 +1,7 @@
 """`--save` and `--load` on real processes, which limits and signals stop."""
 
 import json
+import os
 import re
 import resource
 import signal
@@ -146,6 +147,7 @@ def test_a_save_that_fails_leaves_the_old_file(path, text, options):
     done = run(
         *["reach", "-", "--save", path, *options],
         model=text,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},  # or the limit would cut that too
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
     )
     assert (done.returncode, path.read_bytes()) == (2, before)

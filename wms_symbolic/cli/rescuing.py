@@ -110,6 +110,8 @@ class Saver:
             session.draft(fields, self._text(), code=codes.BAD_INPUT)
         except LimitReached:
             session.complain("error: there is not enough memory left to save the space")
+        except Exception as error:  # the run ends with `_end`, before anyone else could tell
+            session.complain(f"internal error while saving: {type(error).__name__}: {error}")
         finally:
             self._end()
 
