@@ -127,7 +127,18 @@ def test_many_choices_are_paged_and_filtered(model):
         assert terminal.type("i").endswith("0> ")
         assert terminal.type("redo 2").endswith("2> ")
         assert "4 steps can be redone" in terminal.type("trace")
-        for wrong in "50", "flop", "flip(", "undo x", "goto 7", "save", "load none", "other", "é":
+        for wrong in (
+            "50",
+            "flop",
+            "flip(",
+            "undo x",
+            "goto 7",
+            "save",
+            "load none",
+            "other",
+            "é",
+            "\udcffx",
+        ):
             assert re.search(r"error: .*\n2> \Z", terminal.type(wrong), re.S)
         terminal.press("flip(49\t")
         terminal.read(r"flip\(49\)")

@@ -53,7 +53,7 @@ class Terminal:
             self._screen = None
 
     def press(self, keys):
-        os.write(self._screen, keys.encode())
+        os.write(self._screen, keys.encode(errors="surrogateescape"))
 
     def interrupt_the_prompt(self):
         """Python's `input` misses a signal that comes after its prompt, but before it waits."""

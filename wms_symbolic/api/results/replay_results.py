@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import starmap, takewhile
 from operator import eq
 from typing import NamedTuple, TypeAlias
 
@@ -15,11 +15,12 @@ from wms_symbolic.language.reading import read_source
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label
-from wms_symbolic.reports.text.story import story
+from wms_symbolic.reports.text.story import Teller, story
 from wms_symbolic.reports.wording import counted
 
 TraceLike: TypeAlias = str | os.PathLike[str] | Iterable[str]
 
+_MOST_LOCALS = 2_000_000  # in the states of a run, past which it is first looked for without them
 _ALTERNATIVES = 20
 _LAST_STEPS = 12  # of the run that fits a log
 
@@ -132,6 +133,19 @@ class GivenTrace:
             self._places.append(at)
             self.labels.append(label)
 
+    def whole(self) -> Replay | None:
+        """A run with all the labels, if there is one. It keeps no states, unlike `replay`."""
+        from wms_symbolic.explicit.simulating.fitting_runs import FittingRuns
+        from wms_symbolic.explicit.simulating.histories import History
+        from wms_symbolic.explicit.simulating.state_offers import Offers
+
+        network, length = self._network, len(self.labels)
+        if not (runs := FittingRuns(Offers(network, lambda: None), self.labels, most=1).runs):
+            return None
+        steps = starmap(Teller(network).event, History(network.initial, runs[0]).steps)
+        trace = Trace.told(network, steps, runs[0], True, self._inputs)
+        return Replay(trace, length, None, (), length, None, (), None)
+
     def result(self, found: following.Replay) -> Replay:
         evaluator = self._network.evaluator
         return Replay(
@@ -157,4 +171,6 @@ def _refuse_unobserved(label: Label, at: Position, observed: frozenset[str]) -> 
 
 def replayed(network: Network, trace: TraceLike) -> Replay:
     given = GivenTrace(network, trace)
-    return given.result(replay(network, given.labels))
+    is_large = len(given.labels) * len(network.agents) > _MOST_LOCALS
+    whole = given.whole() if is_large else None
+    return given.result(replay(network, given.labels)) if whole is None else whole

@@ -293,9 +293,7 @@ class Simulation:
         self._moved([agent for agent, _ in move.changes])
 
     def _replace(self, moves: Iterable[Move]) -> None:
-        history = History(self.model.network.initial)
-        for move in moves:
-            history.take(move)
+        history = History(self.model.network.initial, moves)
         self._events, self._choices, self._random = [], None, None
         self._history = history
 

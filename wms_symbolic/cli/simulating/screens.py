@@ -1,5 +1,6 @@
 """Where the dialogue of `simulate` writes: to the terminal, and long answers a page at a time."""
 
+import io
 import os
 import shutil
 import sys
@@ -13,6 +14,8 @@ from wms_symbolic.reports.wording import counted
 @contextmanager
 def on_the_terminal(is_reserved: bool) -> Iterator[None]:
     """Sends standard output to standard error, if that keeps the dialogue out of the answer."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # a terminal may send bytes of another encoding
     if not sys.stderr.isatty() or (sys.stdout.isatty() and not is_reserved):
         yield
         return

@@ -26,13 +26,15 @@ _COPIED = 20  # moves of a run that are copied in the time of trying one
 
 
 class FittingRuns:
-    """`runs` has one that ends in a deadlock first. Unless it `is_whole`, there may be more.
+    """`runs` has one that ends in a deadlock first. Unless it `is_whole`, there may be more, such
+    as beyond the `most` that are wanted.
 
     If it is empty, `longest` has as many of the labels as any run, and `fault` may tell why that
     is not certain. Raises LimitReached if too many runs fit a prefix.
     """
 
-    def __init__(self, offers: Offers, labels: Sequence[Label]) -> None:
+    def __init__(self, offers: Offers, labels: Sequence[Label], most: int = _MOST_ENDS) -> None:
+        self._most = most
         self._offers = offers
         self._labels = labels
         self._finder = finder = LabelledMoves(offers)
@@ -56,7 +58,7 @@ class FittingRuns:
         choices: list[Iterator[Move]] = []
         spare = _MOST_MOVES + len(labels)
         last_try = finder.tried + _FOR_OTHERS if self._ends else inf
-        while finder.tried <= last_try and len(self._ends) < _MOST_ENDS:
+        while finder.tried <= last_try and len(self._ends) < self._most:
             self._offers.check()
             depth, move = history.position, None
             if depth < len(labels):

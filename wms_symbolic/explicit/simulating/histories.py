@@ -3,6 +3,7 @@
 A move keeps only the local states of its own agents, so a run takes memory by its length alone.
 """
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from wms_symbolic.explicit.firing import Changes
@@ -16,11 +17,13 @@ Entry: TypeAlias = tuple[Move, Changes]
 class History:
     """`state` is that after `position` of the `steps`."""
 
-    def __init__(self, initial: State) -> None:
+    def __init__(self, initial: State, moves: Iterable[Move] = ()) -> None:
         self._initial = initial
         self.state = list(initial)
         self.steps: list[Entry] = []
         self.position = 0
+        for move in moves:
+            self.take(move)
 
     def moves(self) -> list[Move]:
         """Up to the position."""
