@@ -121,8 +121,8 @@ def _parser() -> argparse.ArgumentParser:
         "parts",
         nargs="*",
         metavar="PART",
-        help=f"a .tsv table, a plain list of models, or one of {', '.join(PARTS)}; `public` and"
-        " `properties` stand for all that begin so, and the default is all",
+        help=f"a .tsv table, a plain list of models, or one of {', '.join(PARTS)}; `public`,"
+        " `properties` and `day` stand for all that begin so, and the default is all",
     )
     add = parser.add_argument_group("rows").add_argument
     add("--match", default="", metavar="REGEX", help="only the rows with such a name")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks.measurements import Measurement, median
 from benchmarks.rows import Row
 from wms_symbolic.batch.comparing import mcrl2_tools
-from wms_symbolic.batch.comparing.written_constants import text_with
+from wms_symbolic.batch.comparing.written_agents import text_for_mcrl2
 from wms_symbolic.batch.running.pipelines import Limits, Run
 
 LINEARISERS: tuple[tuple[str, ...], ...] = ("-n",), (), ("-lregular2",)
@@ -56,7 +56,7 @@ def texts(row: Row) -> tuple[str, str | None]:
     """The model as mCRL2 reads it, and the row's one formula, if any. Raises InputError."""
     assert row.job is not None
     formula = row.job.formulas[0].source.text if row.job.formulas else None
-    return text_with(row.job.model, row.job.constants), formula
+    return text_for_mcrl2(row.job.model, row.job.constants), formula
 
 
 class _Asked(NamedTuple):

@@ -10,10 +10,12 @@ from typing import NamedTuple
 from benchmarks import families
 from wms_symbolic.api.given_formulas import Formula
 from wms_symbolic.batch.running.own_runs import Job
-from wms_symbolic.errors import InputError
+from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_source
 
 SHARED = "$SHARED/"
+FILE = "$FILE"
+MODEL = "model.mcrl2"
 
 
 class Row(NamedTuple):
@@ -23,6 +25,7 @@ class Row(NamedTuple):
     which of mCRL2's pipelines to try first, and for how long. mCRL2 runs only if the row is
     `raced`. A generated model has a `family` and a `size`. A row `beside_reach` is set against our
     own search of its model, and `target` names the limit on that ratio, if there is one.
+    FILE in a command is a `spec`, what the command `before` it wrote, or a log of so many `events`.
     """
 
     table: str
@@ -40,11 +43,15 @@ class Row(NamedTuple):
     bisimilar: str = ""
     beside_reach: bool = False
     target: str = ""
+    spec: Source | None = None
+    before: tuple[str, ...] = ()
+    events: int = 0
 
     @property
     def key(self) -> str:
         """The same for the same question, wherever its files are."""
         texts: list[object] = [*self.command, self.python]
+        texts += filter(None, [self.spec and self.spec.text, self.before, self.events])
         if job := self.job:
             texts += [job.model.text, job.constants, *(f.source.text for f in job.formulas)]
         return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
@@ -108,6 +115,7 @@ def make_row(cells: Mapping[str, str], table: str, folder: Path, shared: Path) -
         raise ValueError("a row with a `command` or `python` has no `query`")
     if python and constants:
         raise ValueError("a row with `python` has no `constants`")
+    spec = read_source(located(cells["spec"])) if cells.get("spec") else None
     words = [name, *defines, *(formula.name for formula in formulas), cells.get("label")]
     return Row(
         table,
@@ -117,7 +125,7 @@ def make_row(cells: Mapping[str, str], table: str, folder: Path, shared: Path) -
         float(cells["peer_seconds"]) if cells.get("peer_seconds") else None,
         cells.get("source", ""),
         float(cells["timeout"]) if cells.get("timeout") else None,
-        cells.get("mcrl2") != "no" and not command and not python,
+        cells.get("mcrl2") != "no" and (spec is not None or not (command or python)),
         family,
         size,
         command,
@@ -125,4 +133,7 @@ def make_row(cells: Mapping[str, str], table: str, folder: Path, shared: Path) -
         bisimilar=cells.get("bisimilar", ""),
         beside_reach=cells.get("beside") == "reach",
         target=cells.get("target", ""),
+        spec=spec,
+        before=tuple(shlex.split(cells.get("before", ""))),
+        events=int(cells.get("events") or 0),
     )

@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,9 +10,11 @@ from typing import NamedTuple
 
 import wms_symbolic
 from benchmarks.baseline import LINEARISERS, UNIT, Baseline, Pipeline
+from benchmarks.inclusion import measure_inclusion
+from benchmarks.inputs import command_line, make_input
 from benchmarks.measurements import Measurement, Store, median
 from benchmarks.results import BISIMILAR, LINEARISATION, Result
-from benchmarks.rows import Row
+from benchmarks.rows import MODEL, Row
 from benchmarks.selection import REWRITER, Selector
 from benchmarks.suite import START_UP
 from wms_symbolic.batch.comparing import side_by_side
@@ -23,13 +26,12 @@ IMPORTS = "import typer, oxidd"
 USUAL_TIMEOUT = 60
 _START_UP_REPEATS = 11
 _PEER_SLACK = 4  # the selected pipeline has at least so many times its processor time
-_MODEL = "model.mcrl2"
 _EVALUATE = f"""\
 import sys
 sys.path.insert(0, sys.argv[1])
 sys.set_int_max_str_digits(0)
 from wms_symbolic import invariant, load, ltl
-model = load("{_MODEL}")
+model = load("{MODEL}")
 space = model.explore() if "space" in sys.argv[2] else None
 print(eval(sys.argv[2]))
 """
@@ -92,8 +94,12 @@ class Bench:
     def measure(self, row: Row) -> None:
         timeout = self._options.timeout or row.timeout or USUAL_TIMEOUT
         for question in row.questions() if row.raced and self.peer_version else ():
-            self._select(question)
-            self._measure_peer(question, timeout)
+            if row.spec is None:
+                self._select(question)
+                self._measure_peer(question, timeout)
+            else:
+                inclusion = partial(measure_inclusion, row, self._options.memory)
+                self._keep(self._peer, row.key, row.name, timeout, inclusion)
         if row.beside_reach:
             search = partial(self._our_side, reach := row.reach())
             self._keep(self._ours, _reach_key(row), reach.name, timeout, search)
@@ -102,7 +108,7 @@ class Bench:
             command = partial(self._process, [sys.executable, "-c", IMPORTS], row)
             self._keep(self._ours, "imports", IMPORTS, timeout, command)
         result = self.saved(row)
-        if result.difference and row.raced and row.job and row.job.counting:
+        if result.difference and row.raced and row.job and row.job.counting and not row.spec:
             self._keep(
                 self._ours, f"cause-{row.key}", row.name, timeout, partial(self._cause, result)
             )
@@ -136,6 +142,8 @@ class Bench:
 
     def _saved_peer(self, row: Row) -> Measurement | None:
         """Where every candidate was cut off or has failed, there is nothing more to measure."""
+        if row.spec is not None:
+            return self._peer.get(row.key)
         best = self._selected.get(row.key)
         if best is None or best.status != "done":
             return best
@@ -162,10 +170,9 @@ class Bench:
 
     def _our_side(self, row: Row, timeout: float) -> Measurement:
         if row.command:
-            model = [_MODEL] if row.job else []
-            model += [f"-D{n}={text}" for n, text in row.job.constants.items()] if row.job else []
-            command = [*own_runs.COMMAND, row.command[0], *model, *row.command[1:]]
-            return self._process(command, row, timeout)
+            with tempfile.TemporaryDirectory(prefix="wms-symbolic-") as folder:
+                make_input(row, file := Path(folder, "file"), Limits(timeout, self._options.memory))
+                return self._process(command_line(row, row.command, file), row, timeout)
         if row.python:
             home = str(Path(wms_symbolic.__file__).parent.parent)
             command = [sys.executable, "-P", "-c", _EVALUATE, home, row.python]
@@ -182,7 +189,7 @@ class Bench:
         """The answer is what an expression prints, or a command's exit code."""
 
         def once() -> Run:
-            files = {_MODEL: row.job.model.text} if row.job else {}
+            files = {MODEL: row.job.model.text} if row.job else {}
             ended = run([command], Limits(timeout, self._options.memory), files=files)
             negative = bool(row.command) and ended.code == 1 and "Traceback" not in ended.errors
             return ended._replace(status="done", message="") if negative else ended

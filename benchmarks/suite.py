@@ -16,12 +16,15 @@ PUBLIC_TABLE = TABLES / "public.tsv"
 START_UP = "start-up"
 PUBLIC = "public-merc", "public-tune", "public-aside"
 PROPERTIES = "properties-tune", "properties-aside"
-GROUPS = {"public": PUBLIC, "properties": PROPERTIES}
+REFINEMENT, DAY_ASIDE = "day-refinement", "day-aside"
+DAY = "day-tune", REFINEMENT, DAY_ASIDE
+GROUPS = {"public": PUBLIC, "properties": PROPERTIES, "day": DAY}
 IN_UNITS = "dirac", "wmagent", "families", *PROPERTIES
 PARTS = (
     START_UP,
     *IN_UNITS,
     *PUBLIC,
+    *DAY,
     "states",
     "verdicts",
     "growth",
@@ -29,7 +32,14 @@ PARTS = (
     "examples",
     "unsolved",
 )
-_SELF_CONTAINED = START_UP, "wmagent", "examples", *PUBLIC
+FROM_PUBLIC = dict(zip(PUBLIC, PUBLIC, strict=True))
+FROM_PUBLIC |= {REFINEMENT: "public-merc", DAY_ASIDE: "public-aside"}
+_SELF_CONTAINED = START_UP, "wmagent", "examples", *FROM_PUBLIC
+_ASIDE_COMMANDS = {
+    "coverage": {"command": "coverage"},
+    "load": {"command": "reach --load $FILE", "before": "reach --save $FILE"},
+    "profile": {"command": "info --profile --timeout 60"},
+}
 _ELSEWHERE = {
     "families": "workloads/families.tsv",
     "states": "reference/states.tsv",
@@ -62,7 +72,7 @@ class Suite(NamedTuple):
         if name == START_UP:
             tiny = Row(name, "reach on a tiny model", Job(_TINY, {}), "2", raced=False)
             return Part([Row(name, "--help", None, raced=False, command=("--help",)), tiny])
-        if name in PUBLIC:
+        if name in FROM_PUBLIC:
             return self._public(name)
         path = self.shared / _ELSEWHERE[name] if name in _ELSEWHERE else TABLES / f"{name}.tsv"
         rows = read_rows(path, name, self.shared)
@@ -80,14 +90,38 @@ class Suite(NamedTuple):
             print(f"warning: {complaint}", file=sys.stderr)
 
     def _public(self, name: str) -> Part:
-        table = [cells for cells in read_cells(PUBLIC_TABLE) if f"public-{cells['half']}" == name]
-        present, rows = public.by_digest(self.models), []
+        half = FROM_PUBLIC[name].removeprefix("public-")
+        table = [cells for cells in read_cells(PUBLIC_TABLE) if cells["half"] == half]
+        present, found = public.by_digest(self.models), []
         for cells in table:
             if file := present.get(cells["digest"]):
                 title = f"{cells['repository']}: {Path(cells['path']).stem}"
-                cells |= {"model": str(file), "name": title}
-                rows.append(make_row(cells, name, Path(), self.shared))
-        if absent := len(table) - len(rows):
+                found.append(cells | {"model": str(file), "name": title})
+        asked = _pairs(found) if name == REFINEMENT else found
+        asked = _commands(found) if name == DAY_ASIDE else asked
+        rows = [make_row(cells, name, Path(), self.shared) for cells in asked]
+        if absent := len(table) - len(found):
             why = f"since they are not in {self.models}; see --models and --fetch"
             return Part(rows, f"{absent} of the {len(table)} models of {name} are skipped, {why}")
         return Part(rows)
+
+
+def _pairs(models: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Each `NAME_impl` with its `NAME_spec`, in both directions."""
+    files = {cells["name"]: cells["model"] for cells in models}
+    return [
+        {"name": f"{name} refines {other}", "model": files[name], "command": "refines $FILE"}
+        | {"spec": files[name.removesuffix(own) + other]}
+        for name in files
+        for own, other in (("impl", "spec"), ("spec", "impl"))
+        if name.endswith(own) and name.removesuffix(own) + other in files
+    ]
+
+
+def _commands(models: list[dict[str, str]]) -> list[dict[str, str]]:
+    return [
+        {"name": f"{cells['name']}, {word}", "model": cells["model"], "beside": "reach"}
+        | {"expected": "exit 0", **command}
+        for cells in models
+        for word, command in _ASIDE_COMMANDS.items()
+    ]

@@ -9,6 +9,7 @@ from statistics import geometric_mean
 from typing import NamedTuple, TypeAlias
 
 from benchmarks.results import Result
+from wms_symbolic.graphs import grouped
 from wms_symbolic.system.monitor import GIB
 
 Tables: TypeAlias = Mapping[str, Sequence[Result]]
@@ -20,9 +21,11 @@ _RATIOS = {
     "public-aside": ("Heavy public models, not tuned to", 4, 1),
     "public-tune": ("Heavy public models, tuned to", 4, 1),
     "public-merc": ("Heavy models of MERCorg, tuned to", 4, 1),
+    "day-refinement": ("`refines` on MERCorg's heavy pairs, tuned to", 2, 2),
     "states": ("Heavy rows of `states.tsv`", 6, 2),
     "verdicts": ("Heavy rows of `verdicts.tsv`", 10, 2),
 }
+_TUNED = "dirac", "wmagent", "properties-tune", "day-tune"
 _DIRAC, _DIRAC_RATIO = "DIRAC, 1 job", 10
 # Units and GiB.
 _COSTS = {
@@ -38,6 +41,9 @@ _COSTS = {
 _SEARCHES = {
     "invariant": ("An invariant that holds, on each family", 1.5),
     "response": ("`G (p => F q)` under weak fairness, on DIRAC and WMAgent", 10),
+    "coverage": ("`coverage`", 2),
+    "refinement": ("DIRAC refines a job's life", 5),
+    "load": ("`--load` of a long search", 0.1),
 }
 _UNSOLVED, _UNSOLVED_SECONDS = 30, 60
 _EXPONENT = 1.25  # "about linear": four times the size takes under six times as long
@@ -58,7 +64,7 @@ def targets(tables: Tables, unit: float | None) -> Iterator[Target]:
     yield from _families(tables.get("families", ()), unit)
     for table, (work, mean, worst) in _RATIOS.items():
         yield _ratios(work, tables.get(table, ()), mean, worst)
-    tuned = [r for table in ("dirac", "wmagent", "properties-tune") for r in tables.get(table, ())]
+    tuned = [result for table in _TUNED for result in tables.get(table, ())]
     named = {result.row.name: result for result in tuned}
     dirac = named.get(_DIRAC)
     ratio = dirac and dirac.ratio
@@ -70,6 +76,7 @@ def targets(tables: Tables, unit: float | None) -> Iterator[Target]:
         yield _searches(work, [result for result in tuned if result.row.target == target], most)
     yield _unsolved(tables.get("unsolved", ()))
     yield from _growth(tables.get("growth", ()))
+    yield from _logs(tables.get("day-tune", ()))
     yield _queries(tables.get("queries", ()))
 
 
@@ -193,14 +200,26 @@ def _growth(rows: Sequence[Result]) -> Iterator[Target]:
     """Between the two largest sizes, where start-up hides the least."""
     for family in dict.fromkeys(result.row.family for result in rows):
         *_, small, large = (result for result in rows if result.row.family == family)
-        figure, met = "", None
-        if small.ours and large.ours and small.finished and large.finished:
-            exponent = log(large.ours.seconds / small.ours.seconds, large.row.size / small.row.size)
-            figure, met = f"{exponent:.2f}", exponent <= _EXPONENT
-        elif small.ours and large.ours:
-            figure, met = "no answer", False
-        work = f"Growth: {family}, {small.row.size:,} to {large.row.size:,}"
-        yield Target(work, f"an exponent of {_EXPONENT} at most", figure, met)
+        yield _exponent(family, small, large, (small.row.size, large.row.size))
+
+
+def _logs(rows: Sequence[Result]) -> Iterator[Target]:
+    logs = grouped((r for r in rows if r.row.events), lambda r: r.row._replace(events=0).key)
+    for *others, large in logs.values():
+        for small in others[-1:]:
+            name = large.row.name.rpartition(",")[0]
+            yield _exponent(name, small, large, (small.row.events, large.row.events))
+
+
+def _exponent(name: str, small: Result, large: Result, sizes: tuple[int, int]) -> Target:
+    figure, met = "", None
+    if small.ours and large.ours and small.finished and large.finished:
+        exponent = log(large.ours.seconds / small.ours.seconds, sizes[1] / sizes[0])
+        figure, met = f"{exponent:.2f}", exponent <= _EXPONENT
+    elif small.ours and large.ours:
+        figure, met = "no answer", False
+    work = f"Growth: {name}, {sizes[0]:,} to {sizes[1]:,}"
+    return Target(work, f"an exponent of {_EXPONENT} at most", figure, met)
 
 
 def _queries(rows: Sequence[Result]) -> Target:

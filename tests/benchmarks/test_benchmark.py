@@ -12,7 +12,7 @@ import pytest
 from benchmarks import public, suite, targets
 from benchmarks.families import FAMILIES
 from benchmarks.rows import read_cells
-from benchmarks.suite import PARTS, PUBLIC, Suite
+from benchmarks.suite import FROM_PUBLIC, PARTS, PUBLIC, Suite
 from tests.support.command import QUEUE, ROOT, tool
 from wms_symbolic import loads
 
@@ -36,7 +36,7 @@ def test_a_family_has_the_states_of_its_formula(family, tmp_path):
 
 def test_without_its_files_a_part_says_that_it_is_skipped(tmp_path):
     parts = {name: Suite(tmp_path / "none", tmp_path / "none").part(name) for name in PARTS}
-    for name in "families", "states", "growth", *PUBLIC:
+    for name in "families", "states", "growth", *FROM_PUBLIC:
         assert not parts[name].rows and "skipped" in parts[name].missing
     for row in parts["examples"].rows + parts["wmagent"].rows:
         row.job.validate()
@@ -45,7 +45,7 @@ def test_without_its_files_a_part_says_that_it_is_skipped(tmp_path):
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="there is no ../shared")
 def test_every_row_that_a_target_names_exists(tmp_path):
-    parts = [Suite(SHARED, tmp_path).part(name) for name in PARTS if name not in PUBLIC]
+    parts = [Suite(SHARED, tmp_path).part(name) for name in PARTS if name not in FROM_PUBLIC]
     assert all(part.rows for part in parts)
     names = {row.name for part in parts for row in part.rows}
     assert {targets._DIRAC, *targets._COSTS, *targets._LARGEST_FAMILY} <= names
@@ -143,3 +143,19 @@ def test_rows_on_one_model_share_the_search_that_they_are_set_beside(tmp_path):
     assert done.returncode == 0 and "| Times `reach` |" in done.stdout
     assert len(re.findall(r" s \| [\d.]+x \|", done.stdout)) == 2
     assert (tmp_path / "out" / "ours.csv").read_text().count("[reach]") == 1
+
+
+def test_a_command_gets_its_specification_its_saved_space_or_its_log(tmp_path):
+    (tmp_path / "m.mcrl2").write_text("act a, b; proc P = a . b . P; init P;")
+    (tmp_path / "s.mcrl2").write_text("act a, b; init a . b . a . delta;")
+    (table := tmp_path / "t.tsv").write_text(
+        "name\tmodel\tcommand\tspec\tbefore\tevents\texpected\n"
+        "wider\tm.mcrl2\trefines $FILE\ts.mcrl2\t\t\texit 1\n"
+        "narrower\ts.mcrl2\trefines $FILE\tm.mcrl2\t\t\texit 0\n"
+        "loaded\tm.mcrl2\treach --load $FILE\t\treach --save $FILE\t\texit 0\n"
+        "logged\tm.mcrl2\treplay $FILE --observe b\t\t\t30\texit 0\n"
+    )
+    done = bench(tmp_path, table)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "| 4 | 4 of 4 |" in done.stdout
+    assert ("ltscompare -pweak-trace" in done.stdout) == bool(shutil.which("ltscompare"))
