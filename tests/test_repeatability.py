@@ -62,6 +62,7 @@ COMMANDS = [
     f"replay {POLLING} events.log --observe start,upload --json",
     f"info {POLLING} --full",
     f"info {POLLING} --json",
+    f"info {POLLING} -D jobs=2 --profile --full",
     "info crowd.mcrl2",
     "export m.mcrl2 m.aut",
     "export m.mcrl2 m.dot",

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from tests.support.command import ROOT
+
 
 class Slow(NamedTuple):
     """`kind` is the list of a profile that the culprit must head."""
@@ -24,6 +26,14 @@ def crowd(process, count):
     return " || ".join(f"{process}({number})" for number in range(count))
 
 
+def edited(example, *changes):
+    text = (ROOT / "examples" / example).read_text(encoding="utf-8")
+    for old, new in changes:
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text
+
+
 SLOW = {
     "unbounded counter": Slow(
         "variables",
@@ -40,20 +50,21 @@ proc Source(next: Bool) = put(next) . Source(!next);
        + (items != []) -> take . Queue((served + 1) mod 5, tail(items));
 init allow({send, take}, comm({put | get -> send}, Source(true) || Queue(0, [])));""",
     ),
-    "growing set": Slow(
+    "doubling list": Slow(
         "variables",
-        """act add: Nat;
-proc P(last: Nat, @seen: FSet(Nat)) = sum n: Nat . (n < 60) -> add(n) . P(n, seen + {n});
-init P(0, {});""",
+        """act grow, turn;
+proc P(dial: Nat, @copies: List(Bool)) = turn . P((dial + 1) mod 3, copies)
+     + grow . P(dial, copies ++ copies);
+init P(0, [true]);""",
     ),
     "never reset": Slow(
         "variables",
         """act load, store: Nat; rest;
-proc Worker(id: Nat, phase: Nat, @buffer: Nat) =
-       sum d: Nat . (phase == 0 && d < 200) -> load(d) . Worker(id, 1, d)
-     + (phase == 1) -> store(buffer) . Worker(id, 2, buffer)
-     + (phase == 2) -> rest . Worker(id, 0, buffer);
-init allow({load, store, rest}, Worker(0, 0, 0) || Worker(1, 0, 0) || Worker(2, 0, 0));""",
+proc Worker(phase: Nat, @buffer: List(Nat)) =
+       sum d: Nat . (phase < 4 && d < 6) -> load(d) . Worker(phase + 1, d |> buffer)
+     + (phase == 4) -> store(head(buffer)) . Worker(5, buffer)
+     + (phase == 5) -> rest . Worker(0, buffer);
+init allow({load, store, rest}, Worker(0, []) || Worker(0, []));""",
     ),
     "wide sum": Slow(
         "summands",
@@ -64,15 +75,12 @@ init P(0);""",
     ),
     "slow map": Slow(
         "summands",
-        """map steps: Pos -> Nat;
-var n: Pos;
-eqn steps(n) = if(n == 1, 0, 1 + steps(if(n mod 2 == 0, Int2Pos(n div 2), 3 * n + 1)));
-map total: Nat -> Nat;
-var k: Nat;
-eqn total(k) = if(k == 0, 0, steps(Nat2Pos(k)) + total(Int2Nat(k - 1)));
-act next, odd;
+        """map digest: Nat # Nat -> Nat;
+var n, h: Nat;
+eqn digest(n, h) = if(n == 0, h, digest(Int2Nat(n - 1), (31 * h + n) mod 65521));
+act next, lucky;
 proc P(i: Nat) = (i < 5000) -> next . P(i + 1)
-     + (total(i) mod 2 == 1) -> @odd . P(i);
+     + (digest(3000, i) mod 7 == 0) -> @lucky . P(i);
 init P(0);""",
     ),
     "wide quantifier": Slow(
@@ -84,19 +92,36 @@ init P(20000);""",
     ),
     "product of counters": Slow(
         "variables",
-        """act left, right;
+        """act left, right; show: Nat;
 proc P(x, y: Nat, @area: Nat) = (x < 3000) -> left . P(x + 1, y, (x + 1) * y)
-     + (y < 3000) -> right . P(x, y + 1, x * (y + 1));
+     + (y < 3000) -> right . P(x, y + 1, x * (y + 1))
+     + show(area) . P();
 init P(0, 0, 0);""",
     ),
     "distant copy": Slow(
         "variables",
-        f"""act write, read, copy: Nat; turn;
-proc Writer(@key: Nat) = sum k: Nat . (k < 300 && key == 0) -> write(k) . Writer(k);
-     Reader(mirror: Nat) = sum k: Nat . read(k) . Reader(k mod 256);
+        f"""act write, read, copy, show: Nat; turn;
+proc Writer(@key: Nat) = sum k: Nat . (k < 900 && key == 0) -> write(k) . Writer(k);
+     Reader(mirror: Nat) = sum k: Nat . read(k) . Reader(k mod 800) + show(mirror) . Reader();
      Wheel(at: Nat) = turn . Wheel((at + 1) mod 7);
-init allow({{copy, turn}}, comm({{write | read -> copy}},
+init allow({{copy, turn, show}}, comm({{write | read -> copy}},
        Writer(0) || {crowd("Wheel", 7)} || Reader(0)));""",
+    ),
+    "history of DIRAC": Slow(
+        "variables",
+        edited(
+            "dirac/wms.mcrl2",
+            ("proc Store(table: Table)", "proc Store(table: Table, @log: List(Status))"),
+            (
+                "Store(table <| job(Received, Accepted))",
+                "Store(table <| job(Received, Accepted), log)",
+            ),
+            ("ids), s, m, 0))", "ids), s, m, 0), log <| s)"),
+            ("Store(annotated(table, ids, m, 0))", "Store(annotated(table, ids, m, 0), log)"),
+            ("+ state(table) . Store();", "+ (log != []) -> state(table) . Store();"),
+            ("Store([])", "Store([], [])"),
+        ),
+        1_000_000,
     ),
     "innocent crowd": Slow(
         "variables",

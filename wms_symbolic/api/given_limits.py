@@ -1,12 +1,19 @@
-"""Checks the limits that users give, and reports running out of memory as one of them."""
+"""Checks the limits that users give, reports a lack of memory as one, and explains a stop."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from math import inf
+from typing import TYPE_CHECKING
 
 from wms_symbolic import machine
 from wms_symbolic.errors import InputError, WmsError
 from wms_symbolic.system.monitor import Monitor
+
+if TYPE_CHECKING:
+    from wms_symbolic.data.evaluator import Evaluator
+    from wms_symbolic.network.network import Network
 
 _LAST_BYTES = 16 << 20
 # `dd` has no exception of its own for CUDD's lack of memory, but raises these for nothing else.
@@ -18,6 +25,35 @@ def monitor_for(timeout: float | None, memory_limit: float | None) -> Monitor:
         if limit is not None and not 0 < limit < inf:
             raise InputError(f"the {name} limit must be a positive number, not {limit:g}")
     return Monitor(timeout, memory_limit)
+
+
+def explain_reading(monitor: Monitor | None, evaluator: Evaluator) -> None:
+    """A stop is to name the term without variables that is being evaluated."""
+
+    def details() -> tuple[str, ...]:
+        effort = evaluator.interpreter.effort
+        with suppress(MemoryError, ImportError):
+            if effort.folding is not None:
+                from wms_symbolic.reports.profiles.stop_lines import folding_lines
+
+                return folding_lines(effort)
+        return ()
+
+    if monitor is not None:
+        monitor.details = details
+
+
+def explain_search(monitor: Monitor, network: Network, hint: bool = True) -> None:
+    """A stop is to name what has cost the most, unless there is no memory left even for that."""
+
+    def details() -> tuple[str, ...]:
+        with suppress(MemoryError, ImportError):
+            from wms_symbolic.reports.profiles.stop_lines import stop_lines
+
+            return stop_lines(network, monitor, hint)
+        return ()
+
+    monitor.details = details
 
 
 @contextmanager

@@ -7,27 +7,16 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from wms_symbolic.api.given_limits import exhaustion_as_limit, monitor_for
+from wms_symbolic.api.given_limits import exhaustion_as_limit, explain_search, monitor_for
 from wms_symbolic.api.loaded_models import LoadedModel
 from wms_symbolic.api.user_calls import Answer
 from wms_symbolic.errors import WmsError
-from wms_symbolic.network.network import Network
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
-
-
-def _details(network: Network, monitor: Monitor) -> tuple[str, ...]:
-    """A run that is out of memory still gets the first line of its message."""
-    with suppress(MemoryError, ImportError):
-        from wms_symbolic.reports.profiles.stop_lines import stop_lines
-
-        return stop_lines(network, monitor)
-    return ()
 
 
 class HeldSpace:
@@ -55,7 +44,7 @@ class HeldSpace:
         self._timed_per_call = monitor is None
         self._monitor = monitor or monitor_for(timeout, memory_limit)
         self._is_torn = False
-        self._monitor.details = partial(_details, model.network, self._monitor)
+        explain_search(self._monitor, model.network)
         if log is not None:
             self._monitor.meter.log = log
         self._monitor.meter.log(f"exploring with {engine} by {strategy}")
@@ -83,7 +72,7 @@ class HeldSpace:
         """Let the progress, and the message of a stop, be about this space or one aside of it."""
         monitor = self._monitor
         monitor.observe, monitor.census = space.progress, space.census
-        monitor.details = partial(_details, space.network, monitor)
+        explain_search(monitor, space.network)
 
     def partial_system(self) -> PartialSystem:
         from wms_symbolic.symbolic.partial import PartialSpace
@@ -123,6 +112,9 @@ class HeldSpace:
                 return work()
             except WmsError:
                 raise
-            except BaseException:
+            except BaseException as error:
                 self._is_torn = True
+                if isinstance(error, KeyboardInterrupt) and not hasattr(error, "__notes__"):
+                    for line in self._monitor.details():
+                        error.add_note(line)
                 raise

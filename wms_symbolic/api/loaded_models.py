@@ -9,16 +9,18 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from wms_symbolic import __version__
+from wms_symbolic.api.given_limits import explain_reading
 from wms_symbolic.api.user_calls import Answer, guarded
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_model
 from wms_symbolic.network.network import Network
 from wms_symbolic.recursion import deep_recursion
 from wms_symbolic.reports.wording import digits
+from wms_symbolic.system.monitor import Monitor
 
 if TYPE_CHECKING:
     from wms_symbolic.reports.files.outputs import AnyPath, Outputs, TraceFolder
@@ -44,8 +46,13 @@ class InputFile:
 
 class LoadedModel:
     def __init__(
-        self, source: Source, constants: Constants | None = None, files: Iterable[InputFile] = ()
+        self,
+        source: Source,
+        constants: Constants | None = None,
+        files: Iterable[InputFile] = (),
+        monitor: Monitor | None = None,
     ) -> None:
+        """If the `monitor` stops a run meanwhile, it names the term that takes so long."""
         texts = {name: constant_text(name, value) for name, value in (constants or {}).items()}
         self.name = source.name
         self.title = " ".join([self.name, *(f"-D {name}={text}" for name, text in texts.items())])
@@ -55,7 +62,9 @@ class LoadedModel:
         self._input = source, texts
         self._lock = threading.RLock()
         self._warnings: list[str] = []
-        self.network = Network(read_model(source, texts, self._warnings))
+        self.network = Network(
+            read_model(source, texts, self._warnings), watch=partial(explain_reading, monitor)
+        )
 
     @deep_recursion
     def call(self, work: Callable[[], Answer]) -> Answer:

@@ -61,9 +61,12 @@ class Session:
         return [next(given[name]) for name in self._order if name in given]
 
     def load(self, path: str, defines: Sequence[str] | None) -> Model:
-        from wms_symbolic.api.models import load
+        from wms_symbolic.api.loaded_models import InputFile
+        from wms_symbolic.api.models import Model
+        from wms_symbolic.language.reading import read_source
 
-        return self.announced(load(path, dict(map(definition, defines or ()))))
+        constants = dict(map(definition, defines or ()))
+        return self.announced(Model(read_source(path), constants, [InputFile(path)], self.monitor))
 
     def announced(self, model: Model) -> Model:
         """Logs that it has been read, and shows its warnings."""

@@ -39,6 +39,8 @@ class Effort:
         """Of loops and recursions, and their equal for other evaluation. They have no limit."""
         self.subject: Any = None
         """What has the `summand` that is being evaluated, for a run that is stopped meanwhile."""
+        self.folding: tuple[Term, int] | None = None
+        """Likewise a term without variables, with the rounds from before it."""
         self._end = math.inf
 
     @property

@@ -1,5 +1,6 @@
 """A model as agents and the rules by which they step: what all later packages work on."""
 
+from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -39,10 +40,15 @@ class Network:
         specification: Specification,
         evaluator: Evaluator | None = None,
         parts: tuple[tuple[Agent, ...], Scope] | None = None,
+        watch: Callable[[Evaluator], None] = lambda _: None,
     ) -> None:
-        """The `parts` are other agents for this model, which were derived with the `evaluator`."""
+        """The `parts` are other agents for this model, which were derived with the `evaluator`.
+
+        `watch` is given the evaluator before any term is evaluated, which may take for ever.
+        """
         self.specification = specification
         self.evaluator = evaluator or Evaluator(specification.data)
+        watch(self.evaluator)
         self.agents, self.scope = parts or derive(specification, self.evaluator)
         self.initial: State = tuple(agent.initial for agent in self.agents)
         self.terminate = _termination(specification)

@@ -60,7 +60,9 @@ class SearchedSpace(TransitionSystem):
         self._error: StepError | None = None
         self.figures, self.values_met = self._turns.figures, self._turns.values_met
         places = sum(map(len, network.initial))
-        self.census = Census(self.meter, places, self.values_met, self._count_nodes)
+        self.census = Census(
+            self.meter, places, self.values_met, self._count_nodes, self._turns.room
+        )
         self._is_counted = False
         """The census has the values of the complete space."""
         if not aside:

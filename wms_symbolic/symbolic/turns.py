@@ -137,6 +137,9 @@ class Turns:
         """Of the search that has more states."""
         return self._figures(self._leader())
 
+    def room(self) -> dict[tuple[int, int], int]:
+        return {} if self._symbolic is None else self._figures(self._symbolic).room()
+
     def values_met(self, work: float) -> dict[tuple[int, int], int]:
         """The most in either search, as far as so much work can count them."""
         found: dict[tuple[int, int], int] = {}

@@ -24,12 +24,19 @@ class Census:
         places: int = 0,
         values: Callable[[float], Figures] = lambda _: {},
         nodes: Callable[[float], Figures] = lambda _: {},
+        room: Callable[[], Figures] = dict,
     ) -> None:
-        """Each function is given some work, and leaves out what would take more."""
+        """`values` and `nodes` are given some work, and leave out what would take more.
+
+        `room` has a cheap figure for each variable in cells, which rises as it needs more of them.
+        """
         self._meter = meter
         self._count_values = values
         self._count_nodes = nodes
         self._history: list[tuple[int, Figures]] = []
+        self._count_room = room
+        self._room: dict[tuple[int, int], tuple[int, int]] = {}
+        """The most so far, and the work at which it was seen to have risen."""
         self._nodes_at = 0
         self.due: float = meter.work + meter.tuning.census_work * places if places else inf
         """The work at which to call `take`."""
@@ -51,6 +58,9 @@ class Census:
         """Counts that do not depend on a clock."""
         self._history.append((self._meter.work, values))
         self.see(values)
+        for place, room in self._count_room().items():
+            if place not in self._room or room > self._room[place][0]:
+                self._room[place] = room, self._meter.work * (place in self._room)
 
     def see(self, values: Figures) -> None:
         self.values = {**self.values, **values}
@@ -67,6 +77,8 @@ class Census:
         if self.due == inf:
             return False
         now, values = self._meter.work, counts.get(place, 0)
+        if 2 * self._room.get(place, (0, 0))[1] > now:
+            return True
         history = [(work, then[place]) for work, then in self._history if place in then]
         half = bisect_right(history, (now // 2, inf))
         known = [count for _, count in history[: half + 1]]

@@ -47,6 +47,8 @@ class Ledger:
         """Work on images that is for all rules together, such as the walks of saturation."""
         self.listing = 0
         """The work of listings that is not in `rows`."""
+        self.making: dict[tuple[int, int], int] = defaultdict(int)
+        """A listing's work on new values, by the place whose values have the most elements."""
         self.rounds = 0
         """The fixed price of the rounds of learning."""
         self.ordering = 0

@@ -6,7 +6,7 @@ task short that has had its share of the counted work, wherever a limit could st
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from math import inf
+from math import inf, log10
 from time import perf_counter
 from typing import NamedTuple
 
@@ -145,5 +145,6 @@ class Monitor:
     def stopped(self, reason: str, kind: type[LimitReached] = LimitReached) -> LimitReached:
         if self.progress.growing:
             name, values = self.progress.growing
-            reason += f"; `{name}` keeps growing ({values:,} values so far)"
+            count = f"{values:,}" if values < 10**18 else f"about 10^{log10(values):.0f}"
+            reason += f"; `{name}` keeps growing ({count} values so far)"
         return kind(reason, self.details())

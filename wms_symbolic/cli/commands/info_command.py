@@ -1,6 +1,5 @@
 """The `info` command: shows how a model is taken apart and encoded, or why it is slow."""
 
-from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,10 +72,10 @@ def info(
 
 def _profile(session: Session, space: "StateSpace", full: bool) -> int:
     """The answer is drafted as the work doubles. Even a summand that never returns gets one."""
-    from wms_symbolic.reports.profiles.stop_lines import stop_lines
+    from wms_symbolic.api.given_limits import explain_search
 
     monitor, meter = session.monitor, session.monitor.meter
-    monitor.details = partial(stop_lines, space.model.network, monitor, hint=False)
+    explain_search(monitor, space.model.network, hint=False)
     start, is_timed = meter.total, session.settings.timeout is not None
     end = inf if is_timed else start + _TURNS * _TURN_WORK
 

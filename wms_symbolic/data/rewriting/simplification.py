@@ -68,13 +68,17 @@ class Simplifier(Reductions):
 
     def _fold(self, term: Term) -> Term:
         effort, evaluate = self.interpreter.effort, self.interpreter.value
+        outer = effort.folding
         try:
+            effort.folding = outer or (term, effort.rounds)
             if effort.defeats < 1:
                 return Literal(evaluate(term), term.sort, term.at)
             # Every pass would repeat a search that fails, which a state may never ask for.
             value = effort.within(_AFTER_A_DEFEAT, lambda: evaluate(term))
         except EvaluationError:
             return term
+        finally:
+            effort.folding = outer
         return term if value is None else Literal(value, term.sort, term.at)
 
     def _builtin(self, term: Builtin, known: Known) -> Term:

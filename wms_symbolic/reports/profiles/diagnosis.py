@@ -28,7 +28,8 @@ def verdict(costs: Costs, states: int, nodes: int | None, is_complete: bool) -> 
     if is_complete and sum(costs.work) < _CHEAP:
         sentences = ["all states were found with little work.", sentences[0]]
     elif costs.share(costs.work.data) >= MOST:
-        sentences.reverse()
+        is_notable = any(v.values >= MANY_VALUES and not v.is_point for v in costs.variables)
+        sentences = [sentences[1], sentences[0] * is_notable]
     return "\n".join(sentence[0].upper() + sentence[1:] for sentence in sentences if sentence)
 
 
@@ -46,6 +47,8 @@ def _on_variables(costs: Costs, states: int, nodes: int | None) -> str:
     if not variables:
         return ""
     first, heaviest = variables[0], min(variables, key=left)
+    if (share := costs.share(first.work)) >= MOST:
+        return f"{_located(first)} has large values: making them took {percent(share)} of the work."
     if first.keeps_growing:
         return f"{_located(first)} keeps growing: it has {counted(first.values, 'value')} so far."
     named = heaviest if is_heavy(heaviest) and not is_heavy(first) else first
@@ -72,7 +75,7 @@ def _on_work(costs: Costs) -> str:
         "changing the variable order": work.ordering,
     }
     kind = max(kinds, key=kinds.__getitem__)
-    if not kinds[kind]:
+    if costs.share(kinds[kind]) < _LEAST_SHARE:
         return ""
     start, most, name = f"{kind} took {percent(costs.share(kinds[kind]))} of the work", 0, ""
     if kind == "images" and costs.rules:

@@ -28,6 +28,7 @@ _KINDS = (  # as in `Work`
     "sums and maps",
     "images",
     "listing",
+    "new values",
     "rounds",
     "ordering",
     "other",
@@ -140,9 +141,10 @@ def profile(space: SearchedSpace) -> Profile:
     values, nodes, states = figures.values(), figures.nodes(inf), figures.found()
     met = space.values_met(0)  # as the census counts them, which may be more
     met = {place: max(count, met.get(place, 0)) for place, count in values.items() if place[1]}
+    grows = partial(census.grows, met)
     if not space.complete:
         census.record(met)
-    variables = ranked_variables(space.network, values, nodes, partial(census.grows, met))
+    variables = ranked_variables(space.network, space.meter, values, nodes, grows)
     named = [cost for cost in variables if not cost.is_point and cost.values > 1]
     by_nodes = sorted((cost for cost in named if cost.nodes), key=lambda cost: -(cost.nodes or 0))
     ignored = dict.fromkeys(named[:_IGNORED] + by_nodes[:_IGNORED])

@@ -22,6 +22,7 @@ class VariableCost(NamedTuple):
     """A declared variable in all agents that have it, or the control point of a process.
 
     `name` and `values` are those of the instance with the most values, and `nodes` is a sum.
+    `work` is what a listing took to make its values, which is much only if they are large.
     `states_without` and `nodes_without` are what is left of the states found if it is ignored.
     """
 
@@ -31,6 +32,7 @@ class VariableCost(NamedTuple):
     values: int
     growing: bool | None
     nodes: int | None
+    work: int
     states_without: int | None = None
     nodes_without: int | None = None
 
@@ -73,8 +75,8 @@ class RuleCost(NamedTuple):
 class Work(NamedTuple):
     """All counted work, by its kind. The first three are those of `SummandCost`.
 
-    `listing` looks steps up and stores states, `rounds` finds the local states that are new to
-    learning, and `ordering` looks for a better variable order.
+    `listing` looks steps up and stores states, `values` makes large new values for it, `rounds`
+    finds the local states that are new to learning, and `ordering` improves the variable order.
     """
 
     rows: int
@@ -82,6 +84,7 @@ class Work(NamedTuple):
     data: int
     images: int
     listing: int
+    values: int
     rounds: int
     ordering: int
     other: int
@@ -101,11 +104,12 @@ class Costs(NamedTuple):
 
 def ranked_variables(
     network: Network,
+    meter: Meter,
     values: Figures,
     nodes: Figures,
     grows: Callable[[tuple[int, int]], bool | None],
 ) -> tuple[VariableCost, ...]:
-    """Those that keep growing come first, and then those with the most values."""
+    """First one whose values took most work, then those that keep growing; else by their values."""
 
     def declared(place: tuple[int, int]) -> tuple[int, bool]:
         return position(place).offset, place[1] == 0
@@ -114,20 +118,21 @@ def ranked_variables(
         agent = network.agents[place[0]]
         return agent.variables[place[1] - 1].at if place[1] else agent.points[0].at
 
-    found = []
+    def rank(cost: VariableCost) -> tuple[bool, bool, bool, int, int]:
+        """Control points are as many as the text has, so they are not to blame for their values."""
+        is_light = 2 * cost.work <= meter.work
+        return cost.is_point, is_light, not cost.keeps_growing, -cost.values, -(cost.nodes or 0)
+
+    found, making = [], dict(meter.ledger.making)
     for places in grouped(sorted({*values, *nodes}), declared).values():
         index, variable = most = max(places, key=lambda place: values.get(place, 0))
         agent, count = network.agents[index], values.get(most, 0)
         name = f"{agent.name}.{agent.names[variable - 1]}" if variable else agent.name
         own = sum([nodes.get(place, 0) for place in places]) if nodes else None
         if variable or len(agent.points) > 1:
-            found.append(VariableCost(name, position(most), (*places,), count, grows(most), own))
-    return tuple(sorted(found, key=_rank))
-
-
-def _rank(cost: VariableCost) -> tuple[bool, bool, int, int]:
-    """Control points are as many as the text has, so they are never to blame for their values."""
-    return cost.is_point, not cost.keeps_growing, -cost.values, -(cost.nodes or 0)
+            figures = count, grows(most), own, sum([making.get(place, 0) for place in places])
+            found.append(VariableCost(name, position(most), (*places,), *figures))
+    return tuple(sorted(found, key=rank))
 
 
 def costs(network: Network, meter: Meter, variables: tuple[VariableCost, ...]) -> Costs:
@@ -144,7 +149,8 @@ def costs(network: Network, meter: Meter, variables: tuple[VariableCost, ...]) -
     summands = sorted((s for s in summands if s.work), key=lambda s: (-s.work, s.at.offset))
     rules = _ranked_rules(ledger)
     images = ledger.unshared + sum([account.work for account in ledger.images.copy().values()])
-    rest = images, ledger.listing, ledger.rounds, ledger.ordering
+    making = sum(dict(ledger.making).values())
+    rest = images, ledger.listing, making, ledger.rounds, ledger.ordering
     other = max(meter.work - rows.total() - guarded.total() - sum(rest), 0)
     work = Work(rows.total(), guarded.total(), sum([s.data for s in summands]), *rest, other)
     return Costs(work, variables, tuple(summands), rules)

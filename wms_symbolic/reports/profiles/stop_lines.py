@@ -7,13 +7,14 @@ stopped: the time limit of 5 s was reached
 
 from functools import partial
 
+from wms_symbolic.data.effort import Effort
+from wms_symbolic.errors import NOWHERE
 from wms_symbolic.network.network import Network
 from wms_symbolic.reports.profiles.diagnosis import MANY_STATES, MOST, percent, title
 from wms_symbolic.reports.profiles.excerpts import summand_text
 from wms_symbolic.reports.profiles.rankings import (
     MANY_VALUES,
     Costs,
-    VariableCost,
     costs,
     ranked_variables,
 )
@@ -24,6 +25,7 @@ _MOST_LINES = 2  # of each kind
 _LEAST_SHARE = 0.05  # of the work or the nodes, for a line
 _LEAST_WORK = 1000  # shares of less say nothing
 _FEW_VALUES = 3
+_LONG_ROUNDS = 50_000
 _HINT = "  hint: `wms-symbolic info --profile`, or in Python `space.profile()`, shows more"
 
 
@@ -32,25 +34,35 @@ def stop_lines(network: Network, monitor: Monitor, hint: bool = True) -> tuple[s
     census, meter = monitor.census, monitor.meter
     values, nodes = census.values, census.nodes
     nodes = nodes if sum(nodes.values()) >= MANY_STATES else {}
-    variables = ranked_variables(network, values, nodes, partial(census.grows, values))
+    variables = ranked_variables(network, meter, values, nodes, partial(census.grows, values))
     found, (busy, work, data) = costs(network, meter, variables), meter.ledger.open()
     is_long = found.share(work + int(data * meter.tuning.data_price)) >= MOST
     if sum(found.work) < _LEAST_WORK:
         lines, is_long = [], False
     elif found.share(found.work.data) >= MOST:
-        lines = _step_lines(found) + _variable_lines(variables, MANY_VALUES)
+        lines = _step_lines(found) + _variable_lines(found, MANY_VALUES)
     else:
-        lines = _variable_lines(variables, _FEW_VALUES) + _step_lines(found)
+        lines = _variable_lines(found, _FEW_VALUES) + _step_lines(found)
     if busy is not None and (is_long or monitor.is_silent):
         start = f"  {busy.at}: the summand `{summand_text(busy.at)}` "
         own = [f", and {line.removeprefix(start)}" for line in lines if line.startswith(start)]
         others = [line for line in lines if not line.startswith(start)]
         lines = [f"{start}was still being evaluated{''.join(own)}", *others]
+    lines[:0] = folding_lines(meter.effort)
     return (*lines, _HINT) if lines and hint else tuple(lines)
 
 
-def _variable_lines(variables: tuple[VariableCost, ...], least: int) -> list[str]:
+def folding_lines(effort: Effort) -> tuple[str, ...]:
+    """A term without variables is evaluated once, as a rule while the model is read."""
+    term, rounds = effort.folding or (None, 0)
+    if term is None or term.at == NOWHERE or effort.rounds - rounds < _LONG_ROUNDS:
+        return ()
+    return (f"  {term.at}: a constant term in `{summand_text(term.at)}` was still being evaluated",)
+
+
+def _variable_lines(found: Costs, least: int) -> list[str]:
     """Those with the most values, and the one with the most nodes."""
+    variables = found.variables
     nodes = sum([cost.nodes or 0 for cost in variables])
     named = [cost for cost in variables if not cost.is_point and cost.values >= least][:_MOST_LINES]
     named = named[:1] + [cost for cost in named[1:] if cost.values >= MANY_VALUES]
@@ -62,6 +74,8 @@ def _variable_lines(variables: tuple[VariableCost, ...], least: int) -> list[str
         facts += ["keeps growing"] * cost.keeps_growing
         if cost.nodes and cost.nodes >= _LEAST_SHARE * nodes:
             facts.append(f"had {percent(cost.nodes / nodes)} of {counted(nodes, 'node')}")
+        if (share := found.share(cost.work)) >= MOST:
+            facts.append(f"took {percent(share)} of the work to make them")
         if facts:
             listed = f"{', '.join(facts[:-1])} and {facts[-1]}" if facts[1:] else facts[0]
             lines.append(f"  {cost.at}: {title(cost)} {listed}")

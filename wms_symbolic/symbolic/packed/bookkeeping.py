@@ -7,7 +7,7 @@ Only in some slices are the runs counted, and those stand for the slices in betw
 A run that may loop can cost any amount, so what such loops take is booked in every slice.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from wms_symbolic.data.values.equation_index import Equations
 from wms_symbolic.language.trees.terms import Binder, Literal, Symbol, Variable
 from wms_symbolic.language.trees.traversal import children, subterms
 from wms_symbolic.network.programs.summand_programs import Program
+from wms_symbolic.symbolic.packed.packing import Field, Packing
 from wms_symbolic.system.meter import Meter
 
 
@@ -40,7 +41,8 @@ class Run:
 
 
 class Bookkeeper:
-    def __init__(self, equations: Equations, meter: Meter) -> None:
+    def __init__(self, equations: Equations, packing: Packing, meter: Meter) -> None:
+        self._packing = packing
         self._equations = equations
         self._meter = meter
         self._runs: list[Run] = []
@@ -93,6 +95,16 @@ class Bookkeeper:
                 ledger.rows[run.summand] += share
                 ledger.listing -= share
             self._uncounted = 0
+
+    def made(self, weights: Mapping[Field, int], work: int) -> None:
+        """Work on new values goes to the field whose values have the most elements."""
+        if work < self._meter.tuning.listing_slice:
+            self._meter.ledger.listing += max(work, 0)
+            return
+        heaviest = max(weights, key=weights.__getitem__)
+        for agent, fields in enumerate(self._packing.fields):
+            if heaviest in fields:
+                self._meter.ledger.making[agent, fields.index(heaviest)] += work
 
     def _map_may_loop(self, symbol: Symbol) -> bool:
         equations = self._equations

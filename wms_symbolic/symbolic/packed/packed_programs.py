@@ -33,7 +33,7 @@ class PackedPrograms:
         self.packing = packing
         self._tuning = meter.tuning
         self._meter = meter
-        self.books = Bookkeeper(network.evaluator.equations, meter)
+        self.books = Bookkeeper(network.evaluator.equations, packing, meter)
         self._maker = cache(partial(_maker, {"effort": meter.effort, "books": self.books}))
 
     def fields(self, query: Query, program: Program) -> list[Field]:

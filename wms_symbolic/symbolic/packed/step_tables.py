@@ -60,9 +60,11 @@ class StepTables:
     def look(self, expanded: int) -> None:
         """Weigh what is held after so many states, and give up tables whose keys do not recur."""
         self.next_look = expanded * 9 // 8 + 1
-        elements = sum([field.weight() for field in dict.fromkeys(self._packing.widened)])
+        weights = {field: field.weight() for field in dict.fromkeys(self._packing.widened)}
+        elements = sum(weights.values())
         # Making a new value takes most of the time where values are large.
         self._meter.work += max(0, elements - self._elements)
+        self._programs.books.made(weights, elements - self._elements)
         self._elements = max(elements, self._elements)
         entries = sum([len(table.known) for table in self.tables])
         self.bytes = entries * _ENTRY_BYTES + elements * _ELEMENT_BYTES

@@ -50,6 +50,15 @@ class DiagramFigures:
                 found[owner] = self._engine.count(own, width)
         return found
 
+    def room(self) -> dict[Owner, int]:
+        """For each variable in cells, the values that all its cells have met."""
+        places = map(self._encoding.place, self._encoding.order)
+        return {
+            place.root.slot.owner: sum([len(slot.values) for slot in place.slots])
+            for place in places
+            if place.root.shape is not None
+        }
+
     def values(self) -> dict[Owner, int]:
         """Exactly, for every place. A variable has none where it is not live."""
         encoding, engine, found = self._encoding, self._engine, dict[Owner, int]()

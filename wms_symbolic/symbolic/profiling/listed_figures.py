@@ -26,6 +26,10 @@ class ListedFigures:
         fields = self._fields.items()
         return {owner: len(f.codes) - (None in f.codes) for owner, f in fields if owner[1]}
 
+    def room(self) -> dict[tuple[int, int], int]:
+        """No variable is in cells."""
+        return {}
+
     def values(self) -> dict[tuple[int, int], int]:
         """Exactly, for every place. A variable has none where it is not live."""
         from wms_symbolic.symbolic.packed.diagrams import Projections
