@@ -1,5 +1,6 @@
 """A profile names the culprit first, has the figures of the stepper, and changes nothing."""
 
+import gc
 import json
 from functools import partial
 
@@ -150,6 +151,20 @@ def test_profiles_on_the_way_change_nothing(strategy):
         return log, space._monitor.meter.work, space.profile().as_json()
 
     assert search(True) == search(False)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_counts_at_any_moment_change_nothing(mode, monkeypatch):
+    def search(text, **census):
+        tune(monkeypatch, **MODES[mode], **census)
+        log = []
+        space = loads(text).explore(log=log.append)
+        return log, space._monitor.meter.work, space.count()
+
+    monkeypatch.setattr(gc, "collect", lambda *_: 0)  # it walks all of pytest's objects
+    for text in random_table(1), random_counters(2):
+        eager = search(text, census_work=0, census_growth=1.02, census_share=10**6)
+        assert eager == search(text, census_work=10**9)
 
 
 def test_a_listing_is_profiled_without_a_diagram():

@@ -55,6 +55,8 @@ def _on_variables(costs: Costs, states: int, nodes: int | None) -> str:
     has = f"{_located(named)} has {counted(named.values, 'value')}"
     if is_heavy(named):
         return f"{has}; without it, {counted(size, unit)} would be {readable(left(named))}."
+    if first.values >= MANY_VALUES and first.states_without == states:
+        return f"{has}, which follow from the rest of the state."
     if first.values >= MANY_VALUES:
         return f"{has}, and none has more."
     return f"no variable has more than {counted(first.values, 'value')}."
