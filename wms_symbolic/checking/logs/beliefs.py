@@ -21,7 +21,7 @@ from wms_symbolic.system.transition_system import Restart, States, Steps, Transi
 
 @entity
 class _Route:
-    """The steps of one event, or the unseen ones for the empty event."""
+    """The steps of one event. Unseen steps have the empty one."""
 
     sight: Sight
     event: Event
@@ -50,9 +50,9 @@ class Beliefs:
         """The number of the belief before the first event, and after each."""
         self._learnt = space.reached if space.complete else space.empty
         self._closing: States | None = space.initial
-        self._known: dict[Event, tuple[list[Steps], _Route]] = {}
+        self._known: dict[Event | None, tuple[list[Steps], _Route]] = {}
         """Each with its parts. If learning leaves those alone, the route keeps what it has made."""
-        self._routes: dict[Event, _Route] = {}
+        self._routes: dict[Event | None, _Route] = {}
         self._tables: dict[Rule, dict[Event, list[Steps]]] = {}
         self._pieces: dict[tuple[int, Event, States], tuple[States, Sequence[Step]]] = {}
         self._retracer = Retracer(space)
@@ -105,7 +105,7 @@ class Beliefs:
         space, states = self._space, self._closing
         assert states is not None
         while True:
-            states = self._route(()).steps.forward(states, space.universe)
+            states = self._route(None).steps.forward(states, space.universe)
             if states in self._numbers:
                 break
             self.largest = max(self.largest, space.size(states))
@@ -134,20 +134,21 @@ class Beliefs:
         self._routes, self._tables = {}, {}
         return kept
 
-    def _route(self, label: Label) -> _Route:
-        """It is right until more is learnt."""
-        sight, event = self._sight, self._sight.event(label)
-        if event not in self._routes:
-            if event:
-                rules = sight.rules(label)
-                parts = [steps for rule in rules for steps in self._table(rule).get(event, ())]
-            else:
-                rules = sight.unseen
+    def _route(self, label: Label | None) -> _Route:
+        """That of the unseen steps for None. It is right until more is learnt."""
+        sight = self._sight
+        key = None if label is None else sight.event(label)
+        if key not in self._routes:
+            if label is None:
+                rules, event = sight.unseen, sight.event(())
                 parts = [self._space.steps(rule) for rule in rules]
-            if event not in self._known or self._known[event][0] != parts:
-                self._known[event] = parts, _Route(sight, event, self._space.join(parts), rules)
-            self._routes[event] = self._known[event][1]
-        return self._routes[event]
+            else:
+                rules, event = sight.rules(label), sight.event(label)
+                parts = [steps for rule in rules for steps in self._table(rule).get(event, ())]
+            if key not in self._known or self._known[key][0] != parts:
+                self._known[key] = parts, _Route(sight, event, self._space.join(parts), rules)
+            self._routes[key] = self._known[key][1]
+        return self._routes[key]
 
     def _table(self, rule: Rule) -> dict[Event, list[Steps]]:
         if rule not in self._tables:
@@ -195,7 +196,7 @@ class Beliefs:
     def _unseen_path(self, start: States, belief: int, end: States) -> Path[None]:
         if start & end == end:
             return Path([end], [], [None])
-        arcs: Arcs[None] = {None: [(self._route(()), None)]}
+        arcs: Arcs[None] = {None: [(self._route(None), None)]}
         within = {None: self._sets[belief]}
         path = shortest(self._space, arcs, within, {None: start}, {None: end}, exists=True)
         assert path is not None
