@@ -20,17 +20,22 @@ from wms_symbolic.symbolic.space import Space
 
 class Subsets:
     def __init__(self, network, observed):
+        """Without `observed` names it follows whole labels, and `tau` is an event like others."""
         self.network, self.observed = network, observed
         self.transitions = explicit(network).transitions
         self.leaving, self.labels = {}, {}
         for source, label, target in sorted(self.transitions, key=repr):
             self.leaving.setdefault(source, []).append((self.event(label), target))
-            self.labels[self.event(label)] = tuple(a for a in label if a[0].name in observed)
+            self.labels[self.event(label)] = tuple(a for a in label if self.sees(a[0].name))
         self.labels.pop((), None)
 
     def event(self, label):
         texts = (action_text(*a, self.network.evaluator) for a in label)
-        return tuple(sorted(text for text in texts if text.split("(")[0] in self.observed))
+        seen = tuple(sorted(text for text in texts if self.sees(text.split("(")[0])))
+        return seen or (("tau",) if self.observed is None else ())
+
+    def sees(self, name):
+        return self.observed is None or name in self.observed
 
     def after(self, states, wanted):
         return {t for s in states for event, t in self.leaving.get(s, ()) if event == wanted}
@@ -90,6 +95,7 @@ def agree(seed, engine):
     network = network_of(text)
     names = sorted({s.name for _, label, _ in explicit(network).transitions for s, _ in label})
     observed = frozenset(name for name in names if chance.random() < 0.6)
+    observed = None if chance.random() < 0.25 else observed
     subsets = Subsets(network, observed)
     events, fitted, possible = subsets.log(chance)
     labels = [subsets.labels[event] for event in events]

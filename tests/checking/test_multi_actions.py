@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.replays import replay
 from wms_symbolic.errors import Undecided
-from wms_symbolic.explicit.trace_replay import replay
 
 SEATS = 9
 RING = f"""

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.support.replays import replay
 from tests.support.tuning import tune
 from wms_symbolic.errors import EvaluationError, Undecided
-from wms_symbolic.explicit.trace_replay import replay
 from wms_symbolic.system.monitor import Monitor
 
 SQUARES = "act get, put: Nat; proc P = sum n: Nat . get(n) . put(n * n) . P; init P;"

@@ -31,9 +31,9 @@ def test_a_stopped_run_tells_how_much_fits(tmp_path):
     assert (found["replayed"], found["fitted"], found["complete"]) == (None, 1, False)
 
 
-def test_a_saved_space_serves_a_log_and_no_trace(tmp_path):
+def test_a_saved_space_serves_a_log_and_a_trace(tmp_path):
     (log := tmp_path / "log").write_text("finish(0)\n")
     run("reach", "-", "--save", tmp_path / "space", model=QUEUE)
     arguments = "replay", "-", log, "--load", tmp_path / "space"
     assert answer(*arguments, "--observe", "finish", model=QUEUE)["replayed"]
-    assert "--observe" in answer(*arguments, model=QUEUE, code=codes.BAD_INPUT)["error"]["message"]
+    assert answer(*arguments, model=QUEUE, code=codes.FAILS)["possible"] == ["tau"]

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from tests.support.networks import aut_text, explicit, network_of, networks, random_network
+from tests.support.replays import replay
 from wms_symbolic.explicit.stepper import Stepper
-from wms_symbolic.explicit.trace_replay import replay
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import NAT
 from wms_symbolic.network.labels import label

@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.networks import network_of
-from wms_symbolic.errors import EvaluationError, InputError, LimitReached, Source
-from wms_symbolic.explicit import trace_replay
+from tests.support.replays import replay
+from wms_symbolic import loads
+from wms_symbolic.errors import EvaluationError, InputError, Source
 from wms_symbolic.explicit.stepper import Stepper
-from wms_symbolic.explicit.trace_replay import read_trace, replay
+from wms_symbolic.explicit.trace_reading import read_trace
 from wms_symbolic.network.labels import label_text
 
 DIRAC = Path(__file__).parents[3] / "shared/reference/corpus/industrial/DIRAC/WMS.mcrl2"
@@ -89,7 +90,7 @@ def test_an_error_comes_with_the_steps_before_it():
 MANY_SILENT = f"act a, b; init allow({{a, b}}, a . a || {' || '.join(['tau . delta'] * 40)});"
 
 
-def test_sets_of_silent_steps_are_tried_only_when_needed(monkeypatch):
+def test_sets_of_silent_steps_are_tried_only_when_needed():
     model = network_of(MANY_SILENT)
     result = follow(model, "tau\n" * 20 + "a\n" + "tau\n" * 20 + "a\n")
     assert [len(step.agents) for step in result.steps] == [1] * 42
@@ -98,9 +99,11 @@ def test_sets_of_silent_steps_are_tried_only_when_needed(monkeypatch):
         s for r in stepper.rules_at(model.initial) for s in stepper.between(model.initial, last, r)
     ]
     assert [len(step.agents) for step in steps] == [41]
-    monkeypatch.setattr(trace_replay, "STEP_LIMIT", 1000)
-    with pytest.raises(LimitReached, match="too many runs"):
-        follow(model, "tau\nb\n")
+
+
+def test_a_trace_that_fits_too_many_runs_to_try_is_followed_on_sets():
+    found = loads(MANY_SILENT).replay(["tau", "b"])
+    assert (found.trace, found.stuck, found.possible) == (["tau"], "b", ("tau", "a"))
 
 
 def test_a_run_is_found_or_denied_among_too_many_multi_actions_to_list():

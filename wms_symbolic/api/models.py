@@ -158,12 +158,8 @@ class Model(LoadedModel):
 
         `trace` is the path of a file with a label on each line, or the labels, such as a Trace.
         With `observe`, it is a log of the actions with these names, and any other steps may come
-        between. Only then do the other arguments matter, which are as for `explore`.
+        between. The other arguments are as for `explore`.
         """
-        if observe is None:
-            from wms_symbolic.api.results.replay_results import replayed
-
-            return self.call(lambda: replayed(self.network, trace))
         from wms_symbolic.api.state_spaces import StateSpace
 
         space = StateSpace(

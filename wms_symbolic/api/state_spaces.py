@@ -297,18 +297,18 @@ class StateSpace(HeldSpace):
     @guarded
     def replay(
         self,
-        log: TraceLike,
-        observe: str | Iterable[str],
+        trace: TraceLike,
+        observe: str | Iterable[str] | None = None,
         *,
         interim: Callable[[int], None] = lambda _: None,
     ) -> Replay:
         """See `Model.replay`. It explores only if that pays, and gains from a complete space.
 
-        `interim` is told now and then how many events are known to fit.
+        `interim` is told now and then how many labels are known to fit.
         """
-        from wms_symbolic.api.results.fitted_logs import fitted
+        from wms_symbolic.api.results.fitted_runs import fitted
 
-        return fitted(self.system, log, observe, interim)
+        return fitted(self.system, trace, observe, interim)
 
     @guarded
     def info(self) -> Structure:

@@ -10,7 +10,7 @@ from wms_symbolic.api.loaded_models import InputFile
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.explicit import following
-from wms_symbolic.explicit.trace_replay import placed_labels, replay
+from wms_symbolic.explicit.trace_reading import placed_labels
 from wms_symbolic.language.reading import read_source
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.network import Network
@@ -20,7 +20,6 @@ from wms_symbolic.reports.wording import counted
 
 TraceLike: TypeAlias = str | os.PathLike[str] | Iterable[str]
 
-_MOST_LOCALS = 2_000_000  # in the states of a run, past which it is first looked for without them
 _ALTERNATIVES = 20
 _LAST_STEPS = 12  # of the run that fits a log
 
@@ -167,10 +166,3 @@ def _refuse_unobserved(label: Label, at: Position, observed: frozenset[str]) -> 
         if signature.name not in observed:
             hint = "add it to --observe, or leave it out of the log"
             raise InputError(f"`{signature.name}` is not an observed action", at, hint)
-
-
-def replayed(network: Network, trace: TraceLike) -> Replay:
-    given = GivenTrace(network, trace)
-    is_large = len(given.labels) * len(network.agents) > _MOST_LOCALS
-    whole = given.whole() if is_large else None
-    return given.result(replay(network, given.labels)) if whole is None else whole

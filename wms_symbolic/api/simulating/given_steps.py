@@ -15,7 +15,7 @@ from wms_symbolic.explicit.simulating.fitting_runs import FittingRuns
 from wms_symbolic.explicit.simulating.labelled_moves import LabelledMoves
 from wms_symbolic.explicit.simulating.state_offers import Offers
 from wms_symbolic.explicit.stepper import Move
-from wms_symbolic.explicit.trace_replay import read_trace
+from wms_symbolic.explicit.trace_reading import read_trace
 from wms_symbolic.language.reading import read_source
 from wms_symbolic.network.labels import label_text
 from wms_symbolic.network.parts import Label, Local

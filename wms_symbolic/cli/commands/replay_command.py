@@ -7,7 +7,6 @@ from typer import Argument, Option
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.options import Defines, Engine, ModelPath, SavedSpace
 from wms_symbolic.cli.session import Session
-from wms_symbolic.errors import InputError
 from wms_symbolic.reports.wording import counted
 
 
@@ -37,17 +36,12 @@ def replay(
     """
 
     def interim(fitted: int) -> None:
-        text = f"The log fits for at least {counted(fitted, 'event')}."
+        text = f"The file fits for at least {counted(fitted, 'label')}."
         session.draft({"replayed": None, "fitted": fitted}, text)
 
     session.draft({"replayed": None})
-    if load is not None and observe is None:
-        raise InputError("--load needs --observe", hint="a whole trace is followed without a space")
     loaded = session.load(model, defines)
-    if observe is None:
-        found = loaded.replay(trace)
-    else:
-        found = session.space(loaded, engine, load=load).replay(trace, observe, interim=interim)
+    found = session.space(loaded, engine, load=load).replay(trace, observe, interim=interim)
     text = found.headline if session.settings.quiet else str(found)
     fields = session.provenance(loaded) | found.as_json() if session.settings.json else {}
     session.draft(fields, text)

@@ -1,16 +1,12 @@
-"""Reads a trace, and follows it through a model that may have several steps for each label."""
+"""Reads the labels of a trace file, for the actions of one model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from wms_symbolic.errors import LimitReached, Position, Source
-from wms_symbolic.explicit.following import Follower, Replay
-from wms_symbolic.explicit.sights import Sight
+from wms_symbolic.errors import Position, Source
 from wms_symbolic.language.reading import read_multi_action
 from wms_symbolic.network.labels import label
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label
-
-STEP_LIMIT = 1_000_000  # a trace with many silent steps can fit exponentially many runs
 
 
 def read_trace(source: Source, network: Network) -> list[Label]:
@@ -32,15 +28,3 @@ def placed_labels(source: Source, network: Network) -> Iterator[tuple[Position, 
                 )
             yield Position(source, start + line.index(text)), known[text]
         start += len(line) + 1
-
-
-def replay(network: Network, labels: Sequence[Label]) -> Replay:
-    """Finds a run with just these labels."""
-    follower = Follower(Sight(network), labels)
-    found = follower.follow(2 * (STEP_LIMIT + len(labels)))  # a step, and the state after it
-    if found is None:
-        raise LimitReached(
-            f"the trace fits too many runs: after {STEP_LIMIT:,} steps were tried, "
-            f"none had gone beyond its step {follower.fitted}"
-        )
-    return found

@@ -1,0 +1,8 @@
+"""Following labels with the stepper alone, as a check on traces from BDDs."""
+
+from wms_symbolic.explicit.following import Follower
+from wms_symbolic.explicit.sights import Sight
+
+
+def replay(network, labels):
+    return Follower(Sight(network), labels).follow(10**7)

@@ -1,0 +1,31 @@
+"""From a user's trace, or a log and the names of its actions, to how far it fits a model."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from wms_symbolic.api.given_actions import given_actions
+from wms_symbolic.api.results.replay_results import GivenTrace, Replay, TraceLike
+from wms_symbolic.checking.logs.fitting import Fitting
+from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic.explicit.sights import Sight
+from wms_symbolic.system.transition_system import TransitionSystem
+
+_MOST_LOCALS = 2_000_000  # in the states of a run, past which it is first looked for without them
+
+
+def fitted(
+    space: TransitionSystem,
+    trace: TraceLike,
+    observe: str | Iterable[str] | None,
+    interim: Callable[[int], None],
+) -> Replay:
+    network = space.network
+    observed = None if observe is None else given_actions(observe, "--observe", network)
+    if observed == frozenset():
+        raise InputError("--observe needs the name of an action", hint="for example --observe a,b")
+    given = GivenTrace(network, trace, observed)
+    if observed is None and len(given.labels) * len(network.agents) > _MOST_LOCALS:
+        with suppress(LimitReached):
+            if whole := given.whole():
+                return whole
+    return given.result(Fitting(space, Sight(network, observed), given.labels).result(interim))
