@@ -6,6 +6,8 @@ A small automaton is made whole, and searched from both ends. Of any other, the 
 start tell which part matters.
 """
 
+from collections.abc import Mapping
+from functools import cached_property
 from math import inf
 from typing import TypeAlias
 
@@ -35,30 +37,33 @@ class FlawPaths:
         targets = grouped(labels, lambda label: subset if label == SILENT else after(subset, label))
         return {to: self._routes.of(own) for to, own in targets.items()}
 
-    def shortest(self) -> Run:
-        """In a complete space that is known to have one."""
-        arcs = self._unfolded() or self._layered(inf)
+    def within(self, reached: Mapping[Subset, States]) -> Run:
+        """If the automaton is `unfolded`, and these are all pairs. They must have a flaw."""
+        arcs, space = self.unfolded, self._space
         assert arcs is not None
-        return self._run(arcs, self._space.reached)
+        arcs = {p: [arc for arc in arcs[p] if arc[1] is None or arc[1] in reached] for p in reached}
+        return self._run(arcs, dict([*reached.items(), (None, space.reached)]))
 
-    def near(self, states: States, most: float) -> Run | None:
+    def near(self, states: States, most: float = inf) -> Run | None:
         """If one has at most so many steps, which are all learnt and end in these states."""
-        arcs = self._layered(most)
-        return None if arcs is None else self._run(arcs, states)
+        if (arcs := self._layered(most)) is None:
+            return None
+        places = [*arcs, *(to for own in arcs.values() for _, to in own)]
+        return self._run(arcs, dict.fromkeys(places, states))
 
-    def _run(self, arcs: _Arcs, states: States) -> Run:
+    def _run(self, arcs: _Arcs, within: dict[_Place, States]) -> Run:
         from wms_symbolic.system.paths.shortest_paths import shortest
         from wms_symbolic.system.tracing import replayed
 
         space = self._space
-        within = dict.fromkeys([*arcs, *(to for own in arcs.values() for _, to in own)], states)
         start: dict[_Place, States] = {self._automaton.initial: space.initial}
-        goal: dict[_Place, States] = {None: states}
+        goal: dict[_Place, States] = {None: within[None]}
         path = shortest(space, arcs, within, start, goal, exists=True)
         assert path is not None
         return Run(replayed(space, path))
 
-    def _unfolded(self) -> _Arcs | None:
+    @cached_property
+    def unfolded(self) -> _Arcs | None:
         """The whole automaton, over the labels of the model. None if it is large."""
         labels = [SILENT, *self._routes.enabled(self._space.reached)]
         subsets, arcs = [self._automaton.initial], _Arcs()

@@ -36,25 +36,31 @@ class SymbolicProduct(ProductSearch):
         if not self._space.complete:
             self._space.explore(amount)
             return False
-        if self.has_flaw:
+        start, monitor = self._meter.work, self._space.monitor
+        if not self._reached:
+            first = self._automaton.initial
+            self._reached, self._pending = {first: self._space.initial}, {first: None}
+        with suppress(Overdue):
+            if self._goes_on:
+                with monitor.allowing(amount + 2 * self._patience):
+                    while self._goes_on:
+                        self._visit(next(iter(self._pending)))
+                        start, self._patience = self._meter.work, 0
+                return not self.has_flaw
             # A search for a path that is cut short is lost, so it gets much work at once.
-            with (
-                suppress(Overdue),
-                self._space.monitor.allowing(amount + self.work / self._meter.tuning.side_share),
-            ):
-                self.run = self._paths.shortest()
-            return self.run is not None
-        start = self._meter.work
-        with suppress(Overdue), self._space.monitor.allowing(amount + 2 * self._patience):
-            if not self._reached:
-                first = self._automaton.initial
-                self._reached, self._pending = {first: self._space.initial}, {first: None}
-            while self._pending and not self.has_flaw:
-                self._visit(next(iter(self._pending)))
-                start, self._patience = self._meter.work, 0
-            return not self.has_flaw
+            with monitor.allowing(amount + self.work / self._meter.tuning.side_share):
+                paths, reached = self._paths, self._space.reached
+                self.run = (
+                    paths.near(reached) if paths.unfolded is None else paths.within(self._reached)
+                )
+            return True
         self._patience = max(self._meter.work - start, self._patience)
         return False
+
+    @property
+    def _goes_on(self) -> bool:
+        """After a flaw, the rest of a small product keeps the search for a path narrow."""
+        return bool(self._pending) and (not self.has_flaw or self._paths.unfolded is not None)
 
     def _visit(self, subset: Subset) -> None:
         """It may be cut short anywhere, and then starts again with what it has found."""
@@ -72,9 +78,9 @@ class SymbolicProduct(ProductSearch):
             steps = routes.of([SILENT, *loops]).steps
             reached[subset] = steps.forward(reached[subset], space.reached)
         leaving = self._paths.leaving(subset, routes.enabled(reached[subset]))
-        self.has_flaw = None in leaving
+        self.has_flaw |= None in leaving
         for to, route in leaving.items():
-            if to is not None and to is not subset and not self.has_flaw:
+            if to is not None and to is not subset:
                 known = reached.get(to, space.empty)
                 if (more := known | route.steps.post(reached[subset])) != known:
                     reached[to], self._pending[to] = more, None

@@ -15,6 +15,8 @@ from wms_symbolic.system.paths.fronts import Front
 from wms_symbolic.system.paths.routes import Path, Place, Route, Stretch, joined
 from wms_symbolic.system.transition_system import States
 
+_LINGERING = 4  # layers
+
 
 class StraightPaths(Generic[Place]):
     """Those that start as the front `ahead` does, at a `place` with a `loop`."""
@@ -34,7 +36,7 @@ class StraightPaths(Generic[Place]):
         ahead = self._ahead
         last = Front(ahead.space, self._arcs, ahead.within, goal, forwards=False)
         while last.layers[-1]:
-            if len(last.layers) > 1 + len(ahead.within):
+            if len(last.layers) > 1 + len(ahead.within) or self._lingers(last):
                 return None
             last.advance()
         for bounds in self._bounds:
@@ -43,6 +45,15 @@ class StraightPaths(Generic[Place]):
                 if path := self._planned(bounds, last):
                     return path
         return None
+
+    def _lingers(self, last: Front[Place]) -> bool:
+        """Whether its layers stay at a place with another loop. They then seldom run out."""
+        recent = last.layers[-_LINGERING:]
+        return len(recent) == _LINGERING and any(
+            route and to == place and all(place in layer for layer in recent)
+            for place, leaving in self._arcs.items()
+            for route, to in leaving
+        )
 
     def _planned(
         self, bounds: ControlBounds | CounterBounds, last: Front[Place]
