@@ -19,7 +19,10 @@ METHODS = {
         ["SmallestFirst", "BreadthFirst"],
         ROOM | {"local_run": 1, "asked_candidates": -1},
     ),
-    "no antichain": (["SmallestFirst", "BreadthFirst"], ROOM | {"antichain_length": 0}),
+    "no antichain": (
+        ["SmallestFirst", "BreadthFirst"],
+        ROOM | {"antichain_length": 0, "merged_nodes": 1},
+    ),
     "sets": (["SymbolicProduct"], {}),
     "near sets": (["NearProduct", "SymbolicProduct"], {}),
     "sets of a listing": (["SymbolicProduct"], ROOM),

@@ -80,6 +80,12 @@ def test_a_term_without_a_value_is_an_error(model, spec, file, trace):
     assert (raised.value.at.source.name, raised.value.trace) == (file, trace)
 
 
+def test_of_two_shortest_runs_it_takes_the_one_that_shows_less():
+    model = loads(ACT + "proc P = a . c; init a . a . P + a . h . P + h . a . h . h . P;")
+    found = model.refines(loads(ACT + "proc S = a . S; init S;"), "h")
+    assert found.trace == ["a", "h", "a", "c"]
+
+
 def test_a_violation_is_found_in_an_infinite_model():
     spec = loads("act tick: Nat; proc S = sum n: Nat . (n != 300) -> tick(n) . S; init S;")
     found = loads(ENDLESS).refines(spec)

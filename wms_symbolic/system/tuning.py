@@ -272,10 +272,12 @@ class Tuning(NamedTuple):
     # --- Refinement
     pair_price: int = 5  # a state's steps with their labels, beside the look-ups that miss
     local_run: int = 32  # local states that an agent's own silent steps pass at once, at most
+    merged_nodes: int = 50  # new ones in a silent closure, from which its cycles are worth merging
     asked_candidates: int = 10_000  # values of an input, past which the model's label gives one
     antichain_length: int = 12  # subsets that a new one is compared with; more seldom cover it
     near_opening: int = 15_000  # for a flaw near the start, or a tiny model, before any BDD is made
     symbolic_opening: int = 150_000  # in which a search on BDDs mostly shows whether it will win
+    narrow_opening: int = 500_000  # the same for a deep model, whose exploration lists for longer
     side_share: float = 1 / 16  # of the work, for a search of the product that is not favoured
     looking_start: int = 500_000  # of an exploration, before its first layers are tried on sets
     looking_share: float = 1 / 4  # of its work, that these get from then on

@@ -7,9 +7,9 @@ subsets go first, and most states of the model then occur once. For a shortest t
 breadth first.
 """
 
-from array import array
 from heapq import heappop, heappush
 from itertools import count
+from typing import NamedTuple
 
 from wms_symbolic.checking.refining.product_searches import ProductSearch, Run
 from wms_symbolic.checking.refining.subset_automata import Subset, SubsetAutomaton
@@ -110,60 +110,77 @@ class SmallestFirst(_ListedProduct):
         del waiting[subset]
 
 
+class _Pair(NamedTuple):
+    """With the step from its parent, and the numbers of all steps and of visible ones up to it."""
+
+    node: int
+    subset: Subset
+    label: str
+    parent: int
+    distance: tuple[int, int]
+
+
 class BreadthFirst(_ListedProduct):
-    """Its graph has the model's own steps."""
+    """Its graph has the model's own steps. Of the shortest runs, it takes one that shows least."""
 
     def __init__(
         self, graph: WeakGraph, automaton: SubsetAutomaton, routes: WeakRoutes, meter: Meter
     ) -> None:
         super().__init__(graph, automaton, meter)
         self._routes = routes
-        self._queue = [(0, automaton.initial, SILENT)]
-        """Each pair, with the label of the step from its parent."""
-        self._parents = array("L", [0])
+        self._queue: list[_Pair] = []
         self._at = 0
-        self._is_new(0, automaton.initial.members)
+        self._later: list[_Pair] = []
+        """Found by visible steps. They wait for the silent steps from the same distance."""
+        self._admit([_Pair(0, automaton.initial, SILENT, 0, (0, 0))])
 
     def advance(self, amount: int) -> bool:
         meter, queue = self._meter, self._queue
         end = meter.work + amount
         while self._at < len(queue) and self.run is None and meter.work < end:
-            self._expand(*queue[self._at][:2])
+            self._expand(pair := queue[self._at])
             self._at += 1
-        self.pairs, self.has_flaw = len(queue), self.run is not None
+            if self._at == len(queue) or queue[self._at].distance != pair.distance:
+                self._admit(self._later)
+                self._later = []
+        self.pairs, self.has_flaw = len(queue) + len(self._later), self.run is not None
         return self.has_flaw or self._at == len(queue)
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether hardly any of its pairs still wait, as in a model that counts."""
+        return self.pairs - self._at < self.pairs // 50
 
     def discard(self) -> None:
         super().discard()
-        self._queue = []
+        self._queue, self._later = [], []
 
-    def _expand(self, node: int, subset: Subset) -> None:
+    def _admit(self, pairs: list[_Pair]) -> None:
+        self._queue += [pair for pair in pairs if self._is_new(pair.node, pair.subset.members)]
+
+    def _expand(self, pair: _Pair) -> None:
+        at, subset, (steps, seen) = self._at, pair.subset, pair.distance
         try:
-            silent, visible = self._graph.steps(node)
+            silent, visible = self._graph.steps(pair.node)
         except EvaluationError as error:
-            self.run = self._run([])._replace(error=error)
+            self.run = self._run(pair)._replace(error=error)
             return
-        found = [(target, subset, SILENT) for target in silent]
-        for label, target in visible:
-            if (to := subset.after.get(label) or self._automaton.sound(subset, label)) is None:
-                self.run = self._run([(target, label)])
+        self._meter.work += self._meter.tuning.pair_price + 2 * (len(silent) + len(visible))
+        self._admit([_Pair(node, subset, SILENT, at, (steps + 1, seen)) for node in silent])
+        for label, node in visible:
+            to = subset.after.get(label) or self._automaton.sound(subset, label)
+            self._later.append(_Pair(node, to or subset, label, at, (steps + 1, seen + 1)))
+            if to is None:
+                self.run = self._run(self._later[-1])
                 return
-            found.append((target, to, label))
-        self._meter.work += self._meter.tuning.pair_price + len(found)
-        for pair in found:
-            if self._is_new(pair[0], pair[1].members):
-                self._queue.append(pair)
-                self._parents.append(self._at)
 
-    def _run(self, way: list[tuple[int, str]]) -> Run:
-        """To the pair that is being expanded, and then this way on."""
+    def _run(self, last: _Pair) -> Run:
         from wms_symbolic.system.tracing import confirmed
 
-        at = self._at
-        while at:
-            way.append(self._queue[at][::2])
-            at = self._parents[at]
+        way = [last]
+        for _ in range(last.distance[0]):
+            way.append(self._queue[way[-1].parent])
         way.reverse()
-        states = map(self._graph.state, [0, *[node for node, _ in way]])
-        routes = [self._routes.of([label]) for _, label in way]
+        states = [self._graph.state(pair.node) for pair in way]
+        routes = [self._routes.of([pair.label]) for pair in way[1:]]
         return Run(confirmed(self._routes.space, states, routes))

@@ -92,7 +92,8 @@ class ProductTurns:
             return search.work
         pace = min(self._found, 1 << 60) / (1 + self._explored + search.work)
         odds = min(max(pace**2, tuning.side_share), 1 / tuning.side_share)
-        if search.work < tuning.symbolic_opening and not self._space.complete:
+        opening = tuning.narrow_opening if self._broad.is_narrow else tuning.symbolic_opening
+        if search.work < opening and not self._space.complete:
             odds = max(odds, 2)
         return tuning.near_opening + search.work / odds
 

@@ -7,8 +7,11 @@ step, since their silent successors are in it too. A trace that the specificatio
 no subset.
 """
 
+from itertools import islice
+
 from wms_symbolic.checking.refining.open_inputs import OpenInputs
 from wms_symbolic.errors import EvaluationError
+from wms_symbolic.graphs import components
 from wms_symbolic.network.weak_rules import WeakRules
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.weak_graphs import GraphMaker, WeakSteps
@@ -71,6 +74,7 @@ class SubsetAutomaton:
         if label not in subset.after:
             targets = self.offers(subset).get(label, [])
             for rule in self._inputs.instances(label):
+                self._monitor.check()
                 steps = (s for node in subset.members for s in self._graph.steps_by(node, rule))
                 targets = targets + [target for own, target in steps if own == label]
             if not targets:
@@ -93,8 +97,21 @@ class SubsetAutomaton:
     def _closure(self, start: frozenset[int]) -> Subset:
         if (subset := self._closures.get(start)) is not None:
             return subset
+        before = len(self._known)
+        members = self._members(start)
+        if (
+            count := len(self._known) - before
+        ) >= self._meter.tuning.merged_nodes and not self.has_inputs:
+            self._merge_cycles(list(islice(reversed(self._known), count)))
+            members = self._members(start)
+        if (key := frozenset(members)) not in self._subsets:
+            self._subsets[key] = Subset(key)
+        subset = self._closures[start] = self._subsets[key]
+        return subset
+
+    def _members(self, start: frozenset[int]) -> list[int]:
         known, keeps_all = self._known, self.has_inputs
-        found, seen, members = [*start], {*start}, []
+        found, seen, members, arcs = [*start], {*start}, [], 0
         for node in found:
             silent, visible = known.get(node) or self._expand(node)
             if visible or keeps_all:
@@ -103,11 +120,21 @@ class SubsetAutomaton:
                 if target not in seen:
                     seen.add(target)
                     found.append(target)
-        self._meter.work += 4 + len(found)
-        if (key := frozenset(members)) not in self._subsets:
-            self._subsets[key] = Subset(key)
-        subset = self._closures[start] = self._subsets[key]
-        return subset
+            arcs += len(silent)
+        self._meter.work += 4 + len(found) + arcs // 4
+        return members
+
+    def _merge_cycles(self, nodes: list[int]) -> None:
+        """New nodes that reach each other silently leave all their steps to one of them."""
+        known = self._known
+        cycles = [own for own in components(nodes, lambda node: known[node][0]) if len(own) > 1]
+        leader = {node: cycle[0] for cycle in cycles for node in cycle}.get
+        self._meter.work += len(nodes) * self._meter.tuning.pair_price
+        for cycle in cycles:
+            silent = {leader(to, to): None for node in cycle for to in known[node][0]}
+            visible = {(a, leader(to, to)): None for node in cycle for a, to in known[node][1]}
+            known.update(dict.fromkeys(cycle, ((cycle[0],), ())))
+            known[cycle[0]] = tuple(silent), tuple(visible)
 
     def _expand(self, node: int) -> WeakSteps:
         """Its silent steps go on past the nodes that have just one step, which is silent too."""
@@ -126,6 +153,6 @@ class SubsetAutomaton:
                     break
                 (end,), count = onwards, count + 1
             ends.append(end)
-        meter.work += count * meter.tuning.pair_price
+        meter.work += count * meter.tuning.pair_price + len(visible) // 2
         found = known[node] = tuple(ends), tuple(visible)
         return found

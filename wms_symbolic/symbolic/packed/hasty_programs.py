@@ -2,7 +2,7 @@
 
     P = a . tau . tau . b . P          has two local states, not four
 
-This is done only at control points where the agent can do nothing else. No partner can then tell
+This is done only at control points where the agent has no other step. No partner can then tell
 whether it has moved, so the weak traces stay the same.
 """
 
@@ -13,10 +13,12 @@ from typing import Any
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.network.programs.summand_programs import Program, Query
 from wms_symbolic.network.weak_rules import WeakRules
-from wms_symbolic.symbolic.packed.lookups import StepTable, Tables
+from wms_symbolic.symbolic.packed.lookups import Table, Tables
 from wms_symbolic.symbolic.packed.packed_programs import PackedProgram, PackedPrograms
 from wms_symbolic.symbolic.packed.packing import Field, Packing
 from wms_symbolic.system.meter import Meter
+
+_MOST_SUMMANDS = 4  # at a point; more seldom leave no choice, and are dear to try
 
 
 class HastyPrograms(PackedPrograms):
@@ -26,9 +28,9 @@ class HastyPrograms(PackedPrograms):
         self._plain = PackedPrograms(network, packing, meter)
         self._meter = meter
         self._tables = Tables(meter)
-        self._exits: dict[int, StepTable] = {}
+        self._exits: dict[int, Table[int]] = {}
         self._made: dict[Program, PackedProgram] = {}
-        self._own: dict[tuple[int, int], list[tuple[Query, Program]]] = {}
+        self._own: dict[tuple[int, object], list[tuple[Query, Program]]] = {}
         """The programs at each agent's points where it can only step silently and alone."""
         local = dict.fromkeys(r for r in weak.silent if len(r.ports) == 1 and not r.apart)
         ports = {p for r in (*weak.silent, *weak.visible) if r not in local for p in r.ports}
@@ -40,6 +42,7 @@ class HastyPrograms(PackedPrograms):
                 for program in query.programs:
                     if (at := (port.agent, program.summand.source)) not in shared:
                         self._own.setdefault(at, []).append((query, program))
+        self._own = {at: own for at, own in self._own.items() if len(own) <= _MOST_SUMMANDS}
 
     @property
     def has_haste(self) -> bool:
@@ -61,35 +64,32 @@ class HastyPrograms(PackedPrograms):
         def steps(state: int, *inputs: object) -> Sequence[Any]:
             rows = run(state, *inputs)
             if bare:
-                return [step + more for step in rows for more in exits(state + step)]
-            return [(row, step + more) for row, step in rows for more in exits(state + step)]
+                return [step + exits(state + step) for step in rows]
+            return [(row, step + exits(state + step)) for row, step in rows]
 
         return made._replace(run=steps)
 
     def _goes_on(self, query: Query, program: Program) -> bool:
         return query.final and (query.port.agent, program.summand.target) in self._own
 
-    def _leave(self, agent: int, start: int) -> Sequence[int]:
-        """The steps to where the agent's silent run may end. If it never does, it stays."""
-        found, exits = [start], []
-        for number, state in enumerate(found):
-            steps = self._silent_steps(agent, state) if number < self._tuning.local_run else None
-            if steps is None or len(steps) > self._tuning.local_run:
-                exits.append(state - start)
-            else:
-                found += [state + step for step in steps if state + step not in found]
-        return exits or [0]
+    def _leave(self, agent: int, start: int) -> int:
+        """The one step to where the agent has a choice, or needs a partner."""
+        state = start
+        for _ in range(self._tuning.local_run):
+            if len(steps := self._silent_steps(agent, state)) != 1:
+                break
+            state += steps.pop()
+        return state - start
 
-    def _silent_steps(self, agent: int, state: int) -> list[int] | None:
-        """None unless there are only such. An error is left for the search to judge."""
-        point, steps = self.packing.fields[agent][0], list[int]()
-        programs = self._own.get((agent, point.values[state & point.mask]))  # type: ignore[arg-type]
-        for query, program in programs or ():
+    def _silent_steps(self, agent: int, state: int) -> set[int]:
+        """Empty unless there are only such. An error is left for the search to judge."""
+        point, steps = self.packing.fields[agent][0], set[int]()
+        for query, program in self._own.get((agent, point.values[state & point.mask]), ()):
             if program not in self._made:
                 self._made[program] = self._plain.of(query, program, bare=True)
             self._meter.work += self._made[program].price
             try:
-                steps += self._made[program].run(state)
+                steps.update(self._made[program].run(state))
             except EvaluationError:
-                return None
-        return list(dict.fromkeys(steps)) if programs else None
+                return set()
+        return steps
