@@ -61,7 +61,8 @@ def test_values_and_states_are_those_of_the_stepper(generate, mode, monkeypatch)
             values = [{state[agent][at] for state in states} - {None} for agent, at in cost.places]
             assert cost.values == max(map(len, values)), (seed, cost.name)
             assert cost.growing is False
-        assert found.nodes in (None, space.nodes())
+        if found.nodes is not None:
+            assert found.nodes == space.nodes() == 1 + sum(v.nodes for v in found.variables)
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

@@ -31,6 +31,7 @@ class Tuning(NamedTuple):
     census_share: float = 1 / 400  # of the work so far, for projections or a walk over the nodes
     census_cells: int = 4  # variables in cells whose values are counted, each by a projection
     census_lag: int = 8  # a count from before one such part of the work says little about growth
+    profile_nodes: int = 2_000_000  # a walk over more would take many seconds, and much memory
     last_census_work: int = 600_000  # for the nodes at a stop, well within the watchdog's patience
 
     # --- The search state by state

@@ -45,7 +45,7 @@ def _on_variables(costs: Costs, states: int, nodes: int | None) -> str:
 
     variables = [cost for cost in costs.variables if not cost.is_point]
     if not variables:
-        return ""
+        return _on_nodes(costs, nodes)
     first, heaviest = variables[0], min(variables, key=left)
     if (share := costs.share(first.work)) >= MOST:
         return f"{_located(first)} has large values: making them took {percent(share)} of the work."
@@ -59,7 +59,15 @@ def _on_variables(costs: Costs, states: int, nodes: int | None) -> str:
         return f"{has}, which follow from the rest of the state."
     if first.values >= MANY_VALUES:
         return f"{has}, and none has more."
-    return f"no variable has more than {counted(first.values, 'value')}."
+    few = f"no variable has more than {counted(first.values, 'value')}"
+    return f"{few}; {most}" if (most := _on_nodes(costs, nodes)) else f"{few}."
+
+
+def _on_nodes(costs: Costs, nodes: int | None) -> str:
+    most = max(costs.variables, key=lambda cost: cost.nodes or 0, default=None)
+    if most is None or not most.nodes or nodes is None or nodes < MANY_STATES:
+        return ""
+    return f"{_located(most)} has the most nodes, {percent(most.nodes / nodes)} of {nodes:,}."
 
 
 def _located(cost: VariableCost) -> str:

@@ -138,7 +138,9 @@ class Profile(NamedTuple):
 def profile(space: SearchedSpace) -> Profile:
     """It explores nothing, and changes nothing in how the search goes on."""
     figures, census = space.figures(), space.census
-    values, nodes, states = figures.values(), figures.nodes(inf), figures.found()
+    values, states, size = figures.values(), figures.found(), figures.size()
+    is_small = (size or 0) <= space.meter.tuning.profile_nodes
+    nodes = figures.nodes(inf) if is_small else {}
     met = space.values_met(0)  # as the census counts them, which may be more
     met = {place: max(count, met.get(place, 0)) for place, count in values.items() if place[1]}
     grows = partial(census.grows, met)
@@ -148,13 +150,12 @@ def profile(space: SearchedSpace) -> Profile:
     named = [cost for cost in variables if not cost.is_point and cost.values > 1]
     by_nodes = sorted((cost for cost in named if cost.nodes), key=lambda cost: -(cost.nodes or 0))
     ignored = dict.fromkeys(named[:_IGNORED] + by_nodes[:_IGNORED])
-    left = {cost: figures.without(cost.places) for cost in ignored}
+    left = {cost: figures.without(cost.places) for cost in ignored if is_small}
     variables = tuple(
         v._replace(states_without=left[v][0], nodes_without=left[v][1]) if v in left else v
         for v in variables
     )
     found = costs(space.network, space.meter, variables)
-    size = sum(nodes.values()) + 1 if nodes else None  # with the one leaf
     said = verdict(found, states, size, space.complete)
     return Profile(said, states, space.complete, size, *found)
 

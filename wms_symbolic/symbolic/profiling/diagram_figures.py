@@ -28,6 +28,9 @@ class DiagramFigures:
     def found(self) -> int:
         return self._run.count(self._states)
 
+    def size(self) -> int | None:
+        return self._engine.size(self._states)
+
     def met(self, work: float) -> dict[Owner, int]:
         """The values that whole variables have met, and those of the widest few in cells.
 

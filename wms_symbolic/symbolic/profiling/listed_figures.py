@@ -21,6 +21,9 @@ class ListedFigures:
     def found(self) -> int:
         return len(self._states)
 
+    def size(self) -> int | None:
+        return None
+
     def met(self, work: float) -> dict[tuple[int, int], int]:
         """The values that variables have met, some perhaps in steps that no partner took."""
         fields = self._fields.items()

@@ -81,6 +81,7 @@ class Closures:
                     is_own = self._own(local.footprint) == local.footprint.reads
                     size = 0 if is_own else run.engine.size(both.steps)
                     run.meter.work += size
+                    run.meter.ledger.unshared += size
                     if size <= most:
                         parts[-1] = both
                         sources[-1] += groups
