@@ -191,6 +191,7 @@ def test_a_loaded_space_has_the_same_values(strategy, tmp_path):
         (v.name, v.values) for v in before.variables
     }
     assert (after.states, after.complete) == (before.states, True)
+    assert {v.growing for v in after.variables} == {False}
 
 
 @pytest.mark.parametrize("strategy", ["auto", "explicit", "saturation"])

@@ -26,7 +26,7 @@ def title(cost: VariableCost) -> str:
 def verdict(costs: Costs, states: int, nodes: int | None, is_complete: bool) -> str:
     sentences = [_on_variables(costs, states, nodes), _on_work(costs)]
     if is_complete and sum(costs.work) < _CHEAP:
-        sentences = ["all states were found with little work.", sentences[0]]
+        sentences = ["all states are known, and this run took little work.", sentences[0]]
     elif costs.share(costs.work.data) >= MOST:
         is_notable = any(v.values >= MANY_VALUES and not v.is_point for v in costs.variables)
         sentences = [sentences[1], sentences[0] * is_notable]

@@ -144,7 +144,9 @@ def profile(space: SearchedSpace) -> Profile:
     met = space.values_met(0)  # as the census counts them, which may be more
     met = {place: max(count, met.get(place, 0)) for place, count in values.items() if place[1]}
     grows = partial(census.grows, met)
-    if not space.complete:
+    if space.complete:  # perhaps from a file, without a search
+        census.close()
+    else:
         census.record(met)
     variables = ranked_variables(space.network, space.meter, values, nodes, grows)
     named = [cost for cost in variables if not cost.is_point and cost.values > 1]
