@@ -131,6 +131,13 @@ def test_a_second_ctrl_c_gives_up_and_leaves_the_old_file(path):
     assert (code, said["saved"], path.read_bytes()) == (130, None, before)
 
 
+def test_a_limit_that_passes_during_the_last_save_loses_nothing(path):
+    slow = "write = space_files.file_bytes\n"
+    slow += "space_files.file_bytes = lambda *given: time.sleep(3) or write(*given)"
+    _, said = outcome(started(QUEUE, path, "--timeout", "2.5", patch=slow))
+    assert (said["states"], said["saved"]["complete"]) == (5, True)
+
+
 def test_a_run_that_is_killed_leaves_what_it_saved_on_the_way(path):
     patch = "meter.TUNING = meter.TUNING._replace(save_work=1000)"
     process = started(ENDLESS, path, patch=patch)

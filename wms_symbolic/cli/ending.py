@@ -14,6 +14,7 @@ from wms_symbolic.cli.session import Session
 from wms_symbolic.cli.workers import start_rescue
 
 _STOPS = codes.LIMIT, codes.INTERRUPTED
+_PAST = Saving.DONE, Saving.OVER
 # Past a limit, a save must begin within so many seconds and this share of the run, and may take
 # so many bytes or this share of the memory limit more.
 _PATIENCE, _PATIENCE_SHARE = 10, 0.1
@@ -36,12 +37,14 @@ class Ending:
             self._saving = message
             if message is Saving.DUE:
                 signal.signal(signal.SIGTERM, self._terminate)
-            return self._end if message is Saving.OVER else None
+            if message is Saving.DONE and self._interrupted == inf:
+                self._end = None  # the answer may be all but there; if not, the limit strikes again
+            return self._end if message in _PAST else None
         if not isinstance(message, End):
             return None
         now, is_stop = self._session.monitor.seconds, message.code in _STOPS
         if self._end is None:
-            if self._saving in (None, Saving.OVER) or not is_stop:
+            if self._saving in (None, *_PAST) or not is_stop:
                 return message
             self._end, self._stopped = message, now
             start_rescue(self._session, self._pid)

@@ -59,7 +59,10 @@ class Saving(Enum):
 
     DUE = auto()
     BEGUN = auto()
+    DONE = auto()
+    """The search has ended, and the command goes on."""
     OVER = auto()
+    """The search was stopped."""
 
 
 Message: TypeAlias = "Saving | Text | Draft | Progress | Details | End"

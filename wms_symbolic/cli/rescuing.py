@@ -54,8 +54,9 @@ class Saver:
             session.send(Saving.BEGUN)
             try:
                 session.tell(str(self._save()))
+                session.draft(self._fields)
             finally:
-                self._end()
+                self._end(Saving.DONE)
 
     def rescue(self) -> None:
         with self._lock:
@@ -87,8 +88,10 @@ class Saver:
 
     def _text(self) -> str:
         """For the end of a run that is stopped."""
-        if self._last is None or self._space.complete or self._session.settings.quiet:
+        if self._last is None or self._session.settings.quiet:
             return ""
+        if self._last.complete:
+            return str(self._last)
         return f"{self._last}; --load {self._last.file} goes on from there"
 
     def _save_on_the_way(self) -> None:
@@ -113,8 +116,8 @@ class Saver:
         except Exception as error:  # the run ends with `_end`, before anyone else could tell
             session.complain(f"internal error while saving: {type(error).__name__}: {error}")
         finally:
-            self._end()
+            self._end(Saving.OVER)
 
-    def _end(self) -> None:
+    def _end(self, how: Saving) -> None:
         self._is_over = True
-        self._session.send(Saving.OVER)
+        self._session.send(how)
