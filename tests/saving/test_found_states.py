@@ -24,13 +24,18 @@ def test_found_states_are_reachable_have_traces_and_last(monkeypatch, mode, engi
     everything = set(whole.states)
     while not space.explore(work=whole.system.meter.total / 5) and len(sets) < 4:
         sets.append((space.found, set(space.found)))
+        (state,) = space.found.sample(seed=1)
+        trace = space.trace_to(state)
+        assert model.replay(trace)
+        assert len(trace) >= len(whole.trace_to(state))
+        assert not space.complete
     assert space.explore()
     assert sets
     for found, listed in sets:
         assert set(found) == listed <= everything
         assert found.count() == len(listed)
         assert found.space is space
-        assert model.replay(space.trace_to(found)).length == 0
+        assert space.trace_to(found) == ()
     assert space.found == space.states
 
 

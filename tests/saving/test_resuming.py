@@ -2,7 +2,7 @@
 
 import gc
 import random
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 
 import pytest
@@ -15,7 +15,7 @@ from tests.support.networks import explicit, random_network
 from tests.support.saved_values import VALUES
 from tests.support.tables import random_table
 from tests.support.tuning import tune
-from wms_symbolic import loads
+from wms_symbolic import StateSpace, loads, ltl
 from wms_symbolic.recursion import deep_recursion
 from wms_symbolic.symbolic.saving.file_format import Contents, file_bytes
 from wms_symbolic.symbolic.space import Space
@@ -84,6 +84,20 @@ def test_counters_resume(monkeypatch, mode, generate):
     tune(monkeypatch, **MODES[mode])
     for seed in random.Random(mode).sample(range(40), 2):
         assert_resumes(generate(seed), seed)
+
+
+@pytest.mark.parametrize("mode", ["default", "cells", "listed"])
+def test_a_loaded_space_gives_the_same_verdicts_and_coverage(monkeypatch, tmp_path, mode):
+    tune(monkeypatch, **MODES[mode])
+    formulas = ["[true*]<true>true", "mu X . [true]X", "<true*>[true]false", ltl("G F {tau}")]
+    for seed in range(6):
+        text, path = random_network(seed), tmp_path / f"{seed}.wms"
+        space = loads(text).explore()
+        space.save(path)
+        loaded = partial(StateSpace, loads(text), load=path)
+        assert loaded().coverage().as_json() == space.coverage().as_json(), text
+        verdicts = [[r.holds for r in one.check_all(formulas)] for one in (loaded(), space)]
+        assert verdicts[0] == verdicts[1], text
 
 
 @pytest.mark.parametrize("first", strategies())

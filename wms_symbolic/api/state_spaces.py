@@ -155,12 +155,13 @@ class StateSpace(HeldSpace):
     def trace_to(self, states: StateSet | State) -> Trace | None:
         """A shortest trace from the initial state into `states`, or None if there are none.
 
-        For a set from `found` nothing more is explored, and it is shortest among those states.
+        For a set from `found`, or a state in that, nothing more is explored, and the trace is a
+        shortest one among the states found.
         """
         from wms_symbolic.api.results.found_states import holder_of
         from wms_symbolic.api.state_sets import members_of
 
-        if (holder := holder_of(self, states)) is not None:
+        if (holder := holder_of(self, states, self._monitor)) is not None:
             return holder.trace_to(states)
         self.system.explore()
         return self._trace_to(members_of(self, states))

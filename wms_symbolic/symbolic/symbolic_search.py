@@ -18,7 +18,7 @@ from wms_symbolic.symbolic.trials.race import Race
 from wms_symbolic.system.monitor import Monitor, Progress
 
 if TYPE_CHECKING:
-    from wms_symbolic.symbolic.saving.snapshots import SavedDiagram
+    from wms_symbolic.symbolic.saving.snapshots import SavedDiagram, Snapshot
 
 
 class SymbolicSearch:
@@ -28,16 +28,17 @@ class SymbolicSearch:
         engine: str,
         strategy: str,
         monitor: Monitor,
-        saved: SavedDiagram | None = None,
+        saved: Snapshot | None = None,
     ) -> None:
         self._monitor = monitor
         self._meter = monitor.meter
-        self.work = 0 if saved is None else saved.choices.work
-        if saved is not None:
+        self.work = 0
+        if saved is not None and (diagram := saved.diagram) is not None:
             from wms_symbolic.symbolic.saving.saved_diagrams import restore_diagram
 
-            setting = Setting(network, engine, STRATEGIES[strategy], saved.choices.hubs, monitor)
-            self.race = restore_diagram(saved, setting)
+            setting = Setting(network, engine, STRATEGIES[strategy], diagram.choices.hubs, monitor)
+            self.race = restore_diagram(diagram, setting, saved.complete)
+            self.work = diagram.choices.work
             return
         order, hubs = variable_order(network)
         names = ", ".join(network.agents[agent].name for agent in sorted({a for a, _ in hubs}))

@@ -27,7 +27,7 @@ from wms_symbolic.system.monitor import Monitor, Progress
 if TYPE_CHECKING:
     from wms_symbolic.symbolic.profiling.diagram_figures import DiagramFigures
     from wms_symbolic.symbolic.profiling.listed_figures import ListedFigures
-    from wms_symbolic.symbolic.saving.snapshots import SavedDiagram, Snapshot
+    from wms_symbolic.symbolic.saving.snapshots import Snapshot
     from wms_symbolic.symbolic.symbolic_search import SymbolicSearch
 
 
@@ -175,7 +175,7 @@ class Turns:
         lists, self._known = self._may_list, snapshot.states
         self._may_list &= snapshot.listing is None and (snapshot.may_list or self._is_forced)
         if snapshot.diagram is not None:
-            self._symbolic = self._make(snapshot.diagram)
+            self._symbolic = self._make(snapshot)
         if snapshot.listing is not None:
             listing = self.listing = restore_listing(snapshot.listing, self._network, self._monitor)
             self.used = listing.used
@@ -198,7 +198,7 @@ class Turns:
             return listing or symbolic
         return listing if listing.found() > symbolic.found() else symbolic
 
-    def _make(self, saved: SavedDiagram | None = None) -> SymbolicSearch:
+    def _make(self, saved: Snapshot | None = None) -> SymbolicSearch:
         """A model that is only listed never imports all this."""
         from wms_symbolic.symbolic.symbolic_search import SymbolicSearch
 

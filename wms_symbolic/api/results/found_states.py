@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.api.state_sets import StateSet, members_of
+from wms_symbolic.api.states.single_states import State
 from wms_symbolic.api.user_calls import guarded
 from wms_symbolic.symbolic.found_space import FoundSpace
 from wms_symbolic.system.meter import Meter
@@ -48,7 +49,10 @@ def found_states(space: HeldSpace, monitor: Monitor) -> StateSet:
     return StateSet(held, held.call(lambda: held.system.reached))
 
 
-def holder_of(space: HeldSpace, given: object) -> HeldCopy | None:
-    """The copy of this space of which `given` is a set, if any."""
+def holder_of(space: HeldSpace, given: object, monitor: Monitor) -> HeldCopy | None:
+    """The copy of this space that has a set or a state, if any."""
+    if isinstance(given, State) and not space.system.complete:
+        found = found_states(space, monitor)
+        given = found if given in found else None
     holder = given.holder if isinstance(given, StateSet) else None
     return holder if isinstance(holder, HeldCopy) and holder.origin is space else None

@@ -77,12 +77,12 @@ def take_diagram(race: Race, work: int) -> SavedDiagram:
     return SavedDiagram(cells, [indices[s] for s in mark.slots], nodes, counts[attempt], choices)
 
 
-def restore_diagram(saved: SavedDiagram, setting: Setting) -> Race:
+def restore_diagram(saved: SavedDiagram, setting: Setting, is_complete: bool) -> Race:
     """Raises Damaged if the reached set does not fit its cells or its count."""
     choices = saved.choices
     order = list(dict.fromkeys([saved.cells[index].owner for index in saved.order]))
     tier = min(choices.tier, len(setting.monitor.meter.tuning.caches) - 1)
-    attempt = Attempt(setting, order, choices.split, tier, partial(_Restored, saved))
+    attempt = Attempt(setting, order, choices.split, tier, partial(_Restored, saved), is_complete)
     run = attempt.run
     variables = [0] * saved.nodes.variables
     for cell, kept in zip(run.encoding.cells, saved.cells, strict=True):

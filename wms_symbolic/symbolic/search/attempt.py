@@ -42,7 +42,9 @@ class Attempt:
         split: Mapping[Owner, Splitting],
         tier: int,
         lay_out: Callable[..., Encoding] = Encoding,
+        is_complete: bool = False,
     ) -> None:
+        """One that `is_complete` gets all its states from outside, and is only queried."""
         self.split = split
         self.tier = tier
         self._is_queried = False
@@ -53,7 +55,7 @@ class Attempt:
         self._schedule: Iterator[None] | None = None
         engine = sized_engine(setting.engine, tier, setting.monitor)
         encoding = lay_out(engine, setting.network, order, split)
-        self._begin(Exploration(encoding, setting.hubs, setting.monitor))
+        self._begin(Exploration(encoding, setting.hubs, setting.monitor, is_complete))
 
     @property
     def order(self) -> list[Owner]:
@@ -76,6 +78,7 @@ class Attempt:
     def prepare_queries(self) -> None:
         """They take images of all states. Only the first call may void the sets from before."""
         is_first, self._is_queried = not self._is_queried, True
+        self.run.join_rules()
         if is_first and self._outgrows(self.run.engine.size(self.run.reached)):
             self._move()
 

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from wms_symbolic.graphs import grouped
-from wms_symbolic.network.parts import State
+from wms_symbolic.network.parts import Rule, State
 from wms_symbolic.symbolic.bdd.engine import Bdd
 from wms_symbolic.symbolic.encoding.checkpoints import Checkpoint
 from wms_symbolic.symbolic.encoding.layout import Encoding
@@ -39,7 +39,10 @@ class Footprint(NamedTuple):
 
 
 class Exploration:
-    def __init__(self, encoding: Encoding, hubs: frozenset[Owner], monitor: Monitor) -> None:
+    def __init__(
+        self, encoding: Encoding, hubs: frozenset[Owner], monitor: Monitor, is_idle: bool = False
+    ) -> None:
+        """One that `is_idle` only holds states, until `join_rules` is called."""
         self.encoding = encoding
         self.hubs = hubs
         agents = {agent for agent, _ in hubs}
@@ -64,7 +67,9 @@ class Exploration:
         self.ranked: dict[GroupKey, None] = {}
         """Keys of groups, in the order in which they first found a state."""
         self.footprints: dict[GroupKey, Footprint] = {}
-        self.joins = {rule: self.learner.join(rule, False, {}) for rule in network.rules}
+        self.joins: dict[Rule, Join] = {}
+        if not is_idle:
+            self.join_rules()
         self.indexes: dict[Written, Block] = {}
         """The element of a hub's table, for groups that touch just one."""
         self.indexer = Indexer(encoding, hubs)
@@ -74,6 +79,10 @@ class Exploration:
         self._members: dict[Written, dict[Join, list[Part]]] = {}
         self._keys: dict[Join, list[Written]] = {}
         self._outdated: dict[Written, None] = {}
+
+    def join_rules(self) -> None:
+        for rule in () if self.joins else self.encoding.network.rules:
+            self.joins[rule] = self.learner.join(rule, False, {})
 
     def tick(self) -> None:
         self.engine.tidy()
