@@ -1,5 +1,7 @@
 """Each search of the product agrees with the textbook and with ltscompare, on random pairs."""
 
+from collections import Counter
+
 import pytest
 
 from tests.support.command import ENGINES, tool
@@ -76,3 +78,14 @@ def test_it_agrees_with_ltscompare(seed, engine, tmp_path, monkeypatch):
     said = tool("ltscompare", "-q", "-pweak-trace", *options, *files)
     force(monkeypatch, "sets")
     assert models[0].refines(models[1], hidden, engine=engine).holds == ("true" in said.split())
+
+
+@pytest.mark.parametrize("seed", range(1, 30, 3))
+def test_an_export_that_hides_has_the_steppers_transitions(seed, tmp_path):
+    text, _, hidden = random_pair(seed)
+    model, file = loads(text), tmp_path / "model.aut"
+    steps = Graph(model.network, hidden).steps.values()
+    wanted = Counter(label or "tau" for own in steps for label, _ in own)
+    assert model.explore().export(file, hide=hidden) == wanted.total()
+    labels = (line.split('"')[1] for line in file.read_text().splitlines()[1:])
+    assert Counter("|".join(sorted(label.split("|"))) for label in labels) == wanted

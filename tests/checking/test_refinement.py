@@ -7,7 +7,7 @@ import pytest
 from tests.checking.test_random_refinements import force
 from tests.support.command import ENDLESS, QUEUE, QUEUE_TRACE, switches
 from tests.support.interruptions import interrupt, moments
-from wms_symbolic import EvaluationError, StateSpace, loads
+from wms_symbolic import EvaluationError, StateSpace, Undecided, loads
 
 ACT = "act a, b, c, h; n: Nat;"
 
@@ -134,3 +134,16 @@ def test_a_saved_space_is_checked(strategy, tmp_path):
     model.explore(strategy=strategy).save(file)
     assert model.refines(model, load=file)
     assert len(model.refines(loads(QUEUE), load=file).trace) == 6
+
+
+def test_a_label_too_deep_to_read_gives_no_verdict():
+    sorts = "sort T = struct z | s(T); act a: T;"
+    deep = "map f: Int -> T; var n: Int; eqn f(n) = if(n == 0, z, s(f(n - 1))); init a(f(3000));"
+    with pytest.raises(Undecided, match="open input"):
+        loads(sorts + deep).refines(loads(sorts + "init sum t: T . a(t);"))
+
+
+@pytest.mark.usefixtures("method")
+def test_a_communication_that_falls_apart_keeps_its_label():
+    model = loads(ACT + "init comm({a|a -> c}, a . delta || a . delta);")
+    assert model.refines(loads(ACT + "init a . a . delta;")).trace == ["c"]

@@ -33,6 +33,7 @@ class FlawPaths:
     def leaving(self, subset: Subset, labels: list[str]) -> dict[_Place, Route]:
         """Where these labels lead."""
         self._meter.work += len(labels)
+        self._automaton.offers(subset)  # which spares a search for each label
         after = self._automaton.sound
         targets = grouped(labels, lambda label: subset if label == SILENT else after(subset, label))
         return {to: self._routes.of(own) for to, own in targets.items()}

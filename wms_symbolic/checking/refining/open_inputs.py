@@ -6,8 +6,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from wms_symbolic.errors import InputError, Source
+from wms_symbolic.errors import InputError, Source, Undecided
+from wms_symbolic.explicit.stepper import RuleIndex
 from wms_symbolic.language.reading import read_multi_action
+from wms_symbolic.language.syntax.diagnostics import SyntaxFault
 from wms_symbolic.language.trees.printing import called
 from wms_symbolic.network.parts import Rule, State, shape_of
 from wms_symbolic.network.rules.instances import Given, dealt
@@ -40,8 +42,6 @@ class OpenInputs:
 
     def patterns(self, states: Iterable[State]) -> Iterator[str]:
         """Those of the rules that the control points in some of these states do not rule out."""
-        from wms_symbolic.explicit.stepper import RuleIndex
-
         index = RuleIndex(self._network, list(self.rules))
         for rule in dict.fromkeys(rule for state in states for rule in index.at(state)):
             yield "|".join(called(s.name, ["_"] * len(columns)) for s, columns in rule.actions)
@@ -56,7 +56,10 @@ class OpenInputs:
         try:
             actions = read_multi_action(Source("<label>", label), own)
             read = [(action.signature, tuple(map(shown, action.arguments))) for action in actions]
-        except InputError:
+        except SyntaxFault as fault:
+            message = f"cannot give a label of the model to this open input: {fault.message}"
+            raise Undecided(message, rule.ports[0].summands[0].at) from None
+        except InputError:  # its values are not of the rule's sorts
             return ()
         if shape_of(signature for signature, _ in read) != rule.shape:
             return ()

@@ -16,6 +16,7 @@ from wms_symbolic.network.weak_rules import WeakRules
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.weak_graphs import GraphMaker, WeakSteps
 
+_FEW_LABELS = 4
 _BETWEEN_CHECKS = 256  # new nodes, since silent steps alone may lead to any number of them
 
 
@@ -72,7 +73,7 @@ class SubsetAutomaton:
 
     def after(self, subset: Subset, label: str) -> Subset | None:
         if label not in subset.after:
-            targets = self.offers(subset).get(label, [])
+            targets = self._targets(subset, label)
             for rule in self._inputs.instances(label):
                 self._monitor.check()
                 steps = (s for node in subset.members for s in self._graph.steps_by(node, rule))
@@ -93,6 +94,14 @@ class SubsetAutomaton:
         """All labels that may come next. An open input has `_` for its arguments."""
         states = map(self._graph.state, subset.members)
         return sorted({*self.offers(subset), *self._inputs.patterns(states)})
+
+    def _targets(self, subset: Subset, label: str) -> list[int]:
+        """Most subsets are asked for few labels, and then need no `offers`."""
+        if subset.offers is not None or len(subset.after) >= _FEW_LABELS:
+            return self.offers(subset).get(label, [])
+        known = self._known
+        self._meter.work += 1 + len(subset.members) // 2
+        return [to for node in subset.members for own, to in known[node][1] if own == label]
 
     def _closure(self, start: frozenset[int]) -> Subset:
         if (subset := self._closures.get(start)) is not None:
