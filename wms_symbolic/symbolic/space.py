@@ -254,4 +254,4 @@ class Space(SearchedSpace):
             labelled = self.labelled(rule) if is_seen[rule] else {(): self.steps(rule)}
             for label, steps in labelled.items():
                 found.setdefault(without(label, hidden), []).extend(steps.relation)
-        return found
+        return {label: parts for label, parts in found.items() if parts}

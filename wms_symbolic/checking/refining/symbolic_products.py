@@ -49,10 +49,11 @@ class SymbolicProduct(ProductSearch):
                 return not self.has_flaw
             # A search for a path that is cut short is lost, so it gets much work at once.
             with monitor.allowing(amount + self.work / self._meter.tuning.side_share):
-                paths, reached = self._paths, self._space.reached
-                self.run = (
-                    paths.near(reached) if paths.unfolded is None else paths.within(self._reached)
-                )
+                if self._paths.unfolded is None:
+                    self.run = self._paths.near(self._space.reached)
+                else:
+                    self.run = self._paths.within(self._reached)
+                assert self.run is not None, "the flaw that is known has a trace"
             return True
         self._patience = max(self._meter.work - start, self._patience)
         return False
@@ -67,11 +68,8 @@ class SymbolicProduct(ProductSearch):
         space, routes, reached = self._space, self._routes, self._reached
         space.monitor.check()
         self._meter.work += self._meter.tuning.game_price
-        loops = [
-            label
-            for label in self._offered(subset)
-            if self._automaton.sound(subset, label) is subset
-        ]
+        after = self._automaton.sound
+        loops = [label for label in self._offered(subset) if after(subset, label) is subset]
         if subset is self._automaton.initial and len(loops) + 1 == len(routes.parts):
             reached[subset] = space.reached
         else:
