@@ -18,7 +18,7 @@ test: $(VENV)/.installed-dev bytecode
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Needs mCRL2 on PATH. Parts and options go in BENCH, as in `make bench BENCH="examples --cut-off 5"`.
 bench: $(VENV)/.installed-dev
