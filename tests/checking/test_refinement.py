@@ -80,6 +80,57 @@ def test_a_term_without_a_value_is_an_error(model, spec, file, trace):
     assert (raised.value.at.source.name, raised.value.trace) == (file, trace)
 
 
+def showing(sort, *terms, order="p | q | r"):
+    steps = " + ".join([term if "sum" in term else f"m({term})" for term in terms])
+    return loads(f"sort D = struct {order}; S = {sort}; act m: S; init {steps};")
+
+
+@pytest.mark.parametrize(
+    ("sort", "one", "same", "other"),
+    [
+        ("Set(D)", "!{r}", "{p, q}", "{p, r}"),
+        ("List(FSet(D))", "[{p, r}]", "[{r, p}]", "[{p}, {r}]"),
+        ("Bag(D)", "{p: 1, q: 2}", "{q: 2, p: 1}", "{p: 2, q: 1}"),
+        ("Set(Nat)", "!{10, 9}", "!{9, 10}", "{9, 10}"),
+        (
+            "D -> Nat",
+            "lambda x: D . if(x == p, 1, 0)",
+            "(lambda y: D . 0)[p -> 1]",
+            "lambda x: D . 1",
+        ),
+        (
+            "Nat -> D",
+            "(lambda x: Nat . p)[1 -> q]",
+            "(lambda y: Nat . p)[1 -> q]",
+            "lambda x: Nat . p",
+        ),
+        (
+            "D # D -> Bool",
+            "lambda x, y: D . x == y",
+            "lambda y, x: D . x == y",
+            "lambda x, y: D . true",
+        ),
+    ],
+)
+def test_labels_match_by_their_values(sort, one, same, other):
+    model, spec = showing(sort, one), partial(showing, sort, order="r | q | p")
+    assert model.refines(spec(same))
+    assert model.refines(spec("sum x: S . m(x)"))
+    found = model.refines(spec(other))
+    assert not found.holds
+    assert model.replay(found.visible)
+
+
+@pytest.mark.usefixtures("method")
+def test_no_failure_rests_on_how_a_formula_is_written():
+    model = showing("Set(Nat)", "{n: Nat | n > 2}")
+    assert model.refines(showing("Set(Nat)", "{1}", "{n: Nat | n > 2}"))
+    with pytest.raises(Undecided, match="cannot tell whether"):
+        model.refines(showing("Set(Nat)", "{n: Nat | n >= 3}"))
+    with pytest.raises(Undecided, match="does not mean the same"):
+        loads(ACT + "map k: Nat; init n(k);").refines(loads(ACT + "init sum x: Nat . n(x);"))
+
+
 def test_of_two_shortest_runs_it_takes_the_one_that_shows_less():
     model = loads(ACT + "proc P = a . c; init a . a . P + a . h . P + h . a . h . h . P;")
     found = model.refines(loads(ACT + "proc S = a . S; init S;"), "h")

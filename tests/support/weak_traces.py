@@ -73,7 +73,7 @@ class Graph:
     def has(self, labels):
         states = self.closure([self.initial])
         for label in labels:
-            states = self.after(states, label)
+            states = self.after(states, "|".join(sorted(label.split("|"))))
         return bool(states)
 
 

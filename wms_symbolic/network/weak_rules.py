@@ -11,9 +11,11 @@ from dataclasses import replace
 from functools import cached_property, partial
 from math import inf
 
+from wms_symbolic.data.values.neutral_text import NeutralText
 from wms_symbolic.data.values.stuck import demand
-from wms_symbolic.errors import EvaluationError
-from wms_symbolic.network.labels import action_text, without
+from wms_symbolic.errors import EvaluationError, InputError, Undecided
+from wms_symbolic.language.trees.printing import called
+from wms_symbolic.network.labels import label_text, without
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Rule, Shape
 
@@ -32,8 +34,10 @@ class WeakRules:
         self.visible = [self._masked(rule) for rule in rules if self.names(rule)]
         """These have only their visible `actions`."""
         self._rules = rules
-        self.stuck: dict[str, EvaluationError] = {}
-        """For each `text` so far that shows a term without a value, why it has none."""
+        self.doubts: dict[str, InputError] = {}
+        """For each `text` so far that may mean the same as another, why that cannot be told."""
+        self.printed: dict[str, str] = {}
+        """For each so far that another model may be unable to read, how this one prints it."""
 
     @cached_property
     def whole(self) -> list[Rule]:
@@ -47,12 +51,20 @@ class WeakRules:
     def text(self, label: Label) -> str:
         """What is seen of it. It does not depend on the sorts, so two models can share it."""
         evaluator, seen = self.network.evaluator, without(label, self.hidden)
-        text = "|".join(sorted([action_text(*action, evaluator) for action in seen])) or SILENT
+        neutral = NeutralText(evaluator.sorts)
+        texts = [called(s.name, [*map(neutral, values, s.sorts)]) for s, values in seen]
+        text = "|".join(sorted(texts)) or SILENT
+        if not neutral.is_term:
+            printed = self.printed[text] = label_text(seen, evaluator)
+            if not neutral.is_exact:
+                message = f"cannot tell whether {printed} equals a label of the other file"
+                hint = "write it in the same way in both files, or show its values instead"
+                self.doubts[text] = Undecided(message, hint=hint)
         try:
             for _, values in seen:
                 demand(evaluator.carrier.unpack(values))
         except EvaluationError as error:
-            self.stuck[text] = error
+            self.doubts[text] = error
         return text
 
     def _pinned(self, rule: Rule) -> Rule:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from wms_symbolic.checking.refining.product_searches import Run
 from wms_symbolic.checking.refining.product_turns import ProductTurns
 from wms_symbolic.checking.refining.subset_automata import SubsetAutomaton
-from wms_symbolic.errors import EvaluationError, WmsError
-from wms_symbolic.network.labels import label_text
+from wms_symbolic.errors import EvaluationError, InputError, WmsError
+from wms_symbolic.network.labels import label_text, without
 from wms_symbolic.network.parts import Step
 from wms_symbolic.network.weak_rules import SILENT, WeakRules, first_name
 from wms_symbolic.system.transition_system import TransitionSystem
@@ -31,7 +31,7 @@ def excess(
 ) -> Excess | None:
     """None if the model refines the specification. Raises EvaluationError, with a trace."""
     try:
-        automaton = SubsetAutomaton(specification, make, space.monitor)
+        automaton = SubsetAutomaton(specification, model, make, space.monitor)
     except EvaluationError as error:
         raise error.reached_by([]) from None
     run = ProductTurns(space, model, automaton, make).run()
@@ -52,21 +52,24 @@ def _followed(
     for number, text in seen:
         try:
             after = automaton.after(subset, text)
-            if model.stuck or specification.stuck:
-                _doubt(text, automaton.allowed(subset), model.stuck | specification.stuck)
+            if model.doubts or specification.doubts:
+                _doubt(text, automaton.allowed(subset), model.doubts | specification.doubts)
         except EvaluationError as error:
             raise error.reached_by(labels[:number]) from None
         if after is None and number == len(labels):
-            return Excess(run.steps, [text for _, text in seen], automaton.allowed(subset))
+            shown = (without(step.label, model.hidden) for step in run.steps)
+            visible = [label_text(label, model.network.evaluator) for label in shown if label]
+            allowed = [specification.printed.get(text, text) for text in automaton.allowed(subset)]
+            return Excess(run.steps, visible, allowed)
         if after is None:
             break
         subset = after
     raise WmsError("internal error: the specification does not refuse the last step of a trace")
 
 
-def _doubt(label: str, allowed: list[str], stuck: dict[str, EvaluationError]) -> None:
-    """Raises if only a term without a value tells the label from one that is allowed."""
+def _doubt(label: str, allowed: list[str], doubts: dict[str, InputError]) -> None:
+    """Raises if only a formula or a term without a value tells the label from an allowed one."""
     for other in allowed:
         is_alike = other != label and first_name(other) == first_name(label)
-        if is_alike and (error := stuck.get(label) or stuck.get(other)):
+        if is_alike and (error := doubts.get(label) or doubts.get(other)):
             raise error

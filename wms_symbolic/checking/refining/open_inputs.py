@@ -11,14 +11,15 @@ from wms_symbolic.explicit.stepper import RuleIndex
 from wms_symbolic.language.reading import read_multi_action
 from wms_symbolic.language.syntax.diagnostics import SyntaxFault
 from wms_symbolic.language.trees.printing import called
-from wms_symbolic.network.parts import Rule, State, shape_of
+from wms_symbolic.network.parts import Label, Rule, State, shape_of
 from wms_symbolic.network.rules.instances import Given, dealt
 from wms_symbolic.network.weak_rules import WeakRules, first_name
 from wms_symbolic.system.tuning import Tuning
 
 
 class OpenInputs:
-    def __init__(self, weak: WeakRules, tuning: Tuning) -> None:
+    def __init__(self, weak: WeakRules, model: WeakRules, tuning: Tuning) -> None:
+        self._weak, self._model = weak, model
         self._network = network = weak.network
         self.rules = {
             rule: weak.names(rule)
@@ -44,23 +45,30 @@ class OpenInputs:
         """Those of the rules that the control points in some of these states do not rule out."""
         index = RuleIndex(self._network, list(self.rules))
         for rule in dict.fromkeys(rule for state in states for rule in index.at(state)):
-            yield "|".join(called(s.name, ["_"] * len(columns)) for s, columns in rule.actions)
+            yield "|".join(sorted([called(s.name, ["_"] * len(own)) for s, own in rule.actions]))
 
     def _given(self, rule: Rule, label: str) -> Iterable[Given]:
-        """The label is read as if the specification had only the rule's actions."""
-        signatures = tuple(dict.fromkeys(signature for signature, _ in rule.actions))
-        own, shown = (
-            self._network.specification._replace(actions=signatures),
-            self._network.evaluator.shown,
-        )
+        """A label that has lost something in reading is one of the model's `doubts`."""
+        printed = self._model.printed.get(label)
+        why = printed and f"{printed} does not mean the same in this file"
         try:
-            actions = read_multi_action(Source("<label>", label), own)
-            read = [(action.signature, tuple(map(shown, action.arguments))) for action in actions]
+            read = self._read(rule, printed or label)
+            if self._weak.text(read) == label:
+                fits = shape_of(signature for signature, _ in read) == rule.shape
+                return dict.fromkeys(dealt(rule, read)) if fits else ()
         except SyntaxFault as fault:
-            message = f"cannot give a label of the model to this open input: {fault.message}"
-            raise Undecided(message, rule.ports[0].summands[0].at) from None
+            why = fault.message
         except InputError:  # its values are not of the rule's sorts
-            return ()
-        if shape_of(signature for signature, _ in read) != rule.shape:
-            return ()
-        return dict.fromkeys(dealt(rule, read))
+            pass
+        if why:
+            message = f"cannot give a label of the model to this open input: {why}"
+            self._model.doubts.setdefault(label, Undecided(message, rule.ports[0].summands[0].at))
+        return ()
+
+    def _read(self, rule: Rule, text: str) -> Label:
+        """As if the specification had only the rule's actions."""
+        signatures = tuple(dict.fromkeys(signature for signature, _ in rule.actions))
+        own = self._network.specification._replace(actions=signatures)
+        shown = self._network.evaluator.shown
+        actions = read_multi_action(Source("<label>", text), own)
+        return tuple([(one.signature, tuple(map(shown, one.arguments))) for one in actions])

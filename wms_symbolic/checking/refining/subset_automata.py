@@ -34,10 +34,13 @@ class Subset:
 class SubsetAutomaton:
     """Raises EvaluationError where a subset has a state whose steps cannot be computed."""
 
-    def __init__(self, weak: WeakRules, make: GraphMaker, monitor: Monitor) -> None:
+    def __init__(
+        self, weak: WeakRules, model: WeakRules, make: GraphMaker, monitor: Monitor
+    ) -> None:
+        """It is asked for the labels of the `model`."""
         self._monitor = monitor
         self._meter = meter = monitor.meter
-        self._inputs = OpenInputs(weak, meter.tuning)
+        self._inputs = OpenInputs(weak, model, meter.tuning)
         listed = [rule for rule in weak.visible if rule not in self._inputs.rules]
         self._graph = make(weak, listed, True, meter)
         self._known: dict[int, WeakSteps] = {}
