@@ -123,10 +123,10 @@ def test_labels_match_by_their_values(sort, one, same, other):
 
 @pytest.mark.usefixtures("method")
 def test_no_failure_rests_on_how_a_formula_is_written():
-    model = showing("Set(Nat)", "{n: Nat | n > 2}")
-    assert model.refines(showing("Set(Nat)", "{1}", "{n: Nat | n > 2}"))
+    model = showing("Set(Nat)", "{n: Nat | n mod 2 == 1}")
+    assert model.refines(showing("Set(Nat)", "{1}", "{n: Nat | n mod 2 == 1}"))
     with pytest.raises(Undecided, match="cannot tell whether"):
-        model.refines(showing("Set(Nat)", "{n: Nat | n >= 3}"))
+        model.refines(showing("Set(Nat)", "{n: Nat | (n + 1) mod 2 == 0}"))
     with pytest.raises(Undecided, match="does not mean the same"):
         loads(ACT + "map k: Nat; init n(k);").refines(loads(ACT + "init sum x: Nat . n(x);"))
 

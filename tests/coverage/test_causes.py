@@ -42,6 +42,11 @@ CASES = {
         init Q(0) . [unreached:after `b`]c;""",
     "call that ends elsewhere": """proc Q(n: Nat) = (n > 0) -> a;
         init Q(1) . b . Q(0) . [unreached]c;""",
+    "guard after a call that ends elsewhere": """proc S(n: Nat) = s(n); P = S(1) . a;
+        T(n: Nat) = (n < 2) -> [unreached:`S` (4:13) never ends there]b . T(n + 1);
+        Q = S(2) . T(0); init allow({a, b, m}, comm({s | r -> m}, P || Q || r(1)));""",
+    "constants, after a call that ends elsewhere": """proc Q(n: Nat) = (n > 0) -> a;
+        T(n: Nat) = (n < 2) -> [guard:from ending]b . T(n + 1); init Q(1) . Q(0) . T(0);""",
     "never called": "proc P = a . P; Q = [unreached:no call of `Q`]b . Q; init P;",
     "equal equations": "proc P = a . P; Q = [unreached]a . Q; init P;",
     "equal equations that both run": "proc P = a . P; Q = a . Q; init P || Q;",

@@ -113,8 +113,7 @@ class Causes:
             reason = f"{_UNREACHED}: it comes after {cited(obstacle)}, which never happens"
             return Finding("unreached", reason, obstacle.at)
         if isinstance(obstacle, Call):
-            why = f"it comes after the call of `{process_name(obstacle.signature)}`"
-            why += f" ({where(obstacle.at)}), which never ends"
+            why = f"it comes after {_call_text(obstacle)}, which never ends"
         elif obstacle is not None:
             why = f"it comes after `delta` ({where(obstacle.at)})"
         else:
@@ -133,18 +132,22 @@ class Causes:
         is_guarded = bool(passing or guards or calls)
         if removal and (all(removals) or not is_guarded or (self._present(at) and not passing)):
             return self._removed(names, removal)
-        if not is_guarded:
-            return Finding("unreached", f"{_UNREACHED}: a call before it never ends there")
+        is_ruled_out = not self._occurrences.instances[at]
+        before = None if self._present(at) else flow.call_before(site)
+        if not is_guarded or (before and not is_ruled_out):
+            why = f"{_UNREACHED}: {_call_text(before)} never ends there"
+            return Finding("unreached", why, self._leader(before.at if before else at, at))
         reason = "its guard is never true"
         if guards:
             reason += f": {guards_text(guards)}"
         if calls:
             assert site.process is not None
-            before = listed(calls, "or", guards_text)
-            reason += f"{', together with' if guards else ':'} {before} before"
+            earlier = listed(calls, "or", guards_text)
+            reason += f"{', together with' if guards else ':'} {earlier} before"
             reason += f" a call of `{process_name(site.process)}`"
-        if not self._occurrences.instances[at]:
+        if is_ruled_out:
             reason += "; the constants and the arguments of calls rule it out"
+            reason += f", or keep {_call_text(before)} from ending" if before else ""
         reason += evidence(guards, passing, offers, self._network)
         return Finding("guard", reason, self._leader(guards[-1] if guards else at, at))
 
@@ -171,6 +174,12 @@ class Causes:
         elif not any(meeting.operator.kind == "comm" for meeting in meetings):
             reason += ", and no `comm` inside it has that"
         return Finding("block" if operator.kind == "block" else "allow", reason)
+
+
+def _call_text(call: Call | None) -> str:
+    if call is None:
+        return "a call before it"
+    return f"the call of `{process_name(call.signature)}` ({where(call.at)})"
 
 
 def _rooted(findings: dict[Position, Finding]) -> dict[Position, Finding]:

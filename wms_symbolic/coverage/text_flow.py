@@ -47,14 +47,14 @@ class Guard:
 class Site:
     """An occurrence or a call in the equation of `process`, or in `init`.
 
-    `guard` is the innermost since the last step. It `is_first` if no step of its equation is before
-    it. Control arrives there unless it has an `obstacle`, or the equation is never entered.
+    `guard` is the innermost since the last step. `previous` is the part of its equation that ends
+    just before it. Control arrives there unless it has an `obstacle`, or nothing enters that.
     """
 
     node: MultiAction | Call
     process: Signature | None
     guard: Guard | None
-    is_first: bool
+    previous: Process | None
     obstacle: Process | None
     operators: Operators
     """Only those within its equation."""
@@ -80,7 +80,7 @@ class Equation:
 class _Way(NamedTuple):
     process: Signature | None
     guard: Guard | None = None
-    is_first: bool = True
+    previous: Process | None = None
     obstacle: Process | None = None
     operators: Operators = ()
 
@@ -114,7 +114,7 @@ class Flow:
         return [site.operators + outer for outer in self.equations[site.process].contexts.values()]
 
     def note_offered(self, site: Site) -> None:
-        self.equations[site.process].is_started |= site.is_first
+        self.equations[site.process].is_started |= site.previous is None
         guard = site.guard
         while guard and not guard.passed:
             guard.passed, guard = True, guard.outer
@@ -133,7 +133,7 @@ class Flow:
         pending, seen = [site], set()
         for last in pending:  # the list grows while it is read
             equation = self.equations[last.process]
-            if not last.is_first or equation.is_started or last.process is None:
+            if last.previous or equation.is_started or last.process is None:
                 return []
             if equation not in seen:
                 seen.add(equation)
@@ -142,6 +142,26 @@ class Flow:
                         found.append(guards)
                     else:
                         pending.append(caller)
+        return found
+
+    def call_before(self, site: Site) -> Call | None:
+        """One of the calls after which alone control arrives at a site, if that is so.
+
+        Though its process ends elsewhere, it may never do so there.
+        """
+        found, pending = None, [site]
+        seen = set[Equation]()
+        for last in pending:  # the list grows while it is read
+            equation = self.equations[last.process]
+            if last.previous:
+                if not (calls := _final_calls(last.previous)):
+                    return None
+                found = found or calls[0]
+            elif equation.is_started or last.process is None:
+                return None
+            elif equation not in seen:
+                seen.add(equation)
+                pending += equation.callers
         return found
 
     def _walk(self, process: Process, way: _Way) -> None:
@@ -154,7 +174,7 @@ class Flow:
                 for part in parts:
                     self._walk(part, way)
                     obstacle = way.obstacle or self._obstacle(part)
-                    way = _Way(way.process, None, False, obstacle, way.operators)
+                    way = _Way(way.process, None, part, obstacle, way.operators)
             case Composition(_, parts):
                 for part in parts:
                     self._walk(part, way)
@@ -210,6 +230,14 @@ class Flow:
         for site in equation.sites:
             if isinstance(site.node, Call):
                 yield site, self.equations[site.node.signature]
+
+
+def _final_calls(process: Process) -> list[Call]:
+    if isinstance(process, Call):
+        return [process]
+    is_sequence = isinstance(process, Composition) and process.operator == "."
+    parts = parts_of(process)[-1:] if is_sequence else parts_of(process)
+    return [call for part in parts for call in _final_calls(part)]
 
 
 class _Endings:

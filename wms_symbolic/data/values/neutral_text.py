@@ -29,7 +29,7 @@ class NeutralText:
     """Its flags tell of all values that it was given.
 
     `is_term` is whether any model with the same constructors can read their texts. `is_exact` is
-    whether equal values have no other texts: that fails for a formula, as in `{n: Nat | n > 2}`.
+    whether equal values have no other texts, which fails for `{n: Nat | n mod 2 == 1}`.
     """
 
     def __init__(self, sorts: Sorts) -> None:
