@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from tests.language.samples import DEPOT, error_of, formula, model, term
+from wms_symbolic.errors import InputError, Source
+from wms_symbolic.language.reading import read_model, read_property
 
 WRONG_TERMS = [
     ("n mod ^n", "the divisor of `mod` must be Pos, not Nat", "Nat2Pos"),
@@ -153,3 +155,18 @@ def test_mcrl2_accepts_the_sample_and_rejects_the_wrong_models():
 
     assert accepted(DEPOT)
     assert [text for text, _, _ in WRONG_MODELS if accepted(text.replace("^", ""))] == []
+
+
+def test_an_undeclared_action_is_told_where_to_be_declared():
+    with pytest.raises(InputError) as caught:
+        read_model(Source("model", "proc Worker = work . Worker; init Worker;"))
+    assert caught.value.hint.endswith("a new action is declared under `act`")
+
+
+def test_an_action_without_its_arguments_gets_a_formula_for_any():
+    read = read_model(Source("model", "act put: Pos # List(Bool); init put(1, []);"))
+    with pytest.raises(InputError) as caught:
+        read_property(Source("formula", "[true*.put]false"), read)
+    advice = caught.value.hint.split("`")[1]
+    assert advice == "(exists x1: Pos, x2: List(Bool) . put(x1, x2))"
+    read_property(Source("formula", f"[true*.{advice}]false"), read)

@@ -202,7 +202,7 @@ def read_term(
     names: StateNames | None = None,
 ) -> Term:
     """`printed` says that the text is that of a value. With `names`, it may read the state."""
-    from wms_symbolic.language.state_names import StateReader
+    from wms_symbolic.language.state_reader import StateReader
 
     parser, errors = Parser(source), Errors()
     checker = TermChecker(source, Vocabulary(source, errors, specification.data), printed)

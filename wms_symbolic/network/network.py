@@ -90,6 +90,8 @@ class Network:
                 agent.qualified,
                 [value for _, value in agent.constants],
                 agent.full_name,
+                agent.process,
+                agent.arguments,
             )
             for agent in self.agents
         ]

@@ -77,7 +77,8 @@ class Agent:
     """A sequential process. `name` is unique in the network.
 
     A parameter that never changes is no variable: it is substituted away, and kept in `constants`
-    for users' expressions. In those, a part of its `full_name` may stand for `name`.
+    for users' expressions. In those, a part of its `full_name` may stand for `name`, and so may a
+    call of its `process` with the first of the `arguments` that it starts with.
     """
 
     name: str
@@ -87,6 +88,8 @@ class Agent:
     summands: tuple[Summand, ...]
     initial: Local
     full_name: str = ""
+    process: str = ""
+    arguments: tuple[Term, ...] = ()
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -14,7 +14,8 @@ from wms_symbolic.data.values.building import free_in_order, is_operation
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.stuck import Residue
 from wms_symbolic.errors import EvaluationError
-from wms_symbolic.language.trees.terms import Binder, Term, Variable
+from wms_symbolic.language.trees.terms import Apply, Binder, Term, Variable, Where
+from wms_symbolic.language.trees.traversal import children
 
 
 def truth_of(evaluator: Evaluator, term: Term, values: Mapping[Variable, Value]) -> bool | None:
@@ -42,7 +43,28 @@ def reasons(
             yield from case.items()
             yield from reasons(evaluator, term.body, truth, {**values, **case})
             return
-    yield from ((variable, values[variable]) for variable in free_in_order(term))
+    yield from ((variable, values[variable]) for variable in _read(evaluator, term, values))
+
+
+def _read(evaluator: Evaluator, term: Term, values: Mapping[Variable, Value]) -> list[Variable]:
+    """Its free variables, but for those in the branches of `if` that are not taken."""
+    if isinstance(term, Apply) and isinstance(term.head, Binder):
+        term = Where(term.head.variables, term.arguments, term.head.body, term.sort)
+    parts = children(term)
+    if isinstance(term, Variable | Binder):
+        return list(free_in_order(term))
+    if isinstance(term, Where):
+        inner = dict(values)
+        try:
+            for variable, value in zip(term.variables, term.values, strict=True):
+                inner[variable] = evaluator.value_with_residues(value, dict(values))
+        except EvaluationError:
+            return list(free_in_order(term))
+        outer = [v for v in _read(evaluator, term.body, inner) if v not in term.variables]
+        return [v for value in term.values for v in _read(evaluator, value, values)] + outer
+    if is_operation(term, "if") and (truth := truth_of(evaluator, parts[0], values)) is not None:
+        parts = parts[0], parts[1 if truth else 2]
+    return [variable for part in parts for variable in _read(evaluator, part, values)]
 
 
 def _witnesses(

@@ -46,6 +46,7 @@ NARROWINGS = ("Nat2Pos", "Int2Pos", "Int2Nat", "Real2Pos", "Real2Nat", "Real2Int
 PARTIAL = frozenset(NARROWINGS).union(
     (".", "head", "tail", "rhead", "rtail", "pick", "/", "exp"),
     ("@field", "@argument", "@stuck", "@elements", "@subsets", "@search", "@candidates"),
+    ("@absent",),
 )
 
 # A power may have this many bits: computing it cannot be interrupted.
@@ -208,6 +209,7 @@ _VARIADIC: dict[str, Operation] = {
     "set": lambda *elements: frozenset(elements),
     "bag": lambda *flat: _bag(flat),
     "@ranked": _ranked,
+    "@absent": lambda *_: fail(),
     **dict.fromkeys(
         ("@stuck", "@opaque", "@search", "@bounded", "@candidates"),
         lambda action, *rest: action.perform(*rest),

@@ -165,6 +165,8 @@ class Residues:
         operator = term.operator if isinstance(term, Builtin) else ""
         stuck = with_children(term, self.terms(values, children(term)) or ())
         text = self.text(stuck)
+        if operator == "@absent":
+            return Residue(None, _absence(text, values[0][1], term.at))
         if operator == "." and type(values[1]) is int:
             # mCRL2 gets stuck only at the end of the list, so its elements tell no states apart.
             values = (), values[1] - len(values[0])
@@ -343,6 +345,13 @@ class Residues:
             if equal is not None:
                 return value if equal else self.application(term, [inner, *arguments])
         return self.blocked(term, values)
+
+
+def _absence(agent: str, part: str, at: Position) -> Cause:
+    """Why `Pilot(3).job` or `Pilot(3)@Busy` has no value."""
+    having = f" with a variable `{part[1:]}`" if part[0] == "." else ""
+    hint = "test the arguments first, as in `forall i: Pos. i <= N => ...`"
+    return Cause(f"there is no agent `{agent}`{having}", at, hint)
 
 
 def _by_sort(term: Builtin, values: Sequence[Value]) -> Value:

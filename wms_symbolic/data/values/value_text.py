@@ -146,6 +146,8 @@ def _in_users_words(sorts: Sorts, term: Builtin) -> Term:
             return applied(values[0].symbol, term.arguments[1:])
         case "@make":
             return applied(sorts.constructors(term.sort)[values[0]].symbol, term.arguments[1:])
+        case "@absent":
+            return Apply(Symbol(values[0][0], term.sort), term.arguments[1:], term.sort)
         case "@bounded":
             return term.arguments[1]
         case "@search":

@@ -7,6 +7,7 @@ from wms_symbolic.graphs import grouped
 from wms_symbolic.language.syntax.diagnostics import Errors, nearest, quoted
 from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.untyped import Syntax
+from wms_symbolic.language.trees.printing import sort_text
 from wms_symbolic.language.trees.processes import Action, Signature
 from wms_symbolic.language.typing.overloads import choose_signature
 from wms_symbolic.language.typing.term_checker import TermChecker
@@ -45,6 +46,13 @@ def parse_actions(parser: Parser) -> list[tuple[Syntax, list[Syntax]]]:
             found.append((parser.identifier("an action"), parser.bracketed(parser.term)))
         if not parser.accept("|"):
             return found
+
+
+def any_arguments(signature: Signature) -> str:
+    """A hint with the action formula that matches the action, whatever its data."""
+    names = [f"x{n + 1}" for n in range(len(signature.sorts))]
+    typed = ", ".join(f"{x}: {sort_text(s)}" for x, s in zip(names, signature.sorts, strict=True))
+    return f"for any arguments, write `(exists {typed} . {signature.name}({', '.join(names)}))`"
 
 
 def check_action(

@@ -5,9 +5,15 @@ from itertools import count, product
 from typing import Any, cast
 
 from wms_symbolic.errors import InputError, Position
-from wms_symbolic.language.behaviour.action_reader import Signatures, check_action, parse_actions
+from wms_symbolic.language.behaviour.action_reader import (
+    Signatures,
+    any_arguments,
+    check_action,
+    parse_actions,
+)
 from wms_symbolic.language.behaviour.monotonicity import monotonicity_errors
-from wms_symbolic.language.state_names import StateNames, StateReader
+from wms_symbolic.language.state_names import StateNames
+from wms_symbolic.language.state_reader import StateReader
 from wms_symbolic.language.syntax.diagnostics import Errors, Mismatch, nearest, quoted
 from wms_symbolic.language.syntax.parser import Parser
 from wms_symbolic.language.syntax.priorities import INFIX
@@ -280,8 +286,16 @@ class FormulaReader:
                 return Val(at, end, condition)
             if self._takes_bare_names:
                 return self._with_any_arguments(written, at, end)
-            actions = [check_action(self._checker, self._actions, *action) for action in written]
+            actions = [self._action(*action) for action in written]
         return Match(at, end, tuple(actions))
+
+    def _action(self, name: Syntax, nodes: list[Syntax]) -> Action:
+        try:
+            return check_action(self._checker, self._actions, name, nodes)
+        except InputError as error:
+            if not nodes and name[2] in self._actions:
+                error.hint = any_arguments(self._actions[name[2]][0])
+            raise
 
     def _with_any_arguments(
         self, written: list[tuple[Syntax, list[Syntax]]], at: Position, end: int

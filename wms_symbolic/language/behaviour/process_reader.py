@@ -266,6 +266,8 @@ class ProcessReader:
                 return Call(*choose_signature(self._checker, self._processes[name], nodes, at), at)
             if name not in self._actions:
                 hint = nearest(name, [*self._actions, *self._processes, "delta", "tau"])
+                declare = "a new action is declared under `act`"
+                hint = f"{hint} Otherwise, {declare}" if hint else declare
                 if name in self._checker.scope or name in self._checker.vocabulary.symbols:
                     hint = "it is data; as a condition it needs `->` after it"
                 raise InputError(f"unknown action or process {quoted(name)}", at, hint)

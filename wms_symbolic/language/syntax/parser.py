@@ -39,8 +39,8 @@ class Parser(Cursor):
     def __init__(self, source: Source, start: int = 0, end: int | None = None) -> None:
         super().__init__(source, start, end)
         self._where_priorities: dict[int, int] = {}  # by token index
-        self.compound: Callable[[str], str] | None = None
-        """Given the name just read in a term, it may read on, and gives the whole name."""
+        self.compound: Callable[[str, int], Syntax] | None = None
+        """Given the name just read in a term and its offset, it may read on, and gives all that."""
 
     def sort(self) -> Syntax:
         start = self.index
@@ -123,9 +123,9 @@ class Parser(Cursor):
         token = tokens[index]
         if token in self.names:
             self.index = index + 1
-            if self.compound is not None:
-                token = self.compound(token)
             left: Syntax = ("name", self.offsets[index], token, ())
+            if self.compound is not None:
+                left = self.compound(token, left[1])
             if tokens[self.index] not in _FOLLOWING:
                 return left
             self.descend()

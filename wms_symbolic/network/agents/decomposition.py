@@ -82,7 +82,13 @@ def derive(specification: Specification, evaluator: Evaluator) -> tuple[tuple[Ag
         agents.append(agent(unfolder.idle))
     names = agent_names([leaf.called for leaf in leaves], evaluator)
     named = tuple(
-        replace(one, name=name, full_name=full_name(leaf.called, evaluator))
+        replace(
+            one,
+            name=name,
+            full_name=full_name(leaf.called, evaluator),
+            process=leaf.called.process,
+            arguments=tuple(leaf.called.arguments),
+        )
         for one, name, leaf in zip(agents, names, leaves, strict=True)
     )
     if len(parts) == 1 and isinstance(parts[0], Scope):

@@ -21,6 +21,7 @@ from wms_symbolic.language.trees.terms import (
     FALSE,
     INT,
     NAT,
+    TRUE,
     Builtin,
     Literal,
     Term,
@@ -51,6 +52,8 @@ class Undefined:
         match term:
             case Variable():
                 return flag(term)
+            case Builtin("@absent"):
+                return TRUE
             case Where(variables, values, body):
                 gaps = tuple(self.of(value) for value in values)
                 outer = [variable for variable in self._variables if variable not in variables]
@@ -63,8 +66,7 @@ class Undefined:
     def _builtin(self, term: Builtin, gaps: list[Term]) -> Term:
         match term.operator, term.arguments:
             case "if", (condition, then, otherwise):
-                differ = _any([*gaps[1:], predicate("!=", then, otherwise)])
-                return _any([_both(gaps[0], differ), choice(condition, gaps[1], gaps[2], BOOL)])
+                return _unchosen(condition, then, otherwise, gaps)
             case _ if sides := junction(term):
                 return _undecided(*sides, tuple(gaps))
             case "==" | "!=" | "@same" | "<" | "<=" | ">" | ">=", (left, right):
@@ -109,6 +111,17 @@ def _undecided(decisive: bool, left: Term, right: Term, gaps: tuple[Term, ...]) 
     left_is_neutral, right_is_neutral = map(negation, (left, right)) if decisive else (left, right)
     cases = [_both(p, predicate("||", q, right_is_neutral)), _both(q, left_is_neutral)]
     return Where((p, q), gaps, _any(cases), BOOL)
+
+
+def _unchosen(condition: Term, then: Term, otherwise: Term, gaps: list[Term]) -> Term:
+    """The branch that is taken has no value, or the condition has none and that matters.
+
+    The gaps of the branches are named, or nested `if`s would give a term of exponential size.
+    """
+    p, q = Variable("@then", BOOL), Variable("@otherwise", BOOL)
+    differ = _any([p, q, predicate("!=", then, otherwise)])
+    cases = [_both(gaps[0], differ), choice(condition, p, q, BOOL)]
+    return Where((p, q), tuple(gaps[1:]), _any(cases), BOOL)
 
 
 def _both(one: Term, other: Term) -> Term:
