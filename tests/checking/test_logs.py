@@ -7,6 +7,7 @@ import pytest
 from tests.support.command import ENGINES, ROOT, switches
 from tests.support.modes import MODES
 from tests.support.networks import explicit, network_of, random_network
+from tests.support.replays import steps_of
 from tests.support.tuning import tune
 from wms_symbolic import InputError, LimitReached, StateSpace, load, loads
 from wms_symbolic.checking.logs.beliefs import Beliefs
@@ -75,7 +76,8 @@ def by_explored_beliefs(network, sight, labels, engine):
 
 
 def in_turns(network, sight, labels, engine):
-    return Fitting(Space(network, engine), sight, labels).result(lambda _: None)
+    space = Space(network, engine)
+    return Fitting(following.Follower(sight, labels), space.monitor, lambda: space).result()
 
 
 SHORT_TURNS = {"first_following": 40, "event_work": 0, "first_turn": 300, "wide_belief": 0}
@@ -104,10 +106,15 @@ def agree(seed, engine):
         note = way.__name__, seed, text, observed, events
         assert (found.fitted, found.complete) == (fitted, fitted == len(events)), note
         assert sorted(set(map(subsets.event, found.possible))) == possible, note
-        assert [e for step in found.steps if (e := subsets.event(step.label))] == events[:fitted]
-        states = [network.initial, *(step.target for step in found.steps)]
-        for source, step in zip(states, found.steps, strict=False):
-            assert (source, step.label, step.target) in subsets.transitions, note
+        assert [e for move in found.moves if (e := subsets.event(move.label))] == events[:fitted]
+        for step in steps_of(network, found):
+            assert (step.source, step.label, step.target) in subsets.transitions, note
+    if observed is None and found.complete:
+        states = {network.initial}
+        for event in events:
+            states = subsets.after(states, event)
+        ends, is_whole = following.Follower(Sight(network), labels).ends(found.moves, True)
+        assert {end for end, _ in ends} == states or not is_whole, note
 
 
 QUEUE = """
@@ -130,6 +137,37 @@ def test_the_log_gives_an_open_input_its_values():
 def test_an_open_input_that_is_not_observed_leaves_the_log_undecided():
     with pytest.raises(EvaluationError, match="unbounded"):
         loads(QUEUE).replay(["get(3)"], "get")
+
+
+def test_an_unobserved_input_whose_value_is_not_used_needs_none():
+    model = loads("act h: Nat; a, b; proc P = sum n: Nat . h(n) . a . b . P; init P;")
+    assert model.replay(["a", "b", "a"], "a,b").trace == ["h(0)", "a", "b", "h(0)", "a"]
+    assert model.replay(["a", "a"], "a,b").line == 2
+
+
+def test_an_error_among_the_alternatives_does_not_keep_the_answer_back():
+    model = loads(
+        "act h, c: Nat; a, b; proc P = sum n: Nat . h(n) . c(n) . P;"
+        "init allow({a, b, c, h}, P || a . b);"
+    )
+    found = model.replay(["a", "a"], "a,b,c")
+    assert (found.line, found.possible, "c" in found.unlisted) == (2, ("b",), True)
+
+
+def test_an_open_input_takes_a_label_that_reads_as_another_overload():
+    model = loads(
+        "act s, r, c: Pos; c: Nat; proc S = sum n: Pos . s(n) . S; R = sum n: Pos . r(n) . R;"
+        "init allow({c}, comm({s | r -> c}, S || R));"
+    )
+    assert model.replay(["c(7)"]).complete
+
+
+def test_an_observed_action_that_no_step_shows_is_named():
+    found = loads("act a, b, c; init hide({a}, block({c}, a . b + c));").replay(["a"], "a,b,c")
+    hidden, blocked = found.as_json()["notes"]
+    assert hidden == "no step shows `a`: the model hides it"
+    assert blocked.startswith("no step shows `c`")
+    assert f"Note: {hidden}." in str(found)
 
 
 def test_an_error_of_the_model_matters_only_if_no_run_avoids_it():
@@ -177,6 +215,7 @@ def test_no_verdict_is_given_while_unseen_steps_go_on():
     with pytest.raises(LimitReached):
         space.replay(["show(3)", "show(2)"], "show", interim=told.append)
     assert told == [1]
+    assert not space.system.monitor.progress.doing
     assert space.replay(["show(3)", "show(5)"], "show").complete
 
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from tests.support.networks import aut_text, explicit, network_of, networks, random_network
-from tests.support.replays import replay
+from tests.support.replays import replay, steps_of
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.language.trees.terms import NAT
@@ -162,9 +162,9 @@ def test_every_transition_is_found_from_its_ends_and_every_walk_replays(text):
         step = steps[len(walk) % len(steps)]
         state = step.target
         walk.append(step.label)
-    result = replay(network, walk)
-    assert [step.label for step in result.steps] == walk
-    assert all((s.source, s.label, s.target) in space.transitions for s in result.steps)
+    steps = steps_of(network, replay(network, walk))
+    assert [step.label for step in steps] == walk
+    assert all((s.source, s.label, s.target) in space.transitions for s in steps)
 
 
 @pytest.mark.skipif(

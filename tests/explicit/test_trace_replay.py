@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.networks import network_of
-from tests.support.replays import replay
+from tests.support.replays import replay, steps_of
 from wms_symbolic import loads
 from wms_symbolic.errors import EvaluationError, InputError, Source
 from wms_symbolic.explicit.stepper import Stepper
@@ -50,19 +50,18 @@ def test_backs_out_of_a_wrong_choice_and_follows_termination():
     model = network_of("act a, b, c; n: Nat; init a . b + a . tau . c|n(2) + a . tau . b;")
     result = follow(model, "a\r\ntau\n\nn(1 + 1) | c\nTerminate\n")
     assert result.complete
-    assert texts(model, [step.label for step in result.steps]) == [
+    assert texts(model, [step.label for step in result.moves]) == [
         "a",
         "tau",
         "c|n(2)",
         "Terminate",
     ]
-    assert [step.source for step in result.steps[1:]] == [s.target for s in result.steps[:-1]]
 
 
 def test_says_where_it_is_stuck_and_what_any_run_could_do_there():
     model = network_of("act a, b, c, d; init a . a . b + a . c + a . a . d;")
     result = follow(model, "a\na\nc\nb")
-    assert len(result.steps) == 2
+    assert len(result.moves) == 2
     assert texts(model, [result.stuck]) == ["c"]
     assert texts(model, result.possible) == ["b", "d"]
     assert texts(model, follow(model, "b").possible) == ["a"]
@@ -72,7 +71,7 @@ def test_says_where_it_is_stuck_and_what_any_run_could_do_there():
 def test_overloads_match_by_what_they_read():
     model = network_of("sort D = struct d0; act a: D; a: Nat; a: Int; init a(d0) . a(1 - 1);")
     assert follow(model, "a(d0)\na(0)").complete
-    assert follow(model, "a(0)").steps == []
+    assert follow(model, "a(0)").moves == []
 
 
 def test_a_bad_line_is_reported_at_its_place():
@@ -93,8 +92,8 @@ MANY_SILENT = f"act a, b; init allow({{a, b}}, a . a || {' || '.join(['tau . del
 def test_sets_of_silent_steps_are_tried_only_when_needed():
     model = network_of(MANY_SILENT)
     result = follow(model, "tau\n" * 20 + "a\n" + "tau\n" * 20 + "a\n")
-    assert [len(step.agents) for step in result.steps] == [1] * 42
-    stepper, last = Stepper(model), result.steps[-2].target
+    assert [len(move.changes) for move in result.moves] == [1] * 42
+    stepper, last = Stepper(model), steps_of(model, result)[-2].target
     steps = [
         s for r in stepper.rules_at(model.initial) for s in stepper.between(model.initial, last, r)
     ]
@@ -111,7 +110,7 @@ def test_a_run_is_found_or_denied_among_too_many_multi_actions_to_list():
     assert follow(model, "a\nb\na").complete
     assert follow(model, "a|a\nb|a|b").complete
     stuck = follow(model, "a\nb|b")
-    assert (len(stuck.steps), texts(model, stuck.possible)) == (1, ["a", "b"])
+    assert (len(stuck.moves), texts(model, stuck.possible)) == (1, ["a", "b"])
 
 
 @pytest.mark.skipif(not DIRAC.exists(), reason="the shared models are not there")
@@ -125,5 +124,5 @@ def test_replays_a_long_walk_through_dirac():
         walk.append(step.label)
     assert walk.count(()) > 50
     trace = "\n".join(texts(model, walk))
-    assert [step.label for step in follow(model, trace).steps] == walk
-    assert len(follow(model, f"{trace}\nfound([], [])").steps) == len(walk)
+    assert [step.label for step in follow(model, trace).moves] == walk
+    assert len(follow(model, f"{trace}\nfound([], [])").moves) == len(walk)

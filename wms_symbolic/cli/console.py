@@ -65,8 +65,8 @@ class Console:
 
 
 def _progress_text(progress: Progress, seconds: float) -> str:
-    if not progress.states:
-        return f"working, {seconds:.1f} s"
+    if progress.doing or not progress.states:
+        return f"{progress.doing or 'working'}, {seconds:.1f} s"
     text = counted(progress.states, "state")
     if progress.nodes:  # a listing has none
         text += f", {counted(progress.nodes, 'node')}, round {progress.round:,}"

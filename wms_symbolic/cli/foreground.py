@@ -1,4 +1,4 @@
-"""Runs a command in the main thread, in place of the watchdog: for one that uses no BDDs.
+"""Runs a command in the main thread, in place of the watchdog: for one that explores nothing.
 
 Ctrl-C and the limits then reach the command as exceptions, wherever it is. So it can keep what it
 has, or go back to its prompt, and it can read from the terminal.

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from wms_symbolic.data.values.building import free_in_order
 from wms_symbolic.data.values.sort_values import Sorts
 from wms_symbolic.data.values.value_text import term_text
-from wms_symbolic.language.trees.terms import Term, Variable
+from wms_symbolic.language.trees.terms import Literal, Term, Variable
 
 # The cost of a search that is expected to succeed. No finite cost is higher.
 SEARCH = 1e9
@@ -62,6 +62,11 @@ class Plan(NamedTuple):
     steps: tuple[Step, ...]
     cost: float
     problem: Problem | None = None
+
+    @property
+    def is_varying(self) -> bool:
+        """Whether the length of a loop depends on values, so that `cost` is only a guess."""
+        return any(type(step) is Each and type(step.term) is not Literal for step in self.steps)
 
 
 def plan_text(sorts: Sorts, plan: Plan) -> str:

@@ -8,7 +8,7 @@ Any run can be rearranged so that all other unseen steps come after the event.
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from wms_symbolic.network.parts import Port, Rule, State
+from wms_symbolic.network.parts import Local, Port, Rule
 
 
 class Causes:
@@ -20,7 +20,7 @@ class Causes:
                 for point in self._sources(port):
                     self._rules.setdefault((port.agent, point), []).append(rule)
 
-    def at(self, state: State, event: Sequence[Rule]) -> list[Rule]:
+    def at(self, state: Sequence[Local], event: Sequence[Rule]) -> list[Rule]:
         """It gathers agents until the first step of any of them can only be among them.
 
         A rule for which one agent is at the wrong control point needs that agent to move first.

@@ -1,38 +1,42 @@
 """Looks for a run with given events, one state at a time.
 
 It goes on from the furthest event that it has fitted, so a choice costs nothing until it proves
-wrong. Between two events, unseen steps are tried breadth first. Those may have no end, so each
-stage has *room* for only some, the less the further back it is. All get more until an event fits.
+wrong. Where no plain step fits, it *widens*: for a log it takes unseen steps, breadth first, and
+for a trace it lets silent steps join the step. Those may have no end, so each stage has *room* for
+only some, the less the further back it is. All get more until an event fits.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache, partial
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
-from wms_symbolic.errors import EvaluationError
+from wms_symbolic.errors import EvaluationError, InputError
 from wms_symbolic.explicit.causes import Causes
+from wms_symbolic.explicit.labelled_moves import LabelledMoves
 from wms_symbolic.explicit.sights import Sight
-from wms_symbolic.explicit.stepper import RuleIndex, Stepper
+from wms_symbolic.explicit.state_keys import Key, StateKeys
+from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.explicit.urgency import Urgency
 from wms_symbolic.network.labels import label_text
-from wms_symbolic.network.parts import Label, Rule, State, Step, shape_of
-from wms_symbolic.network.rules.instances import dealt
+from wms_symbolic.network.parts import Label, State
+
+_Entry: TypeAlias = tuple[Key, Move]
+_End: TypeAlias = tuple[State, list[Move]]
 
 _FIRST_ROOM = 32
-_WIDE = 300  # values of a sum, past which it is quicker to take the one that the label has
+_FOR_OTHERS = 5000  # states and moves that are tried for further ends, in a tenth of a second
+_MOST_ENDS = 100
+_COPIED = 20  # moves of a run that are copied in the time of trying one
 
 
 class Replay(NamedTuple):
-    """`steps` are a run with the first `fitted` labels, which is as many as any run has.
+    """`moves` are a run with the first `fitted` labels, which is as many as any run has.
 
     If that is not all, `stuck` is the next label, and `possible` has those that some such run
     could go on with. It lacks multi-actions that fall apart, where there are too many to list, and
     the labels of `unlisted` actions, such as those with an open input.
     """
 
-    steps: list[Step]
+    moves: list[Move]
     fitted: int
     stuck: Label | None = None
     possible: Sequence[Label] = ()
@@ -44,18 +48,21 @@ class Replay(NamedTuple):
 
 
 class _Stage:
-    """The states found after the same number of events, each with the step that led there."""
+    """The states found after the same number of events, each with the state and move before it."""
 
-    __slots__ = ("entries", "states", "tried", "trying", "widened")
+    __slots__ = ("entries", "joining", "spent", "states", "tried", "trying", "widened")
 
     def __init__(self) -> None:
-        self.entries: dict[State, Step | None] = {}
-        self.states: list[State] = []
+        self.entries: dict[Key, _Entry | None] = {}
+        self.states: list[Key] = []
         self.tried = self.widened = 0
-        """How many of them were tried for the next event, and for their unseen steps."""
-        self.trying: Iterator[Step] = iter(())
+        """How many of them were tried for the next event, and widened."""
+        self.spent = 0
+        """Of its room."""
+        self.trying: Iterator[_Entry] = iter(())
+        self.joining: Iterator[_Entry] | None = None
 
-    def add(self, state: State, entry: Step | None) -> bool:
+    def add(self, state: Key, entry: _Entry | None) -> bool:
         if is_new := state not in self.entries:
             self.entries[state] = entry
             self.states.append(state)
@@ -66,21 +73,17 @@ class Follower:
     """A step that cannot be computed matters only if no run is found without it."""
 
     def __init__(self, sight: Sight, labels: Sequence[Label]) -> None:
-        network = self._network = sight.network
-        self._sight = sight
-        self._labels = labels
-        self._stepper = Stepper(network)
-        self._lenient = Stepper(network.lenient())
-        self._index = cache(partial(RuleIndex, network))
+        self.sight, self.labels = sight, labels
+        self._finder = LabelledMoves(sight, self._note)
+        self._keys = StateKeys(sight.network.initial)
         self._causes = Causes(sight.unseen)
-        self._urgency = Urgency(labels, sight.rules)
-        self._is_wide = cache(self._has_wide_sum)
+        self._urgency = Urgency(labels, sight.first)
         self.is_stuck = False
         """Whether the next event is known not to fit. It then looks for those that do."""
-        self._instances = cache(self._instances_of)
-        self._fault: EvaluationError | None = None
+        self._fault: InputError | None = None
+        self._may_join = sight.observed is None
         self._stages = [_Stage()]
-        self._stages[0].add(network.initial, None)
+        self._stages[0].add(self._keys.initial, None)
         self._depth = 0
         self._room = _FIRST_ROOM
 
@@ -90,119 +93,136 @@ class Follower:
 
     def follow(self, tries: int) -> Replay | None:
         """None if so many more steps, states and rules were tried without an answer."""
-        stages = self._stages
-        while (depth := self._depth) < len(self._labels):
+        while self._depth < len(self.labels):
             if tries <= 0:
                 return None
-            stage, room = stages[depth], self._room // (len(stages) - depth)
-            if step := next(stage.trying, None):
-                if depth == self.fitted:
-                    stages.append(_Stage())
-                    self._room = _FIRST_ROOM
-                self._depth += stages[depth + 1].add(step.target, step)
-                tries -= 1
-            elif stage.tried < len(stage.states):
-                state = stage.states[stage.tried]
-                rules = self._index(self._sight.rules(self._labels[depth])).at(state)
-                rules = self._urgency.ordered(rules, depth)
-                stage.trying = chain.from_iterable(
-                    map(partial(self._steps_by, depth, state), rules)
-                )
-                stage.tried += 1
-                tries -= 1 if self._sight.observed is None else 1 + len(rules)
-            elif self._may_widen(stage) and stage.widened < room:
-                tries -= self._widen(depth)
-            elif depth and room:
-                self._depth -= 1
-            elif depth or any(map(self._may_widen, stages)):
-                self._depth, self._room = self.fitted, 4 * self._room
-            elif self._fault is not None:
-                raise self._fault
+            if (tried := self._advance()) is not None:
+                tries -= tried
             elif self.is_stuck:
                 return self.refusal()
+            elif self._fault is not None:
+                raise self._fault
             else:
-                self.is_stuck, self._depth, stages[-1].widened = True, self.fitted, 0
-        return Replay(self._longest_run(), self.fitted)
+                last = self._stages[-1]
+                self.is_stuck, self._depth, self._may_join = True, self.fitted, False
+                last.widened = last.spent = 0
+        return Replay(self.longest_run(), self.fitted)
 
-    def _longest_run(self) -> list[Step]:
-        return self._run_to(self.fitted, self._stages[-1].states[0])
+    def ends(self, run: Iterable[Move], may_join: bool) -> tuple[list[_End], bool]:
+        """From one run with a whole trace, a run to each state in which that trace can end.
 
-    def _run_to(self, depth: int, state: State) -> list[Step]:
-        steps = []
-        while step := self._stages[depth].entries[state]:
-            steps.append(step)
-            depth, state = depth - self._sight.is_event(step.label), step.source
-        return steps[::-1]
+        In `a . b + a . c` the trace `a` has two. It also tells whether it has found them all.
+        """
+        stages, key, tries = self._stages, self._keys.initial, _FOR_OTHERS
+        for depth, move in enumerate(run):
+            self._enter(depth, key, move)
+            key = self._keys.after(key, move.changes)
+        self._depth, self._may_join = self.fitted, may_join
+        ends, price, is_whole = stages[-1].states, self.fitted // _COPIED, not self.labels
+        while not is_whole and len(ends) < _MOST_ENDS and tries > price * (len(ends) - 1):
+            self._depth = min(self._depth, self.fitted - 1)
+            tried = self._advance()
+            tries, is_whole = tries - (tried or 0), tried is None
+        return [(tuple(self._keys.opened(k)), self._run_to(self.fitted, k)) for k in ends], is_whole
 
-    def _may_widen(self, stage: _Stage) -> bool:
-        return stage.widened < len(stage.states) and bool(self._sight.unseen)
+    def _advance(self) -> int | None:
+        """Does the next thing, and counts what that has tried. None if nothing is left to try."""
+        stages, depth = self._stages, self._depth
+        stage, room = stages[depth], self._room // (len(stages) - depth)
+        if entry := next(stage.trying, None):
+            self._depth += self._enter(depth, *entry)
+            return 1
+        if stage.tried < len(stage.states):
+            key, wanted, finder = stage.states[stage.tried], self.labels[depth], self._finder
+            stage.tried += 1
+            state = self._keys.opened(key)
+            rules = self._urgency.ordered(finder.ready(state, self.sight.first(wanted)), depth)
+            moves = (move for rule in rules for move in finder.by(state, rule, wanted))
+            stage.trying = self._leaving(key, moves)
+            return 1 if self.sight.observed is None else 1 + len(rules)
+        if stage.spent < room and self._may_widen(depth):
+            stage.spent += 1
+            return self._join(depth) if self._may_join else self._take_unseen(depth)
+        if depth and room:
+            self._depth -= 1
+        elif depth or any(map(self._may_widen, range(min(len(stages), len(self.labels))))):
+            self._depth, self._room = self.fitted, 4 * self._room
+        else:
+            return None
+        return 0
 
-    def _widen(self, depth: int) -> int:
-        """Take the unseen steps of the stage's next state, and count what that has tried."""
-        stage, tried = self._stages[depth], 1
-        state = stage.states[stage.widened]
+    def _leaving(self, key: Key, moves: Iterator[Move]) -> Iterator[_Entry]:
+        """The `moves` are found lazily in the opened state, so that must be this one each time."""
+        while self._keys.opened(key) and (move := next(moves, None)):
+            yield key, move
+
+    def _enter(self, depth: int, key: Key, move: Move) -> bool:
+        if depth == self.fitted:
+            self._stages.append(_Stage())
+            self._room = _FIRST_ROOM
+        return self._stages[depth + 1].add(self._keys.after(key, move.changes), (key, move))
+
+    def _may_widen(self, depth: int) -> bool:
+        stage = self._stages[depth]
+        if stage.joining is None and stage.widened == len(stage.states):
+            return False
+        if self._may_join:
+            return bool(self._finder.further_rules(self.labels[depth]))
+        return bool(self.sight.unseen)
+
+    def _join(self, depth: int) -> int:
+        stage = self._stages[depth]
+        if stage.joining is None:
+            key = stage.states[stage.widened]
+            stage.widened += 1
+            moves = self._finder.further(self._keys.opened(key), self.labels[depth])
+            stage.joining = self._leaving(key, moves)
+        if entry := next(stage.joining, None):
+            self._depth += self._enter(depth, *entry)
+        else:
+            stage.joining = None
+        return 1
+
+    def _take_unseen(self, depth: int) -> int:
+        stage, keys, tried = self._stages[depth], self._keys, 1
+        state = keys.opened(key := stage.states[stage.widened])
         stage.widened += 1
-        wanted = self._sight.seen if self.is_stuck else self._sight.rules(self._labels[depth])
+        wanted = self.sight.seen if self.is_stuck else self.sight.rules(self.labels[depth])
         for rule in self._causes.at(state, wanted):
-            try:
-                steps = list(self._stepper.steps_by(state, rule, alone=True))
-            except EvaluationError as error:
-                self._note(error, depth, state)
-                steps = list(self._lenient.steps_by(state, rule, alone=True))
-            for step in steps:
-                stage.add(step.target, step)
-            tried += 1 + len(steps)
+            moves = self._finder.of(state, rule)
+            for move in moves:
+                stage.add(keys.after(key, move.changes), (key, move))
+            tried += 1 + len(moves)
         return tried
 
-    def _steps_by(self, depth: int, state: State, rule: Rule) -> Iterator[Step]:
-        sight, wanted = self._sight, self._labels[depth]
-        alone = sight.observed is not None  # its companions are unseen steps
+    def longest_run(self) -> list[Move]:
+        return self._run_to(self.fitted, self._stages[-1].states[0])
 
-        def fits(own: Label) -> bool:
-            return bool(sight.event(own) == sight.event(wanted))
+    def _run_to(self, depth: int, key: Key) -> list[Move]:
+        moves = []
+        while entry := self._stages[depth].entries[key]:
+            key, move = entry
+            moves.append(move.in_order())
+            depth -= self.sight.is_event(move.label)
+        return moves[::-1]
 
-        if not rule.given and self._is_wide(rule) and self._instances(rule, wanted):
-            for instance in self._instances(rule, wanted):
-                yield from self._steps_by(depth, state, instance)
-            return
-        try:
-            yield from self._stepper.steps_by(state, rule, fits, alone)
-        except EvaluationError as error:
-            # The rule may have an open input, to which the label gives a value.
-            for instance in self._instances(rule, wanted):
-                yield from self._steps_by(depth, state, instance)
-            if not self._instances(rule, wanted):
-                self._note(error, depth, state)
-                yield from self._lenient.steps_by(state, rule, fits, alone)
-
-    def _has_wide_sum(self, rule: Rule) -> bool:
-        return any(stage.query.cost > _WIDE for stage in self._network.stages(rule, True))
-
-    def _instances_of(self, rule: Rule, wanted: Label) -> list[Rule]:
-        others = (s for s, _ in rule.actions if not self._sight.sees(s.name))
-        actions = [*wanted, *[(signature, [None] * len(signature.sorts)) for signature in others]]
-        if rule.given or rule.shape != shape_of(signature for signature, _ in actions):
-            return []
-        return [replace(rule, given=g) for g in dict.fromkeys(dealt(rule, actions)) if g]
-
-    def _note(self, error: EvaluationError, depth: int, state: State) -> None:
-        if self._fault is None:
-            run, evaluator = self._run_to(depth, state), self._network.evaluator
-            self._fault = error.reached_by([label_text(step.label, evaluator) for step in run])
+    def _note(self, error: InputError) -> None:
+        if self._fault is None and isinstance(error, EvaluationError) and not self.is_stuck:
+            run = self._run_to(self._depth, self._keys.current)
+            evaluator = self.sight.network.evaluator
+            error = error.reached_by([label_text(move.label, evaluator) for move in run])
+        self._fault = self._fault or error
 
     def refusal(self) -> Replay:
         """Once it `is_stuck`. Before `follow` has ended, any action may have further labels."""
-        sight, labels, unlisted = self._sight, dict[Label, None](), set[str]()
-        index = self._index(sight.seen)
-        for state in self._stages[-1].states:
-            for rule in index.at(state):
-                try:
-                    moves = self._stepper.moves(state, rule)
-                except EvaluationError:
-                    moves = self._lenient.moves(state, rule)
-                    unlisted.add("|".join(sight.names(rule)) or "tau")
-                labels.update((sight.shown(move.label), None) for move in moves)
-        if self._may_widen(self._stages[-1]):
+        sight, labels, unlisted = self.sight, dict[Label, None](), set[str]()
+        if self._fault is not None or self._may_widen(self.fitted):
             unlisted.update(sight.observed or ())
-        possible, stuck = sorted(labels, key=sight.event), self._labels[self.fitted]
-        return Replay(self._longest_run(), self.fitted, stuck, possible, sorted(unlisted))
+        for state in map(self._keys.opened, self._stages[-1].states):
+            for rule in self._finder.ready(state, sight.seen):
+                self._fault = None
+                labels.update((sight.shown(m.label), None) for m in self._finder.of(state, rule))
+                if self._fault is not None:
+                    unlisted.add("|".join(sight.names(rule)) or "tau")
+        possible, stuck = sorted(labels, key=sight.event), self.labels[self.fitted]
+        return Replay(self.longest_run(), self.fitted, stuck, possible, sorted(unlisted))

@@ -13,9 +13,11 @@ from typing import TypeAlias
 
 from wms_symbolic.errors import Undecided
 from wms_symbolic.graphs import grouped
+from wms_symbolic.language.trees.processes import Signature
 from wms_symbolic.network.labels import action_text
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Rule, Shape, shape_of
+from wms_symbolic.network.weak_rules import WeakRules
 
 Event: TypeAlias = tuple[str, ...]
 """The sorted texts of some actions. A text cannot tell `a(1)` of Nat from that of Int."""
@@ -27,19 +29,13 @@ _Constant: TypeAlias = tuple[int, str] | None
 class Sight:
     """Without `observed` names, each step is an event with its whole label, `tau` included."""
 
-    def __init__(
-        self,
-        network: Network,
-        observed: frozenset[str] | None = None,
-        only: Sequence[Rule] | None = None,
-    ) -> None:
-        """If rules are given as the `only` ones, the observed events are just theirs."""
+    def __init__(self, network: Network, observed: frozenset[str] | None = None) -> None:
         self.network = network
         self.observed = observed
-        self._only = only
         text = partial(action_text, evaluator=network.evaluator)
         self.event = cache(lambda label: tuple(sorted(starmap(text, self.shown(label)))))
         self.rules = cache(self._rules)
+        self.first = cache(self._first)
         self._by_names = cache(lambda most: grouped(self._weak(most), self.names))
         self._filed = cache(self._file)
 
@@ -66,18 +62,28 @@ class Sight:
             rules = network.repertoire.joints()
         return tuple([rule for rule in rules if is_whole or self.names(rule)])
 
-    def _rules(self, label: Label) -> tuple[Rule, ...]:
+    def _first(self, label: Label) -> tuple[Rule, ...]:
+        """Those of `rules` to try first. For a trace they are the basic ones, if there are any."""
+        is_single = self.observed is None and len(label) < 2
+        return (self._rules(label, basic=True) if is_single else ()) or self.rules(label)
+
+    def _rules(self, label: Label, basic: bool = False) -> tuple[Rule, ...]:
         """Those that may have this event. One of many agents is mostly told by a constant."""
-        filed = self._filed(tuple([signature.name for signature, _ in label]))
+        filed = self._filed(tuple([signature.name for signature, _ in label]), basic)
         keys: list[_Constant] = [None]
         if len(label) == 1 and filed.keys() != {None}:
             ((signature, values),) = label
             keys += enumerate(map(self.network.evaluator.text, values, signature.sorts))
         return tuple([rule for _, rule in merge(*[filed.get(key, ()) for key in keys])])
 
-    def _file(self, names: tuple[str, ...]) -> dict[_Constant, list[tuple[int, Rule]]]:
-        rules = enumerate(self._named(names))
+    def _file(self, names: tuple[str, ...], basic: bool) -> dict[_Constant, list[tuple[int, Rule]]]:
+        rules = enumerate(self._basic.get(names, ()) if basic else self._named(names))
         return grouped(rules, lambda each: self._constant(each[1]) if len(names) == 1 else None)
+
+    @cached_property
+    def _basic(self) -> dict[tuple[str, ...], list[Rule]]:
+        rules = sorted(self.network.rules, key=lambda rule: [port.agent for port in rule.ports])
+        return grouped(rules, self.names)
 
     def _constant(self, rule: Rule) -> _Constant:
         fixed = {
@@ -100,24 +106,22 @@ class Sight:
 
     def _weak(self, most: float) -> Sequence[Rule]:
         """Without companions, and enough for the events of at most so many actions."""
-        if self._only is not None:
-            return self._only
+        hidden = {s.name for s in self._signatures if not self.sees(s.name)}
+        return WeakRules(self.network, hidden, most).whole
 
-        def size(shape: Shape) -> int:
-            return sum([count for signature, count in shape if self.sees(signature.name)])
-
-        return self.network.repertoire.concurrency.seen(size, most)
+    @cached_property
+    def _signatures(self) -> list[Signature]:
+        network = self.network
+        made = (signature for rule in network.rules for signature, _ in rule.actions)
+        return [*dict.fromkeys([*network.specification.actions, network.terminate, *made])]
 
     def names(self, rule: Rule) -> tuple[str, ...]:
         return tuple(sorted(filter(self.sees, [signature.name for signature, _ in rule.actions])))
 
     def _shapes(self, names: tuple[str, ...]) -> Iterator[Shape]:
         """Those of the labels with these names, each of which may have several signatures."""
-        network = self.network
-        made = (signature for rule in network.rules for signature, _ in rule.actions)
-        known = dict.fromkeys([*network.specification.actions, network.terminate, *made])
         choices = [
-            combinations_with_replacement([s for s in known if s.name == name], count)
+            combinations_with_replacement([s for s in self._signatures if s.name == name], count)
             for name, count in Counter(names).items()
         ]
         return (shape_of(chain.from_iterable(choice)) for choice in product(*choices))

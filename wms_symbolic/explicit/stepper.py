@@ -9,6 +9,7 @@ from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Label, Local, Rule, State, Step, agents_of
 
 Groups: TypeAlias = tuple[tuple[Rule, ...], ...]
+_Moves: TypeAlias = Callable[[Sequence[Local], Rule], list["Move"]]
 
 
 class Move(NamedTuple):
@@ -25,6 +26,12 @@ class Move(NamedTuple):
     def beside(self, other: "Move") -> "Move":
         shown, hidden = label(self.label + other.label), label(self.hidden + other.hidden)
         return Move(shown, hidden, self.changes + other.changes)
+
+    def in_order(self) -> "Move":
+        """With its changes by agent, so that equal steps are equal moves."""
+        if len(self.changes) == 1:
+            return self
+        return Move(self.label, self.hidden, tuple(sorted(self.changes)))
 
     def step(self, source: State) -> Step:
         agents = tuple(sorted(agent for agent, _ in self.changes))
@@ -46,7 +53,7 @@ class RuleIndex:
                 self._rules.setdefault((agent, point), []).append((rule, others))
         self._agents = sorted({agent for agent, _ in self._rules})
 
-    def at(self, state: State) -> list[Rule]:
+    def at(self, state: Sequence[Local]) -> list[Rule]:
         return [
             rule
             for agent in self._agents
@@ -115,14 +122,16 @@ class Stepper:
             for columns, changes in self._firing.fire(state, rule, labelled=True)
         ]
 
-    def accompanied(self, state: Sequence[Local], move: Move, groups: Groups) -> Iterator[Move]:
-        """The move by itself, and then with each set of these companions."""
+    def accompanied(
+        self, state: Sequence[Local], move: Move, groups: Groups, moves: _Moves | None = None
+    ) -> Iterator[Move]:
+        """The move by itself, and then with each set of these companions, by their `moves`."""
         yield move
         for index, group in enumerate(groups):
             for rule in group:
-                for silent in self.moves(state, rule):
+                for silent in (moves or self.moves)(state, rule):
                     rest = rule.companions + groups[index + 1 :]
-                    yield from self.accompanied(state, move.beside(silent), rest)
+                    yield from self.accompanied(state, move.beside(silent), rest, moves)
 
     def _towards(
         self, source: State, target: State, rule: Rule, changed: set[int]

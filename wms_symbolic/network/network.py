@@ -20,7 +20,6 @@ from wms_symbolic.recursion import deep_recursion
 if TYPE_CHECKING:
     from wms_symbolic.language.state_names import StateNames
     from wms_symbolic.network.listing import Listing
-    from wms_symbolic.network.rules.concurrency import Concurrency
     from wms_symbolic.network.rules.repertoire import Repertoire
 
 
@@ -108,9 +107,9 @@ class Network:
         """With their companions, all transitions. Raises Undecided if there are too many rules."""
         return self.repertoire.everything()
 
-    def modest_concurrency(self, spare: int) -> "Concurrency":
+    def modest_repertoire(self, spare: int) -> "Repertoire":
         """Raises Undecided, and soon, if it has far more joints than `rules` and `spare`."""
-        return self._rulebook.repertoire(spare + 2 * len(self.rules)).concurrency
+        return self._rulebook.repertoire(spare + 2 * len(self.rules))
 
     def stages(self, rule: Rule, labelled: bool) -> tuple[Stage, ...]:
         """How the ports find their data: all if `labelled`, otherwise what they need to agree."""

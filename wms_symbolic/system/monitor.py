@@ -29,12 +29,16 @@ class Overdue(Exception):
 
 
 class Progress(NamedTuple):
-    """`growing` names the variable with the most values, and their number, if it still grows."""
+    """`growing` names the variable with the most values, and their number, if it still grows.
+
+    A task that is no search for all states tells how far it is in `doing`.
+    """
 
     states: int = 0
     nodes: int = 0
     round: int = 0
     growing: tuple[str, int] | None = None
+    doing: str = ""
 
 
 class Monitor:
@@ -120,12 +124,12 @@ class Monitor:
 
     def refresh(self) -> None:
         """A variable still grows if it got more values in the later half of the run."""
-        states, nodes, rounds, largest = self.observe()
+        states, nodes, rounds, largest, doing = self.observe()
         if largest != self._largest:
             self._largest, self._grew_at = largest, self.seconds
         if largest and (largest[1] < _MANY_VALUES or 2 * self._grew_at < self.seconds):
             largest = None
-        self.progress = Progress(max(states, self.progress.states), nodes, rounds, largest)
+        self.progress = Progress(max(states, self.progress.states), nodes, rounds, largest, doing)
 
     def enforce(self, pid: int | None = None) -> None:
         """Raise LimitReached if a limit is passed, by the process `pid` or this one."""

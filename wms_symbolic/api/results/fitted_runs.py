@@ -1,16 +1,14 @@
 """From a user's trace, or a log and the names of its actions, to how far it fits a model."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 
 from wms_symbolic.api.given_actions import given_actions
 from wms_symbolic.api.results.replay_results import GivenTrace, Replay, TraceLike
 from wms_symbolic.checking.logs.fitting import Fitting
-from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic.errors import InputError
+from wms_symbolic.explicit.following import Follower
 from wms_symbolic.explicit.sights import Sight
 from wms_symbolic.system.transition_system import TransitionSystem
-
-_MOST_LOCALS = 2_000_000  # in the states of a run, past which it is first looked for without them
 
 
 def fitted(
@@ -24,8 +22,5 @@ def fitted(
     if observed == frozenset():
         raise InputError("--observe needs the name of an action", hint="for example --observe a,b")
     given = GivenTrace(network, trace, observed)
-    if observed is None and len(given.labels) * len(network.agents) > _MOST_LOCALS:
-        with suppress(LimitReached):
-            if whole := given.whole():
-                return whole
-    return given.result(Fitting(space, Sight(network, observed), given.labels).result(interim))
+    follower = Follower(Sight(network, observed), given.labels)
+    return given.result(Fitting(follower, space.monitor, lambda: space).result(interim))

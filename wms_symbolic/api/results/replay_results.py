@@ -10,6 +10,7 @@ from wms_symbolic.api.loaded_models import InputFile
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.explicit import following
+from wms_symbolic.explicit.simulating.histories import History
 from wms_symbolic.explicit.trace_reading import placed_labels
 from wms_symbolic.language.reading import read_source
 from wms_symbolic.network.labels import label_text
@@ -30,6 +31,7 @@ class Replay(NamedTuple):
     If that is not all, `stuck` is the next label, in this `line`, and `possible` has those that
     could come instead. It lacks those of the `unlisted` actions, whose values cannot be listed.
     For a log, `observed` has the names of its actions, and `trace` has the other steps too.
+    `notes` name those actions that no step of the model shows.
     """
 
     trace: Trace
@@ -40,6 +42,7 @@ class Replay(NamedTuple):
     line: int | None
     unlisted: tuple[str, ...]
     observed: tuple[str, ...] | None
+    notes: tuple[str, ...]
 
     @property
     def complete(self) -> bool:
@@ -63,8 +66,9 @@ class Replay(NamedTuple):
     def __str__(self) -> str:
         first = self._first_shown
         lead = ["A run that fits the lines before ends with:"] if self.observed else []
+        notes = [f"Note: {note}." for note in self.notes]
         lines = list(story(self.trace.steps[first:], first + 1))
-        return "\n".join([*(lead if lines else ()), *lines, *self._outcome()])
+        return "\n".join([*(lead if lines else ()), *lines, *self._outcome(), *notes])
 
     def _repr_html_(self) -> str:
         from wms_symbolic.reports.html import pages
@@ -103,6 +107,7 @@ class Replay(NamedTuple):
             "line": self.line,
             "possible": list(self.possible),
             "unlisted": list(self.unlisted),
+            "notes": list(self.notes),
             "steps": [step.as_json() for step in self.trace.steps],
         }
 
@@ -132,23 +137,11 @@ class GivenTrace:
             self._places.append(at)
             self.labels.append(label)
 
-    def whole(self) -> Replay | None:
-        """A run with all the labels, if there is one. It keeps no states, unlike `replay`."""
-        from wms_symbolic.explicit.simulating.fitting_runs import FittingRuns
-        from wms_symbolic.explicit.simulating.histories import History
-        from wms_symbolic.explicit.simulating.state_offers import Offers
-
-        network, length = self._network, len(self.labels)
-        if not (runs := FittingRuns(Offers(network, lambda: None), self.labels, most=1).runs):
-            return None
-        steps = starmap(Teller(network).event, History(network.initial, runs[0]).steps)
-        trace = Trace.told(network, steps, runs[0], True, self._inputs)
-        return Replay(trace, length, None, (), length, None, (), None)
-
     def result(self, found: following.Replay) -> Replay:
-        evaluator = self._network.evaluator
+        network, evaluator = self._network, self._network.evaluator
+        steps = starmap(Teller(network).event, History(network.initial, found.moves).steps)
         return Replay(
-            Trace.of(self._network, found.steps, self._inputs),
+            Trace.told(network, steps, found.moves, True, self._inputs),
             len(self.labels),
             None if found.stuck is None else label_text(found.stuck, evaluator),
             tuple(dict.fromkeys(label_text(label, evaluator) for label in found.possible)),
@@ -156,7 +149,16 @@ class GivenTrace:
             None if found.stuck is None else self._places[found.fitted].line,
             tuple(found.unlisted),
             None if self._observed is None else tuple(sorted(self._observed)),
+            tuple(_never_shown(network, self._observed)) if self._observed else (),
         )
+
+
+def _never_shown(network: Network, observed: frozenset[str]) -> Iterator[str]:
+    rules = network.repertoire.joints()
+    hidden = {signature.name for rule in rules for signature, _ in rule.hidden}
+    for name in sorted(observed - {s.name for rule in rules for s, _ in rule.actions}):
+        why = "it is unused, renamed, part of a communication, or removed by `allow` or `block`"
+        yield f"no step shows `{name}`: {'the model hides it' if name in hidden else why}"
 
 
 def _refuse_unobserved(label: Label, at: Position, observed: frozenset[str]) -> None:

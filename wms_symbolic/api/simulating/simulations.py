@@ -214,12 +214,12 @@ class Simulation:
         """
         from wms_symbolic.api.simulating.given_steps import runs_of
 
-        self._runs, self._is_whole, refusal = runs_of(self._offers, start)
+        self._runs, self._is_whole, refusal = runs_of(self._offers, self._monitor, start)
         if isinstance(start, str | os.PathLike):
             self.inputs.append(InputFile(start))
         self._replace(self._runs[0])
         if refusal is not None:
-            raise self._reached(refusal) if isinstance(refusal, EvaluationError) else refusal
+            raise refusal
 
     @property
     def doubt(self) -> str | None:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from wms_symbolic.explicit.following import Replay
 from wms_symbolic.explicit.sights import Event, Sight
+from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.parts import Label, Rule, Step
 from wms_symbolic.records import entity
 from wms_symbolic.system.monitor import Overdue
@@ -168,7 +169,7 @@ class Beliefs:
         )
         return sorted(dict.fromkeys(found), key=sight.event)
 
-    def _run(self) -> list[Step]:
+    def _run(self) -> list[Move]:
         """One that ends with the last event that fits. It is found from there backwards."""
         space, passed, labels = self._space, self._passed, self._labels[: self.fitted]
         if not labels:
@@ -182,7 +183,7 @@ class Beliefs:
             state, steps = self._pieces[key]
             pieces.append(steps)
         pieces.append(self._retracer.steps(self._unseen_path(space.initial, passed[0], state)))
-        return [step for steps in reversed(pieces) for step in steps]
+        return [Move.of(step) for steps in reversed(pieces) for step in steps]
 
     def _piece(self, belief: int, label: Label, end: States) -> tuple[States, Sequence[Step]]:
         """A state of the belief, and its way to `end` by this event and then unseen steps."""

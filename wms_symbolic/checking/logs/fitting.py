@@ -7,15 +7,15 @@
 | Beliefs on the explored space | The log rules out little, so the search's encoding pays |
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from math import inf
 from typing import TYPE_CHECKING
 
+from wms_symbolic.errors import Undecided
 from wms_symbolic.explicit.following import Follower, Replay
-from wms_symbolic.explicit.sights import Sight
-from wms_symbolic.network.parts import Label
-from wms_symbolic.system.monitor import Overdue
+from wms_symbolic.system.monitor import Monitor, Overdue, Progress
 from wms_symbolic.system.transition_system import StepError, TransitionSystem
 
 if TYPE_CHECKING:
@@ -23,11 +23,14 @@ if TYPE_CHECKING:
 
 
 class Fitting:
-    def __init__(self, space: TransitionSystem, sight: Sight, labels: Sequence[Label]) -> None:
-        self._space, self._sight, self._labels = space, sight, labels
-        self._monitor, self._meter = space.monitor, space.monitor.meter
+    def __init__(
+        self, follower: Follower, monitor: Monitor, space: Callable[[], TransitionSystem]
+    ) -> None:
+        """The `space` is asked for only when sets of states get their turn."""
+        self._follower, self._sight, self._labels = follower, follower.sight, follower.labels
+        self._space = cache(space)
+        self._monitor, self._meter = monitor, monitor.meter
         self._tuning = self._meter.tuning
-        self._follower = Follower(sight, labels)
         self._beliefs: Beliefs | None = None
         self._may_explore = True
         self._stepped = self._believed = 0.0
@@ -36,8 +39,24 @@ class Fitting:
         self._followed = 0
         """The events that it had before the beliefs' last turn."""
 
-    def result(self, progress: Callable[[int], None]) -> Replay:
+    def result(self, progress: Callable[[int], None] = lambda _: None) -> Replay:
         """`progress` is told how many events are known to fit, whenever that grows."""
+        monitor = self._monitor
+        observe, monitor.observe = monitor.observe, self._progress
+        try:
+            monitor.refresh()
+            return self._result(progress)
+        finally:
+            monitor.observe, monitor.progress = observe, monitor.progress._replace(doing="")
+
+    @property
+    def _fitted(self) -> int:
+        return max(self._follower.fitted, self._beliefs.fitted if self._beliefs else 0)
+
+    def _progress(self) -> Progress:
+        return Progress(doing=f"{self._fitted:,} of {len(self._labels):,} labels fit")
+
+    def _result(self, progress: Callable[[int], None]) -> Replay:
         follower, meter, tuning = self._follower, self._meter, self._tuning
         start, end, told = meter.total, inf, 0
         while meter.total < end:
@@ -48,9 +67,8 @@ class Fitting:
                 if found := self._step() if is_due else self._believe():
                     return found
             finally:
-                fitted = max(follower.fitted, self._beliefs.fitted if self._beliefs else 0)
-                if fitted > told:
-                    progress(told := fitted)
+                if self._fitted > told:
+                    progress(told := self._fitted)
         return follower.refusal()
 
     def _step(self) -> Replay | None:
@@ -69,8 +87,8 @@ class Fitting:
             turn = max(tuning.first_turn, self._believed / 2)
             with suppress(Overdue), self._monitor.allowing(turn):
                 return beliefs.follow()
-        except StepError:
-            meter.decide("follow the log one state at a time: a step cannot be computed")
+        except (StepError, Undecided):
+            meter.decide("follow the log one state at a time: some steps cannot be listed")
             self._beliefs, self._due = None, inf
             return None
         work = meter.total - start
@@ -94,7 +112,7 @@ class Fitting:
     def _explore(self, work: float) -> None:
         try:
             with suppress(Overdue), self._monitor.allowing(self._tuning.slice_growth * work):
-                if self._space.explore(work):
+                if self._space().explore(work):
                     self._beliefs = None
         except StepError:  # the log may well keep clear of it
             self._may_explore = False
@@ -102,7 +120,7 @@ class Fitting:
     def _new_beliefs(self) -> "Beliefs":
         from wms_symbolic.checking.logs.beliefs import Beliefs
 
-        space, fitted = self._space, self._follower.fitted
+        space, fitted = self._space(), self._follower.fitted
         self._may_explore = not space.complete
         self._meter.decide(
             f"follow the log on sets of states{' of the explored space' * space.complete}: "

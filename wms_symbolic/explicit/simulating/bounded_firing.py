@@ -17,7 +17,6 @@ from wms_symbolic.explicit.firing import Answer, Changes, Columns, Firing, Outco
 from wms_symbolic.explicit.simulating.wide_sums import (
     MOST_STEPS,
     WideSum,
-    has_varying_loop,
     is_searched,
     is_told,
     narrowed,
@@ -168,7 +167,7 @@ def _arguments(program: Program, local: Local, inputs: Row) -> Row:
 
 
 def _is_wide(program: Program) -> bool:
-    return program.cost > _FEW or has_varying_loop(program.plan)
+    return program.cost > _FEW or program.plan.is_varying
 
 
 def _has_wide_sum(query: Query) -> bool:

@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 from wms_symbolic.errors import Position
 from wms_symbolic.explicit.simulating.addressees import Addressees
 from wms_symbolic.explicit.simulating.bounded_firing import Unlisted
-from wms_symbolic.explicit.simulating.state_offers import Offers, in_order
+from wms_symbolic.explicit.simulating.state_offers import Offers
 from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.parts import Local, Port, Rule
 
@@ -100,7 +100,7 @@ class RandomSteps:
                         raise gap.with_traceback(None)
                     self.unlisted.setdefault((gap.message, gap.at), gap)
                 if moves:
-                    return in_order(moves[int(random() * len(moves))])
+                    return moves[int(random() * len(moves))].in_order()
             for port in rule.ports if obstacle is None else (obstacle,):
                 self._sleeping[port.agent].setdefault(port, {})[rule] = leader
             urn.remove(index)

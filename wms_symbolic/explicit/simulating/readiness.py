@@ -20,7 +20,7 @@ class Readiness:
     def __init__(self, network: Network, rules: Iterable[Rule]) -> None:
         self._network = network
         ordered = sorted(rules, key=lambda rule: [port.agent for port in rule.ports])
-        self.uses = uses = Counter([port for rule in ordered for port in rule.ports])
+        uses = Counter([port for rule in ordered for port in rule.ports])
         self.led = grouped(ordered, lambda rule: max(rule.ports, key=uses.__getitem__))
         self._ports = grouped(uses, lambda port: port.agent)
         self._at: dict[tuple[int, int], dict[Port, None]] = {}

@@ -3,10 +3,10 @@
 Basic steps come first. Those that fall apart, such as `a|b` of two agents, come after them.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, compress, count, islice
+from itertools import compress, count
 from operator import is_not
 from random import Random
 from typing import NamedTuple
@@ -37,13 +37,12 @@ class Offer(NamedTuple):
 
 
 class Widest(NamedTuple):
-    """`readiness` is for all transitions if `is_exact`, and otherwise for the `joints` alone.
+    """`readiness` is for all transitions if `is_exact`, and otherwise for the joints alone.
 
-    If even those are too many, they are the basic rules.
+    If even those are too many, it is for the basic rules.
     """
 
     readiness: Readiness
-    joints: list[Rule]
     is_exact: bool
 
 
@@ -61,14 +60,14 @@ class Offers:
 
     @cached_property
     def widest(self) -> Widest:
-        rules = joints = list(self.network.rules)
+        rules: Sequence[Rule] = self.network.rules
         is_exact = False
         with suppress(Undecided):
-            concurrency = self.network.modest_concurrency(_JOINT_RULES)
-            rules = joints = concurrency.singles()
-            rules, is_exact = concurrency.few(_JOINT_RULES), True
+            repertoire = self.network.modest_repertoire(_JOINT_RULES)
+            rules = repertoire.joints()
+            rules, is_exact = repertoire.concurrency.everything(_JOINT_RULES), True
         is_basic = set(rules) == set(self.network.rules)
-        return Widest(self.basic if is_basic else Readiness(self.network, rules), joints, is_exact)
+        return Widest(self.basic if is_basic else Readiness(self.network, rules), is_exact)
 
     def moves(self, state: Sequence[Local], rule: Rule, chance: Random | None = None) -> list[Move]:
         """The rule's own. Afterwards `firing.gaps` has what they lack."""
@@ -84,20 +83,13 @@ class Offers:
         self.firing.gaps = gaps
         return moves
 
-    def accompanied(self, state: Sequence[Local], move: Move, rule: Rule) -> Iterator[Move]:
-        """The move with each set of the rule's companions but the empty one."""
-        self.firing.chance = None
-        return map(
-            in_order, islice(self.stepper.accompanied(state, move, rule.companions), 1, None)
-        )
-
     def at(self, state: State) -> Offer:
         parts = [part for part in self._basic_parts(state) if part.moves or part.gaps]
         moves = [move for part in parts for move in part.moves]
         gaps = [gap for part in parts for gap in part.gaps]
         basic = len(moves)
         if len(parts) > 1:
-            wider, _, is_exact = self.widest
+            wider, is_exact = self.widest
             joint = [] if wider is self.basic else self._joint(state, wider, set(moves))
             moves += sorted(
                 joint, key=lambda move: (len(move.label), len(move.changes), _agents(move))
@@ -124,7 +116,7 @@ class Offers:
             for rule in self._by_first[first]:
                 if self.basic.obstacle(state, rule.ports) is None:
                     self.check()
-                    found.update(dict.fromkeys(map(in_order, self.moves(state, rule))))
+                    found.update(dict.fromkeys(map(Move.in_order, self.moves(state, rule))))
                     gaps += self.firing.gaps
             self._parts[first] = Offer(sorted(found, key=_agents), len(found), gaps)
         self._last = state
@@ -148,19 +140,12 @@ class Offers:
         for rule in wider.rules(state):
             self.check()
             for own in self.moves(state, rule):
-                for move in chain([in_order(own)], self.accompanied(state, own, rule)):
-                    if move not in basic:
+                for each in self.stepper.accompanied(state, own, rule.companions):
+                    if (move := each.in_order()) not in basic:
                         found[move] = None
                     if len(found) == _JOINT_STEPS:
                         return list(found)
         return list(found)
-
-
-def in_order(move: Move) -> Move:
-    """With its changes by agent, so that equal steps are equal moves."""
-    if len(move.changes) == 1:
-        return move
-    return Move(move.label, move.hidden, tuple(sorted(move.changes)))
 
 
 def _agents(move: Move) -> list[int]:

@@ -19,7 +19,7 @@ from wms_symbolic.data.values.representation import Value
 from wms_symbolic.data.values.sort_values import OPAQUE
 from wms_symbolic.errors import EvaluationError
 from wms_symbolic.explicit.firing import Outcomes
-from wms_symbolic.language.trees.terms import Literal, Term, Variable
+from wms_symbolic.language.trees.terms import Term, Variable
 from wms_symbolic.language.trees.traversal import conjunction
 from wms_symbolic.network.parts import Agent
 from wms_symbolic.network.programs.summand_programs import Program, Row
@@ -142,12 +142,7 @@ def is_told(evaluator: Evaluator, program: Program) -> bool:
     given = [Variable(f"@{at}", term.sort) for at, term in enumerate(program.outputs)]
     equal = map(partial(predicate, "=="), program.outputs, given)
     plan = evaluator.plan(problem.variables, conjunction([problem.guard, *equal]), problem.needed)
-    return plan.cost <= MOST_STEPS and not has_varying_loop(plan)
-
-
-def has_varying_loop(plan: Plan) -> bool:
-    """The cost of such a plan is only a guess."""
-    return any(type(step) is Each and type(step.term) is not Literal for step in plan.steps)
+    return plan.cost <= MOST_STEPS and not plan.is_varying
 
 
 def narrowed(evaluator: Evaluator, agent: Agent, program: Program) -> list[WideSum]:

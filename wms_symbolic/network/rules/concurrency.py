@@ -59,18 +59,18 @@ class Concurrency:
         self._companions: dict[int, tuple[tuple[Rule, ...], ...]] = {}
         self._accompanied: dict[tuple[Rule, int], Rule] = {}
 
-    def everything(self) -> list[Rule]:
-        """Every non-empty set of joints that can step at once is a step of exactly one rule."""
-        return self._rules(lambda found: found.ahead, lambda _: True)
+    def everything(self, limit: int | None = None) -> list[Rule]:
+        """Every non-empty set of joints that can step at once is a step of exactly one rule.
+
+        With a `limit`, it raises Undecided once it has more rules than that to make.
+        """
+        if limit is not None:  # each silent joint may join all the others
+            Budget(None, limit).attempt(self._silent.bit_count() ** 2)
+        return self._rules(lambda found: found.ahead, lambda _: True, limit=limit)
 
     def singles(self) -> list[Rule]:
         """A rule for each joint, also for a communication that falls apart."""
         return [*self._alone, *self._lone]
-
-    def few(self, limit: int) -> list[Rule]:
-        """As `everything`, but it raises Undecided once it has more than `limit` rules to make."""
-        Budget(None, limit).attempt(self._silent.bit_count() ** 2)  # each may join all the others
-        return self._rules(lambda found: found.ahead, lambda _: True, limit=limit)
 
     def having(self, shape: Shape) -> list[Rule]:
         """Those of `everything` with this shape."""
@@ -112,14 +112,14 @@ class Concurrency:
             return found.ahead & visible if size(found.shape) < most else 0
 
         rules = self._rules(growth, bool, alone=True)
-        return list(dict.fromkeys([*self._alone, *self._lone, *rules]))
+        return list(dict.fromkeys([*self.singles(), *rules]))
 
     def widest(self, size: Callable[[Shape], int]) -> float:
         """No step has a larger `size`. It is infinite if two joints that have one may meet."""
         visible = sum(joints for shape, joints in self._alike.items() if size(shape))
         if any(visible & ~self._rivals[index] for index in _members(visible)):
             return inf
-        return max([size(rule.shape) for rule in (*self._alone, *self._lone)], default=0)
+        return max([size(rule.shape) for rule in self.singles()], default=0)
 
     def _rules(
         self,
