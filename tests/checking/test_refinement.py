@@ -131,6 +131,13 @@ def test_no_failure_rests_on_how_a_formula_is_written():
         loads(ACT + "map k: Nat; init n(k);").refines(loads(ACT + "init sum x: Nat . n(x);"))
 
 
+def test_no_failure_rests_on_the_overload_that_an_open_input_is_given():
+    sorts = "sort M = struct m(List(Nat)) | m(List(Bool)); act a: M;"
+    model = loads(sorts + "proc P(l: List(Bool)) = a(m(l)); init P([]);")
+    with pytest.raises(Undecided, match="which `m`"):
+        model.refines(loads(sorts + "init sum l: List(Bool) . a(m(l));"))
+
+
 def test_of_two_shortest_runs_it_takes_the_one_that_shows_less():
     model = loads(ACT + "proc P = a . c; init a . a . P + a . h . P + h . a . h . h . P;")
     found = model.refines(loads(ACT + "proc S = a . S; init S;"), "h")

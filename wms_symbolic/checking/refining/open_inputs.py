@@ -11,7 +11,9 @@ from wms_symbolic.explicit.stepper import RuleIndex
 from wms_symbolic.language.reading import read_multi_action
 from wms_symbolic.language.syntax.diagnostics import SyntaxFault
 from wms_symbolic.language.trees.printing import called
-from wms_symbolic.network.parts import Label, Rule, State, shape_of
+from wms_symbolic.language.trees.terms import Apply, Symbol, Term
+from wms_symbolic.language.trees.traversal import subterms
+from wms_symbolic.network.parts import Rule, State, shape_of
 from wms_symbolic.network.rules.instances import Given, dealt
 from wms_symbolic.network.weak_rules import WeakRules, first_name
 from wms_symbolic.system.tuning import Tuning
@@ -48,27 +50,36 @@ class OpenInputs:
             yield "|".join(sorted([called(s.name, ["_"] * len(own)) for s, own in rule.actions]))
 
     def _given(self, rule: Rule, label: str) -> Iterable[Given]:
-        """A label that has lost something in reading is one of the model's `doubts`."""
-        printed = self._model.printed.get(label)
-        why = printed and f"{printed} does not mean the same in this file"
-        try:
-            read = self._read(rule, printed or label)
-            if self._weak.text(read) == label:
-                fits = shape_of(signature for signature, _ in read) == rule.shape
-                return dict.fromkeys(dealt(rule, read)) if fits else ()
-        except SyntaxFault as fault:
-            why = fault.message
-        except InputError:  # its values are not of the rule's sorts
-            pass
-        if why:
-            message = f"cannot give a label of the model to this open input: {why}"
-            self._model.doubts.setdefault(label, Undecided(message, rule.ports[0].summands[0].at))
-        return ()
-
-    def _read(self, rule: Rule, text: str) -> Label:
-        """As if the specification had only the rule's actions."""
+        """The label is read as if the specification had only the rule's actions."""
         signatures = tuple(dict.fromkeys(signature for signature, _ in rule.actions))
         own = self._network.specification._replace(actions=signatures)
-        shown = self._network.evaluator.shown
-        actions = read_multi_action(Source("<label>", text), own)
-        return tuple([(one.signature, tuple(map(shown, one.arguments))) for one in actions])
+        printed, shown = self._model.printed.get(label), self._network.evaluator.shown
+        try:
+            actions = read_multi_action(Source("<label>", printed or label), own)
+            read = tuple([(one.signature, tuple(map(shown, one.arguments))) for one in actions])
+        except SyntaxFault as fault:
+            self._doubt(rule, label, fault.message)
+            return ()
+        except InputError:  # its values are not of the rule's sorts
+            actions, read = (), ()
+        if printed and self._weak.text(read) != label:
+            self._doubt(rule, label, f"{printed} does not mean the same in this file")
+        for name in self._overloaded(term for action in actions for term in action.arguments):
+            self._doubt(rule, label, f"{label} does not tell which `{name}` is meant")
+        if shape_of(signature for signature, _ in read) != rule.shape:
+            return ()
+        return dict.fromkeys(dealt(rule, read))
+
+    def _overloaded(self, terms: Iterable[Term]) -> Iterator[str]:
+        """The names in these terms that several constructors of one sort have."""
+        constructors = self._network.evaluator.sorts.constructors
+        for part in (part for term in terms for part in subterms(term)):
+            if type(part) is Apply and type(head := part.head) is Symbol:
+                names = [one.symbol.name for one in constructors(part.sort)]
+                if names.count(head.name) > 1:
+                    yield head.name
+
+    def _doubt(self, rule: Rule, label: str, why: str) -> None:
+        """The instances may lack some steps with this label, so no failure may rest on it."""
+        message = f"cannot give a label of the model to this open input: {why}"
+        self._model.doubts.setdefault(label, Undecided(message, rule.ports[0].summands[0].at))
