@@ -48,7 +48,7 @@ def absent_actions(form: NormalForm, actions: Actions) -> list[str]:
             raise
         except (EvaluationError, Undecided):
             continue
-        if selection.void or selection.enabled == actions.alphabet.arena.empty:
+        if not selection.occurs:
             found.append(quoted_formula(premise.origin.formula, "action"))
     return list(dict.fromkeys(found))
 

@@ -233,6 +233,17 @@ class Selection:
         return self.basis.enabled(self._alphabet.arena.inner)
 
     @property
+    def occurs(self) -> bool:
+        """Whether any state is `enabled`. One part that has a step spares a look at the others."""
+        arena = self._alphabet.arena
+        if self.void:
+            return False
+        is_new = not self.labels.default and "enabled" not in vars(self)
+        if is_new and self._parts[0].enabled(arena.inner) != arena.empty:
+            return True
+        return bool(self.enabled != arena.empty)
+
+    @property
     def rules(self) -> list[Rule]:
         return self._alphabet.rules(self.labels)
 
