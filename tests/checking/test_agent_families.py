@@ -149,3 +149,18 @@ def test_a_long_chain_of_choices_is_not_copied_at_each_link():
     init allow({{turn}}, comm({{flip | press -> turn, off | lift -> turn}}, Hand || {agents}));
     """
     assert loads(text).explore(strategy="bfs").states.where("Lamp(Hand.c)@On").count() == 40
+
+
+@pytest.mark.parametrize("pilots", [1, 2])
+def test_the_lifecycle_of_an_agent_is_that_of_its_control_points(pilots, tmp_path):
+    space, table = loads(PILOTS, {"pilots": pilots}).explore(), tmp_path / "table"
+    table.write_text("Pilot -> Busy\n")
+    found = space.lifecycle("Pilot_1", table)
+    assert [(change.ends, change.permitted) for change in found.changes] == [
+        (("Pilot", "Busy"), True),
+        (("Busy", "Pilot"), False),
+    ]
+    assert tuple(found.traces["Busy", "Pilot"]) == ("take(1)", "free(1)")
+    table.write_text("Pilot -> 1\n")
+    with pytest.raises(InputError, match="no control point `1`"):
+        space.lifecycle("Pilot_1", table)

@@ -1,14 +1,14 @@
 """Reads a table of permitted changes: lines such as `Waiting -> Running, Killed`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeAlias
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.language.reading import read_term
-from wms_symbolic.language.syntax.diagnostics import Errors
+from wms_symbolic.language.syntax.diagnostics import Errors, listed, quoted
 from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.network.network import Network
 
@@ -23,9 +23,15 @@ _MARK = re.compile(r"->|[,()\[\]{}]")
 _FORM = "a line is `OLD -> NEW, NEW`, where `-` stands for no value; `%` starts a comment"
 
 
-def read_permissions(source: Source, network: Network, sort: Sort) -> list[Permission]:
-    """The changes in the order written. A value may always stay, so `a -> a` is left out."""
-    value, errors = partial(_value, source, network, sort, {NO_VALUE: None}), Errors()
+def read_permissions(
+    source: Source, network: Network, sort: Sort, points: Sequence[str] = ()
+) -> list[Permission]:
+    """The changes in the order written. A value may always stay, so `a -> a` is left out.
+
+    With `points`, the values are an agent's control points, which the table gives by name.
+    """
+    known: dict[str, Value | None] = {name: n for n, name in enumerate(points)} or {NO_VALUE: None}
+    value, errors = partial(_value, source, network, None if points else sort, known), Errors()
     found: dict[Permission, None] = {}
     for line in _LINE.finditer(source.text):
         if not line.group().strip():
@@ -77,15 +83,18 @@ def _separators(source: Source, line: re.Match[str]) -> Iterator[re.Match[str]]:
 
 
 def _value(
-    source: Source, network: Network, sort: Sort, known: dict[str, Value | None], span: _Span
+    source: Source, network: Network, sort: Sort | None, known: dict[str, Value | None], span: _Span
 ) -> Value | None:
-    """Each distinct text is read once, and then `known`."""
+    """Each distinct text is read once, and then `known`. Without a sort, only those are."""
     start, end = span
     written = source.text[start:end]
     text, start = written.strip(), end - len(written.lstrip())
     if not text:
         raise InputError("expected a value here", Position(source, start), _FORM)
     if text not in known:
+        if sort is None:
+            message = f"the agent has no control point {quoted(text)}"
+            raise InputError(message, Position(source, start), f"choose from {listed(known)}")
         piece = Source(source.name, text)
         try:
             term = read_term(piece, network.specification, {}, sort, printed=True)

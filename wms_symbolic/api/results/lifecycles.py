@@ -10,7 +10,7 @@ from html import escape
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.loaded_models import InputFile
 from wms_symbolic.api.results.told_traces import Trace
-from wms_symbolic.api.states.state_expressions import read_expression
+from wms_symbolic.api.states.columns import read_column
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.reading import read_source
 from wms_symbolic.lifecycle.changes import Changes
@@ -152,13 +152,15 @@ def _stages(
 ) -> Iterator[Lifecycle]:
     """First the lifecycle without traces; then, if wanted and if it has violations, with them."""
     network, system = space.model.network, space.system
-    expression = read_expression(network, text)
+    expression, points = read_column(network, text)
     table = None
     if allowed is not None:
-        table = read_permissions(read_source(allowed), network, expression.sort)
+        table = read_permissions(read_source(allowed), network, expression.sort, points)
 
     def name(value: Value | None) -> str | None:
-        return None if value is None else network.evaluator.text(value, expression.sort)
+        if value is None:
+            return None
+        return points[value] if points else network.evaluator.text(value, expression.sort)
 
     system.explore()
     changes = Changes(system, expression)

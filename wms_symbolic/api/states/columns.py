@@ -30,19 +30,21 @@ def read_columns(network: Network, given: Iterable[str | Iterable[str]]) -> list
     columns = []
     for item in given:
         several = isinstance(item, Iterable) and not isinstance(item, str)
-        columns += [_read(network, text) for text in (item if several else [item])]
+        columns += [read_column(network, text) for text in (item if several else [item])]
     if not columns:
         hint = 'name a variable, an expression or an agent, as in "Store.table"'
         raise InputError("there is nothing to project on", hint=hint)
     return columns
 
 
-def _read(network: Network, text: object) -> Column:
+def read_column(network: Network, text: object) -> Column:
     if not isinstance(text, str):
         raise InputError(f"expected a variable's name as a str, not a {type(text).__name__}")
     name = text.strip()
+    is_data = any(name == each.name for each in network.specification.data.maps)
+    meant = name if is_data or name in network.names.bare else network.names.meant(name)
     for number, agent in enumerate(network.agents):
-        if agent.name == name:
+        if agent.name == meant:
             counter = Variable(name, NAT)
             expression = Expression(name, counter, NAT, {counter: (number, 0)})
             return Column(expression, tuple(point.name for point in agent.points))

@@ -21,7 +21,8 @@ def lifecycle(
         Option(
             "--of",
             metavar="EXPR",
-            help="A data expression over agents' variables, such as 'status(Store.table . 0)'.",
+            help="A data expression over agents' variables, such as 'status(Store.table . 0)'; "
+            "or an agent, for its control points.",
         ),
     ],
     allowed: Annotated[
