@@ -17,11 +17,13 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from itertools import takewhile
 from typing import NamedTuple
 
 import pytest
 
 from tests.support.command import QUEUE, ROOT, answer, run
+from tests.support.terminal import Terminal
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.application import COMMANDS
 
@@ -101,6 +103,20 @@ def test_the_examples_run_as_written(page, script, tools, tmp_path):
             assert code == (codes.FAILS if finding else codes.DONE), f"{text}\n{said}"
         elif not doctest.OutputChecker().check_output(output, said, doctest.ELLIPSIS):
             assert said == output, text
+
+
+def test_the_tutorial_s_dialogue(tmp_path, monkeypatch):
+    page = DOCS / "tutorial.md"
+    before = list(takewhile(lambda block: block["kind"] != "terminal", blocks(page)))
+    script = [command for block in before for command in commands(block)]
+    test_the_examples_run_as_written(page, script[-2:], [], tmp_path)  # they save the trace
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    start, *rest = re.split(r"(?m)^\d+> (.*)\n", blocks(page)[len(before)]["body"])
+    with Terminal(*start.splitlines()[0].split()[2:]) as terminal:
+        terminal.read()
+        for line, output in zip(rest[::2], rest[1::2], strict=True):
+            assert re.sub(r"\d+> \Z", "", terminal.type(line)) == output
 
 
 def anchors(page):
