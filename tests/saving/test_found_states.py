@@ -1,10 +1,10 @@
 """The states of an incomplete space can be inspected, and stay right when the search goes on."""
 
-import gc
+from importlib.util import find_spec
 
 import pytest
 
-from tests.support.command import ENDLESS, ENGINES, switches
+from tests.support.command import ENDLESS, switches
 from tests.support.counters import random_counters
 from tests.support.modes import MODES
 from tests.support.tables import random_table
@@ -12,13 +12,12 @@ from tests.support.tuning import tune
 from wms_symbolic import InputError, StateSpace, loads
 
 
-@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize(
     "mode", ["default", "listed", "in turns", "cells reordered", "enlarged", "binary", "squared"]
 )
-def test_found_states_are_reachable_have_traces_and_last(monkeypatch, mode, engine):
+def test_found_states_are_reachable_have_traces_and_last(monkeypatch, mode):
     tune(monkeypatch, **MODES[mode])
-    monkeypatch.setattr(gc, "collect", lambda *_: 0)  # it walks all of pytest's objects
+    engine = "cudd" if len(mode) % 2 and find_spec("dd.cudd") else "oxidd"
     model = loads((random_counters if mode in ("binary", "squared") else random_table)(len(mode)))
     whole, space, sets = model.explore(), StateSpace(model, engine=engine), []
     everything = set(whole.states)

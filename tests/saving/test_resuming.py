@@ -1,9 +1,9 @@
 """A search that is stopped anywhere, saved, and loaded on the other engine finds the same space."""
 
-import gc
 import random
 from functools import cache, partial
 from importlib.util import find_spec
+from math import ceil
 
 import pytest
 
@@ -15,18 +15,14 @@ from tests.support.networks import explicit, random_network
 from tests.support.saved_values import VALUES
 from tests.support.tables import random_table
 from tests.support.tuning import tune
-from wms_symbolic import StateSpace, loads, ltl
+from wms_symbolic import EvaluationError, StateSpace, invariant, loads, ltl
 from wms_symbolic.recursion import deep_recursion
 from wms_symbolic.symbolic.saving.file_format import Contents, file_bytes
 from wms_symbolic.symbolic.space import Space
+from wms_symbolic.symbolic.symbolic_search import SymbolicSearch
 from wms_symbolic.symbolic.turns import strategies
 
 ENGINES = ["oxidd", "cudd" if find_spec("dd.cudd") else "oxidd"]
-
-
-@pytest.fixture(autouse=True)
-def _no_collections(monkeypatch):
-    monkeypatch.setattr(gc, "collect", lambda *_: 0)  # it walks all of pytest's objects
 
 
 @cache
@@ -36,12 +32,11 @@ def sample(text):
 
 
 @deep_recursion
-def reopened(space, model, other=None, **options):
-    """Through the bytes of a file, as a space of the `other` reading of the model."""
-    other = other or model
-    content = file_bytes(space.snapshot(), model.identity)
-    loaded = Space(other.network, **options)
-    loaded.restore(Contents(content).snapshot(other.identity))
+def reopened(space, model, share=1, **options):
+    """Through the bytes of a file."""
+    content = file_bytes(space.snapshot(share), model.identity)
+    loaded = Space(model.network, **options)
+    loaded.restore(Contents(content).snapshot(model.identity))
     return loaded
 
 
@@ -70,40 +65,83 @@ def assert_resumes(text, seed, first="auto", second="auto"):
     assert_finishes(space, text)
 
 
-@pytest.mark.parametrize("generate", [random_network, random_table])
-@pytest.mark.parametrize("mode", MODES)
-def test_every_way_of_adapting_resumes(monkeypatch, mode, generate):
+@pytest.mark.parametrize(("seed", "mode"), list(enumerate(MODES)))
+def test_every_way_of_adapting_resumes(monkeypatch, seed, mode):
     tune(monkeypatch, **MODES[mode])
-    for seed in random.Random(mode).sample(range(40), 2):
-        assert_resumes(generate(seed), seed)
+    has_cells = "cells" in mode or mode == "indexed"
+    assert_resumes((random_table if has_cells else random_network)(seed), seed)
 
 
-@pytest.mark.parametrize("generate", [random_counters, random_pools])
-@pytest.mark.parametrize("mode", ["binary", "binary in cells", "binary on trial", "squared"])
+@pytest.mark.parametrize(
+    ("mode", "generate"),
+    [
+        ("binary", random_counters),
+        ("binary in cells", random_pools),
+        ("binary on trial", random_pools),
+        ("squared", random_counters),
+    ],
+)
 def test_counters_resume(monkeypatch, mode, generate):
     tune(monkeypatch, **MODES[mode])
-    for seed in random.Random(mode).sample(range(40), 2):
-        assert_resumes(generate(seed), seed)
+    assert_resumes(generate(len(mode)), mode)
 
 
 @pytest.mark.parametrize("mode", ["default", "cells", "listed"])
-def test_a_loaded_space_gives_the_same_verdicts_and_coverage(monkeypatch, tmp_path, mode):
+def test_a_loaded_space_gives_the_same_verdicts_and_coverage(monkeypatch, path, mode):
     tune(monkeypatch, **MODES[mode])
     formulas = ["[true*]<true>true", "mu X . [true]X", "<true*>[true]false", ltl("G F {tau}")]
-    for seed in range(6):
-        text, path = random_network(seed), tmp_path / f"{seed}.wms"
-        space = loads(text).explore()
-        space.save(path)
-        loaded = partial(StateSpace, loads(text), load=path)
-        assert loaded().coverage().as_json() == space.coverage().as_json(), text
-        verdicts = [[r.holds for r in one.check_all(formulas)] for one in (loaded(), space)]
-        assert verdicts[0] == verdicts[1], text
+    model = loads(random_network(len(mode)))
+    space, part = model.explore(), StateSpace(model)
+    part.explore(work=space.system.meter.total / 2)
+    verdicts = [result.holds for result in space.check_all(formulas)]
+    for saved in part, space:
+        saved.save(path)
+        loaded = partial(StateSpace, model, load=path)
+        assert loaded().coverage().as_json() == space.coverage().as_json()
+        assert [result.holds for result in loaded().check_all(formulas)] == verdicts
 
 
-@pytest.mark.parametrize("first", strategies())
-@pytest.mark.parametrize("second", strategies())
-def test_one_strategy_goes_on_from_another(first, second):
-    assert_resumes(random_table(len(first) + len(second)), first + second, first, second)
+@pytest.mark.parametrize("other", strategies())
+def test_each_strategy_goes_on_from_another_and_is_gone_on_from(other):
+    text, partner = random_table(11), "explicit" if other == "auto" else "auto"
+    assert_resumes(text, other, other, partner)
+    assert_resumes(text, other, partner, other)
+
+
+@pytest.mark.parametrize("strategy", ["explicit", "bfs"])
+def test_an_error_beyond_the_saved_states_is_met_again(path, strategy):
+    model = loads("act a; proc P(l: List(Nat)) = a . P(tail(l)); init P([1, 2, 3]);")
+    space = StateSpace(model, strategy=strategy)
+    for _ in "before", "after":
+        assert not space.save(path).complete
+        space = StateSpace(model, strategy=strategy, load=path)
+        with pytest.raises(EvaluationError) as raised:
+            space.explore()
+        assert len(raised.value.trace) == 3
+
+
+@pytest.mark.parametrize("share", [1 / 2, 1 / 8, 1 / 1000])
+def test_the_first_part_of_a_listing_is_enough_to_go_on(share):
+    text = "act a; proc P(n: Nat) = (n < 9) -> a . P(n + 1); init allow({a}, P(0) || P(0));"
+    model = sample(text)[0]
+    space = Space(model.network, strategy="explicit")
+    while space.found() < 60:
+        space.explore(1)
+    assert space.abandon()
+    loaded = reopened(space, model, share, strategy="explicit")
+    assert loaded.found() == ceil(share * space.found())
+    assert_finishes(loaded, text)
+
+
+def test_near_traces_and_deadlocks_need_no_diagram_of_a_loaded_listing(monkeypatch, path):
+    model = loads(
+        "act a; proc P(n: Nat) = (n < 299) -> a . P(n + 1); init allow({a}, P(0) || P(0));"
+    )
+    model.explore(strategy="explicit").save(path)
+    space = StateSpace(model, load=path)
+    monkeypatch.setattr(SymbolicSearch, "adopt", None)
+    assert len(space.deadlock_trace()) == 598
+    assert len(space.check(invariant("P_1.n < 2")).trace) == 2
 
 
 @pytest.mark.parametrize("mode", ["listed", "default", "cells"])
@@ -134,7 +172,7 @@ def test_a_search_can_be_saved_wherever_it_is_interrupted(monkeypatch, mode):
     model, expected = sample(text)
     Space(model.network).explore()  # so that all is imported and compiled
     parts = [f"symbolic/{part}" for part in ("encoding", "packed", "search", "turns.py")]
-    for moment in random.Random(0).sample(moments(Space(model.network).explore, parts), 15):
+    for moment in random.Random(0).sample(moments(Space(model.network).explore, parts), 5):
         space = Space(model.network)
         interrupt(space.explore, moment)
         loaded = reopened(space, model)

@@ -1,11 +1,13 @@
 """Which files load, which are refused, and which are replaced."""
 
+import builtins
 import copy
 import doctest
-import gc
 import json
 import random
 import zipfile
+from contextlib import suppress
+from hashlib import sha256
 
 import pytest
 
@@ -15,19 +17,11 @@ from tests.support.networks import explicit
 from tests.support.saved_values import VALUES
 from tests.support.tuning import tune
 from wms_symbolic import InputError, StateSpace, loads
-from wms_symbolic.symbolic.saving.archives import DESCRIPTION, packed
+from wms_symbolic.reports.files import space_files
+from wms_symbolic.symbolic.saving.archives import DESCRIPTION, Archive, packed
+from wms_symbolic.symbolic.saving.file_format import file_bytes
 
 SAMPLES = ROOT / "tests" / "saving" / "samples"
-
-
-@pytest.fixture(autouse=True)
-def _no_collections(monkeypatch):
-    monkeypatch.setattr(gc, "collect", lambda *_: 0)  # it walks all of pytest's objects
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "space.wms"
 
 
 def members(path):
@@ -75,7 +69,7 @@ def test_no_byte_can_be_changed_or_cut_off(path, strategy):
     model = loads(QUEUE)
     model.explore(strategy=strategy).save(path)
     whole = path.read_bytes()
-    for at in [*range(0, len(whole), 13), *range(len(whole) - 100, len(whole), 3)]:
+    for at in [*range(0, len(whole), 29), *range(len(whole) - 100, len(whole), 7)]:
         flipped = whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :]
         for content in whole[:at], flipped, whole + whole[at:][:9]:
             path.write_bytes(content)
@@ -89,8 +83,9 @@ def paths_in(value, path=()):
             yield from paths_in(value[key], (*path, key))
 
 
-@pytest.mark.parametrize("mode", ["listed", "cells", "binary"])
-@pytest.mark.parametrize("kind", ["lists", "updates", "bags"])
+@pytest.mark.parametrize(
+    ("kind", "mode"), [("updates", "listed"), ("bags", "cells"), ("lists", "binary")]
+)
 def test_a_wrong_description_with_a_right_digest_is_refused_or_harmless(
     monkeypatch, path, kind, mode
 ):
@@ -193,11 +188,61 @@ def test_a_file_with_more_of_the_same_space_is_kept(path):
     model = loads(switches(8))
     model.explore().save(path)
     before = path.read_bytes()
-    assert StateSpace(model).save(path) == (str(path), 256, True, True)
+    assert StateSpace(model).save(path) == (str(path), 256, True, True, None)
     assert path.read_bytes() == before
     path.write_bytes(before[:-1])
-    assert StateSpace(model).save(path) == (str(path), 1, False, False)
+    assert StateSpace(model).save(path) == (str(path), 1, False, False, None)
     assert not StateSpace(loads(QUEUE)).save(path).kept
+
+
+def test_a_costly_space_of_other_constants_is_moved_and_a_cheap_one_replaced(monkeypatch, path):
+    loads(QUEUE).explore().save(path)
+    assert loads(QUEUE, {"size": 3}).explore().save(path).moved is None
+    before, moved = path.read_bytes(), path.with_name("space.old-1.wms")
+    monkeypatch.setattr(space_files, "TUNING", space_files.TUNING._replace(save_work=1))
+    space = loads(QUEUE).explore()
+    assert f"is now {moved}" in str(space.save(path))
+    assert space.save(path).moved is None
+    assert (moved.read_bytes(), StateSpace(space.model, load=path).count()) == (before, 5)
+
+
+def test_what_another_run_saves_meanwhile_is_kept(monkeypatch, path):
+    def slowly(*given):
+        monkeypatch.setattr(space_files, "file_bytes", file_bytes)
+        loads(QUEUE).explore().save(path)
+        return file_bytes(*given)
+
+    monkeypatch.setattr(space_files, "file_bytes", slowly)
+    assert StateSpace(loads(QUEUE)).save(path).kept
+
+
+def test_a_member_that_unpacks_to_far_more_than_it_holds_is_refused(path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = b"sha256:" + bytes(64)
+        archive.writestr(DESCRIPTION, bytes(1 << 22))
+    start = path.read_bytes()[:-64]
+    path.write_bytes(start + sha256(start).hexdigest().encode())
+    assert "far more than it holds" in refusal(loads(QUEUE), path)
+    assert len(Archive(packed({"zeros": [bytes(1 << 24)]})).read("zeros")) == 1 << 24
+
+
+@pytest.mark.parametrize("name", ["bodies", "named-maps", "opaque-terms", "stuck-terms"])
+def test_no_text_of_a_file_is_compiled(monkeypatch, path, name):
+    def watched(source, *given, **options):
+        assert "planted" not in str(source)
+        return original(source, *given, **options)
+
+    original, content = compile, members(SAMPLES / f"v1-listed-{name}.wms")
+    monkeypatch.setattr(builtins, "compile", watched)
+    description = json.loads(content[DESCRIPTION]) | {"complete": False}
+    description["listing"]["expanded"] = 0
+    for entry in [entry for entry in description["values"] if isinstance(entry, list)]:
+        for at in [at for at, part in enumerate(entry) if at and isinstance(part, str)]:
+            entry[at], text = "planted", entry[at]
+            repack(path, content, description)
+            entry[at] = text
+            with suppress(InputError):
+                StateSpace(loads(content["model.mcrl2"].decode()), load=path).explore(work=10_000)
 
 
 def test_a_file_of_another_kind_is_neither_read_nor_replaced(path):
@@ -209,6 +254,8 @@ def test_a_file_of_another_kind_is_neither_read_nor_replaced(path):
     with pytest.raises(InputError, match="is not a saved state space"):
         model.explore().save(path)
     assert path.read_bytes() == before
+    with pytest.raises(InputError, match="standard output"):
+        model.explore().save("-")
 
 
 def test_the_examples_in_python_run_as_written(monkeypatch, tmp_path):

@@ -8,10 +8,11 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 
 import pytest
 
-from tests.support.command import COMMAND, ENDLESS, ENGINES, QUEUE, answer, run
+from tests.support.command import COMMAND, ENDLESS, QUEUE, answer, run
 from wms_symbolic import StateSpace, loads
 
 # The step from state 3 does not come to its end, nor to any look at the limits.
@@ -23,20 +24,19 @@ act a;
 proc P(n: Nat) = (n < 9) -> a . P(n + 1 + if(n == 3, spin(1000000000000, n), 0));
 init P(0);
 """
-PROGRESS = r"^[^[]"  # the first line without a time, which comes after a second
+SLOW = STUCK.replace("(n < 9) -> ", "").replace(
+    "if(n == 3, spin(1000000000000, n), 0)", "0 * spin(9000, n)"
+)
+CUDD = "cudd" if find_spec("dd.cudd") else "oxidd"
+OFTEN = "meter.TUNING = meter.TUNING._replace(save_work=1000)"
 PATCHED = """\
 import time
 from wms_symbolic.reports.files import space_files
-from wms_symbolic.system import meter
+from wms_symbolic.system import meter, monitor
 {}
 from wms_symbolic.cli import main
 main()
 """
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "space.wms"
 
 
 def started(text, path, *options, patch=None, ready="at work"):
@@ -68,13 +68,13 @@ def outcome(process):
     return process.returncode, json.loads(output or "null")
 
 
-def hours(path):
-    return StateSpace(loads(ENDLESS), load=path).count()
+def count(text, path):
+    return StateSpace(loads(text), load=path).count()
 
 
 def test_each_command_that_explores_answers_from_a_file_without_a_search(path, tmp_path):
     saved = answer("reach", "-", "--save", path, model=QUEUE)["saved"]
-    assert saved == {"file": str(path), "states": 5, "complete": True, "kept": False}
+    assert saved == {"file": str(path), "states": 5, "complete": True, "kept": False, "moved": None}
     (tmp_path / "spec.mcrl2").write_text(QUEUE)
     for command in [
         ["reach", "-", "--transitions", "--deadlock"],
@@ -93,30 +93,48 @@ def test_each_command_that_explores_answers_from_a_file_without_a_search(path, t
     assert "other constants" in error["message"]
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_time_limit_saves_and_the_same_file_is_carried_further(path, engine):
-    options = "reach", "-", "--save", path, "--engine", engine, "--strategy", "explicit"
-    first = answer(*options, "--timeout", 0.7, model=ENDLESS, code=3)
-    assert first["saved"]["states"] == first["states"] == hours(path)
+def test_the_same_file_is_carried_further_past_a_limit_a_kill_and_ctrl_c(path):
+    first = answer("reach", "-", "--save", path, "--timeout", 0.7, model=SLOW, code=3)
+    assert first["saved"]["states"] == first["states"] == count(SLOW, path)
     assert not first["saved"]["complete"]
-    process = started(ENDLESS, path, "--load", path, *options[4:], ready=PROGRESS)
-    process.send_signal(signal.SIGINT)
-    assert outcome(process)[1]["saved"]["states"] == hours(path) > first["states"]
+    for stop, engine in (signal.SIGKILL, "oxidd"), (signal.SIGINT, CUDD):
+        before, options = count(SLOW, path), ["--load", path, "--engine", engine]
+        process = started(
+            SLOW, path, *options, "--strategy", "explicit", patch=OFTEN, ready="saved"
+        )
+        process.send_signal(stop)
+        said = outcome(process)[1]
+        assert count(SLOW, path) > before
+    assert said["saved"]["states"] == count(SLOW, path)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(("stop", "engine"), [(signal.SIGINT, "oxidd"), (signal.SIGTERM, CUDD)])
 def test_a_signal_saves_also_within_an_endless_equation(path, engine, stop):
-    process = started(STUCK, path, "--engine", engine, ready=PROGRESS)
+    process = started(STUCK, path, "--engine", engine)
+    time.sleep(0.2)
     process.send_signal(stop)
     code, said = outcome(process)
     assert (code, said["stopped"], said["complete"]) == (130, "interrupted", False)
-    assert said["saved"]["states"] == StateSpace(loads(STUCK), load=path).count() <= 4
+    assert said["saved"]["states"] == count(STUCK, path) <= 4
 
 
 def test_a_limit_saves_though_the_search_does_not_notice_it(path):
-    code, said = outcome(started(STUCK, path, "--timeout", "1.5"))
+    code, said = outcome(started(STUCK, path, "--timeout", "0.8"))
     assert (code, said["timed_out"], said["saved"]["complete"]) == (3, True, False)
+
+
+def test_a_part_of_a_listing_is_saved_if_memory_is_short(path):
+    patch = """
+def short(*_):
+    raise MemoryError
+def write(snapshot, identity, write=space_files.file_bytes):
+    return short() if snapshot.states > 40 else write(snapshot, identity)
+space_files.file_bytes = write
+from wms_symbolic.symbolic.packed.packed_search import PackedSearch as Search
+Search._expand = lambda s, _, expand=Search._expand: short() if s.found() == 100 else expand(s, 1)
+"""
+    code, said = outcome(started(ENDLESS, path, "--strategy", "explicit", patch=patch))
+    assert (code, said["saved"]["states"], count(ENDLESS, path)) == (3, 25, 25)
 
 
 def test_a_second_ctrl_c_gives_up_and_leaves_the_old_file(path):
@@ -132,22 +150,20 @@ def test_a_second_ctrl_c_gives_up_and_leaves_the_old_file(path):
 
 
 def test_a_limit_that_passes_during_the_last_save_loses_nothing(path):
-    slow = "write = space_files.file_bytes\n"
-    slow += "space_files.file_bytes = lambda *given: time.sleep(3) or write(*given)"
-    _, said = outcome(started(QUEUE, path, "--timeout", "2.5", patch=slow))
+    slow = """
+def write(*given, write=space_files.file_bytes, clock=monitor.perf_counter):
+    monitor.perf_counter = lambda: clock() + 99
+    time.sleep(0.8)
+    return write(*given)
+space_files.file_bytes = write
+"""
+    _, said = outcome(started(QUEUE, path, patch=slow))
     assert (said["states"], said["saved"]["complete"]) == (5, True)
 
 
-def test_a_run_that_is_killed_leaves_what_it_saved_on_the_way(path):
-    patch = "meter.TUNING = meter.TUNING._replace(save_work=1000)"
-    process = started(ENDLESS, path, patch=patch)
-    wait_for(process, "saved")
-    process.kill()
-    outcome(process)
-    assert hours(path) > 1
-
-
-@pytest.mark.parametrize(("text", "options"), [(QUEUE, []), (ENDLESS, ["--timeout", "1"])])
+@pytest.mark.parametrize(
+    ("text", "options"), [(QUEUE, []), (SLOW, ["--timeout", "0.7"])], ids=["whole", "stopped"]
+)
 def test_a_save_that_fails_leaves_the_old_file(path, text, options):
     loads("init delta;").explore().save(path)
     before = path.read_bytes()

@@ -1,22 +1,28 @@
-"""Owns the BDDs of one state space: puts each call on them under the limits, and frees them.
+"""Owns the BDDs of one state space: explores, saves and frees them, each call under the limits.
 
 This is all that a set of states needs of its space. `state_spaces.StateSpace` adds the questions.
 """
 
+from __future__ import annotations
+
 import gc
-import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from math import inf
+from typing import TYPE_CHECKING, Any
 
 from wms_symbolic.api.given_limits import exhaustion_as_limit, explain_search, monitor_for
 from wms_symbolic.api.loaded_models import LoadedModel
-from wms_symbolic.api.user_calls import Answer
+from wms_symbolic.api.user_calls import Answer, guarded
 from wms_symbolic.errors import WmsError
 from wms_symbolic.symbolic.space import Space
 from wms_symbolic.system.monitor import Monitor
 from wms_symbolic.system.transition_system import PartialSystem, TransitionSystem
+
+if TYPE_CHECKING:
+    from wms_symbolic.reports.files.outputs import AnyPath
+    from wms_symbolic.reports.files.space_files import Saved
 
 
 class HeldSpace:
@@ -31,7 +37,7 @@ class HeldSpace:
         timeout: float | None = None,
         memory_limit: float | None = None,
         log: Callable[[str], None] | None = None,
-        load: str | os.PathLike[str] | None = None,
+        load: AnyPath | None = None,
         monitor: Monitor | None = None,
     ) -> None:
         """An unexplored space, or the one saved in the file `load`.
@@ -59,7 +65,7 @@ class HeldSpace:
                 model.call(partial(load_into, self.symbolic, load, model.identity))
 
     @property
-    def origin(self) -> "HeldSpace":
+    def origin(self) -> HeldSpace:
         """The space that users know its sets to be of."""
         return self
 
@@ -67,6 +73,49 @@ class HeldSpace:
     def system(self) -> TransitionSystem:
         """For use within a `call`."""
         return self.symbolic
+
+    @property
+    def complete(self) -> bool:
+        """Whether all reachable states have been found."""
+        return self.system.complete
+
+    @guarded
+    def explore(self, seconds: float | None = None, *, work: float = inf) -> bool:
+        """Go on exploring, and tell whether that is complete.
+
+        It pauses after about so many `seconds`, or so much `work`, which is the same in every run.
+        Pauses change nothing in how the search goes on.
+        """
+        space, monitor, meter = self.system, self._monitor, self._monitor.meter
+        end, deadline = meter.total + work, monitor.seconds + (inf if seconds is None else seconds)
+        while not space.explore(min(end - meter.total, meter.tuning.look_work)):
+            if meter.total >= end or monitor.seconds >= deadline:
+                return False
+        return True
+
+    def _explored(self) -> TransitionSystem:
+        self.system.explore()
+        return self.system
+
+    @guarded
+    def count(self) -> int:
+        """The exact number of reachable states if the space is complete, else a lower bound."""
+        return self.system.found()
+
+    @guarded
+    def nodes(self) -> int:
+        """The size of the BDD that holds the states."""
+        return self.system.size(self.system.reached)
+
+    def save(self, path: AnyPath) -> Saved:
+        """Write the space to a file, whole or as far as it is explored. No limit stops this.
+
+        A file that has more of the same space is kept as it is, which the result tells.
+        """
+        with exhaustion_as_limit(self._monitor):  # not `guarded`, whose mending would take memory
+            return self.model.call(
+                lambda: self.model.space_file(path).write(self.symbolic.snapshot())
+            )
 
     def show(self, space: Space) -> None:
         """Let the progress, and the message of a stop, be about this space or one aside of it."""

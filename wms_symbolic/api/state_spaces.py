@@ -7,10 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from math import inf
 from typing import TYPE_CHECKING
 
-from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.user_calls import Items, guarded
 from wms_symbolic.reports.wording import digits
@@ -28,10 +26,8 @@ if TYPE_CHECKING:
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
     from wms_symbolic.reports.files.outputs import AnyPath
-    from wms_symbolic.reports.files.space_files import Saved
     from wms_symbolic.reports.profiles.profile import Profile
     from wms_symbolic.reports.text.structure import Structure
-    from wms_symbolic.system.transition_system import States, TransitionSystem
 
 
 class StateSpace(HeldSpace):
@@ -52,39 +48,6 @@ class StateSpace(HeldSpace):
         return space_html(model.name, model.network, self.count(), self.complete, self.nodes())
 
     @property
-    def complete(self) -> bool:
-        """Whether all reachable states have been found."""
-        return self.system.complete
-
-    @guarded
-    def explore(self, seconds: float | None = None, *, work: float = inf) -> bool:
-        """Go on exploring, and tell whether that is complete.
-
-        It pauses after about so many `seconds`, or so much `work`, which is the same in every run.
-        Pauses change nothing in how the search goes on.
-        """
-        space, monitor, meter = self.system, self._monitor, self._monitor.meter
-        end, deadline = meter.total + work, monitor.seconds + (inf if seconds is None else seconds)
-        while not space.explore(min(end - meter.total, meter.tuning.look_work)):
-            if meter.total >= end or monitor.seconds >= deadline:
-                return False
-        return True
-
-    def _explored(self) -> TransitionSystem:
-        self.system.explore()
-        return self.system
-
-    @guarded
-    def count(self) -> int:
-        """The exact number of reachable states if the space is complete, else a lower bound."""
-        return self.system.found()
-
-    @guarded
-    def nodes(self) -> int:
-        """The size of the BDD that holds the states."""
-        return self.system.size(self.system.reached)
-
-    @property
     @guarded
     def states(self) -> StateSet:
         """All reachable states."""
@@ -103,16 +66,6 @@ class StateSpace(HeldSpace):
         from wms_symbolic.api.results.found_states import found_states
 
         return self.states if self.complete else found_states(self, self._monitor)
-
-    def save(self, path: AnyPath) -> Saved:
-        """Write the space to a file, whole or as far as it is explored. No limit stops this.
-
-        A file that has more of the same space is kept as it is, which the result tells.
-        """
-        with exhaustion_as_limit(self._monitor):  # not `guarded`, whose mending would take memory
-            return self.model.call(
-                lambda: self.model.space_file(path).write(self.symbolic.snapshot())
-            )
 
     @property
     @guarded
@@ -159,12 +112,17 @@ class StateSpace(HeldSpace):
         shortest one among the states found.
         """
         from wms_symbolic.api.results.found_states import holder_of
+        from wms_symbolic.api.results.told_traces import Trace
         from wms_symbolic.api.state_sets import members_of
+        from wms_symbolic.system.tracing import shortest_trace
 
         if (holder := holder_of(self, states, self._monitor)) is not None:
             return holder.trace_to(states)
         self.system.explore()
-        return self._trace_to(members_of(self, states))
+        target = members_of(self, states)
+        if target == self.system.empty:
+            return None
+        return Trace.of(self.model.network, shortest_trace(self.system, target))
 
     @guarded
     def bits(self) -> dict[str, Bits]:
@@ -187,15 +145,12 @@ class StateSpace(HeldSpace):
     @guarded
     def deadlock_trace(self) -> Trace | None:
         """A shortest trace to a deadlock, or None if there is no deadlock."""
-        return self._trace_to(self._explored().deadlocks())
-
-    def _trace_to(self, target: States) -> Trace | None:
-        from wms_symbolic.api.results.told_traces import Trace
-        from wms_symbolic.system.tracing import shortest_trace
-
-        if target == self.system.empty:
+        if not self.deadlocks():
             return None
-        return Trace.of(self.model.network, shortest_trace(self.system, target))
+        from wms_symbolic.api.results.told_traces import Trace
+        from wms_symbolic.system.tracing import deadlock_trace
+
+        return Trace.of(self.model.network, deadlock_trace(self.system))
 
     def check(self, formula: FormulaLike, *, expect: bool = False) -> Result:
         """Decide a formula in the initial state.

@@ -40,6 +40,8 @@ class Schedule:
         self._explored = 0.0
         self._looks = Looks(space, questions)
         self._may_look = False
+        self._is_owed = space.complete
+        """No exploration earns work for the looks, though they may spare the space its sets."""
 
     def advance(self) -> None:
         """Take turns until some question is closed. One must be open."""
@@ -113,6 +115,9 @@ class Schedule:
             question.decide(Alphabet(Arena(space, space.initial, space.initial, 0)))
         elif question.is_evident(space):
             question.settle(question.verdict._replace(holds=True))
+        elif self._is_owed and (work := space.readying_work()):
+            self._is_owed = False
+            self._reward(work)
         else:
             question.decide(self._whole)
 

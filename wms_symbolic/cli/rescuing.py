@@ -9,6 +9,7 @@ right wherever the search was interrupted, and OxiDD can be read during a long o
 import ctypes
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from wms_symbolic.api.given_limits import exhaustion_as_limit
 from wms_symbolic.api.state_spaces import StateSpace
@@ -19,6 +20,7 @@ from wms_symbolic.errors import InputError, LimitReached
 from wms_symbolic.reports.files.space_files import Saved, SpaceFile
 
 _HALT_TRIES, _HALT_SECONDS = 3, 0.1  # a finaliser or a library may swallow the exception
+_SHARES = 1, 1 / 2, 1 / 4, 1 / 8  # of a listing, which are tried in turn if memory runs out
 
 
 class Saver:
@@ -73,10 +75,10 @@ class Saver:
         least = max(meter.tuning.save_work, meter.tuning.save_share * meter.total)
         return max(least, meter.tuning.save_pause * self._size)
 
-    def _save(self) -> Saved:
+    def _save(self, share: float = 1) -> Saved:
         session, monitor = self._session, self._session.monitor
         with exhaustion_as_limit(monitor):
-            snapshot = self._space.symbolic.snapshot()
+            snapshot = self._space.symbolic.snapshot(share)
             self._size = snapshot.size
             self._last = saved = self._file.write(snapshot)
         most = max(monitor.progress.states, saved.states)
@@ -106,17 +108,26 @@ class Saver:
         session = self._session
         session.send(Saving.BEGUN)
         try:
-            self._save()
+            if not self._save_what_fits():
+                session.complain("error: there is not enough memory left to save the space")
         except InputError as error:
             session.refuse(error)
             fields = self._fields | {"error": error.as_json()}
             session.draft(fields, self._text(), code=codes.BAD_INPUT)
-        except LimitReached:
-            session.complain("error: there is not enough memory left to save the space")
         except Exception as error:  # the run ends with `_end`, before anyone else could tell
             session.complain(f"internal error while saving: {type(error).__name__}: {error}")
         finally:
             self._end(Saving.OVER)
+
+    def _save_what_fits(self) -> bool:
+        with suppress(LimitReached):
+            self._save()
+            return True
+        for share in _SHARES if self._space.symbolic.abandon() else ():
+            with suppress(LimitReached):
+                self._save(share)
+                return True
+        return False
 
     def _end(self, how: Saving) -> None:
         self._is_over = True

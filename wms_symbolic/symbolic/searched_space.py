@@ -100,9 +100,18 @@ class SearchedSpace(TransitionSystem):
     def found(self) -> int:
         return self._turns.found()
 
-    def snapshot(self) -> Snapshot:
-        """What is found so far. It needs no `recover` first, and no limit stops it."""
-        return self._turns.snapshot(self.complete)
+    def snapshot(self, share: float = 1) -> Snapshot:
+        """What is found so far. It needs no `recover` first, and no limit stops it.
+
+        Of a listing that is under way, it has only this share.
+        """
+        return self._turns.snapshot(self.complete, share)
+
+    def abandon(self) -> bool:
+        """Free what a listing needs to go on, and tell whether there is one. Snapshots remain."""
+        if (listing := self._turns.listing) is not None:
+            listing.close()
+        return listing is not None
 
     def restore(self, snapshot: Snapshot) -> None:
         """Start from these states. Raises Damaged if they do not fit their description."""

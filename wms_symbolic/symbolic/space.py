@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from wms_symbolic.language.trees.terms import Variable
     from wms_symbolic.symbolic.encoding.relations import Part, Relation
     from wms_symbolic.symbolic.images.moves import Moves
+    from wms_symbolic.symbolic.packed.packed_search import PackedSearch
     from wms_symbolic.symbolic.queries.listed_tests import ListedTest
     from wms_symbolic.symbolic.queries.ranking import Ranking
 
@@ -156,15 +157,20 @@ class Space(SearchedSpace):
         return cheapest(self.encoding, states, costs, self._run.tick)
 
     def known_path(self, goal: Bdd, exact: bool) -> list[Bdd] | None:
-        listing, network = self._turns.listing, self.network
-        if not self.complete or not listing or listing.found() < self.meter.tuning.traced_states:
-            return None
-        rules = network.repertoire.avoiding(frozenset()) if exact else ()
-        if any(rule.companions for rule in rules) or not {*rules} <= {*network.rules}:
+        if (listing := self._listing_with_paths(exact)) is None:
             return None
         from wms_symbolic.symbolic.queries.listed_paths import listed_path
 
         return listed_path(listing, self.encoding, goal & self.reached, self.monitor)
+
+    def known_deadlock(self, exact: bool) -> list[State] | None:
+        if (listing := self._listing_with_paths(exact)) is None:
+            return None
+        return list(map(listing.packing.unpack, listing.path(listing.stuck)))
+
+    def readying_work(self) -> int:
+        is_due = self._turns.is_only_listed and self.found() >= self.meter.tuning.traced_states
+        return self.found() * is_due
 
     def used(self, summands: Collection[Summand]) -> set[Summand]:
         """The listing knows. Learning knows only what a port could do if its partners agreed."""
@@ -234,6 +240,15 @@ class Space(SearchedSpace):
         from wms_symbolic.symbolic.queries.ranking import Ranking
 
         return Ranking(self.encoding, self.monitor)
+
+    def _listing_with_paths(self, exact: bool) -> PackedSearch | None:
+        """If its paths are shortest ones, and it is too large to learn its steps for a trace."""
+        listing, network = self._turns.listing, self.network
+        if not self.complete or not listing or listing.found() < self.meter.tuning.traced_states:
+            return None
+        rules = network.repertoire.avoiding(frozenset()) if exact else ()
+        is_basic = not any(rule.companions for rule in rules) and {*rules} <= {*network.rules}
+        return listing if is_basic else None
 
     def _steps(self, rule: Rule, relation: Relation) -> Moves:
         return self._moves(self._labelled.accompanied(rule, relation))

@@ -53,9 +53,7 @@ class SymbolicSearch:
         return bool(self.race.attempt.split)
 
     def found(self) -> int:
-        run = self.race.attempt.run
-        # Bits may have been added that `reached` does not mention yet.
-        return run.count(run.reached & run.learner.mask)
+        return self.race.attempt.run.found()
 
     def advance(self, end: float, limit: float) -> bool:
         """Learning is cut short only far past `limit`, since the strategy then starts anew."""

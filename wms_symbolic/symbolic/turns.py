@@ -112,6 +112,11 @@ class Turns:
         return self._shown
 
     @property
+    def is_only_listed(self) -> bool:
+        """No BDD has been built from the listing yet."""
+        return self.listing is not None and self._copy is None
+
+    @property
     def rival(self) -> SymbolicSearch | None:
         """The search on BDDs, if it has begun."""
         return self._symbolic
@@ -153,7 +158,7 @@ class Turns:
             if search is not None:
                 search.recover()
 
-    def snapshot(self, complete: bool) -> Snapshot:
+    def snapshot(self, complete: bool, share: float = 1) -> Snapshot:
         """It changes nothing, and is right wherever the searches were interrupted."""
         from wms_symbolic.symbolic.saving.saved_listings import take_listing
         from wms_symbolic.symbolic.saving.snapshots import Snapshot
@@ -165,7 +170,7 @@ class Turns:
             aside = Turns(self._network, self._engine, self._strategy, Monitor())
             aside._started()
             return aside.snapshot(False)
-        listed = take_listing(listing) if listing else None
+        listed = take_listing(listing, share) if listing else None
         return Snapshot(complete, listed, symbolic.snapshot() if symbolic else None, self._may_list)
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -293,4 +298,4 @@ class Turns:
             return ListedFigures(search.packing, search.states)
         from wms_symbolic.symbolic.profiling.diagram_figures import DiagramFigures
 
-        return DiagramFigures(search.race.attempt.run)
+        return DiagramFigures(search.race.leader().run)

@@ -60,6 +60,14 @@ def shortest_trace(space: TransitionSystem, target: States) -> tuple[Step, ...]:
     return replayed(space, _path_to(space, target, space.network.repertoire.is_light))
 
 
+def deadlock_trace(space: TransitionSystem) -> tuple[Step, ...]:
+    """The same for the deadlocks, of which there must be one."""
+    route = AnyStep(space, space.network.repertoire.is_light)
+    if states := space.known_deadlock(route.exact):
+        return confirmed(space, states, [route] * (len(states) - 1))
+    return shortest_trace(space, space.deadlocks())
+
+
 def nearest(space: TransitionSystem, target: States, exact: bool) -> tuple[State, list[str] | None]:
     """The nearest reached state of a set, and the labels on the way if they are all known."""
     path = _path_to(space, target, exact)

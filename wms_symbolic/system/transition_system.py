@@ -248,6 +248,14 @@ class TransitionSystem(Protocol):
         """
         return None
 
+    def known_deadlock(self, exact: bool) -> list[State] | None:
+        """The same for a deadlock, which the space must have. It may need no set of states."""
+        return None
+
+    def readying_work(self) -> int:
+        """A small share of the work that a complete space needs before it can give any set."""
+        return 0
+
     def used(self, summands: Collection[Summand]) -> set[Summand]:
         """Those of these summands of ports that have a part in some reachable transition.
 

@@ -99,10 +99,11 @@ class Output:
         self._hint = hint
         self._known: tuple[int, int, int] | None = None  # of the content that is of this kind
 
-    def write(self, chunks: Iterable[str | bytes]) -> None:
+    def write(self, chunks: Iterable[str | bytes], aside: str | None = None) -> None:
         """Raises InputError, also if other data has come to be in the file since it was claimed.
 
         The text gathers in a file without a name, so a run that is killed leaves nothing behind.
+        Once it is whole, the old file gets the name `aside`, if there is one.
         """
         copy = os.path.join(self.folder, f".{os.urandom(8).hex()}.part")
         with _writing(self.name), tempfile.TemporaryFile(dir=self.folder) as gathered:
@@ -116,21 +117,30 @@ class Output:
             try:
                 with open(copy, "xb", opener=lambda name, how: os.open(name, how, mode)) as file:
                     shutil.copyfileobj(gathered, file)
+                    if old is not None:  # or a crash of the machine could leave neither
+                        file.flush()
+                        os.fsync(file.fileno())
                 if old is not None:
                     _copy_access(self.target, old, copy)
                 self._known = _version(os.stat(copy))
+                if aside is not None:
+                    os.rename(self.target, aside)
                 os.replace(copy, self.target)
             finally:
                 with suppress(FileNotFoundError):
                     os.remove(copy)
 
-    def set_aside(self) -> str:
-        """Gives the file the first free name like `NAME.old-1.csv`, and leaves an empty one."""
+    def spare_name(self) -> str:
+        """The first free one like `NAME.old-1.csv`."""
         stem, ending = os.path.splitext(self.target if os.path.islink(self.name) else self.name)
         number = 1
         while os.path.lexists(aside := f"{stem}.old-{number}{ending}"):
             number += 1
-        with _writing(aside):
+        return aside
+
+    def set_aside(self) -> str:
+        """Gives the file its `spare_name`, and leaves an empty one."""
+        with _writing(aside := self.spare_name()):
             old = os.stat(self.target)
             os.rename(self.target, aside)
             os.close(os.open(self.target, os.O_CREAT | os.O_EXCL, old.st_mode & 0o600))

@@ -19,24 +19,30 @@ from wms_symbolic.symbolic.saving.file_format import Contents, as_damage, file_b
 from wms_symbolic.symbolic.saving.identities import Foreign, Identity
 from wms_symbolic.symbolic.saving.snapshots import Damaged, Snapshot
 from wms_symbolic.symbolic.searched_space import SearchedSpace
+from wms_symbolic.system.tuning import TUNING
 
 _START = 64  # bytes that tell a saved space from other files
 
 
 class Saved(NamedTuple):
-    """What a file holds. It is `kept` as it was if it had more of the same space already."""
+    """What a file holds. It is `kept` as it was if it had more of the same space already.
+
+    If it had a costly space of another model or other constants, that is now in the file `moved`.
+    """
 
     file: str
     states: int
     complete: bool
     kept: bool = False
+    moved: str | None = None
 
     def __str__(self) -> str:
         number = f"{digits(self.states)} state{'s' * (self.states != 1)}"
         what = f"the whole space of {number}" if self.complete else f"{number} (incomplete)"
-        return (
-            f"kept {self.file}, which has {what}" if self.kept else f"saved {what} in {self.file}"
-        )
+        if self.kept:
+            return f"kept {self.file}, which has {what}"
+        other = f" (its space of another model is now {self.moved})" if self.moved else ""
+        return f"saved {what} in {self.file}{other}"
 
     def as_json(self) -> dict[str, object]:
         return self._asdict()
@@ -62,27 +68,32 @@ class SpaceFile:
     """Claimed at once. Each step raises InputError."""
 
     def __init__(self, outputs: Outputs, path: AnyPath, identity: Identity) -> None:
+        if os.fspath(path) == "-":  # which `--load` takes for the standard input
+            raise InputError("cannot save a space to the standard output", hint="name a file")
         self._identity = identity
         self._output = outputs.claim(path, Kind("a saved state space", _is_replaceable))
+        self._moved: str | None = None
 
     def write(self, snapshot: Snapshot) -> Saved:
-        name, old = self._output.name, self._present()
-        if old is not None and (old.states, old.complete) > (snapshot.states, snapshot.complete):
-            return Saved(name, old.states, old.complete, kept=True)
+        output = self._output
         try:
             content = file_bytes(snapshot, self._identity)
         except InputError as error:
-            raise self._output.refusal(error.message) from None
-        self._output.write([content])
-        return Saved(name, snapshot.states, snapshot.complete)
+            raise output.refusal(error.message) from None
+        old, aside = self._present(), None  # only now, since another run may have saved meanwhile
+        if old is not None and not old.is_of(self._identity):
+            aside = output.spare_name() if old.work >= TUNING.save_work else None
+        elif old is not None and (old.states, old.complete) > (snapshot.states, snapshot.complete):
+            return Saved(output.name, old.states, old.complete, True, self._moved)
+        output.write([content], aside)
+        self._moved = aside or self._moved
+        return Saved(output.name, snapshot.states, snapshot.complete, False, self._moved)
 
     def _present(self) -> Contents | None:
-        """What the file holds now, if that is whole and of this model."""
+        """What the file holds now, if that is whole."""
         self._output.confirm()
         with suppress(OSError, Damaged, Foreign), open(self._output.target, "rb") as file:
-            contents = Contents(file.read())
-            contents.confirm(self._identity)
-            return contents
+            return Contents(file.read())
         return None
 
 

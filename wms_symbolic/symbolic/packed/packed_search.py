@@ -98,7 +98,7 @@ class PackedSearch:
 
     def close(self) -> None:
         """Free all that only the search needs."""
-        self._seen = set()
+        self._seen.clear()
         for table in self._steps.tables:
             table.known.clear()
 

@@ -7,7 +7,7 @@ digits that holds 0, 3, 6 and 9 has four values, and not sixteen.
 from collections import Counter
 from collections.abc import Collection
 
-from wms_symbolic.symbolic.bdd.engine import Bdd, union
+from wms_symbolic.symbolic.bdd.engine import union
 from wms_symbolic.symbolic.encoding.slots import Owner, Slot, bits_of
 from wms_symbolic.symbolic.learning.halving import Halving
 from wms_symbolic.symbolic.search.exploration import Exploration
@@ -20,16 +20,11 @@ class DiagramFigures:
         self._engine = run.engine
         self._tuning = run.meter.tuning
 
-    @property
-    def _states(self) -> Bdd:
-        """Bits may have been added that `reached` does not mention yet."""
-        return self._run.reached & self._run.learner.mask
-
     def found(self) -> int:
-        return self._run.count(self._states)
+        return self._run.found()
 
     def size(self) -> int | None:
-        return self._engine.size(self._states)
+        return self._engine.size(self._run.states)
 
     def met(self, work: float) -> dict[Owner, int]:
         """The values that whole variables have met, and those of the widest few in cells.
@@ -45,7 +40,7 @@ class DiagramFigures:
                 found[owner] = len(place.root.slot.values)
         price = self._tuning.slot_price * len(encoding.slots)
         if widths and price <= work:
-            states = self._states
+            states = self._run.states
             price += self._engine.size(states)
             most = int(min(self._tuning.census_cells, work / price))
             for owner, width in widths.most_common(most):
@@ -71,7 +66,7 @@ class DiagramFigures:
 
         owners = list(dict.fromkeys(slot.owner for slot in encoding.slots))
         halving = Halving(encoding, lambda: encoding.slots, owners, with_point)
-        for (agent, index), own in halving.of(self._states):
+        for (agent, index), own in halving.of(self._run.states):
             if index:
                 counter, points = encoding.places[agent][0], encoding.network.agents[agent].points
                 dead = (counter.holds(at) for at, p in enumerate(points) if index - 1 not in p.live)
@@ -83,7 +78,7 @@ class DiagramFigures:
 
     def nodes(self, work: float) -> dict[Owner, int]:
         """At the levels of each place, or nothing if that would take more work."""
-        engine, states = self._engine, self._states
+        engine, states = self._engine, self._run.states
         if self._tuning.row_price * engine.size(states) > work:
             return {}
         owners = {bit: slot.owner for slot in self._encoding.slots for bit in slot.bits}
@@ -103,5 +98,5 @@ class DiagramFigures:
         """The states and the nodes that are left if these variables are ignored."""
         encoding, engine = self._encoding, self._engine
         slots = [slot for owner in owners for slot in encoding.place(owner).slots]
-        rest = engine.exists(self._states, encoding.cube(slots))
+        rest = engine.exists(self._run.states, encoding.cube(slots))
         return engine.count(rest, encoding.width - len(bits_of(slots))), engine.size(rest)

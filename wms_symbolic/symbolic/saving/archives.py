@@ -12,12 +12,13 @@ import zlib
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
-from wms_symbolic import machine
 from wms_symbolic.symbolic.saving.snapshots import Damaged, need
 
 DESCRIPTION = "wms-symbolic.json"
 _MARK = b"sha256:"
 _DIGITS = 64
+# Our level of deflation shrinks nothing more than 230-fold, while the best one does so 1,030-fold.
+_MOST_GROWTH = 500
 
 
 def packed(members: Mapping[str, Iterable[bytes]]) -> bytes:
@@ -45,6 +46,7 @@ class Archive:
     def __init__(self, content: bytes) -> None:
         digest = _MARK + sha256(memoryview(content)[:-_DIGITS]).hexdigest().encode()
         need(content.endswith(digest), "it was cut short or altered")
+        self._most = _MOST_GROWTH * len(content)
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
@@ -54,8 +56,8 @@ class Archive:
         try:
             member = self._zip.getinfo(name)
             need(member.compress_type == zipfile.ZIP_DEFLATED, f"{name} is not deflated")
-            if member.file_size > machine.total_memory():
-                raise MemoryError
-            return self._zip.read(member)
+            need(member.file_size <= self._most, f"{name} unpacks to far more than it holds")
+            with self._zip.open(member) as file:
+                return file.read(member.file_size)  # and no more, if that size is untrue
         except (KeyError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
             raise Damaged(f"its member {name} cannot be read") from None

@@ -71,14 +71,23 @@ class Contents:
                 )
             self.states = read_number(given["states"])
             self.complete = typed(given["complete"], bool)
+            parts = [given[part] for part in ("listing", "diagram") if part in given]
+            self.work = sum([typed(part["hints"]["work"], int) for part in parts])
 
-    def confirm(self, identity: Identity) -> None:
-        """That it is of this model."""
+    def is_of(self, identity: Identity) -> bool:
+        """Raises nothing."""
+        try:
+            self._confirm(identity)
+        except (Damaged, Foreign):
+            return False
+        return True
+
+    def _confirm(self, identity: Identity) -> None:
         with as_damage():
             identity.confirm(self._archive.read(_MODEL).decode(), self._description)
 
     def snapshot(self, identity: Identity) -> Snapshot:
-        self.confirm(identity)
+        self._confirm(identity)
         given, listing, diagram = self._description, None, None
         with as_damage():
             archive, values = self._archive, ValueReader(identity, given["values"])

@@ -5,7 +5,9 @@ A field's codes are the subsets of its mask in rising order, so only its values 
     mask 0b101, values a, b, c   <->   {0b000: a, 0b001: b, 0b100: c}
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from math import ceil
 from typing import NoReturn
 
 from wms_symbolic.data.values.representation import Value
@@ -17,15 +19,17 @@ from wms_symbolic.symbolic.saving.snapshots import UNUSED, SavedField, SavedList
 from wms_symbolic.system.monitor import Monitor
 
 
-def take_listing(listing: PackedSearch) -> SavedListing:
-    """It changes nothing, and is right wherever the listing was interrupted."""
-    expanded, states, packing = listing.expanded, listing.states[:], listing.packing
+def take_listing(listing: PackedSearch, share: float = 1) -> SavedListing:
+    """The first states. It changes nothing, and is right wherever the listing was interrupted."""
+    expanded, packing = listing.expanded, listing.packing
+    states = listing.states[: ceil(share * listing.found())]
+    is_cut = len(states) < listing.found()
     return SavedListing(
-        [[_saved_field(field) for field in fields] for fields in packing.fields],
+        [[_saved_field(f, states if is_cut else None) for f in own] for own in packing.fields],
         packing.width,
         states,
         listing.parents[: len(states)],
-        expanded,
+        min(expanded, listing.parents[len(states)]) if is_cut else expanded,
         sorted(listing.stuck),
         listing.work,
         frozenset(listing.used) if listing.knows_uses and not listing.doubted else None,
@@ -55,14 +59,12 @@ class _Values(dict[int, Value | None]):
         raise InputError("the saved space is damaged: a state has a code without a value")
 
 
-def _saved_field(field: Field) -> SavedField:
-    values = {code: value for value, code in list(field.codes.items())}
-    last, listed = max(values), []
-    for code in _codes(field.mask):
-        if code > last:
-            break
-        listed.append(values.get(code, UNUSED))
-    return SavedField(field.mask, listed)
+def _saved_field(field: Field, states: Sequence[int] | None) -> SavedField:
+    """With all its values, or those up to the last one in these states."""
+    most = field.mask if states is None else max(map(field.mask.__and__, states))
+    values = {code: value for value, code in field.codes.copy().items() if code <= most}
+    codes = takewhile(max(values).__ge__, _codes(field.mask))
+    return SavedField(field.mask, [values.get(code, UNUSED) for code in codes])
 
 
 def _codes(mask: int) -> Iterator[int]:

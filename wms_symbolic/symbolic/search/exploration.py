@@ -91,6 +91,14 @@ class Exploration:
     def count(self, states: Bdd) -> int:
         return self.engine.count(states, self.encoding.width)
 
+    @property
+    def states(self) -> Bdd:
+        """`reached`, also amid a round of learning, which may add bits that it does not mention."""
+        return self.reached & self.learner.mask
+
+    def found(self) -> int:
+        return self.count(self.states)
+
     def learn(self, states: Bdd, ahead: Sequence[State] = ()) -> Bdd:
         """See `Learner.learn`. `groups` follow only with `regroup`."""
         learner, meter, slots = self.learner, self.meter, len(self.encoding.slots)

@@ -41,6 +41,11 @@ class Race:
         rivals = [self._rival] if self._rival else []
         return list(dict.fromkeys([self.attempt, *rivals, *self.heats.entrants]))
 
+    def leader(self) -> Attempt:
+        """The one with the most states, which need not be the one whose turn it is."""
+        attempts = self.attempts
+        return max(attempts, key=lambda one: one.run.found()) if attempts[1:] else self.attempt
+
     @property
     def has_rival(self) -> bool:
         return self._rival is not None
