@@ -276,3 +276,21 @@ def test_the_command_gives_what_python_gives_and_the_manual_has_every_key():
 def test_an_excerpt_is_one_summand_or_declaration(cut, marked, expected):
     at = partial(Position, Source("m", marked.replace("@", "")))
     assert cut(at(marked.index("@"))) == expected
+
+
+def test_a_profile_is_of_the_attempt_with_the_most_states_whoever_has_the_turn():
+    """Whole lists and lists in cells take turns here, and the cells are far ahead."""
+    model = loads("""
+        act req, ack: Nat; idle;
+        proc Server(busy: Bool, log: List(Nat)) =
+            sum k: Nat . (k < 3 && !busy) -> req(k) . Server(true, log <| k)
+          + busy -> ack(#log) . Server(busy = false);
+        Idle(c: Nat) = idle . Idle((c + 1) mod 200);
+        init Server(false, []) || Idle(0);
+    """)
+    space, counts = StateSpace(model), []
+    for _ in range(8):
+        space.explore(work=100_000)
+        counts.append(space.profile().states)
+    assert counts == sorted(counts)
+    assert space.profile().variables[0].keeps_growing

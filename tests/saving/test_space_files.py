@@ -206,6 +206,14 @@ def test_a_costly_space_of_other_constants_is_moved_and_a_cheap_one_replaced(mon
     assert (moved.read_bytes(), StateSpace(space.model, load=path).count()) == (before, 5)
 
 
+def test_a_file_has_the_work_of_all_runs_and_that_on_data(path):
+    text = "act a; proc P(k: Nat) = (exists n: Nat . n < 9999 && n * n == k) -> a . P(k + 1);"
+    loads(text := f"{text} init P(0);").explore().save(path)
+    work = json.loads(members(path)[DESCRIPTION])["work"]
+    StateSpace(loads(text), load=path).save(path)
+    assert json.loads(members(path)[DESCRIPTION])["work"] >= work > 1000
+
+
 def test_what_another_run_saves_meanwhile_is_kept(monkeypatch, path):
     def slowly(*given):
         monkeypatch.setattr(space_files, "file_bytes", file_bytes)

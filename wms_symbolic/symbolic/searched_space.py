@@ -58,6 +58,7 @@ class SearchedSpace(TransitionSystem):
         """The search of the space that this is a `fresh` one of."""
         self._settled: Race | None = None
         self._error: StepError | None = None
+        self._loaded_work = 0
         self.figures, self.values_met = self._turns.figures, self._turns.values_met
         places = sum(map(len, network.initial))
         self.census = Census(
@@ -105,7 +106,8 @@ class SearchedSpace(TransitionSystem):
 
         Of a listing that is under way, it has only this share.
         """
-        return self._turns.snapshot(self.complete, share)
+        work = self._loaded_work + int(self.meter.total)
+        return self._turns.snapshot(self.complete, share)._replace(work=work)
 
     def abandon(self) -> bool:
         """Free what a listing needs to go on, and tell whether there is one. Snapshots remain."""
@@ -116,7 +118,7 @@ class SearchedSpace(TransitionSystem):
     def restore(self, snapshot: Snapshot) -> None:
         """Start from these states. Raises Damaged if they do not fit their description."""
         self._turns.restore(snapshot)
-        self.complete = snapshot.complete
+        self.complete, self._loaded_work = snapshot.complete, snapshot.work
         self.monitor.progress = Progress(snapshot.states)
 
     def learn(self, states: Bdd) -> Bdd:

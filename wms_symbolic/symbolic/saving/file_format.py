@@ -33,6 +33,7 @@ def file_bytes(snapshot: Snapshot, identity: Identity) -> bytes:
         "release": __version__,
         "complete": snapshot.complete,
         "states": number_json(snapshot.states),
+        "work": snapshot.work,
         "constants": dict(sorted(identity.constants.items())),
         "agents": identity.agents(),
         "may_list": snapshot.may_list,
@@ -71,8 +72,7 @@ class Contents:
                 )
             self.states = read_number(given["states"])
             self.complete = typed(given["complete"], bool)
-            parts = [given[part] for part in ("listing", "diagram") if part in given]
-            self.work = sum([typed(part["hints"]["work"], int) for part in parts])
+            self.work = typed(given.get("work", 0), int)
 
     def is_of(self, identity: Identity) -> bool:
         """Raises nothing."""
@@ -99,7 +99,8 @@ class Contents:
                 from wms_symbolic.symbolic.saving.diagram_format import read_diagram
 
                 diagram = read_diagram(given["diagram"], archive, values, identity.network)
-            snapshot = Snapshot(self.complete, listing, diagram, typed(given["may_list"], bool))
+            may_list = typed(given["may_list"], bool)
+        snapshot = Snapshot(self.complete, listing, diagram, may_list, self.work)
         need(0 < snapshot.states == self.states, "it has another number of states than it says")
         is_done = listing is None or (diagram is None and listing.expanded == self.states)
         need(is_done or not self.complete, "it is not as complete as it says")

@@ -115,6 +115,8 @@ class Snapshot(NamedTuple):
     listing: SavedListing | None
     diagram: SavedDiagram | None
     may_list: bool = False
+    work: int = 0
+    """All that it has cost, with the work on data and that of the runs before."""
 
     @property
     def states(self) -> int:
