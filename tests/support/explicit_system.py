@@ -172,8 +172,10 @@ class Explicit(TransitionSystem):
     def feedback(self, steps):
         return Triples(step for step in steps if step[2] <= step[0])
 
-    def transitions(self):
+    def transitions(self, hidden=frozenset()):
+        assert not hidden
         return len(self.all_steps())
 
-    def graph(self):
+    def graph(self, hidden=frozenset()):
+        assert not hidden
         return Listed(self)
