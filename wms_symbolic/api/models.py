@@ -17,6 +17,7 @@ from wms_symbolic.language.reading import read_source
 if TYPE_CHECKING:
     from wms_symbolic.api.given_formulas import FormulaLike
     from wms_symbolic.api.results.check_results import Result
+    from wms_symbolic.api.results.coverage_results import Coverage
     from wms_symbolic.api.results.refinements import Refinement
     from wms_symbolic.api.results.replay_results import Replay, TraceLike
     from wms_symbolic.api.simulating.simulations import Simulation, Start
@@ -98,6 +99,23 @@ class Model(LoadedModel):
             self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log, load=load
         )
         return space.check(formula)
+
+    def coverage(
+        self,
+        *,
+        engine: str = "oxidd",
+        timeout: float | None = None,
+        memory_limit: float | None = None,
+        log: Callable[[str], None] | None = None,
+        load: str | os.PathLike[str] | None = None,
+    ) -> Coverage:
+        """List the actions that can never happen, as `StateSpace.coverage` does."""
+        from wms_symbolic.api.state_spaces import StateSpace
+
+        space = StateSpace(
+            self, engine=engine, timeout=timeout, memory_limit=memory_limit, log=log, load=load
+        )
+        return space.coverage()
 
     def refines(
         self,

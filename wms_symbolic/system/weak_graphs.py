@@ -17,9 +17,6 @@ WeakSteps: TypeAlias = tuple[Sequence[int], Sequence[tuple[str, int]]]
 class WeakGraph(Protocol):
     """Its steps raise EvaluationError if they need a term without a value."""
 
-    is_hasty: bool = False
-    """Whether a step may stand for several of the model, which leaves the weak traces the same."""
-
     def steps(self, node: int) -> WeakSteps:
         """They are not remembered. The caller counts the `pair_price`."""
 
@@ -33,4 +30,7 @@ class GraphMaker(Protocol):
     def __call__(
         self, weak: WeakRules, visible: Sequence[Rule], hasty: bool, meter: Meter
     ) -> WeakGraph:
-        """With the silent rules and these `visible` ones. It is hasty only if it may be."""
+        """With the silent rules and these `visible` ones.
+
+        If it is `hasty`, a step may stand for several, which leaves the weak traces the same.
+        """

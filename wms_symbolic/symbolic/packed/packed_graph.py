@@ -23,7 +23,7 @@ class PackedGraph(WeakGraph):
         self._packing = packing = Packing(network)
         programs = PackedPrograms(network, packing, meter)
         if hasty and (faster := HastyPrograms(weak, packing, meter)).has_haste:
-            programs, self.is_hasty = faster, True
+            programs = faster
         self._joins = LabelledJoins(weak, visible, programs, meter)
         self._tables = StepTables(network, self._joins, meter)
         self._get, self._label = self._joins.tables.get, self._joins.label
