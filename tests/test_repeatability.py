@@ -74,7 +74,10 @@ COMMANDS = [
     "compare queue.mcrl2 --log run.log",
     "sweep queue.mcrl2 lasso.mcf -D size=1..3 --csv -o rows.json",
 ]
-PROGRESS = rb"(?m)^(working, |[\d,.e]+ states?, [\d,.]+ (nodes?, round |s\b)|\[\d+/\d+\] ).*\n"
+PROGRESS = (
+    rb"(?m)^(working, |.* labels fit, |"
+    rb"[\d,.e]+ states?, [\d,.]+ (nodes?, round |s\b)|\[\d+/\d+\] ).*\n"
+)
 MEASURED = rb' *[\d.,]+ (s|MiB)\b|"(seconds|memory)": [\d.]+|,\d+\.\d+,\d{7,},'
 
 
