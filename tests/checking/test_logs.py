@@ -12,9 +12,10 @@ from tests.support.tuning import tune
 from wms_symbolic import InputError, LimitReached, StateSpace, load, loads
 from wms_symbolic.checking.logs.beliefs import Beliefs
 from wms_symbolic.checking.logs.fitting import Fitting
-from wms_symbolic.errors import EvaluationError
+from wms_symbolic.errors import EvaluationError, Source
 from wms_symbolic.explicit import following
 from wms_symbolic.explicit.sights import Sight
+from wms_symbolic.explicit.trace_reading import read_trace
 from wms_symbolic.network.labels import action_text
 from wms_symbolic.symbolic.space import Space
 
@@ -182,6 +183,27 @@ def test_a_communication_is_unseen_though_its_parts_could_happen_one_by_one():
     model = loads("act a, b, c; init comm({a|a -> c}, a . b || a);")
     assert model.replay(["b"], "a,b").trace == ["c", "b"]
     assert model.replay(["c"], "c").complete
+
+
+def test_unseen_steps_about_an_event_s_own_job_are_tried_first():
+    network = loads("""
+        act step, done: Nat;
+        proc Table(t: Nat -> Nat) = sum job: Nat . (job < 9) ->
+            ((t(job) < 8) -> step(job) . Table(t[job -> t(job) + 1]) <> done(job) . Table(t));
+        init Table(lambda job: Nat . 0);
+    """).network
+    labels = read_trace(Source("log", "done(7)\ndone(2)"), network)
+    found = following.Follower(Sight(network, frozenset(["done"])), labels).follow(1000)
+    assert len(found.moves) == 18
+
+
+def test_a_wrong_choice_is_taken_back_across_many_polls():
+    network = loads("""
+        act a, b, poll, h; proc P(ok: Bool, n: Nat) = poll . P() + h . P(n = n + 1) + ok -> b . P();
+        init a . P(false, 0) + a . P(true, 0);
+    """).network
+    labels = read_trace(Source("log", "a\n" + "poll\n" * 200 + "b"), network)
+    assert following.Follower(Sight(network, frozenset(["a", "b", "poll"])), labels).follow(20_000)
 
 
 def test_a_wrong_choice_into_endless_unseen_steps_is_taken_back():

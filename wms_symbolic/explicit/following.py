@@ -1,12 +1,13 @@
 """Looks for a run with given events, one state at a time.
 
 It goes on from the furthest event that it has fitted, so a choice costs nothing until it proves
-wrong. Where no plain step fits, it *widens*: for a log it takes unseen steps, breadth first, and
-for a trace it lets silent steps join the step. Those may have no end, so each stage has *room* for
-only some, the less the further back it is. All get more until an event fits.
+wrong. Where no plain step fits, it *widens*: for a log it takes unseen steps, the nearest first,
+and for a trace it lets silent steps join the step. Those may have no end, so each stage has *room*
+for only some, the less the further back it is. All get more until an event fits.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import heappop, heappush
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.errors import EvaluationError, InputError
@@ -23,6 +24,7 @@ _Entry: TypeAlias = tuple[Key, Move]
 _End: TypeAlias = tuple[State, list[Move]]
 
 _FIRST_ROOM = 32
+_STRIDE = 32  # idle events, such as polls, that count as one when it goes back
 _FOR_OTHERS = 5000  # states and moves that are tried for further ends, in a tenth of a second
 _MOST_ENDS = 100
 _COPIED = 20  # moves of a run that are copied in the time of trying one
@@ -50,21 +52,24 @@ class Replay(NamedTuple):
 class _Stage:
     """The states found after the same number of events, each with the state and move before it."""
 
-    __slots__ = ("entries", "joining", "spent", "states", "tried", "trying", "widened")
+    __slots__ = ("entries", "joining", "place", "spent", "states", "tried", "trying", "waiting")
 
-    def __init__(self) -> None:
+    def __init__(self, place: int) -> None:
+        self.place = place
+        """How far it is from the start. An *idle* event, which changes no state, adds 1."""
         self.entries: dict[Key, _Entry | None] = {}
         self.states: list[Key] = []
-        self.tried = self.widened = 0
-        """How many of them were tried for the next event, and widened."""
-        self.spent = 0
-        """Of its room."""
+        self.tried = self.spent = 0
+        """How many of them were tried for the next event, and how much room is used."""
+        self.waiting: list[tuple[int, int]] = []
+        """A heap of those that are still to be widened, each by its distance and its index."""
         self.trying: Iterator[_Entry] = iter(())
         self.joining: Iterator[_Entry] | None = None
 
-    def add(self, state: Key, entry: _Entry | None) -> bool:
+    def add(self, state: Key, entry: _Entry | None, distance: int = 0) -> bool:
         if is_new := state not in self.entries:
             self.entries[state] = entry
+            heappush(self.waiting, (distance, len(self.states)))
             self.states.append(state)
         return is_new
 
@@ -82,7 +87,7 @@ class Follower:
         """Whether the next event is known not to fit. It then looks for those that do."""
         self._fault: InputError | None = None
         self._may_join = sight.observed is None
-        self._stages = [_Stage()]
+        self._stages = [_Stage(0)]
         self._stages[0].add(self._keys.initial, None)
         self._depth = 0
         self._room = _FIRST_ROOM
@@ -105,7 +110,7 @@ class Follower:
             else:
                 last = self._stages[-1]
                 self.is_stuck, self._depth, self._may_join = True, self.fitted, False
-                last.widened = last.spent = 0
+                last.waiting, last.spent = [(0, at) for at in range(len(last.states))], 0
         return Replay(self.longest_run(), self.fitted)
 
     def ends(self, run: Iterable[Move], may_join: bool) -> tuple[list[_End], bool]:
@@ -128,7 +133,7 @@ class Follower:
     def _advance(self) -> int | None:
         """Does the next thing, and counts what that has tried. None if nothing is left to try."""
         stages, depth = self._stages, self._depth
-        stage, room = stages[depth], self._room // (len(stages) - depth)
+        stage = stages[depth]
         if entry := next(stage.trying, None):
             self._depth += self._enter(depth, *entry)
             return 1
@@ -140,7 +145,10 @@ class Follower:
             moves = (move for rule in rules for move in finder.by(state, rule, wanted))
             stage.trying = self._leaving(key, moves)
             return 1 if self.sight.observed is None else 1 + len(rules)
-        if stage.spent < room and self._may_widen(depth):
+        room = share = self._room * _STRIDE // (stages[-1].place - stage.place + _STRIDE)
+        if depth < self.fitted and stages[depth + 1].place == stage.place + 1:
+            share = self._room // (len(stages) - depth) ** 2  # the next stage has the same to find
+        if stage.spent < share and self._may_widen(depth):
             stage.spent += 1
             return self._join(depth) if self._may_join else self._take_unseen(depth)
         if depth and room:
@@ -157,14 +165,16 @@ class Follower:
             yield key, move
 
     def _enter(self, depth: int, key: Key, move: Move) -> bool:
+        stages, target = self._stages, self._keys.after(key, move.changes)
         if depth == self.fitted:
-            self._stages.append(_Stage())
+            is_idle = target == stages[-1].states[0]
+            stages.append(_Stage(stages[-1].place + (1 if is_idle else _STRIDE)))
             self._room = _FIRST_ROOM
-        return self._stages[depth + 1].add(self._keys.after(key, move.changes), (key, move))
+        return stages[depth + 1].add(target, (key, move))
 
     def _may_widen(self, depth: int) -> bool:
         stage = self._stages[depth]
-        if stage.joining is None and stage.widened == len(stage.states):
+        if stage.joining is None and not stage.waiting:
             return False
         if self._may_join:
             return bool(self._finder.further_rules(self.labels[depth]))
@@ -173,8 +183,7 @@ class Follower:
     def _join(self, depth: int) -> int:
         stage = self._stages[depth]
         if stage.joining is None:
-            key = stage.states[stage.widened]
-            stage.widened += 1
+            key = stage.states[heappop(stage.waiting)[1]]
             moves = self._finder.further(self._keys.opened(key), self.labels[depth])
             stage.joining = self._leaving(key, moves)
         if entry := next(stage.joining, None):
@@ -185,13 +194,14 @@ class Follower:
 
     def _take_unseen(self, depth: int) -> int:
         stage, keys, tried = self._stages[depth], self._keys, 1
-        state = keys.opened(key := stage.states[stage.widened])
-        stage.widened += 1
-        wanted = self.sight.seen if self.is_stuck else self.sight.rules(self.labels[depth])
+        distance, at = heappop(stage.waiting)
+        state, label = keys.opened(key := stage.states[at]), self.labels[depth]
+        wanted = self.sight.seen if self.is_stuck else self.sight.rules(label)
         for rule in self._causes.at(state, wanted):
             moves = self._finder.of(state, rule)
             for move in moves:
-                stage.add(keys.after(key, move.changes), (key, move))
+                further = distance + self._urgency.length(move, label)
+                stage.add(keys.after(key, move.changes), (key, move), further)
             tried += 1 + len(moves)
         return tried
 

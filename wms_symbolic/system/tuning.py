@@ -236,6 +236,7 @@ class Tuning(NamedTuple):
     first_following: int = 40_000  # about what it takes to start on BDDs
     event_work: int = 1000  # for each event that fits, that way; on sets an event costs as much
     rival_share: float = 1 / 2  # of the beliefs' work, for another way while theirs is slow
+    steady_lead: float = 4  # times their work, for single states while those keep ahead
     alternatives_work: int = 20_000_000  # for what could happen, once a line is known not to
     wide_belief: int = 3000  # nodes, from which the encoding matters more than what is learnt
 

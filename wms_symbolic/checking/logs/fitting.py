@@ -93,20 +93,21 @@ class Fitting:
             return None
         work = meter.total - start
         self._believed += work
-        self._due += work * self._share(beliefs.done > done)
+        self._due += work * self._share(beliefs, beliefs.done > done)
         if self._may_explore and beliefs.largest >= tuning.wide_belief:
             self._explore(work * tuning.rival_share)
         return None
 
-    def _share(self, have_advanced: bool) -> float:
-        """The follower's: even, if at its pace it will end as soon as the beliefs might."""
-        fitted, before = self._follower.fitted, self._followed
+    def _share(self, beliefs: "Beliefs", have_advanced: bool) -> float:
+        """The follower's: most, if it is ahead and at its pace will end before long."""
+        fitted, before, lead = self._follower.fitted, self._followed, self._tuning.steady_lead
         self._followed = fitted
-        if (
-            fitted > before
-            and self._stepped * (len(self._labels) / fitted - 1) < 2 * self._believed
-        ):
-            return 1
+        if fitted > before:
+            rest = self._stepped * (len(self._labels) / fitted - 1)
+            if fitted > beliefs.fitted and rest < 2 * lead * self._believed:
+                return lead
+            if rest < 2 * self._believed:
+                return 1
         return self._tuning.least_odds if have_advanced else self._tuning.rival_share
 
     def _explore(self, work: float) -> None:
