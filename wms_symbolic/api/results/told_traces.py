@@ -111,8 +111,6 @@ class Trace(tuple[str, ...]):
 
         Raises InputError if the file exists and is not such a trace.
         """
-        from wms_symbolic.reports.files.file_kinds import trace_kind
-        from wms_symbolic.reports.files.outputs import Outputs
+        from wms_symbolic.reports.files.outputs import Outputs, TraceFile
 
-        kind = trace_kind(self._actions or self)
-        Outputs(self._inputs).claim(path, kind).write(f"{label}\n" for label in self)
+        TraceFile(Outputs(self._inputs), path, self._actions or self).save(self)

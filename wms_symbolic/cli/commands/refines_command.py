@@ -44,10 +44,9 @@ def refines(
     output = None
     if save_trace is not None:
         from wms_symbolic.api.loaded_models import action_names
-        from wms_symbolic.reports.files.file_kinds import trace_kind
+        from wms_symbolic.reports.files.outputs import TraceFile
 
-        kind = trace_kind(action_names(loaded.network))
-        output = loaded.outputs(*wanted.files).claim(save_trace, kind)
+        output = TraceFile(loaded.outputs(*wanted.files), save_trace, action_names(loaded.network))
     found = session.space(loaded, engine, load=load).refines(wanted, hide or ())
     fields = session.provenance(loaded) | found.as_json()
     if session.settings.json:
@@ -55,9 +54,8 @@ def refines(
         fields["spec_sha256"] = wanted.provenance["model_sha256"]
     text = found.headline if session.settings.quiet else str(found)
     if output is not None and not found.holds:
-        output.write(f"{label}\n" for label in found.trace)
-        fields["trace_file"] = output.name
-        text += "" if session.settings.quiet else f"\n  The trace is saved in {output.name}"
+        fields["trace_file"] = output.save(found.trace)
+        text += "" if session.settings.quiet else f"\n  The trace is saved in {save_trace}"
     session.draft(fields, text)
     return codes.DONE if found.holds else codes.FAILS
 

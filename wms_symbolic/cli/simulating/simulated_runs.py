@@ -79,10 +79,10 @@ class SimulatedRun:
             hint = "name a file; --json has the trace too"
             raise InputError("a trace cannot be saved to the standard output", hint=hint)
         if self._file is not None:
-            from wms_symbolic.reports.files.file_kinds import trace_kind
+            from wms_symbolic.reports.files.outputs import TraceFile
 
             outputs = model.outputs(*[self._start] if self._start else [])
-            self._output = outputs.claim(self._file, trace_kind(action_names(model.network)))
+            self._output = TraceFile(outputs, self._file, action_names(model.network))
         settings = self._session.settings
         return Simulation(model, self._seed, Monitor(settings.timeout, settings.memory_limit))
 
@@ -117,8 +117,7 @@ class SimulatedRun:
     def _save(self, simulation: Simulation) -> None:
         if self._file is not None and (simulation.position or self._has_begun):
             self._has_begun = True
-            self._output.write(f"{label}\n" for label in simulation.trace)
-            self._more["trace_file"] = self._file
+            self._more["trace_file"] = self._output.save(simulation.trace)
 
     def _end(
         self, simulation: Simulation, deadlock: bool | None, text: str, is_shown: bool

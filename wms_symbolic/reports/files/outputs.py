@@ -68,14 +68,28 @@ class Outputs:
         return output
 
 
+class TraceFile:
+    """Claimed at once, for a trace of a model with these actions. Each step raises InputError."""
+
+    def __init__(
+        self, outputs: Outputs, path: AnyPath, actions: Collection[str], hint: str | None = None
+    ) -> None:
+        self._output = outputs.claim(path, trace_kind(actions), hint)
+
+    def save(self, labels: Iterable[str]) -> str:
+        """Gives the path of the file."""
+        self._output.write(f"{label}\n" for label in labels)
+        return self._output.name
+
+
 class TraceFolder:
-    """Made at once, for traces of a model with these actions. Each step raises InputError."""
+    """Made at once, for a TraceFile of each name."""
 
     def __init__(self, outputs: Outputs, path: AnyPath, actions: Collection[str]) -> None:
         make_folder(path)
-        self._claim = partial(outputs.claim, kind=trace_kind(actions), hint=_MOVE_IT)
+        self._claim = partial(TraceFile, outputs, actions=actions, hint=_MOVE_IT)
         self._path = path
-        self._files: dict[str, Output] = {}
+        self._files: dict[str, TraceFile] = {}
 
     def claim(self, *names: str) -> None:
         for name in names:
@@ -84,8 +98,7 @@ class TraceFolder:
 
     def save(self, name: str, labels: Iterable[str]) -> str:
         """Gives the path of the file, which has been claimed."""
-        self._files[name].write(f"{label}\n" for label in labels)
-        return self._files[name].name
+        return self._files[name].save(labels)
 
 
 class Output:
