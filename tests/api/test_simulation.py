@@ -289,6 +289,16 @@ def test_a_run_replays_though_its_labels_do_not_tell_an_overload():
     assert trace == ["a(m([]))", "a(m([y]))", "a(m([]))"] == model.replay(trace).trace
 
 
+def test_an_overload_in_a_sum_is_never_denied():
+    text = "sort A = struct x; B = struct y; M = struct m(List(A)) | m(List(B)); act a: M;"
+    text += "proc P(l: List(List(B))) = sum e: List(B) . (%s) -> a(m(e)) . P(l <| [y]);"
+    text += "init P([[]]);"
+    assert loads(text % "e in l").replay(["a(m([]))", "a(m([y]))"]).complete
+    assert loads(text % "true").replay(["a(m([y]))"]).complete
+    with pytest.raises(EvaluationError):
+        loads(text % "true").replay(["a(m([]))"])
+
+
 def test_a_run_with_the_silent_steps_of_many_agents_replays():
     model = loads(switches(30).replace("flip(id) .", "flip(id) . tau ."))
     trace = list(model.simulate(1500).trace)

@@ -143,6 +143,8 @@ def test_many_choices_are_paged_and_filtered(model):
         terminal.press("flip(49\t")
         terminal.read(r"flip\(49\)")
         assert "3. Switch_49" in terminal.type("")
+        assert "type `flip(2)`" in terminal.type("flip 2")
+        assert "`why` is no command" in terminal.type("why flip(2)")
         assert "Ctrl-D" in terminal.type("help")
         code, text = terminal.leave("\x04")
         assert code == codes.DONE

@@ -47,15 +47,18 @@ class LabelledMoves:
     def by(self, state: Sequence[Local], rule: Rule, wanted: Label) -> list[Move]:
         """Those of the rule's own that have this event."""
         if (is_wide := self._is_wide.get(rule)) is None:
-            is_wide = self._is_wide[rule] = self._has_wide_sums(rule)
+            is_wide = self._is_wide[rule] = self._has_wide_sums(rule) and not self._is_vague(rule)
         moves = None
-        if not is_wide:
-            try:
-                moves = self._stepper.moves(state, rule)
-            except EvaluationError:  # which may be that of a value that the label does not have
-                self._is_wide[rule] = True
-        if moves is None:
+        if is_wide:
+            with suppress(EvaluationError):
+                instances = self._instances(rule, wanted)
+                moves = [move for each in instances for move in self._stepper.moves(state, each)]
+        try:
+            moves = self._stepper.moves(state, rule) if moves is None else moves
+        except EvaluationError as error:  # which may be that of a value that the label lacks
             moves = [m for each in self._instances(rule, wanted) for m in self.of(state, each)]
+            if self._is_vague(rule):
+                self._missing(error)
         event = self._sight.event
         return [m for m in moves if m.label == wanted or event(m.label) == event(wanted)]
 
@@ -81,6 +84,11 @@ class LabelledMoves:
         return prod([max(query.cost, 1) for query in queries]) > _WIDE or any(
             program.plan.is_varying for query in queries for program in query.programs
         )
+
+    def _is_vague(self, rule: Rule) -> bool:
+        """Whether the text of a label may stand for several values, of which it is read as one."""
+        has_namesakes = self._network.evaluator.sorts.has_namesakes
+        return any(has_namesakes(sort) for action, _ in rule.actions for sort in action.sorts)
 
     def _instances_of(self, rule: Rule, wanted: Label) -> list[Rule]:
         """Together they have all steps of the rule with this event."""

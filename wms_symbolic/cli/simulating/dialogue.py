@@ -150,9 +150,13 @@ class Dialogue(cmd.Cmd):
             if not named:
                 raise InputError(f"no choice has the action `{text}`", hint="give its arguments")
             choice = named[0]
-        elif text.isidentifier() and text not in self._actions:
-            hint = nearest(text, [*self._commands, *sorted(self._actions)]) or "type `help`"
-            raise InputError(f"`{text}` is no command, and no action", hint=hint)
+        elif words := re.fullmatch(r"([^\W\d][\w']*)(?:\s+([^\s(|%].*))?", text):
+            name, rest = words.groups()
+            if name not in self._actions:
+                hint = nearest(name, [*self._commands, *sorted(self._actions)]) or "type `help`"
+                raise InputError(f"`{name}` is no command, and no action", hint=hint)
+            if rest and name in self._with_data:
+                raise InputError("arguments go in brackets", hint=f"type `{name}({rest})`")
         self._run.choose(choice)
         self._tell(self._run.position - 1)
 

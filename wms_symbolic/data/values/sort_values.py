@@ -234,6 +234,13 @@ class Sorts:
     def default_term(self, sort: Sort) -> Term:
         return Literal(self.default(sort), sort)
 
+    def has_namesakes(self, sort: Sort) -> bool:
+        """Whether it, or a sort within it, has several constructors of one name."""
+        names = (
+            [c.symbol.name for c in self.constructors(s)] for s in reachable(sort, self._parts)
+        )
+        return any(len(set(own)) < len(own) for own in names)
+
     def doubts(self, sort: Sort) -> frozenset[str]:
         """The reasons why Python's comparisons might not be mCRL2's for this sort."""
         doubts = self._doubts.get(sort)
