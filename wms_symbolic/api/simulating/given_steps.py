@@ -11,7 +11,7 @@ from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.api.simulating.choices import PAGE, Choice, Choices, choice_lines, numbered
 from wms_symbolic.caches import Cache
 from wms_symbolic.checking.logs.fitting import Fitting
-from wms_symbolic.errors import EvaluationError, InputError, Source
+from wms_symbolic.errors import InputError, Source
 from wms_symbolic.explicit.following import Follower
 from wms_symbolic.explicit.labelled_moves import LabelledMoves
 from wms_symbolic.explicit.sights import Sight
@@ -91,7 +91,7 @@ def runs_of(
     follower = Follower(Sight(network), labels := read_trace(source, network))
     try:
         found = Fitting(follower, monitor, partial(_space, network, monitor)).result()
-    except EvaluationError as fault:
+    except InputError as fault:
         return [follower.longest_run()], True, fault
     if found.stuck is None:
         ends, is_whole = follower.ends(found.moves, offers.widest.is_exact)

@@ -38,6 +38,8 @@ class Fitting:
         """The follower's work, beside what it earns with each event."""
         self._followed = 0
         """The events that it had before the beliefs' last turn."""
+        self._is_steady = False
+        """Whether its very last tries have fitted an event."""
 
     def result(self, progress: Callable[[int], None] = lambda _: None) -> Replay:
         """`progress` is told how many events are known to fit, whenever that grows."""
@@ -74,7 +76,9 @@ class Fitting:
     def _step(self) -> Replay | None:
         self._monitor.check()
         start, work = self._meter.total, self._tuning.first_following
+        fitted = self._follower.fitted
         found = self._follower.follow(work // self._tuning.following_price)
+        self._is_steady = self._follower.fitted > fitted
         self._meter.work += work
         self._stepped += self._meter.total - start
         return found
@@ -104,7 +108,7 @@ class Fitting:
         self._followed = fitted
         if fitted > before:
             rest = self._stepped * (len(self._labels) / fitted - 1)
-            if fitted > beliefs.fitted and rest < 2 * lead * self._believed:
+            if self._is_steady and fitted > beliefs.fitted and rest < 2 * lead * self._believed:
                 return lead
             if rest < 2 * self._believed:
                 return 1
