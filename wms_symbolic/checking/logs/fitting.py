@@ -35,7 +35,7 @@ class Fitting:
         self._may_explore = True
         self._stepped = self._believed = 0.0
         self._due: float = self._tuning.first_following
-        """The follower's work, beside what it earns with each event."""
+        """The follower's work. It earns more with each event, but cannot save up much."""
         self._followed = 0
         """The events that it had before the beliefs' last turn."""
         self._is_steady = False
@@ -64,9 +64,8 @@ class Fitting:
         while meter.total < end:
             if follower.is_stuck and end == inf:  # what is possible instead may have no end
                 end = meter.total + max(tuning.alternatives_work, meter.total - start)
-            is_due = self._stepped < self._due + tuning.event_work * follower.fitted
             try:
-                if found := self._step() if is_due else self._believe():
+                if found := self._step() if self._stepped < self._due else self._believe():
                     return found
             finally:
                 if self._fitted > told:
@@ -81,6 +80,8 @@ class Fitting:
         self._is_steady = self._follower.fitted > fitted
         self._meter.work += work
         self._stepped += self._meter.total - start
+        earned = self._due + self._tuning.event_work * (self._follower.fitted - fitted)
+        self._due = max(self._due, min(earned, 2 * self._stepped + self._tuning.first_turn))
         return found
 
     def _believe(self) -> Replay | None:
