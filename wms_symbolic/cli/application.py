@@ -36,7 +36,7 @@ COMMANDS = (
 )
 # The limits of these hold for each process that they start, and not for the command as a whole.
 _DELEGATING = "compare", "sweep"
-# These use no BDDs, and handle Ctrl-C and the limits themselves.
+# These explore nothing, and handle Ctrl-C and the limits themselves.
 _FOREGROUND = ("simulate",)
 
 _EXIT_CODES = """\b
