@@ -16,6 +16,8 @@ from wms_symbolic.symbolic.packed.step_tables import StepTables
 from wms_symbolic.system.meter import Meter
 from wms_symbolic.system.weak_graphs import WeakGraph, WeakSteps
 
+_LOOKS_PER_UNIT = 4  # switches and steps, which outweigh the `pair_price` if agents are many
+
 
 class PackedGraph(WeakGraph):
     def __init__(self, weak: WeakRules, visible: Sequence[Rule], hasty: bool, meter: Meter) -> None:
@@ -27,6 +29,7 @@ class PackedGraph(WeakGraph):
         self._joins = LabelledJoins(weak, visible, programs, meter)
         self._tables = StepTables(network, self._joins, meter)
         self._get, self._label = self._joins.tables.get, self._joins.label
+        self._meter = meter
         self._expanded = 0
 
     def steps(self, node: int) -> WeakSteps:
@@ -42,6 +45,7 @@ class PackedGraph(WeakGraph):
                     steps += self._get(table, node) if found is None else found
         except EvaluationError:
             steps = self._joins.judged(node)
+        self._meter.work += (len(self._tables.switches) + len(steps)) // _LOOKS_PER_UNIT
         self._expanded += 1
         if self._expanded >= self._tables.next_look:
             self._tables.look(self._expanded)
