@@ -5,7 +5,6 @@ routes.of({"tau", "run(1)"})      the silent and hidden steps, and those that sh
 
 from collections.abc import Iterable
 from functools import cached_property
-from operator import or_
 
 from wms_symbolic.network.parts import Label, Rule
 from wms_symbolic.network.weak_rules import SILENT, WeakRules, first_name
@@ -50,7 +49,13 @@ class WeakRoutes:
     def _domains(self) -> tuple[list[str], UnionTree[States]]:
         labels = sorted(self.parts.keys() - {SILENT})
         domains = [self.of([label]).steps.enabled(self.space.universe) for label in labels]
-        return labels, UnionTree(domains, or_)
+        return labels, UnionTree(domains, self._cover)
+
+    def _cover(self, one: States, other: States) -> States:
+        """Their union, unless that multiplies their sizes, as with a label for each agent."""
+        space, union = self.space, one | other
+        most = space.size(one) + space.size(other) + space.monitor.meter.tuning.spare_nodes
+        return union if space.size(union) <= most else space.universe
 
 
 class WeakRoute:
