@@ -14,7 +14,7 @@ from tests.support.command import COMMAND, QUEUE, ROOT
 PACKAGE = ROOT / "wms_symbolic"
 CLOCK_READERS = {
     "system/monitor.py": "the time limit, and when to refresh progress",
-    "api/state_spaces.py": "`explore(seconds)` pauses, which changes nothing in the search",
+    "api/held_spaces.py": "`explore(seconds)` pauses, which changes nothing in the search",
     "batch/running/keeper.py": "the time limit and the reported time of a process",
     "batch/sweeps/cluster.py": "how long to wait for a cluster that has no worker",
     "cli/ending.py": "how long to wait for a save, and whether Ctrl-C came again",

@@ -131,6 +131,16 @@ def test_no_failure_rests_on_how_a_formula_is_written():
         loads(ACT + "map k: Nat; init n(k);").refines(loads(ACT + "init sum x: Nat . n(x);"))
 
 
+def test_no_verdict_rests_on_a_map_that_the_files_define_differently():
+    def showing_f(step):
+        maps = f"map f, g: Nat -> Nat; var n: Nat; eqn f(n) = g(n) + 1; g(n) = n + {step};"
+        return loads(maps + "act a: Nat -> Nat; init a(f);")
+
+    assert showing_f(1).refines(showing_f(1))
+    with pytest.raises(Undecided, match="means the same"):
+        showing_f(1).refines(showing_f(2))
+
+
 def test_no_failure_rests_on_the_overload_that_an_open_input_is_given():
     sorts = "sort M = struct m(List(Nat)) | m(List(Bool)); act a: M;"
     model = loads(sorts + "proc P(l: List(Bool)) = a(m(l)); init P([]);")
@@ -205,3 +215,22 @@ def test_a_label_too_deep_to_read_gives_no_verdict():
 def test_a_communication_that_falls_apart_keeps_its_label():
     model = loads(ACT + "init comm({a|a -> c}, a . delta || a . delta);")
     assert model.refines(loads(ACT + "init a . a . delta;")).trace == ["c"]
+
+
+def test_a_server_that_names_one_of_many_workers():
+    """The states just after some worker's lease take twice the nodes with each worker."""
+    workers = " || ".join(f"Worker({n})" for n in range(48, 0, -1))
+    model = loads(f"""
+        act ask, grant, lease, send, accept, commit, drop: Pos; expire, submit;
+        proc Server(holder: Nat, open: Bool) =
+               !open -> submit . Server(open = true)
+             + sum w: Pos . (open && holder == 0) -> grant(w) . Server(holder = w)
+             + (holder != 0) -> expire . Server(holder = 0)
+             + sum w: Pos . (w == holder) -> accept(w) . Server(0, false);
+             Worker(id: Pos) = ask(id) . (send(id) + drop(id)) . Worker();
+        init allow({{submit, lease, expire, commit, drop}},
+               comm({{ask | grant -> lease, send | accept -> commit}},
+                 Server(0, false) || {workers}));
+    """)
+    job = loads("act submit; commit: Pos; proc J = submit . sum w: Pos . commit(w) . J; init J;")
+    assert model.refines(job, "lease,expire,drop", memory_limit=8)

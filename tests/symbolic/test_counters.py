@@ -144,7 +144,7 @@ def test_an_unbounded_counter_is_reported_as_growing():
     space = Space(network_of(process(["x: Nat = 0"], ("true", "x + 1"))))
     while space.count(space.reached) < 2000:
         assert not space.explore(1000)
-    *_, (name, values) = space.progress()
+    name, values = space.progress().growing
     assert name == "P.x" and values >= 2000
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wms_symbolic.network.network import Network
 
 _LAST_BYTES = 16 << 20
+_NO_ROOM = MemoryError, ImportError, OSError, SystemError  # how an import fails without memory
 # `dd` has no exception of its own for CUDD's lack of memory, but raises these for nothing else.
 _CUDD_IS_FULL = (ValueError, "dd.cudd.Function.init"), (RuntimeError, "dd.cudd.BDD.apply")
 
@@ -32,7 +33,7 @@ def explain_reading(monitor: Monitor | None, evaluator: Evaluator) -> None:
 
     def details() -> tuple[str, ...]:
         effort = evaluator.interpreter.effort
-        with suppress(MemoryError, ImportError):
+        with suppress(*_NO_ROOM):
             if effort.folding is not None:
                 from wms_symbolic.reports.profiles.stop_lines import folding_lines
 
@@ -47,7 +48,7 @@ def explain_search(monitor: Monitor, network: Network, hint: bool = True) -> Non
     """A stop is to name what has cost the most, unless there is no memory left even for that."""
 
     def details() -> tuple[str, ...]:
-        with suppress(MemoryError, ImportError):
+        with suppress(*_NO_ROOM):
             from wms_symbolic.reports.profiles.stop_lines import stop_lines
 
             return stop_lines(network, monitor, hint)

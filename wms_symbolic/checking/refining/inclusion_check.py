@@ -10,8 +10,11 @@ from typing import NamedTuple
 from wms_symbolic.checking.refining.product_searches import Run
 from wms_symbolic.checking.refining.product_turns import ProductTurns
 from wms_symbolic.checking.refining.subset_automata import SubsetAutomaton
-from wms_symbolic.errors import EvaluationError, InputError, WmsError
+from wms_symbolic.errors import EvaluationError, InputError, Undecided, WmsError
+from wms_symbolic.language.syntax.lexer import split
+from wms_symbolic.language.trees.terms import Equation
 from wms_symbolic.network.labels import label_text, without
+from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Step
 from wms_symbolic.network.weak_rules import SILENT, WeakRules, first_name
 from wms_symbolic.system.transition_system import TransitionSystem
@@ -35,7 +38,27 @@ def excess(
     except EvaluationError as error:
         raise error.reached_by([]) from None
     run = ProductTurns(space, model, automaton, make).run()
+    if run is None:
+        _confirm_meanings(model, specification)
     return run and _followed(run, model, specification, automaton)
+
+
+def _confirm_meanings(model: WeakRules, specification: WeakRules) -> None:
+    """Raises if two labels have matched by the name of a map that the files define differently."""
+    for text in model.printed:
+        if text in model.doubts and text in specification.printed:
+            own, other = (_definitions(weak.network, text) for weak in (model, specification))
+            if own != other:
+                message = f"cannot tell whether {text} means the same in both files"
+                hint = "give its maps the same equations in both, or show its values instead"
+                raise Undecided(message, hint=hint)
+
+
+def _definitions(network: Network, text: str) -> set[Equation]:
+    equations, names = network.evaluator.equations, set(split(text)[0])
+    named = [symbol for symbol in network.specification.data.maps if symbol.name in names]
+    reached = set(named).union(*map(equations.reached_from, named))
+    return {equation for symbol in reached for equation in equations.of(symbol)}
 
 
 def _followed(

@@ -142,8 +142,21 @@ class Moves:
         return progress.reached
 
     def _sources(self, groups: list[Group], states: Bdd, within: Bdd, work: int) -> Bdd:
-        upwards = Moves((*rising(self.partitions, groups, states, within, work),), self.partitions)
-        return self._engine.without(within, upwards.post(states | within))
+        """Or all of `within`, if they prove costly.
+
+        Where a hub names the agent that has just moved, they double with each agent. So the groups
+        are not merged, since nothing could stop their one image.
+        """
+        own, engine, sources, known = self.partitions, self._engine, within, states | within
+        meter, upwards = own.meter, self._grouped((*rising(own, groups, states, within, work),))
+        most = meter.tuning.rank_growth * (engine.size(within) + meter.tuning.spare_nodes)
+        end = meter.work + meter.tuning.rank_growth * work
+        for group in upwards:
+            own.tick()
+            sources = engine.without(sources, group.post(known))
+            if engine.size(sources) > most or meter.work > end:
+                return within
+        return sources
 
     @cached_property
     def _is_small(self) -> bool:
