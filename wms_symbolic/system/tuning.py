@@ -215,6 +215,7 @@ class Tuning(NamedTuple):
     bound_nodes: int = 3000  # of a condition that is built into steps, and multiplies their size
     rank_work_per_node: int = 100  # of the set that a saturation stays in: about what a rank costs
     rank_growth: int = 20  # times that work, or that set's nodes, past which a rank is given up
+    rank_writers: int = 12  # groups that write one slot, each of which may double a rank's sources
     leap_rounds: int = 8  # most fixpoints end sooner, and a leap takes a closure
     leap_work_per_node: int = 300  # of all states, for plain rounds first: about a closure's work
     lasso_work: int = 1_000_000  # for a shortest loop or stem, before a longer one will do

@@ -11,7 +11,7 @@ from wms_symbolic.api.loaded_models import InputFile, action_names
 from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Step
-from wms_symbolic.reports.text.story import Event, events, story
+from wms_symbolic.reports.text.story import Event, Teller, story
 
 
 class _Run(NamedTuple):
@@ -45,9 +45,10 @@ class Trace(tuple[str, ...]):
         """`inputs` are files that the trace comes from, and that `save` must not replace."""
         steps = tuple(steps)
         is_from_start = not steps or steps[0].source == network.initial
-        return cls.told(
-            network, events(network, steps), [*map(Move.of, steps)], is_from_start, inputs
-        )
+        moves = [*map(Move.of, steps)]
+        before = (tuple([(agent, step.source[agent]) for agent in step.agents]) for step in steps)
+        events = map(Teller(network).event, moves, before)
+        return cls.told(network, events, moves, is_from_start, inputs)
 
     @classmethod
     def told(

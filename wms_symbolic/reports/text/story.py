@@ -3,7 +3,7 @@
 A step becomes a line like `2. Counter: up`, and below it each change, like `Counter.n: 1 -> 2`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from wms_symbolic.caches import Cache
@@ -11,7 +11,7 @@ from wms_symbolic.explicit.firing import Changes
 from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.labels import action_text, label_text
 from wms_symbolic.network.network import Network
-from wms_symbolic.network.parts import Label, Local, Step
+from wms_symbolic.network.parts import Label, Local
 from wms_symbolic.reports.text.differences import Difference, differences
 
 _Heading: TypeAlias = tuple[str, tuple[str, ...], tuple[str, ...]]
@@ -75,12 +75,6 @@ class Teller:
             tuple([action_text(*action, network.evaluator) for action in hidden]),
             tuple([network.agents[agent].name for agent in agents]),
         )
-
-
-def events(network: Network, steps: Iterable[Step]) -> Iterator[Event]:
-    teller = Teller(network)
-    for step in steps:
-        yield teller.event(Move.of(step), tuple([(a, step.source[a]) for a in step.agents]))
 
 
 def heading(label: str, hidden: Sequence[str], agents: Sequence[str]) -> str:

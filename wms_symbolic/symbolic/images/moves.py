@@ -1,6 +1,6 @@
 """Computes successors and predecessors of sets of states, under the union of some groups."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -144,14 +144,17 @@ class Moves:
     def _sources(self, groups: list[Group], states: Bdd, within: Bdd, work: int) -> Bdd:
         """Or all of `within`, if they prove costly.
 
-        Where a hub names the agent that has just moved, they double with each agent. So the groups
-        are not merged, since nothing could stop their one image.
+        Where a hub names the agent that has just moved, they double with each agent. So groups that
+        share a hub are not merged, since nothing could stop their one image.
         """
         own, engine, sources, known = self.partitions, self._engine, within, states | within
-        meter, upwards = own.meter, self._grouped((*rising(own, groups, states, within, work),))
+        meter, upwards = own.meter, Moves((*rising(own, groups, states, within, work),), own)
+        writers = Counter([slot for group in groups for slot in group.part.writes])
+        if max(writers.values(), default=0) <= meter.tuning.rank_writers:
+            return engine.without(within, upwards.post(known))
         most = meter.tuning.rank_growth * (engine.size(within) + meter.tuning.spare_nodes)
         end = meter.work + meter.tuning.rank_growth * work
-        for group in upwards:
+        for group in upwards.groups:
             own.tick()
             sources = engine.without(sources, group.post(known))
             if engine.size(sources) > most or meter.work > end:
