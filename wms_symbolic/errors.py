@@ -14,12 +14,16 @@ class Source(NamedTuple("Source", [("name", str), ("text", str)])):
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     @property
+    def plain_text(self) -> str:
+        """With plain line ends and no BOM, however the text was saved."""
+        return self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+    @property
     def sha256(self) -> str:
-        """Of the text in UTF-8 with plain line ends and no BOM, as `sha256sum` prints it."""
+        """Of the plain text in UTF-8, as `sha256sum` prints it."""
         from hashlib import sha256
 
-        text = self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        return sha256(text.encode(errors="backslashreplace")).hexdigest()
+        return sha256(self.plain_text.encode(errors="backslashreplace")).hexdigest()
 
     def __repr__(self) -> str:
         return f"Source({self.name!r})"

@@ -6,18 +6,16 @@ Any run can be rearranged so that all other unseen steps come after the event.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 
-from wms_symbolic.network.parts import Local, Port, Rule
+from wms_symbolic.network.parts import Local, Rule
 
 
 class Causes:
     def __init__(self, unseen: Iterable[Rule]) -> None:
-        self._sources = cache(_sources)
         self._rules: dict[tuple[int, int], list[Rule]] = {}
         for rule in unseen:
             for port in rule.ports:
-                for point in self._sources(port):
+                for point in port.points:
                     self._rules.setdefault((port.agent, point), []).append(rule)
 
     def at(self, state: Sequence[Local], event: Sequence[Rule]) -> list[Rule]:
@@ -29,7 +27,7 @@ class Causes:
         rules = list(event)
         for number, rule in enumerate(rules):
             ports = rule.ports
-            absent = [p.agent for p in ports if state[p.agent][0] not in self._sources(p)]
+            absent = [p.agent for p in ports if state[p.agent][0] not in p.points]
             if not absent and number >= len(event):
                 found.append(rule)
             if agents.isdisjoint(absent):
@@ -39,7 +37,3 @@ class Causes:
                     met.update(dict.fromkeys(new))
                     rules += new
         return found
-
-
-def _sources(port: Port) -> frozenset[int]:
-    return frozenset(summand.source for summand in port.summands)

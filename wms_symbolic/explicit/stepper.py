@@ -42,11 +42,9 @@ class RuleIndex:
     """Finds the rules whose ports all have a summand at their agent's control point."""
 
     def __init__(self, network: Network, rules: Sequence[Rule]) -> None:
-        self._rules: dict[tuple[int, int], list[tuple[Rule, list[tuple[int, set[int]]]]]] = {}
-        ports = {port for rule in rules for port in rule.ports}
-        sources = {port: {summand.source for summand in port.summands} for port in ports}
+        self._rules: dict[tuple[int, int], list[tuple[Rule, list[tuple[int, frozenset[int]]]]]] = {}
         for rule in rules:
-            needs = [(port.agent, sources[port]) for port in rule.ports]
+            needs = [(port.agent, port.points) for port in rule.ports]
             needs.sort(key=lambda need: len(need[1]) / len(network.agents[need[0]].points))
             (agent, points), *others = needs
             for point in points:

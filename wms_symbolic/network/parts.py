@@ -157,6 +157,11 @@ class Port:
     ranked: Mapping[int, Hashable]
 
     @cached_property
+    def points(self) -> frozenset[int]:
+        """The control points at which it has a summand."""
+        return frozenset(summand.source for summand in self.summands)
+
+    @cached_property
     def ignored(self) -> frozenset[int]:
         """The arguments that accept any value, and make no use of it."""
         found = frozenset(at for at, own in enumerate(self.profile.sources) if at in own)

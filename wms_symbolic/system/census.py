@@ -13,6 +13,8 @@ from typing import TypeAlias
 
 from wms_symbolic.system.meter import Meter
 
+MANY_VALUES = 50  # a variable with fewer is not said to grow, nor blamed for its values
+
 Figures: TypeAlias = Mapping[tuple[int, int], int]
 """A number for some places, each given by its agent and its index in a local state."""
 

@@ -12,14 +12,13 @@ from typing import NamedTuple
 
 from wms_symbolic import machine
 from wms_symbolic.errors import LimitReached, TimedOut
-from wms_symbolic.system.census import Census
+from wms_symbolic.system.census import MANY_VALUES, Census
 from wms_symbolic.system.meter import Meter
 
 GIB = 1 << 30
 DEFAULT_SHARE = 0.75  # of the memory that is free when a run first looks
 _INTERVAL = 0.25
 _PAUSE = 60  # times as long as the last look at the progress took
-_MANY_VALUES = 50  # a variable with fewer is not said to grow
 _SMALL = 96 << 20  # bytes, below which no default limit is worth the slow import that finds it
 _RESERVE = 16  # one such part of a `ulimit` is left unused
 
@@ -127,7 +126,7 @@ class Monitor:
         states, nodes, rounds, largest, doing = self.observe()
         if largest != self._largest:
             self._largest, self._grew_at = largest, self.seconds
-        if largest and (largest[1] < _MANY_VALUES or 2 * self._grew_at < self.seconds):
+        if largest and (largest[1] < MANY_VALUES or 2 * self._grew_at < self.seconds):
             largest = None
         self.progress = Progress(max(states, self.progress.states), nodes, rounds, largest, doing)
 

@@ -106,7 +106,7 @@ class Concurrency:
 
         Any other set is several of these in a row. A set of size `most` grows no further.
         """
-        visible = sum(joints for shape, joints in self._alike.items() if size(shape))
+        visible = self._visible(size)
 
         def growth(found: _Set) -> int:
             return found.ahead & visible if size(found.shape) < most else 0
@@ -116,10 +116,13 @@ class Concurrency:
 
     def widest(self, size: Callable[[Shape], int]) -> float:
         """No step has a larger `size`. It is infinite if two joints that have one may meet."""
-        visible = sum(joints for shape, joints in self._alike.items() if size(shape))
+        visible = self._visible(size)
         if any(visible & ~self._rivals[index] for index in _members(visible)):
             return inf
         return max([size(rule.shape) for rule in self.singles()], default=0)
+
+    def _visible(self, size: Callable[[Shape], int]) -> int:
+        return sum(joints for shape, joints in self._alike.items() if size(shape))
 
     def _rules(
         self,

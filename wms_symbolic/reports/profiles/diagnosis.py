@@ -3,8 +3,9 @@
 `P.n` (m.mcrl2:3:8) keeps growing: it has 81,920 values so far. Listing states took 58% of the work.
 """
 
-from wms_symbolic.reports.profiles.rankings import MANY_VALUES, Costs, VariableCost
+from wms_symbolic.reports.profiles.rankings import Costs, VariableCost
 from wms_symbolic.reports.wording import counted, readable
+from wms_symbolic.system.census import MANY_VALUES
 
 MOST = 0.5
 MANY_STATES = 1000  # or nodes; fewer are not worth a remark

@@ -11,11 +11,9 @@ from wms_symbolic.errors import Position
 from wms_symbolic.graphs import grouped
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Rule, Summand
-from wms_symbolic.system.census import Figures
+from wms_symbolic.system.census import MANY_VALUES, Figures
 from wms_symbolic.system.ledger import Images, Ledger
 from wms_symbolic.system.meter import Meter
-
-MANY_VALUES = 50  # a variable with fewer is not blamed for its values
 
 
 class VariableCost(NamedTuple):

@@ -13,12 +13,12 @@ from wms_symbolic.network.network import Network
 from wms_symbolic.reports.profiles.diagnosis import MANY_STATES, MOST, percent, title
 from wms_symbolic.reports.profiles.excerpts import summand_text
 from wms_symbolic.reports.profiles.rankings import (
-    MANY_VALUES,
     Costs,
     costs,
     ranked_variables,
 )
 from wms_symbolic.reports.wording import counted
+from wms_symbolic.system.census import MANY_VALUES
 from wms_symbolic.system.monitor import Monitor
 
 _MOST_LINES = 2  # of each kind

@@ -89,7 +89,7 @@ class StepTables:
     def _readiness(self, port: Port) -> tuple[float, bool]:
         """The port that is ready at the fewest points leads, and among those one that sends."""
         points = len(self._network.agents[port.agent].points)
-        return len({s.source for s in port.summands}) / points, any(port.profile.sources)
+        return len(port.points) / points, any(port.profile.sources)
 
     def _index(self, agent: int, leads: list[_Lead]) -> GuardIndex[_Lead]:
         entries = [(lead[0], lead) for lead in leads]

@@ -29,7 +29,7 @@ class Identity:
         self.source = source
         self.constants = constants
         self.network = network
-        self.text = source.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.text = source.plain_text
 
     def token(self, at: Position) -> int | None:
         """None for a position outside the model's text."""
