@@ -11,8 +11,9 @@ demo: $(VENV)/.installed bytecode
 	$(BIN)/wms-symbolic check $(DIRAC)/wms.mcrl2 $(DIRAC)/properties/no-zombie-jobs.mcf; test $$? -eq 1
 
 # Works out every table and picture of docs/dirac.md and docs/wmagent.md again; fails if one differs.
+# Options go in STUDIES, as in `make examples STUDIES="--only dirac --quick"`.
 examples: $(VENV)/.installed bytecode
-	$(BIN)/python examples/studies.py
+	$(BIN)/python -m examples.studies $(STUDIES)
 
 test: $(VENV)/.installed-dev bytecode
 	$(BIN)/ruff check

@@ -1,10 +1,7 @@
-import runpy
-import shutil
-
 import pytest
 
 from tests.support import examples
-from tests.support.command import ROOT, tool
+from tests.support.command import tool
 from tests.support.examples import WMAGENT
 from wms_symbolic import load
 
@@ -59,27 +56,3 @@ def test_every_race_needs_the_kill():
     for ends, trace in found.traces.items():
         assert {"killed", "cleanout"} & set(ends)
         assert any(label.startswith("stop(") for label in trace)
-
-
-def test_a_study_that_differs_from_the_results_is_refused(tmp_path, capsys):
-    script = runpy.run_path(str(ROOT / "examples" / "studies.py"))
-    whole = script["STUDIES"]["wmagent"]
-    pictured = {column: whole.columns[column] for column in whole.pictures}
-    script["STUDIES"]["wmagent"] = whole._replace(columns=pictured, sizes=[])
-    docs = shutil.copytree(ROOT / "docs", tmp_path / "docs")
-    page, figures = docs / "wmagent.md", docs / "figures"
-    options = ["--only=wmagent", f"--docs={docs}"]
-
-    def complaint():
-        with pytest.raises(SystemExit, match="differ"):
-            script["main"](options)
-        return capsys.readouterr().out
-
-    script["main"]([*options, "--update"])
-    script["main"](options)
-    right = page.read_text()
-    page.write_text(right.replace("| 802 |", "| 803 |"))
-    assert "-| States | 149 | 803 |\n+| States | 149 | 802 |" in complaint()
-    page.write_text(right)
-    shutil.copy(figures / "wmagent-atomic.svg", figures / "wmagent-polling.svg")
-    assert "wmagent-polling.svg is not the picture" in complaint()

@@ -1,0 +1,95 @@
+"""What both studies ask of the tool, and the tables that they have in common.
+
+runs = Runs(EXAMPLES / "wmagent" / "wmagent.mcrl2")
+verdict(runs.result("no-deadlock", {"atomic": False}))    # "fails in 11"
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from wms_symbolic import StateSpace, load
+
+EXAMPLES = Path(__file__).parents[1]
+
+
+class Picture(NamedTuple):
+    """The docs keep a digest of `source`, since versions of Graphviz draw one graph differently."""
+
+    source: str
+    draw: Callable[[], str]
+
+
+class Study(NamedTuple):
+    """Each part is made from a `Runs`: the text of a table, or a `Picture` if it ends in `.svg`."""
+
+    model: Path
+    parts: dict[str, Callable]
+    slow: tuple[str, ...] = ()
+
+
+class Runs:
+    """Answers about one model under any constants. Only the latest state space is kept."""
+
+    def __init__(self, model):
+        self.model = model
+        self.properties = {file.stem: file for file in sorted(model.parent.glob("properties/*"))}
+        self._latest = None, None
+        self._answers = {}
+
+    def space(self, constants):
+        """It is explored only as far as the questions need."""
+        if self._latest[0] != constants:
+            self._latest = constants, StateSpace(load(self.model, constants))
+        return self._latest[1]
+
+    def count(self, constants):
+        return self._once("count", constants, lambda space: space.count())
+
+    def result(self, name, constants):
+        return self._once(name, constants, lambda space: space.check(self.properties[name]))
+
+    def lifecycle(self, expression, constants):
+        allowed = self.model.with_name("allowed.txt")
+        return self._once(
+            expression, constants, lambda space: space.lifecycle(expression, allowed, traces=False)
+        )
+
+    def _once(self, question, constants, answer):
+        key = question, frozenset(constants.items())
+        if key not in self._answers:
+            self._answers[key] = answer(self.space(constants))
+        return self._answers[key]
+
+
+def markdown(heads, rows):
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def verdict(result):
+    if result.holds is None:
+        return "no answer"
+    return "holds" if result.holds else f"fails in {len(result.trace)}"
+
+
+def verdict_table(runs, columns, names=None):
+    """`columns` has the constants under each heading. The rows are `names`, or all properties."""
+    names = names or list(runs.properties)
+    cells = [[verdict(runs.result(name, each)) for name in names] for each in columns.values()]
+    return markdown(["Property", *columns], zip([f"`{n}`" for n in names], *cells, strict=True))
+
+
+def lifecycle_table(runs, expression, columns):
+    def column(constants):
+        found = runs.lifecycle(expression, constants)
+        figures = runs.count(constants), *map(len, (found.changes, found.violations, found.unused))
+        return [f"{figure:,}" for figure in figures]
+
+    rows = "States", "Changes", "Not permitted", "Permitted, never happening"
+    return markdown(["", *columns], zip(rows, *map(column, columns.values()), strict=True))
+
+
+def lifecycle_picture(runs, expression, constants):
+    found = runs.lifecycle(expression, constants)
+    return Picture(found.dot(), found.svg)
