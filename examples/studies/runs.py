@@ -44,7 +44,7 @@ class Runs:
         return self._latest[1]
 
     def count(self, constants):
-        return self._once("count", constants, lambda space: space.count())
+        return self._once("count", constants, lambda space: space.states.count())
 
     def result(self, name, constants):
         return self._once(name, constants, lambda space: space.check(self.properties[name]))
