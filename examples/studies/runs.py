@@ -92,4 +92,12 @@ def lifecycle_table(runs, expression, columns):
 
 def lifecycle_picture(runs, expression, constants):
     found = runs.lifecycle(expression, constants)
-    return Picture(found.dot(), found.svg)
+    if found.is_dense:
+        return own_picture(found)
+    return Picture(found.dot(), lambda: found.svg("graph"))
+
+
+def own_picture(found):
+    """Of a result, a trace or a dense lifecycle, which the tool draws without Graphviz."""
+    svg = found.svg()
+    return Picture(svg, lambda: svg)

@@ -71,12 +71,14 @@ def test_graphviz_draws_users_text_as_it_is(table, tmp_path):
     assert "<svg" in page and "<b>&amp;" not in page
 
 
-def test_without_graphviz_svg_is_refused_at_once_and_a_page_says_so(tmp_path):
+def test_without_graphviz_a_graph_is_refused_at_once_and_a_page_says_so(tmp_path):
     bare = {**os.environ, "PATH": str(tmp_path)}
-    done = run("lifecycle", "-", "--of", "hours", "-o", tmp_path / "l.svg", model=ENDLESS, env=bare)
+    graph = "--layout", "graph", "-o"
+    endless = "lifecycle", "-", "--of", "hours"
+    done = run(*endless, *graph, tmp_path / "l.svg", model=ENDLESS, env=bare)
     assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
     assert "needs Graphviz" in done.stderr
-    assert run(*OF, "-o", tmp_path / "l.html", model=QUEUE, env=bare).returncode == 0
+    assert run(*OF, *graph, tmp_path / "l.html", model=QUEUE, env=bare).returncode == 0
     assert "needs Graphviz" in (tmp_path / "l.html").read_text(encoding="utf-8")
 
 

@@ -24,14 +24,12 @@ document.body.textContent = "FACTS" + JSON.stringify({
   foreign: all("script, img, link, iframe, [src]").length - 1,
   overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
   verdicts: all("tr").slice(1).map(row => all("td", row).map(cell => cell.innerText)),
-  broken: all("a").filter(a => !document.getElementById(a.hash.slice(1))).length,
-  diagrams: all(".sequence").map(diagram => all(".step", diagram).map(step => ({
-    label: step.querySelector(".label").innerText,
-    lanes: all(".dot", step).map(dot => all(".head .lanes span", diagram)
-      .find(head => Math.abs(middle(head) - middle(dot)) < 1.5)?.textContent),
-    changed: all("var", step).map(name => name.innerText),
-    beside: box(step.querySelector("code")).right <= box(step.querySelector(".changes")).left + 1,
-    looping: step.closest(".loop") !== null,
+  broken: all("a:not([download])").filter(a => !document.getElementById(a.hash.slice(1))).length,
+  diagrams: all(".wide svg").map(diagram => all(".step", diagram).map(step => ({
+    label: all(".label", step).map(line => line.textContent).join(""),
+    lanes: all("circle", step).map(dot => all(".head", diagram)
+      .find(head => Math.abs(middle(head) - middle(dot)) < 1.5)?.firstChild.textContent),
+    looping: all(".loop", diagram).some(loop => box(loop).top < box(step).top),
   }))),
 }) + "FACTS";
 </script>"""
@@ -78,8 +76,6 @@ def test_a_browser_shows_each_step_in_its_agents_lanes(tmp_path):
             {
                 "label": step["label"],
                 "lanes": step["agents"],
-                "changed": [f"{c['agent']}.{c['variable']}" for c in step["changes"]],
-                "beside": True,
                 "looping": number >= len(result["trace"]),
             }
             for number, step in enumerate(result["steps"])
@@ -90,7 +86,7 @@ def test_a_page_refers_to_no_other_file_and_escapes_text(tmp_path):
     page = tmp_path / "page.html"
     run("check", "-", "-f", MARKUP, "-f", "<tau><finish(0)>true", "--html", page, model=QUEUE)
     text = page.read_text(encoding="utf-8")
-    assert not re.search(r'<script|<img|<link|<tau|url\(|@import|href="[^#]', text)
+    assert not re.search(r'<script|<img|<link|<tau|url\(|@import|href="(?!#|data:)', text)
     assert html.escape(MARKUP) in text and "<title>&lt;stdin&gt;</title>" in text
 
 
@@ -113,7 +109,7 @@ def test_notebooks_get_the_same_diagram():
     model = loads(switches(1))
     result = model.check("mu X . [true]X")
     for shown in result, result.loop, model.replay(result.loop):
-        assert shown._repr_html_().count('class="row step"') == 2
+        assert shown._repr_html_().count('class="step"') == 2 * 2  # wide and narrow
     assert "Loop of 2 steps" in result._repr_html_()
     assert "no steps" in result.trace._repr_html_()
     assert "<td>false</td><td>true</td>" in model.explore().lifecycle("on")._repr_html_()

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
     from wms_symbolic.reports.files.outputs import AnyPath
+    from wms_symbolic.reports.graphs.chart_layouts import Layout
     from wms_symbolic.reports.profiles.profile import Profile
     from wms_symbolic.reports.text.structure import Structure
 
@@ -215,6 +216,7 @@ class StateSpace(HeldSpace):
         outputs: Iterable[AnyPath] = (),
         trace_dir: AnyPath | None = None,
         interim: Callable[[Lifecycle], None] = lambda _: None,
+        layout: Layout = "auto",
     ) -> Lifecycle:
         """The changes that an expression over agents' variables goes through, and their causes.
 
@@ -222,10 +224,11 @@ class StateSpace(HeldSpace):
         Each other change gets a shortest trace, which is most of the work, unless `traces` is off.
         `outputs` are files as for `Lifecycle.save`, and `trace_dir` is a folder for the traces.
         `interim` gets the lifecycle as soon as its changes are known, and again with the traces.
+        Its pictures have this `layout`: a "graph", a "matrix", or whichever is easier to read.
         """
         from wms_symbolic.api.results.lifecycles import lifecycle
 
-        return lifecycle(self, of, allowed, traces, outputs, trace_dir, interim)
+        return lifecycle(self, of, allowed, traces, outputs, trace_dir, interim, layout)
 
     @guarded
     def coverage(self, *, interim: Callable[[Coverage], None] = lambda _: None) -> Coverage:

@@ -25,7 +25,8 @@ class Verdict(NamedTuple):
     an error of the model that the property needs (EvaluationError). `steps` lead from the initial
     state, and are None if there is no trace; `loop` is the cycle that follows them in a lasso.
     `explanation` says in a sentence or two what the trace shows, and `notes` are warnings about the
-    verdict's worth.
+    verdict's worth. `broken_at` is the number, from 1, of the step with which a counterexample is
+    complete. It is None if no single step is to blame, or if an earlier one might be.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Verdict(NamedTuple):
     explanation: str = ""
     notes: tuple[str, ...] = ()
     error: InputError | None = None
+    broken_at: int | None = None
 
 
 class Question(ABC):

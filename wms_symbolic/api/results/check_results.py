@@ -19,6 +19,8 @@ class Result(NamedTuple):
     follows it in a lasso. Both are empty if there is no evidence, and then `has_trace` is false.
     `notes` are warnings about what the verdict is worth. `trace_file` is where the trace is.
     `expected` is the verdict that the formula's comments expect, or None if that was not asked.
+    `broken_at` is the number, from 1, of the step at which the property breaks, or None if no
+    single step is to blame.
     """
 
     name: str
@@ -32,6 +34,7 @@ class Result(NamedTuple):
     trace_file: str | None = None
     expected: bool | None = None
     formula: Formula = Formula.from_text("")
+    broken_at: int | None = None
 
     @classmethod
     def of(cls, formula: Formula, expect: bool = False) -> Result:
@@ -55,6 +58,13 @@ class Result(NamedTuple):
 
         return pages.fragment(pages.verdict(self.finding()))
 
+    def svg(self) -> str:
+        """The text of an SVG file, with the evidence as a sequence diagram."""
+        from wms_symbolic.reports.pictures.scenes import Scene
+        from wms_symbolic.reports.pictures.sequence_diagrams import Diagram
+
+        return Diagram(Scene.of_finding(self.finding())).wide().file()
+
     def finding(self) -> Finding:
         """What the reports show of it."""
         text = self.formula.source.text
@@ -69,6 +79,7 @@ class Result(NamedTuple):
             self.refusal,
             self.formula.kind,
             "" if text.split() == self.name.split() else text,
+            self.broken_at,
         )
 
     @property

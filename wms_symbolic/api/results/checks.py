@@ -55,6 +55,7 @@ class Check:
                 explanation=verdict.explanation,
                 notes=verdict.notes + unanswered.notes,
                 refusal=verdict.error and verdict.error.with_traceback(None),  # frames hold BDDs
+                broken_at=verdict.broken_at,
             )
             yield index, result
 

@@ -19,6 +19,7 @@ from wms_symbolic.lifecycle.witnesses import witnesses
 from wms_symbolic.reports.files import file_kinds
 from wms_symbolic.reports.files.outputs import AnyPath, Output, Outputs, ending
 from wms_symbolic.reports.graphs import drawings
+from wms_symbolic.reports.graphs.chart_layouts import Layout, check_layout, drawn
 from wms_symbolic.reports.html import pages
 from wms_symbolic.reports.html.chart_pages import chart_html
 from wms_symbolic.reports.text.charts import Chart, Edge, Ends, Stories, chart_text, summary
@@ -44,6 +45,7 @@ class Lifecycle(Chart):
 
     traces: Mapping[Ends, Trace]
     _inputs: tuple[InputFile, ...] = field(default=(), compare=False)
+    _layout: Layout = field(default="auto", compare=False)
 
     def __repr__(self) -> str:
         return f"<Lifecycle of {summary(self)}>"
@@ -55,7 +57,13 @@ class Lifecycle(Chart):
         return chart_text(self, self._stories if traces else {})
 
     def _repr_html_(self) -> str:
-        return pages.fragment(f"<h2>{escape(summary(self))}</h2>", chart_html(self, self._stories))
+        heading = f"<h2>{escape(summary(self))}</h2>"
+        return pages.fragment(heading, chart_html(self, self._stories, self._layout))
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether its picture is a matrix, unless a graph is asked for."""
+        return drawings.is_dense(self)
 
     def mermaid(self) -> str:
         return drawings.mermaid(self)
@@ -63,20 +71,24 @@ class Lifecycle(Chart):
     def dot(self) -> str:
         return drawings.dot(self)
 
-    def svg(self) -> str:
-        """Raises InputError without Graphviz, and for more than 500 changes."""
-        return drawings.svg(self)
+    def svg(self, layout: Layout | None = None) -> str:
+        """A "graph" or a "matrix"; by default, as `StateSpace.lifecycle` was told.
+
+        Raises InputError for a graph without Graphviz or with more than 500 changes, and for a
+        matrix of more than 200 values.
+        """
+        return drawn(self, layout or self._layout).file
 
     def html(self) -> str:
         """One self-contained page, with the traces as sequence diagrams."""
-        return pages.page(summary(self), chart_html(self, self._stories))
+        return pages.page(summary(self), chart_html(self, self._stories, self._layout))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an `.mmd` (Mermaid), `.dot`, `.svg` or `.html` file.
 
         Raises InputError if the file exists and is not of that kind, or is the table of changes.
         """
-        form, output = _claim(Outputs(self._inputs), path)
+        form, output = _claim(Outputs(self._inputs), path, self._layout)
         output.write([getattr(self, form)()])
 
     def as_json(self) -> dict[str, object]:
@@ -105,11 +117,10 @@ class Lifecycle(Chart):
         return {ends: trace.steps for ends, trace in self.traces.items()}
 
 
-def _claim(outputs: Outputs, path: AnyPath) -> tuple[str, Output]:
+def _claim(outputs: Outputs, path: AnyPath, layout: Layout) -> tuple[str, Output]:
     """The name of the format, and the file. Raises InputError unless a lifecycle can go there."""
     form, kind = _FORMATS[ending(path, _FORMATS)]
-    if form == "svg":
-        drawings.need_graphviz()
+    check_layout(layout, form == "svg")
     return form, outputs.claim(path, kind)
 
 
@@ -121,17 +132,19 @@ def lifecycle(
     paths: Iterable[AnyPath],
     trace_dir: AnyPath | None,
     interim: Callable[[Lifecycle], None],
+    layout: Layout,
 ) -> Lifecycle:
     """The files are claimed, and the expression and the table read, before any exploring."""
+    check_layout(layout, False)
     inputs = () if allowed is None else (InputFile(allowed),)
     outputs, folder = space.model.outputs(*inputs), None
     if trace_dir is not None:  # any earlier trace may be replaced, since their number is not known
         earlier = filter(_TRACE_FILE.fullmatch, sorted(glob("*.trc", root_dir=trace_dir)))
         folder = space.model.trace_folder(trace_dir, outputs, earlier)
     paths = [paths] if isinstance(paths, str | os.PathLike) else paths
-    pictures = [_claim(outputs, path) for path in paths]
+    pictures = [_claim(outputs, path, layout) for path in paths]
     traced = traced or folder is not None or "html" in dict(pictures)
-    for found in _stages(space, text, allowed, inputs, traced):
+    for found in _stages(space, text, allowed, inputs, traced, layout):
         interim(found)
     traces = {f"violation-{n}.trc": trace for n, trace in enumerate(found.traces.values(), 1)}
     if folder is not None:
@@ -149,6 +162,7 @@ def _stages(
     allowed: AnyPath | None,
     inputs: tuple[InputFile, ...],
     traced: bool,
+    layout: Layout,
 ) -> Iterator[Lifecycle]:
     """First the lifecycle without traces; then, if wanted and if it has violations, with them."""
     network, system = space.model.network, space.system
@@ -186,6 +200,7 @@ def _stages(
         None if table is None else tuple(unused),
         {},
         inputs,
+        layout,
     )
     yield lifecycle
     wrong = [pair for pair, edge in edges.items() if edge.permitted is False]

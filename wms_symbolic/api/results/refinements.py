@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from wms_symbolic.api.given_actions import given_actions
 from wms_symbolic.api.held_spaces import HeldSpace
@@ -19,6 +19,9 @@ from wms_symbolic.reports.text.answers import VERDICTS
 from wms_symbolic.reports.text.story import story
 from wms_symbolic.reports.wording import counted
 from wms_symbolic.symbolic.packed.packed_graph import PackedGraph
+
+if TYPE_CHECKING:
+    from wms_symbolic.reports.pictures.scenes import Scene
 
 _SHOWN = 20  # labels in a list, before it is cut short
 
@@ -55,12 +58,24 @@ class Refinement(NamedTuple):
         return "\n".join([self.headline, heading, *story(self.trace.steps), *self._explanation()])
 
     def _repr_html_(self) -> str:
-        from wms_symbolic.reports.html import pages
+        from wms_symbolic.reports.html import figures, pages
 
         parts = [pages.verbatim([self.headline])]
         if not self.holds:
-            parts += pages.trace(self.trace.steps), pages.verbatim(self._explanation())
+            parts += figures.sequence(self._scene(), "refines"), pages.verbatim(self._explanation())
         return pages.fragment(*parts)
+
+    def svg(self) -> str:
+        """The text of an SVG file, with the counterexample as a sequence diagram."""
+        from wms_symbolic.reports.pictures.sequence_diagrams import Diagram
+
+        return Diagram(self._scene()).wide().file()
+
+    def _scene(self) -> Scene:
+        from wms_symbolic.reports.pictures.scenes import Scene
+
+        steps, remark = self.trace.steps, "The specification does not allow this step"
+        return Scene(self.headline, steps, (), len(steps) or None, remark)
 
     def as_json(self) -> dict[str, object]:
         return {

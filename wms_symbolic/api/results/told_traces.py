@@ -104,6 +104,13 @@ class Trace(tuple[str, ...]):
 
         return pages.fragment(pages.trace(self.steps))
 
+    def svg(self) -> str:
+        """The text of an SVG file, with the steps as a sequence diagram."""
+        from wms_symbolic.reports.pictures.scenes import Scene
+        from wms_symbolic.reports.pictures.sequence_diagrams import Diagram
+
+        return Diagram(Scene.of_trace(self.steps)).wide().file()
+
     def as_json(self) -> dict[str, object]:
         return {"trace": list(self), "steps": [step.as_json() for step in self.steps]}
 

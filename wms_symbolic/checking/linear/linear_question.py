@@ -174,7 +174,12 @@ class LinearQuestion(Question):
                 fairness.reason(form.fairness),
                 "" if is_safety or breach.is_past else fairness.hint(),
             ]
-        return Verdict(self.verdict.name, False, run.stem, run.loop, "\n".join(filter(None, lines)))
+        broken_at = None
+        if is_safety and (stem := early.run.stem):
+            before = Truths(form, Run(run.start, stem[:-1], endless=False), space)
+            broken_at = None if before.of(work.root)[0] == TRUE else len(stem)
+        text = "\n".join(filter(None, lines))
+        return Verdict(self.verdict.name, False, run.stem, run.loop, text, broken_at=broken_at)
 
 
 def _beyond_repair(steps: int, run: Run) -> str:

@@ -36,6 +36,11 @@ class Evidence(NamedTuple):
     final: bool = True
     detour: bool = False
 
+    @property
+    def is_whole_reason(self) -> bool:
+        """Whether the end of the path decides the formula, and no earlier point of it does."""
+        return self.loop is None and self.branch is None and self.final and not self.detour
+
 
 def evidence(alphabet: Alphabet, root: Vertex, solution: Solution, truth: bool) -> Evidence | None:
     """`root` has this truth value in the initial state. None if no trace shows a true formula."""

@@ -126,5 +126,6 @@ class ModalQuestion(Question):
         loop = () if found.loop is None else replayed(arena.space, found.loop)
         text = explanation(game, found, truth)
         notes += length_notes(found.path, found.final, found.detour)
-        self.verdict = Verdict(name, truth, steps, loop, text, notes)
+        broken_at = len(steps) if not truth and steps and found.is_whole_reason else None
+        self.verdict = Verdict(name, truth, steps, loop, text, notes, broken_at=broken_at)
         self.is_open = not found.final

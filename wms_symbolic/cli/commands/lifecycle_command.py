@@ -37,6 +37,14 @@ def lifecycle(
         Literal["text", "mermaid", "dot", "svg"],
         Option("--format", help="What to print on standard output."),
     ] = "text",
+    layout: Annotated[
+        Literal["auto", "graph", "matrix"],
+        Option(
+            "--layout",
+            help="How SVG and HTML draw it. By default a matrix of old against new values if it is "
+            "dense or Graphviz is missing, and otherwise a graph.",
+        ),
+    ] = "auto",
     outputs: Annotated[
         list[str] | None,
         Option(
@@ -55,17 +63,16 @@ def lifecycle(
 
     The reachable transitions are projected on the expression, and each change is listed with the
     agents and actions that cause it. With --allowed, a change that the table does not permit is
-    marked and gets a shortest trace, and the exit code is 1. SVG needs Graphviz.
+    marked and gets a shortest trace, and the exit code is 1.
     """
-    from wms_symbolic.reports.graphs.drawings import need_graphviz
+    from wms_symbolic.reports.graphs.chart_layouts import check_layout
 
     settings = session.settings
     session.draft({"expression": expression, "changes": None, "states": None})
     if settings.json and shown != "text":
         message = f"--json and --format {shown} both want the standard output"
         raise InputError(message, hint="write the picture to a file, with -o")
-    if shown == "svg":
-        need_graphviz()
+    check_layout(layout, shown == "svg")
     told = shown == "text" and not settings.quiet
     loaded = session.load(model, defines)
 
@@ -80,6 +87,7 @@ def lifecycle(
         outputs=outputs or (),
         trace_dir=trace_dir,
         interim=draft,
+        layout=layout,
     )
     for path in outputs or ():
         session.warn(f"wrote {path}")

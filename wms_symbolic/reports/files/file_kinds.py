@@ -72,4 +72,7 @@ AUT = starting("a state space in the .aut format", rb"des *\([\d, ]+\) *(\n|\Z)"
 STATES_DOT = starting("an exported state space", rb"digraph states \{\n  node \[shape=circle\];\n")
 LIFECYCLE_DOT = starting("the picture of a lifecycle", rb"digraph lifecycle \{\n  graph \[label=")
 LIFECYCLE_MERMAID = starting("the picture of a lifecycle", rb'flowchart TD\n  v0\("')
-LIFECYCLE_SVG = starting("the picture of a lifecycle", rb"<svg[^<]*<g[^<]*<title>lifecycle</title>")
+LIFECYCLE_SVG = starting(
+    "the picture of a lifecycle",
+    rb'<svg[^<]*<g[^<]*<title>lifecycle</title>|<svg class="wms-picture lifecycle" ',
+)

@@ -10,6 +10,7 @@ from wms_symbolic.errors import InputError
 from wms_symbolic.lifecycle.changes import Cause
 from wms_symbolic.other_programs import output_of
 from wms_symbolic.reports.graphs.graph_formats import dot_string
+from wms_symbolic.reports.pictures.matrices import MOST_VALUES, NOTHING
 from wms_symbolic.reports.text.charts import (
     Chart,
     Edge,
@@ -25,10 +26,9 @@ _GRAPHVIZ_SECONDS = 30  # a page then says that this is why it has no picture
 _FAILURE = "Graphviz's `dot` failed"
 _MOST_LABELLED = 60  # changes; the labels of more would hide the arrows
 _FEW = 12  # changes, for which there is room to spell everything out
-_DENSE = 6  # changes per value
+_DENSE, _CIRCULAR = 3, 6  # changes per value: for a matrix, and for a graph on a circle
 _MOST_NAMES = 3  # on one arrow
 _PLAIN, _FORBIDDEN, _FILL, _BORDER = "#44505e", "#d1242f", "#e8f0fb", "#1f5fa8"
-_NOTHING = "no value"
 _MARKUP = r"[^\w ,():]|:(?! )|\b_|_\b"  # for Mermaid: all but plain words and punctuation
 
 
@@ -37,7 +37,7 @@ def mermaid(chart: Chart) -> str:
     names = _node_names(chart)
     lines = ["flowchart TD"]
     for value, name in names.items():
-        lines.append(f"  {name}({_mermaid_string(_NOTHING if value is None else value)})")
+        lines.append(f"  {name}({_mermaid_string(NOTHING if value is None else value)})")
     for edge, texts in zip(chart.changes, _labels(chart, None), strict=True):
         link = "-.->" if edge.permitted is False else "-->"
         label = "<br>".join(_mermaid_string(line)[1:-1] for line in texts)
@@ -55,7 +55,7 @@ def dot(chart: Chart) -> str:
     The values stand in ranks, or on a circle if most of them lead to most others.
     """
     names = _node_names(chart)
-    dense = len(chart.changes) > _DENSE * len(names)
+    dense = len(chart.changes) > _CIRCULAR * len(names)
     caption = "\n" + summary(chart) + (" (red, dashed)" if chart.violations else "")
     if usual := _usual_action(chart):
         caption += f"\nArrows name the agents, and the action unless it is {usual}."
@@ -69,7 +69,7 @@ def dot(chart: Chart) -> str:
         " arrowsize=0.8];",
     ]
     for index, (value, name) in enumerate(names.items()):
-        look = f"label={dot_string(_NOTHING if value is None else value)}"
+        look = f"label={dot_string(NOTHING if value is None else value)}"
         look += ", fillcolor=white" * (value is None) + ", penwidth=2.5" * (value == chart.initial)
         if dense:
             radius, angle = 0.28 * len(names), tau * index / len(names)
@@ -96,10 +96,20 @@ def _dot_arrows(chart: Chart, names: dict[str | None, str]) -> Iterator[str]:
         yield f"  {names[upper]} -> {names[lower]} [{look}];"
 
 
+def is_dense(chart: Chart) -> bool:
+    """Whether a matrix can show it, and better than arrows."""
+    values, changes = len(chart.values), len(chart.changes)
+    return values <= MOST_VALUES and changes > min(_DENSE * values, MOST_DRAWN)
+
+
+def has_graphviz() -> bool:
+    return which("dot") is not None
+
+
 def need_graphviz() -> None:
-    if which("dot") is None:
-        hint = "install Graphviz (the package `graphviz`), or ask for DOT or Mermaid instead"
-        raise InputError("drawing SVG needs Graphviz, and its `dot` is not on PATH", hint=hint)
+    if not has_graphviz():
+        hint = "install Graphviz (the package `graphviz`), or ask for a matrix, DOT or Mermaid"
+        raise InputError("drawing a graph needs Graphviz, and its `dot` is not on PATH", hint=hint)
 
 
 def svg(chart: Chart) -> str:

@@ -4,21 +4,24 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
 
-from wms_symbolic.reports.html.sequence_diagrams import diagram
-from wms_symbolic.reports.text.answers import Finding, evidence_name, judgement
+from wms_symbolic.reports.html import figures
+from wms_symbolic.reports.pictures.canvas import stylesheet
+from wms_symbolic.reports.pictures.lanes import Lanes
+from wms_symbolic.reports.pictures.scenes import Scene
+from wms_symbolic.reports.text.answers import Finding, evidence_text, judgement
 from wms_symbolic.reports.text.story import Event
-from wms_symbolic.reports.wording import counted
 
 _KINDS = {"mu-calculus": "&mu;-calculus", "ltl": "linear time", "invariant": "invariant"}
 _LEGEND = (
     '<p class="legend">A line joins the agents that take a step together. A filled dot is an agent'
-    " whose variables change. Agents that never move have no lane.</p>"
+    " whose variables change. A pale agent moves only in other traces.</p>"
 )
 
 
 def fragment(*parts: str) -> str:
     """With its style, which touches nothing outside it."""
     style = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
+    style += figures.switches() + stylesheet()
     return "\n".join(['<div class="wms">', f"<style>\n{style}</style>", *parts, "</div>"])
 
 
@@ -57,11 +60,14 @@ class VerdictsPage:
         self._title = title
         self._findings = list(findings)
         self._sections: dict[int, str] = {}  # kept, since the page is written after each verdict
+        self._lanes = Lanes()
 
     def put(self, index: int, finding: Finding) -> None:
         self._findings[index] = finding
         if finding.steps or finding.loop or finding.explanation or finding.notes or finding.formula:
-            section = f'<section id="property-{index + 1}">\n{verdict(finding)}\n</section>'
+            section = (
+                f'<section id="property-{index + 1}">\n{verdict(finding, self._lanes)}\n</section>'
+            )
             self._sections[index] = section
 
     def text(self) -> str:
@@ -70,18 +76,20 @@ class VerdictsPage:
             name = escape(finding.name)
             if index in self._sections:
                 name = f'<a href="#property-{index + 1}">{name}</a>'
-            rows.append((name, _verdict_badge(finding), _KINDS[finding.kind], _evidence(finding)))
+            rows.append(
+                (name, _verdict_badge(finding), _KINDS[finding.kind], evidence_text(finding))
+            )
         parts = [table(("Property", "Verdict", "Kind", "Evidence"), rows)]
         parts += [_LEGEND] if any(finding.steps or finding.loop for finding in findings) else []
         return page(self._title, *parts, *(text for _, text in sorted(self._sections.items())))
 
 
-def verdict(finding: Finding) -> str:
+def verdict(finding: Finding, lanes: Lanes | None = None) -> str:
     parts = [f"<h2>{escape(finding.name)} {_verdict_badge(finding)}</h2>"]
     if finding.formula:
         parts.append(verbatim([finding.formula.strip()]))
-    if evidence := _evidence(finding):
-        parts += [f"<p>{evidence}:</p>", diagram(finding.steps, finding.loop)]
+    if finding.steps or finding.loop:
+        parts.append(figures.sequence(Scene.of_finding(finding), finding.name, lanes))
     if finding.refusal is not None:
         parts.append(verbatim([str(finding.refusal)]))
     elif finding.explanation:
@@ -95,14 +103,9 @@ def _verdict_badge(finding: Finding) -> str:
 
 
 def trace(steps: Sequence[Event]) -> str:
-    return diagram(steps) if steps else "<p>The trace has no steps.</p>"
-
-
-def _evidence(finding: Finding) -> str:
-    lengths = [counted(len(finding.steps), "step")] if finding.steps else []
-    if finding.loop:
-        lengths.append(f"a loop of {counted(len(finding.loop), 'step')}")
-    return f"{evidence_name(finding.holds)}, {' and '.join(lengths)}" if lengths else ""
+    if not steps:
+        return "<p>The trace has no steps.</p>"
+    return figures.sequence(Scene.of_trace(steps), "trace")
 
 
 def _sentence(text: str) -> str:

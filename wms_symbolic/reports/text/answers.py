@@ -24,6 +24,7 @@ class Finding(NamedTuple):
     refusal: InputError | None
     kind: str
     formula: str
+    broken_at: int | None = None
 
     @property
     def is_good(self) -> bool | None:
@@ -57,6 +58,14 @@ def summary(findings: Sequence[Finding]) -> str:
 
 def evidence_name(holds: bool | None) -> str:
     return "Witness" if holds else "Counterexample"
+
+
+def evidence_text(finding: Finding) -> str:
+    """As in `Counterexample, 3 steps and a loop of 2 steps`. Empty if there are no steps."""
+    lengths = [counted(len(finding.steps), "step")] if finding.steps else []
+    if finding.loop:
+        lengths.append(f"a loop of {counted(len(finding.loop), 'step')}")
+    return f"{evidence_name(finding.holds)}, {' and '.join(lengths)}" if lengths else ""
 
 
 def verdict_text(finding: Finding) -> str:

@@ -79,8 +79,12 @@ def causes_text(chart: Chart, edge: Edge) -> str:
 
 
 def summary(chart: Chart) -> str:
+    return f"{chart.expression}: {size(chart)}"
+
+
+def size(chart: Chart) -> str:
     values = counted(sum(value is not None for value in chart.values), "value")
-    text = f"{chart.expression}: {values}, {counted(len(chart.changes), 'change')}"
+    text = f"{values}, {counted(len(chart.changes), 'change')}"
     if chart.unused is None:
         return text
     wrong = len(chart.violations)

@@ -1,0 +1,1 @@
+"""Traces and lifecycles drawn as SVG, without any other program."""
