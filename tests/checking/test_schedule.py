@@ -63,7 +63,7 @@ def short_turns(monkeypatch):
 def test_shallow_violation_costs_little_in_a_huge_space(jobs, work):
     space = StateSpace(load(DIRAC, {"jobs": jobs}), monitor=Budget(work))
     result = space.check(DIRAC.parent / "properties" / "no-zombie-jobs.mcf")
-    assert (result.holds, len(result.trace), result.notes) == (False, 9, ())
+    assert (result.holds, len(result.trace), result.notes) == (False, 7, ())
 
 
 def test_shallow_violation_does_not_wait_for_the_labels_of_all_states(model, monkeypatch):

@@ -1,3 +1,5 @@
+"""The DIRAC example: its known answers, and small parts of it beside the stepper and mCRL2."""
+
 import re
 
 import pytest
@@ -5,18 +7,51 @@ import pytest
 from tests.support import examples
 from tests.support.command import tool
 from tests.support.examples import DIRAC
-from wms_symbolic import load
+from wms_symbolic import EvaluationError, load, loads
 
 STATUS = "status(Store.table . 0)"
-LIMITS_OF_THE_MODEL = {"job-agent-stays-available": 15, "no-job-stuck": 13}
-SOME = examples.formulas(DIRAC, "no-zombie-jobs", "no-deadlock")
+EXITING_PILOT = {"job-agent-stays-available": 15, "no-job-stuck": 13}
+UNHEEDING_PILOT = {"killed-never-runs": 22, "early-kill-never-runs": 22}
+REPAIR = {"keep_final": "true", "stops": "AtStart"}
+
+OPTIMISERS = "Store([]) || JobManager(0) || UserApi || JobPathAgent || SanityAgent"
+WORKER = "Store([job(Waiting, AwaitingPilot)]) || UserApi || JobAgent"
+ON_OPTIMISERS = examples.formulas(DIRAC, "no-zombie-jobs", "no-deadlock")
+ON_WORKER = examples.formulas(
+    DIRAC, "killed-stays-killed", "killed-never-runs", "early-kill-never-runs"
+)
+
+# mCRL2 cannot see where the pilot is. With one job and one pilot, the labels tell.
+AFTER_A_KILL = """[true* . (exists t: Table . state(t) && val(is_at(t, 0, Killed, Any))) .
+    (!write(User, [0], Received, Requeued))* . {} run_payload] false"""
+BY_LABELS = {
+    "killed-never-runs": AFTER_A_KILL.format(""),
+    "early-kill-never-runs": AFTER_A_KILL.format(
+        "write(Wrapper, [0], Running, Executing) . (!write(User, [0], Received, Requeued))* ."
+    ),
+}
 
 
-def small(discipline):
-    """With only the agents that the first race needs."""
-    agents = "Store([]) || JobManager(0) || UserApi || JobPathAgent || SanityAgent"
-    text = examples.edited(DIRAC, discipline=discipline)
+def only(agents, **constants):
+    text = examples.edited(DIRAC, **constants)
     return re.sub(r"Store\(\[\]\) \|\|.*CleaningAgent", agents, text, flags=re.DOTALL)
+
+
+def for_mcrl2(file, folder):
+    """The same property, with the action `state` in place of each predicate."""
+    text = BY_LABELS.get(file.stem) or re.sub(
+        r"val\((!?is_at\()Store\.table([^()]*\))\)",
+        r"(<exists t: Table . state(t) && val(\1t\2)> true)",
+        file.read_text(),
+    )
+    (folder / file.name).write_text(text)
+    return folder / file.name
+
+
+def failures(space):
+    results = list(space.check_all(sorted(DIRAC.parent.glob("properties/*.mcf"))))
+    assert None not in [result.holds for result in results]
+    return {result.name: len(result.trace) for result in results if not result.holds}
 
 
 @pytest.mark.parametrize(
@@ -25,14 +60,14 @@ def small(discipline):
         (
             {},
             155_034_776,
-            {"no-zombie-jobs": 9, "failed-never-done": 32, "removed-stays-removed": 9},
+            {
+                "no-zombie-jobs": 7,
+                "killed-stays-killed": 5,
+                "failed-never-done": 30,
+                "done-never-failed": 30,
+                "removed-stays-removed": 7,
+            },
             110,
-        ),
-        (
-            {"discipline": "Atomic", "forcing": True},
-            127_185_248,
-            {"no-zombie-jobs": 25, "removed-stays-removed": 9},
-            26,
         ),
         ({"discipline": "Atomic"}, 95_369_180, {}, 0),
     ],
@@ -41,32 +76,62 @@ def test_which_races_a_discipline_leaves(constants, states, races, violations):
     model = load(DIRAC, constants)
     space = model.explore()
     assert (space.count(), model.warnings) == (states, [])
-    assert examples.failures(space, DIRAC) == races | LIMITS_OF_THE_MODEL
+    assert failures(space) == races | EXITING_PILOT | UNHEEDING_PILOT
     found = space.lifecycle(STATUS, examples.table(DIRAC), traces=False)
     assert len(found.violations) == violations
 
 
-def test_reading_again_closes_neither_race():
-    space = load(DIRAC, {"discipline": "Reread"}).explore()
-    results = space.check_all(examples.formulas(DIRAC, "no-zombie-jobs", "failed-never-done"))
-    assert [(result.holds, len(result.trace)) for result in results] == [(False, 12), (False, 50)]
+def test_failed_never_done_needs_more_than_atomic_writes_if_the_pilot_returns():
+    (file,) = examples.formulas(DIRAC, "failed-never-done")
+    constants = {"discipline": "Atomic", "returning": True}
+    assert "write(Wrapper, [0], Received, Requeued)" in load(DIRAC, constants).check(file).trace
+    assert load(DIRAC, constants | {"keep_final": True}).check(file).holds
 
 
-@pytest.mark.parametrize("discipline", ["Blind", "Reread", "Atomic"])
-def test_the_stepper_agrees_on_some_of_the_agents(discipline):
-    examples.assert_stepper_agrees(small(discipline), DIRAC, SOME, STATUS, "Status")
+def test_fairness_does_not_oblige_the_user_to_rescue_a_waiting_job():
+    file = DIRAC.parent / "properties" / "waiting-gets-a-pilot.ltl"
+    verdicts = [load(DIRAC, {"returning": each}).check(file).holds for each in (False, True)]
+    assert verdicts == [False, True]
 
 
-@pytest.mark.parametrize("discipline", ["Blind", "Reread", "Atomic"])
-def test_mcrl2_agrees_on_some_of_the_agents(discipline, tmp_path):
-    examples.assert_mcrl2_agrees(small(discipline), SOME, tmp_path)
+def test_more_pilots_than_the_model_has_are_an_error():
+    with pytest.raises(EvaluationError, match="is_present"):
+        load(DIRAC, {"pilots": 4}).explore()
 
 
-def test_mcrl2_accepts_the_whole_model_and_its_properties(tmp_path):
+SMALL = [
+    *((OPTIMISERS, ON_OPTIMISERS, {"discipline": each}) for each in ("Blind", "Reread", "Atomic")),
+    (WORKER, ON_WORKER, {"heartbeats": "true", "returning": "true", **REPAIR}),
+    (WORKER, ON_WORKER, {"discipline": "Atomic", "stops": "AtMatch"}),
+]
+
+
+@pytest.mark.parametrize(("agents", "formulas", "constants"), SMALL)
+def test_the_stepper_agrees_on_some_of_the_agents(agents, formulas, constants, tmp_path):
+    observing = [for_mcrl2(file, tmp_path) for file in formulas]
+    examples.assert_stepper_agrees(only(agents, **constants), DIRAC, observing, STATUS, "Status")
+
+
+@pytest.mark.parametrize(("agents", "formulas", "constants"), SMALL)
+def test_mcrl2_agrees_on_some_of_the_agents(agents, formulas, constants, tmp_path):
+    text, observing = only(agents, **constants), [for_mcrl2(file, tmp_path) for file in formulas]
+    examples.assert_mcrl2_agrees(text, observing, tmp_path)
+    space = loads(text).explore()
+    for ours, theirs in zip(formulas, observing, strict=True):
+        assert space.check(ours).holds == space.check(theirs).holds, ours.name
+
+
+def test_mcrl2_counts_the_same_states_for_two_pilots(tmp_path):
+    agents = "Store([job(Waiting, AwaitingPilot)]) || JobAgent || OtherAgent(2)"
+    examples.assert_mcrl2_agrees(only(agents, pilots=2, **REPAIR), [], tmp_path)
+
+
+def test_mcrl2_accepts_the_whole_model_and_its_properties_on_actions(tmp_path):
     tool("mcrl22lps", "-n", DIRAC, tmp_path / "m.lps")
-    for file in examples.properties(DIRAC):
-        tool("lps2pbes", "-f", file, tmp_path / "m.lps", tmp_path / f"{file.stem}.pbes")
-    assert len(list(tmp_path.glob("*.pbes"))) == 6
+    for file in DIRAC.parent.glob("properties/*.mcf"):
+        formula = for_mcrl2(file, tmp_path)
+        tool("lps2pbes", "-f", formula, tmp_path / "m.lps", formula.with_suffix(".pbes"))
+    assert len(list(tmp_path.glob("*.pbes"))) == 10
 
 
 def test_the_model_has_the_table_of_allowed_changes():

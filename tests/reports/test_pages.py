@@ -70,7 +70,7 @@ def test_a_browser_shows_each_step_in_its_agents_lanes(tmp_path):
     ]
     assert facts["title"] == str(DIRAC / "wms.mcrl2")
     assert (facts["foreign"], facts["overflow"], facts["broken"]) == (0, 0, 0)
-    assert (len(race["steps"]), bool(lasso["loop"])) == (32, True)
+    assert (len(race["steps"]), bool(lasso["loop"])) == (30, True)
     for result, shown in zip((race, lasso), facts["diagrams"], strict=True):
         assert shown == [
             {
