@@ -44,8 +44,9 @@ Exit codes:
     0  done; every property holds, or with --expect is as expected; the comparison agrees
     1  a property fails or is not as expected, a change is not permitted, a trace is not
        possible, or answers differ
-    2  bad input or usage
+    2  bad input or usage, or a formula that cannot be decided
     3  a limit stopped the run before it had an answer
+   70  an internal error, which is a bug
   130  interrupted
 """
 

@@ -97,5 +97,5 @@ class Settings(NamedTuple):
         ),
     ] = 0
     quiet: Annotated[
-        bool, Option("-q", "--quiet", help="Only the answers: no stories, warnings or progress.")
+        bool, Option("-q", "--quiet", help="Only the answers: no traces, warnings or progress.")
     ] = False

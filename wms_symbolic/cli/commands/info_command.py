@@ -38,7 +38,7 @@ def info(
     defines: Defines = None,
     engine: Engine = "oxidd",
 ) -> int:
-    """Show agents, slots, variable order and read/write matrix.
+    """Show how a model is read and encoded, or why it is slow.
 
     A slot's values, and so its bits, are learnt by exploring. Without --timeout that ends after
     a fixed amount of work, about ten seconds' worth. The tables then show what has been found,
