@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DIRAC := examples/dirac
 
-.PHONY: demo examples test bench bytecode clean
+.PHONY: demo examples test dist bench bytecode clean
 
 # The property fails, and that is the point: so exit code 1, and no other, is success here.
 demo: $(VENV)/.installed bytecode
@@ -20,6 +20,12 @@ test: $(VENV)/.installed-dev bytecode
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Builds the source archive and, from that, the wheel. Then tries them as a user would.
+dist: $(VENV)/.installed-dev
+	rm -rf dist
+	$(BIN)/python -m build
+	$(BIN)/pytest tests/built_archives.py
 
 # Needs mCRL2 on PATH. Parts and options go in BENCH, as in `make bench BENCH="examples --cut-off 5"`.
 bench: $(VENV)/.installed-dev

@@ -1,68 +1,30 @@
-"""The examples of the manual run as written, and its references leave nothing out.
-
-A page's examples run in order, in a folder with `examples/` and the tutorial's files.
-
-- `console`: each `$ ` line is a command, and what follows it is its output.
-- `sh` and `python`: a script. If a `text` block comes next, that is its output.
-- `mcrl2`, `mcf` and `ltl`: a file, if the first line is a comment with its name.
-
-`...` in an output stands for any text. A block after `<!-- not run: WHY -->` is left out.
-"""
+"""The examples of the manual run as written, and its references leave nothing out."""
 
 import doctest
-import os
 import re
-import shlex
 import shutil
-import subprocess
-import sys
 import sysconfig
 from itertools import takewhile
-from typing import NamedTuple
 
 import pytest
 
 from tests.support.command import QUEUE, ROOT, answer, run
+from tests.support.manual import BLOCK, blocks, commands, run_script
 from tests.support.terminal import Terminal
 from wms_symbolic.cli import codes
 from wms_symbolic.cli.application import COMMANDS
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
-BLOCK = re.compile(
-    r"^(?P<mark><!-- not run: [^\n]+ -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```\n"
-    r"(?:\n```text\n(?P<output>.*?)^```\n)?",
-    re.MULTILINE | re.DOTALL,
-)
+WITH_EXAMPLES = [*PAGES, ROOT / "tests" / "examples" / "release-0.1.0.md"]
 # These install, run this suite or the benchmark, or start servers.
 NOT_FOR_TESTS = re.compile(r"^(\$ )?(pip|make|dask|python3? -m benchmarks) ", re.MULTILINE)
 TOOLS = {"mcrl22lps": r"mcrl22lps|wms-symbolic compare", "dot": r"-o \S+\.svg"}
 
 
-class Command(NamedTuple):
-    text: str
-    output: str | None
-
-
-def blocks(page):
-    return [b for b in BLOCK.finditer(page.read_text(encoding="utf-8")) if not b["mark"]]
-
-
-def commands(block):
-    match block["kind"]:
-        case "console":
-            parts = re.split(r"^\$ ((?:.*\\\n)*.*)\n", block["body"], flags=re.MULTILINE)
-            return list(map(Command, parts[1::2], parts[2::2]))
-        case "sh":
-            return [Command(f"set -e\n{block['body']}", block["output"])]
-        case "python":
-            return [Command(shlex.join([sys.executable, "-c", block["body"]]), block["output"])]
-    return []
-
-
 def examples():
     """A case for each page, and one for each block that needs another project's program."""
-    for page in PAGES:
+    for page in WITH_EXAMPLES:
         plain = []
         for number, block in enumerate(blocks(page), 1):
             if NOT_FOR_TESTS.search(block["body"]) or not commands(block):
@@ -83,26 +45,19 @@ def test_the_examples_run_as_written(page, script, tools, tmp_path):
     for block in blocks(DOCS / "tutorial.md") + blocks(page):
         if name := re.match(r"% (\S+\.(mcrl2|mcf|ltl))\n", block["body"]):
             (tmp_path / name[1]).write_text(block["body"], encoding="utf-8")
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    code = 0
-    for text, output in script:
-        done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", f"(exit {code}); {text}"],
-            cwd=tmp_path,
-            env={**os.environ, "PATH": path, "XDG_CACHE_HOME": str(tmp_path)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=120,
-        )
-        code, said = done.returncode, done.stdout
-        assert "Traceback" not in said, said
-        if output is None:
-            finding = re.search(r"\bfails\b|NOT PERMITTED", said)
-            assert code == (codes.FAILS if finding else codes.DONE), f"{text}\n{said}"
-        elif not doctest.OutputChecker().check_output(output, said, doctest.ELLIPSIS):
-            assert said == output, text
+    run_script(script, tmp_path, sysconfig.get_path("scripts"))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in WITH_EXAMPLES if any(block["kind"] == "pycon" for block in blocks(page))],
+    ids=lambda page: page.name,
+)
+def test_the_python_sessions_run_as_written(page, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert (failed, attempted) == (0, page.read_text(encoding="utf-8").count(">>> "))
 
 
 def test_the_tutorial_s_dialogue(tmp_path, monkeypatch):
@@ -120,7 +75,7 @@ def test_the_tutorial_s_dialogue(tmp_path, monkeypatch):
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
@@ -131,10 +86,10 @@ def links(page):
         yield (page.parent / file).resolve() if file else page, anchor
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "benchmarks" / "README.md"], ids=lambda p: p.name)
 def test_links_lead_somewhere(page):
     for file, anchor in links(page):
-        assert file.exists()
+        assert file.exists(), file
         assert not anchor or anchor in anchors(file)
 
 

@@ -1,6 +1,5 @@
-"""The examples of docs/python.md, and the scripts beside the example models."""
+"""docs/python.md names the whole API, and the scripts beside the example models work."""
 
-import doctest
 import re
 import runpy
 
@@ -12,12 +11,6 @@ from tests.support.command import ROOT
 PAGE = ROOT / "docs" / "python.md"
 SCRIPTS = ROOT / "examples" / "scripts"
 FOR_THE_PACKAGE = {"call", "forget", "holder", "kept"}
-
-
-def test_the_examples_of_the_reference_run_as_written(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    failed, attempted = doctest.testfile(str(PAGE), module_relative=False, encoding="utf-8")
-    assert (failed, attempted) == (0, PAGE.read_text(encoding="utf-8").count(">>> "))
 
 
 def test_the_reference_names_the_whole_api():

@@ -2,7 +2,6 @@
 
 import builtins
 import copy
-import doctest
 import json
 import random
 import zipfile
@@ -264,10 +263,3 @@ def test_a_file_of_another_kind_is_neither_read_nor_replaced(path):
     assert path.read_bytes() == before
     with pytest.raises(InputError, match="standard output"):
         model.explore().save("-")
-
-
-def test_the_examples_in_python_run_as_written(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    page = str(ROOT / "docs" / "saving.md")
-    failed, attempted = doctest.testfile(page, module_relative=False, encoding="utf-8")
-    assert attempted > failed == 0
