@@ -1,85 +1,138 @@
 """HTML, as a real browser lays it out."""
 
 import html
-import json
-import os
 import re
-import shutil
-import subprocess
 
 import pytest
 
-from tests.support.command import ENDLESS, QUEUE, ROOT, run, switches
+from tests.support.browser import in_browser
+from tests.support.command import ENDLESS, QUEUE, ROOT, answer, run, switches
 from wms_symbolic import loads
+from wms_symbolic.reports.html import figures
 
 DIRAC = ROOT / "examples" / "dirac"
 MARKUP = "true % <script>document.title = 'run'</script><img src=x> &amp;"
+DESK, TABLET, PHONE = (1280, "light"), (800, "light"), (360, "dark")
+WORKER = "AWorkerWithAVeryLongNameThatFitsInNoLane"
+CROWD = f"""
+    act ask, grant, granted_by_the_central_accounting_service: Nat # List(Nat);
+    proc Hub(n: Nat) = grant(n, [1000000, 2000000, 3000000, 4000000, n]) . Hub(n + 1);
+         {WORKER}(i: Nat) = sum l: List(Nat) . ask(i, l) . delta;
+    init allow({{granted_by_the_central_accounting_service}},
+      comm({{ask | grant -> granted_by_the_central_accounting_service}},
+        Hub(0) || {" || ".join(f"{WORKER}({i})" for i in range(30))}));"""
+COMMENTED = """\ufeff%%%%%%%%
+% Größe 作业 <b>stays</b>
+% below `2`:
+% Expect: holds, always
+% - one
+%   item
+% - two
+%
+%    a -> b
+%      c
 
-MEASURE = """<script>
-const all = (query, root = document) => [...root.querySelectorAll(query)];
-const box = element => element.getBoundingClientRect();
-const middle = element => (box(element).left + box(element).right) / 2;
-document.body.textContent = "FACTS" + JSON.stringify({
-  title: document.title,
-  foreign: all("script, img, link, iframe, [src]").length - 1,
-  overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
-  verdicts: all("tr").slice(1).map(row => all("td", row).map(cell => cell.innerText)),
-  broken: all("a:not([download])").filter(a => !document.getElementById(a.hash.slice(1))).length,
-  diagrams: all(".wide svg").map(diagram => all(".step", diagram).map(step => ({
-    label: all(".label", step).map(line => line.textContent).join(""),
-    lanes: all("circle", step).map(dot => all(".head", diagram)
-      .find(head => Math.abs(middle(head) - middle(dot)) < 1.5)?.firstChild.textContent),
-    looping: all(".loop", diagram).some(loop => box(loop).top < box(step).top),
-  }))),
-}) + "FACTS";
-</script>"""
-
-
-def in_browser(page):
-    """What MEASURE finds in a copy of the page, in a window of a laptop's width."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if browser is None:
-        pytest.skip("chromium is not on PATH")
-    copy = page.with_name("measured.html")
-    copy.write_text(page.read_text(encoding="utf-8") + MEASURE, encoding="utf-8")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --window-size=1280,900 --dump-dom"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags += " --no-sandbox"
-    command = [browser, *flags.split(), f"--user-data-dir={page.parent / 'profile'}", copy.as_uri()]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
-    return json.loads(html.unescape(done.stdout.split("FACTS")[1]))
+% The end.
+true % not this
+"""
 
 
-def test_a_browser_shows_each_step_in_its_agents_lanes(tmp_path):
-    page = tmp_path / "page.html"
-    formulas = (
-        DIRAC / "properties/failed-never-done.mcf",
-        "-f",
-        "[submit]mu X.[true]X",
-        "-f",
-        MARKUP,
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    """By name, what a command found, and what a browser shows of its page in each window."""
+    folder, found = tmp_path_factory.mktemp("pages"), {}
+    races = [DIRAC / f"properties/{name}.mcf" for name in ("failed-never-done", "no-zombie-jobs")]
+    formulas = *races, "-f", "[submit]mu X.[true]X", "-f", MARKUP
+    found["dirac"] = answer(
+        "check", DIRAC / "wms.mcrl2", *formulas, "--html", folder / "dirac.html", code=1
     )
-    done = run("check", DIRAC / "wms.mcrl2", *formulas, "--html", page, "--json")
-    race, lasso, _ = json.loads(done.stdout)["results"]
-    facts = in_browser(page)
-    assert [row[:2] for row in facts["verdicts"]] == [
+    formulas = "--invariant", "Hub.n < 3", "--invariant", "Hub.n < 25"
+    found["crowd"] = answer(
+        "check", "-", *formulas, "--html", folder / "crowd.html", model=CROWD, code=1
+    )
+    (table := folder / "allowed.txt").write_text("0 -> 2")
+    options = "--of", "Queue.n", "--allowed", table, "-o", folder / "life.html"
+    found["life"] = answer("lifecycle", "-", *options, model=QUEUE, code=1)
+    seen = in_browser([folder / f"{name}.html" for name in found], [DESK, TABLET, PHONE])
+    return {name: (found[name], windows) for name, windows in zip(found, seen, strict=True)}
+
+
+def test_a_browser_shows_the_verdicts_and_runs_nothing(pages):
+    facts = pages["dirac"][1][DESK]
+    assert [row[:2] for row in facts["rows"]] == [
         ["failed-never-done", "fails"],
+        ["no-zombie-jobs", "fails"],
         ["[submit]mu X.[true]X", "fails"],
         [MARKUP, "holds"],
     ]
-    assert facts["title"] == str(DIRAC / "wms.mcrl2")
-    assert (facts["foreign"], facts["overflow"], facts["broken"]) == (0, 0, 0)
-    assert (len(race["steps"]), bool(lasso["loop"])) == (30, True)
-    for result, shown in zip((race, lasso), facts["diagrams"], strict=True):
-        assert shown == [
-            {
-                "label": step["label"],
-                "lanes": step["agents"],
-                "looping": number >= len(result["trace"]),
-            }
-            for number, step in enumerate(result["steps"])
-        ]
+    assert "a loop of" in facts["rows"][2][3]
+    assert (facts["title"], facts["foreign"], facts["broken"]) == (str(DIRAC / "wms.mcrl2"), 0, 0)
+
+
+@pytest.mark.parametrize("window", [DESK, PHONE])
+@pytest.mark.parametrize("name", ["dirac", "crowd"])
+def test_each_step_is_shown_with_its_agents(pages, name, window):
+    found, windows = pages[name]
+    results = [result for result in found["results"] if result["steps"]]
+    for result, diagram in zip(results, windows[window]["diagrams"], strict=True):
+        stem = len(result["trace"])
+        for number, (step, shown) in enumerate(
+            zip(result["steps"], diagram["steps"], strict=True), 1
+        ):
+            assert shown["label"].startswith(step["label"])
+            agents = shown["named"].split(", ") if window == PHONE else shown["lanes"]
+            assert sorted(agents) == sorted(step["agents"])
+            assert all(
+                f"{c['agent']}.{c['variable']}=" in shown["changes"] for c in step["changes"]
+            )
+            assert shown["looping"] == (number > stem)
+            assert shown["marked"] == (number == stem and not result["loop"])
+
+
+@pytest.mark.parametrize("window", [DESK, TABLET, PHONE])
+@pytest.mark.parametrize("name", ["dirac", "crowd", "life"])
+def test_all_can_be_read_without_scrolling_sideways(pages, name, window):
+    facts = pages[name][1][window]
+    assert (facts["overflow"], facts["is_dark"]) == (0, window == PHONE)
+    assert facts["diagrams"]
+    for diagram in facts["diagrams"]:
+        assert diagram["misplaced"] == []
+        assert diagram["scale"] >= (0.75 if window == TABLET else 0.9)
+        assert diagram["contrast"] >= 4.5
+
+
+@pytest.mark.parametrize("window", [DESK, TABLET, PHONE])
+def test_an_agent_has_one_lane_and_one_colour_on_a_page(pages, window):
+    diagrams = pages["dirac"][1][window]["diagrams"]
+    heads = [tuple(head) for diagram in diagrams for head in diagram["heads"]]
+    agents, places, colours = map(set, zip(*heads, strict=True))
+    assert len(heads) > len(set(heads)) == len(agents) == len(places) == len(colours)
+
+
+@pytest.mark.parametrize("name", ["dirac", "crowd", "life"])
+def test_a_link_has_the_picture_that_is_shown(pages, name):
+    saved = pages[name][1][DESK]["saved"]
+    assert saved and all(each["is_same"] and each["name"].endswith(".svg") for each in saved)
+
+
+@pytest.mark.parametrize(("ending", "line_end"), [("mcf", "\r\n"), ("ltl", "\n")])
+def test_the_leading_comment_is_shown_as_prose(tmp_path, ending, line_end):
+    (file := tmp_path / f"p.{ending}").write_bytes(COMMENTED.replace("\n", line_end).encode())
+    assert all(loads(QUEUE).explore().check_all([file], html=tmp_path / "page.html"))
+    assert (
+        '<div class="comment"><p>Größe 作业 &lt;b&gt;stays&lt;/b&gt; below <code>2</code>:</p>\n'
+        '<p class="item">- one item</p>\n<p class="item">- two</p>\n<pre>a -&gt; b\n  c</pre>\n'
+        "<p>The end.</p></div>\n<pre>true % not this</pre>"
+    ) in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_full_page_shows_fewer_steps_of_further_traces(tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "_ROOM", 1)
+    model = loads("act up; proc P(n: Nat) = (n < 99) -> up . P(n + 1); init P(0);")
+    list(model.explore().check_all(["[true*]<up>true"] * 2, html=tmp_path / "page.html"))
+    text = (tmp_path / "page.html").read_text(encoding="utf-8")
+    wide = re.findall(r'class="wide">(.*?)</svg>', text, re.DOTALL)
+    assert [each.count('<g class="step') for each in wide] == [99, 40]
 
 
 def test_a_page_refers_to_no_other_file_and_escapes_text(tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from wms_symbolic.api.comments import parted
 from wms_symbolic.api.given_formulas import Formula
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.errors import InputError
@@ -68,6 +69,7 @@ class Result(NamedTuple):
     def finding(self) -> Finding:
         """What the reports show of it."""
         text = self.formula.source.text
+        comment, formula = ("", "") if text.split() == self.name.split() else parted(text)
         return Finding(
             self.name,
             self.holds,
@@ -78,7 +80,8 @@ class Result(NamedTuple):
             self.expected,
             self.refusal,
             self.formula.kind,
-            "" if text.split() == self.name.split() else text,
+            formula,
+            comment,
             self.broken_at,
         )
 

@@ -58,11 +58,11 @@ class Refinement(NamedTuple):
         return "\n".join([self.headline, heading, *story(self.trace.steps), *self._explanation()])
 
     def _repr_html_(self) -> str:
-        from wms_symbolic.reports.html import figures, pages
+        from wms_symbolic.reports.html import figures, pages, prose
 
-        parts = [pages.verbatim([self.headline])]
+        parts = [prose.verbatim([self.headline])]
         if not self.holds:
-            parts += figures.sequence(self._scene(), "refines"), pages.verbatim(self._explanation())
+            parts += figures.sequence(self._scene(), "refines"), prose.verbatim(self._explanation())
         return pages.fragment(*parts)
 
     def svg(self) -> str:

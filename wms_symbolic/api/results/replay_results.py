@@ -71,11 +71,11 @@ class Replay(NamedTuple):
         return "\n".join([*(lead if lines else ()), *lines, *self._outcome(), *notes])
 
     def _repr_html_(self) -> str:
-        from wms_symbolic.reports.html import pages
+        from wms_symbolic.reports.html import pages, prose
 
         if self.observed is not None:
-            return pages.fragment(pages.verbatim(str(self).split("\n")))
-        return pages.fragment(pages.trace(self.trace.steps), pages.verbatim(self._outcome()))
+            return pages.fragment(prose.verbatim(str(self).split("\n")))
+        return pages.fragment(pages.trace(self.trace.steps), prose.verbatim(self._outcome()))
 
     @property
     def _first_shown(self) -> int:

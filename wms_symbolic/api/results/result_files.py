@@ -49,11 +49,11 @@ class ResultFiles:
 
     def keeping(self, found: Found) -> Found:
         if self._output is not None:
-            self._output.write([self._page.text()])
+            self._output.write(self._page.pieces())
         for index, result in found:
             if self._output is not None:
                 self._page.put(index, result.finding())
-                self._output.write([self._page.text()])
+                self._output.write(self._page.pieces())
             if self._folder is not None and result.has_trace:
                 file = self._folder.save(self._names[index], result.evidence)
                 result = result._replace(trace_file=file)

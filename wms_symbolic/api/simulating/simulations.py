@@ -259,10 +259,10 @@ class Simulation:
         return f"<Simulation of {self.model.name}: {counted(self.position, 'step')}>"
 
     def _repr_html_(self) -> str:
-        from wms_symbolic.reports.html import pages
+        from wms_symbolic.reports.html import pages, prose
 
         rest = [self.headline(self.is_deadlock), repr(self.choices(strict=False))]
-        return pages.fragment(pages.trace(self.trace.steps), pages.verbatim(rest))
+        return pages.fragment(pages.trace(self.trace.steps), prose.verbatim(rest))
 
     @property
     def _labels(self) -> LabelReader:

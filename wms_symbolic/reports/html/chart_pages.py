@@ -1,17 +1,20 @@
 """A lifecycle in HTML."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
 from wms_symbolic.errors import WmsError
 from wms_symbolic.reports.graphs.chart_layouts import Layout, drawn
 from wms_symbolic.reports.html import figures, pages
-from wms_symbolic.reports.pictures.lanes import Lanes
+from wms_symbolic.reports.html.prose import verbatim
 from wms_symbolic.reports.pictures.matrices import MOST_VALUES
 from wms_symbolic.reports.pictures.scenes import Scene
 from wms_symbolic.reports.text import charts
-from wms_symbolic.reports.text.charts import Chart, Stories
+from wms_symbolic.reports.text.charts import Chart, Ends, Stories
+from wms_symbolic.reports.text.story import Event
 from wms_symbolic.reports.wording import counted
+
+_FEW_ROWS = 30  # a longer table is folded
 
 
 def chart_html(chart: Chart, stories: Stories, layout: Layout) -> str:
@@ -23,20 +26,26 @@ def chart_html(chart: Chart, stories: Stories, layout: Layout) -> str:
         mark = pages.badge("not permitted", False) if edge.permitted is False else ""
         rows.append([*map(escape, row), mark])
     if rows:
-        parts.append(pages.table(("From", "To", "Cause", ""), rows))
+        start = "<details open>" if len(rows) <= _FEW_ROWS else "<details>"
+        changes = pages.table("changes", ("From", "To", "Cause", ""), rows)
+        parts.append(f"{start}<summary>The causes of each change</summary>\n{changes}\n</details>")
     if stories:
-        parts.append("<h2>A shortest trace to each change that is not permitted</h2>")
-    lanes = Lanes()
-    for ends, steps in stories.items():
-        change = charts.arrow(ends)
-        title = f"{change}, {counted(len(steps), 'step')}"
-        scene = Scene(title, steps, (), len(steps), f"{change} is not permitted")
-        figure = figures.sequence(scene, change, lanes)
-        parts.append(f"<details><summary>{escape(title)}</summary>\n{figure}\n</details>")
+        heading = "<h2>A shortest trace to each change that is not permitted</h2>"
+        sequences = figures.Sequences()
+        folded = [_story(ends, steps, sequences) for ends, steps in stories.items()]
+        parts += [heading, pages.LEGEND, sequences.around(*folded)]
     if chart.unused:
         lines = charts.table_lines(chart.unused)
-        parts += ["<h2>Permitted, but never happening</h2>", pages.verbatim(lines)]
+        parts += ["<h2>Permitted, but never happening</h2>", verbatim(lines)]
     return "\n".join(parts)
+
+
+def _story(ends: Ends, steps: Sequence[Event], sequences: figures.Sequences) -> str:
+    change = charts.arrow(ends)
+    title = f"{change}, {counted(len(steps), 'step')}"
+    scene = Scene(title, steps, (), len(steps), f"{change} is not permitted")
+    figure = sequences.figure(scene, change)
+    return f"<details><summary>{escape(title)}</summary>\n{figure}\n</details>"
 
 
 def _pictures(chart: Chart, layout: Layout) -> Iterator[str]:

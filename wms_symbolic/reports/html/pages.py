@@ -5,16 +5,17 @@ from html import escape
 from importlib.resources import files
 
 from wms_symbolic.reports.html import figures
+from wms_symbolic.reports.html.prose import paragraphs, sentence, verbatim
 from wms_symbolic.reports.pictures.canvas import stylesheet
-from wms_symbolic.reports.pictures.lanes import Lanes
 from wms_symbolic.reports.pictures.scenes import Scene
 from wms_symbolic.reports.text.answers import Finding, evidence_text, judgement
 from wms_symbolic.reports.text.story import Event
 
 _KINDS = {"mu-calculus": "&mu;-calculus", "ltl": "linear time", "invariant": "invariant"}
-_LEGEND = (
+_HOLE = "<!-- sections -->"
+LEGEND = (
     '<p class="legend">A line joins the agents that take a step together. A filled dot is an agent'
-    " whose variables change. A pale agent moves only in other traces.</p>"
+    " whose variables change. A pale agent takes none of the steps shown.</p>"
 )
 
 
@@ -30,6 +31,8 @@ def page(title: str, *parts: str) -> str:
         [
             '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            '<meta name="color-scheme" content="light dark">',
+            "<style>body > .wms { min-height: 100vh; box-sizing: border-box; }</style>",
             f'<title>{escape(title)}</title>\n</head>\n<body style="margin:0">',
             fragment(f"<h1>{escape(title)}</h1>", *parts),
             "</body>\n</html>\n",
@@ -37,15 +40,11 @@ def page(title: str, *parts: str) -> str:
     )
 
 
-def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """The cells are markup."""
+def table(kind: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The cells are markup, and `kind` is a class in style.css."""
     head = "".join(f"<th>{text}</th>" for text in heads)
     body = ("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return "\n".join([f"<table>\n<tr>{head}</tr>", *body, "</table>"])
-
-
-def verbatim(lines: Iterable[str]) -> str:
-    return "<pre>" + escape("\n".join(lines)) + "</pre>"
+    return "\n".join([f'<table class="{kind}">\n<tr>{head}</tr>', *body, "</table>"])
 
 
 def badge(text: str, good: bool | None) -> str:
@@ -60,41 +59,47 @@ class VerdictsPage:
         self._title = title
         self._findings = list(findings)
         self._sections: dict[int, str] = {}  # kept, since the page is written after each verdict
-        self._lanes = Lanes()
+        self._sequences = figures.Sequences()
 
     def put(self, index: int, finding: Finding) -> None:
         self._findings[index] = finding
         if finding.steps or finding.loop or finding.explanation or finding.notes or finding.formula:
-            section = (
-                f'<section id="property-{index + 1}">\n{verdict(finding, self._lanes)}\n</section>'
-            )
-            self._sections[index] = section
+            section = _verdict(finding, self._sequences)
+            self._sections[index] = f'<section id="property-{index + 1}">\n{section}\n</section>\n'
 
-    def text(self) -> str:
+    def pieces(self) -> list[str]:
+        """The sections are not joined, since that would copy them all after each verdict."""
         findings, rows = self._findings, []
         for index, finding in enumerate(findings):
-            name = escape(finding.name)
+            name, kind = escape(finding.name), _KINDS[finding.kind]
             if index in self._sections:
                 name = f'<a href="#property-{index + 1}">{name}</a>'
-            rows.append(
-                (name, _verdict_badge(finding), _KINDS[finding.kind], evidence_text(finding))
-            )
-        parts = [table(("Property", "Verdict", "Kind", "Evidence"), rows)]
-        parts += [_LEGEND] if any(finding.steps or finding.loop for finding in findings) else []
-        return page(self._title, *parts, *(text for _, text in sorted(self._sections.items())))
+            rows.append((name, _verdict_badge(finding), kind, evidence_text(finding)))
+        parts = [table("verdicts", ("Property", "Verdict", "Kind", "Evidence"), rows)]
+        parts += [LEGEND] if any(finding.steps or finding.loop for finding in findings) else []
+        start, end = page(self._title, *parts, self._sequences.around(_HOLE)).split(_HOLE)
+        return [start, *(text for _, text in sorted(self._sections.items())), end]
 
 
-def verdict(finding: Finding, lanes: Lanes | None = None) -> str:
+def verdict(finding: Finding) -> str:
+    """One that stands alone."""
+    sequences = figures.Sequences()
+    return sequences.around(_verdict(finding, sequences))
+
+
+def _verdict(finding: Finding, sequences: figures.Sequences) -> str:
     parts = [f"<h2>{escape(finding.name)} {_verdict_badge(finding)}</h2>"]
+    if finding.comment:
+        parts.append(f'<div class="comment">{paragraphs(finding.comment)}</div>')
     if finding.formula:
         parts.append(verbatim([finding.formula.strip()]))
     if finding.steps or finding.loop:
-        parts.append(figures.sequence(Scene.of_finding(finding), finding.name, lanes))
+        parts.append(sequences.figure(Scene.of_finding(finding), finding.name))
     if finding.refusal is not None:
         parts.append(verbatim([str(finding.refusal)]))
     elif finding.explanation:
-        parts += [f"<p>{_sentence(line)}</p>" for line in finding.explanation.split("\n")]
-    parts += [f'<p class="note">Note: {_sentence(note)}</p>' for note in finding.notes]
+        parts += [f"<p>{sentence(line)}</p>" for line in finding.explanation.split("\n")]
+    parts += [f'<p class="note">Note: {sentence(note)}</p>' for note in finding.notes]
     return "\n".join(parts)
 
 
@@ -106,9 +111,3 @@ def trace(steps: Sequence[Event]) -> str:
     if not steps:
         return "<p>The trace has no steps.</p>"
     return figures.sequence(Scene.of_trace(steps), "trace")
-
-
-def _sentence(text: str) -> str:
-    """What messages put between backquotes is code."""
-    pieces = escape(text).split("`")
-    return "".join(f"<code>{p}</code>" if index % 2 else p for index, p in enumerate(pieces))

@@ -38,7 +38,8 @@ class Picture(NamedTuple):
         return (
             f'<svg class="wms-picture {self.kind}" xmlns="http://www.w3.org/2000/svg"'
             f' width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
-            f' xml:space="preserve" aria-label="{plain(self.title)}">\n{style}'
+            f' style="--width:{width}" xml:space="preserve" aria-label="{plain(self.title)}">\n'
+            f"{style}"
             f'<rect class="paper" x=".5" y=".5" width="{width - 1}" height="{height - 1}" rx="6"/>'
             f"\n{self.body}\n</svg>\n"
         )

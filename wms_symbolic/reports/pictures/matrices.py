@@ -99,11 +99,11 @@ class _Matrix:
             head, row = self._heads[place], self._rows[place]
             if self._is_numbered:
                 yield text_at(MARGIN, y + 15, head, "faint")
-                yield lines_at(self._indent, y + 4, row, f"row {kind}")
+                yield lines_at(self._indent, y + 4, row, f"old {kind}")
             else:
-                yield lines_at(left - 8, y + 4, row, f"row end {kind}")
+                yield lines_at(left - 8, y + 4, row, f"old end {kind}")
             turned = f"translate({x + 14} -6) rotate(-60)"
-            yield f'<g transform="{turned}">{text_at(0, 0, head, f"column {kind}")}</g>'
+            yield f'<g transform="{turned}">{text_at(0, 0, head, f"new {kind}")}</g>'
         across = (f"M{left} {y + 0.5}H{self._right}" for y in tops)
         down = (f"M{x + 0.5} 0V{tops[-1]}" for x in range(left, self._right + 1, _CELL))
         diagonal = (
@@ -124,7 +124,7 @@ class _Matrix:
         x = self._left + _CELL * (self._places[after] + 0.5)
         y = (self._tops[row] + self._tops[row + 1]) / 2
         title = f"<title>{plain(tip)}</title>"
-        return f'<g class="cell" transform="translate({x:g} {y:g})">{title}{sign}</g>'
+        return f'<g class="sign" transform="translate({x:g} {y:g})">{title}{sign}</g>'
 
     def _legend(self) -> Iterator[tuple[str, str]]:
         chart, wrong = self._chart, len(self._chart.violations)

@@ -25,7 +25,7 @@ from wms_symbolic.reports.pictures.canvas import (
     wrapped,
 )
 from wms_symbolic.reports.pictures.lanes import KEPT, Lanes
-from wms_symbolic.reports.pictures.scenes import Scene, change_spans
+from wms_symbolic.reports.pictures.scenes import MOST_STEPS, Scene, change_spans
 from wms_symbolic.reports.text.story import Event
 from wms_symbolic.reports.wording import counted
 
@@ -50,14 +50,14 @@ class _Layout(NamedTuple):
 
 
 class Diagram:
-    """`lanes` are those of its page, if it has one."""
+    """`lanes` are those of its page, if it has one. It shows at `most` so many steps."""
 
-    def __init__(self, scene: Scene, lanes: Lanes | None = None) -> None:
+    def __init__(self, scene: Scene, lanes: Lanes | None = None, most: int = MOST_STEPS) -> None:
         self.scene = scene
-        self.steps = scene.shown()
+        self.steps = scene.shown(most)
         self.lanes = (lanes or Lanes()).of(list(self.steps.values()))
         self.places = {lane.agent: place for place, lane in enumerate(self.lanes)}
-        self._left = MARGIN + round(LETTER * max(len(str(max(self.steps, default=0))), 2)) + _GAP
+        self._left = _GAP + round(LETTER * max(len(str(max(self.steps, default=0))), 3)) + _GAP
 
     def wide(self) -> Picture:
         if len(self.lanes) > _MOST_APART:
@@ -175,15 +175,14 @@ class _Drawing:
         ground = "broken" if is_marked else ground
         if is_stacked:
             room = int((right - left) / LETTER)
-            names = [
-                (f"{a} ", f"strong {diagram.lanes[diagram.places[a]].colour}") for a in step.agents
-            ]
-            agents, label = wrapped(names, room, 4), _label(step, room)
+            lanes = (diagram.lanes[place] for place in places)
+            names = [s for a in lanes for s in ((", ", "faint"), (a.agent, f"strong {a.colour}"))]
+            agents, label = wrapped(names[1:], room), _label(step, room)
             changes, level = _changes(step, room, colour), top + 10
             below = top + 18 + LEADING * len(agents)
             parts = [
                 lines_at(left, top + 18, agents, "agents"),
-                lines_at(left, below, label, "label"),
+                lines_at(left, below, label, "action"),
             ]
             below += LEADING * len(label)
             parts.append(lines_at(left, below, changes, "change"))
@@ -196,7 +195,7 @@ class _Drawing:
             height = max(tall + 17, LEADING * len(changes) + 4)
             level = top + (height + tall) // 2
             x, y = min(self._x(places[0]) + _GAP, right - _GAP - length), level - tall - 5
-            parts = [box(x - 2, y, length + 4, tall, ground), lines_at(x, y, label, "label")]
+            parts = [box(x - 2, y, length + 4, tall, ground), lines_at(x, y, label, "action")]
             above = (height - LEADING * len(changes)) // 2
             parts.append(lines_at(right + _GAP, top + above, changes, "change"))
             self._live(top, top + height)
@@ -220,14 +219,19 @@ class _Drawing:
 
 
 def _label(step: Event, room: int) -> list[Line]:
-    hidden = [(f" hidden: {'|'.join(step.hidden)}", "faint")] if step.hidden else []
-    return wrapped([(step.label, ""), *hidden], room)
+    """What was hidden follows on the same line only if all fits there."""
+    label, hidden = (step.label, ""), f"hidden: {'|'.join(step.hidden)}"
+    if not step.hidden:
+        return wrapped([label], room)
+    if len(step.label) + len(hidden) < room:
+        return [[label, (f" {hidden}", "faint")]]
+    return wrapped([label], room) + wrapped([(hidden, "faint")], room)
 
 
 def _changes(step: Event, room: int, colour: str) -> list[Line]:
     lines: list[Line] = []
     for change in step.changes[:_MOST_CHANGES]:
-        first, *rest = wrapped(change_spans(change, colour), room - 2, 6)
+        first, *rest = wrapped(change_spans(change, colour), room - 2)
         lines += [first, *([("  ", ""), *line] for line in rest)]
     if (more := len(step.changes) - _MOST_CHANGES) > 0:
         lines.append([(f"and {counted(more, 'more change')}", "faint")])

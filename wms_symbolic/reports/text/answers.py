@@ -12,7 +12,10 @@ VERDICTS = {True: "holds", False: "fails", None: "no answer"}
 
 
 class Finding(NamedTuple):
-    """A verdict and its evidence. `formula` is the text, unless the name is that already."""
+    """A verdict and its evidence.
+
+    `formula` is the text after the leading `comment`. Both are empty if the name is that text.
+    """
 
     name: str
     holds: bool | None
@@ -24,7 +27,8 @@ class Finding(NamedTuple):
     refusal: InputError | None
     kind: str
     formula: str
-    broken_at: int | None = None
+    comment: str
+    broken_at: int | None
 
     @property
     def is_good(self) -> bool | None:
