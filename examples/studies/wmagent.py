@@ -1,21 +1,196 @@
 """The tables and pictures of docs/wmagent.md."""
 
+import re
+from itertools import combinations
+from typing import NamedTuple
+
 from examples.studies.runs import (
     EXAMPLES,
     Study,
     lifecycle_picture,
     lifecycle_table,
     markdown,
+    verdict,
     verdict_table,
 )
 
+
+def on(*names):
+    return dict.fromkeys(names, True)
+
+
 STATE = "state(Store.table . 0)"
-COLUMNS = {
-    "Atomic, 1 job": {},
-    "Atomic, 2 jobs": {"jobs": 2},
-    "Polling, 1 job": {"atomic": False},
-    "Polling, 2 jobs": {"atomic": False, "jobs": 2},
-}
+POLLING = {"atomic": False}
+COMPARING = on("compare_and_set")
+REPAIRED = on("compare_and_set", "lock_to_submit", "compare_retries", "repeat_kill")
+CHANGES = [*REPAIRED, "cancel_refused"]
+COLUMNS = {"Atomic": {}, "Polling": POLLING, "Compare-and-set": COMPARING, "Repaired": REPAIRED}
+SCALE = 1, 2
+
+
+class Race(NamedTuple):
+    """`broken` fails under `constants`. With `repair` too, it holds for up to `jobs` jobs."""
+
+    name: str
+    story: str
+    broken: str
+    constants: dict
+    remedy: str
+    repair: dict
+    jobs: int
+
+
+BY_COMPARING = {"remedy": "compare_and_set", "repair": COMPARING, "jobs": 2}
+BY_ALL = {"repair": REPAIRED, "jobs": 1}
+RACES = [
+    Race(
+        "A killed job comes back",
+        "A poller selects a job, the kill writes `killed`, and the poller writes over it",
+        "killed-stays-dead",
+        POLLING,
+        **BY_COMPARING,
+    ),
+    Race(
+        "It then never ends",
+        "That poller is the submitter. Its BossAir row has the retry count from before the kill, "
+        "so the tracker never finds it",
+        "cleanout-stays-reachable",
+        POLLING,
+        **BY_COMPARING,
+    ),
+    Race(
+        "A result is overwritten",
+        "The kill selects a job, the job finishes, and the kill writes `killed`",
+        "finished-never-killed",
+        POLLING,
+        **BY_COMPARING,
+    ),
+    Race(
+        "A killed job is submitted",
+        "The kill and the submitter both select a `created` job. The submitter submits it before "
+        "it writes, so a refusal comes too late",
+        "killed-has-no-batch-job",
+        COMPARING,
+        "lock_to_submit",
+        **BY_ALL,
+    ),
+    Race(
+        "The wrong run is cancelled",
+        "The kill cancels an `executing` job's run. The job is retried, and is `executing` again "
+        "when the kill writes",
+        "kill-cancels-latest-run",
+        COMPARING,
+        "compare_retries",
+        **BY_ALL,
+    ),
+    Race(
+        "The kill is lost",
+        "The kill selects a job, the job moves on, and the kill's write is refused",
+        "kill-misses-no-job",
+        COMPARING,
+        "repeat_kill",
+        **BY_ALL,
+    ),
+    Race(
+        "The kill skips a job",
+        "The kill passes a `complete` job by, which may yet fail and be retried",
+        "kill-misses-no-job",
+        on("spare_complete"),
+        "repeat_kill",
+        **BY_ALL,
+    ),
+]
+
+# Each step is listed under the first of these constants with which it happens.
+PURPOSES = [
+    ({}, "Selecting and writing in one step, which polling replaces"),
+    (POLLING, "Selecting, and writing later"),
+    (on("spare_complete"), "The description's kill does not skip a `complete` job"),
+    (COMPARING, "Only a repair refuses a write, or has the batch system's steps apart from it"),
+    (COMPARING | on("lock_to_submit"), "The submitter's lock"),
+    (COMPARING | on("compare_retries"), "The kill's select, with the retry count"),
+    (COMPARING | on("repeat_kill"), "Starting over"),
+    (COMPARING | on("cancel_refused"), "The submitter's own cancellation"),
+]
+
+
+def quoted(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def failing(runs, constants):
+    return [name for name in runs.properties if not runs.result(name, constants).holds]
+
+
+def races(runs):
+    def sizes(race):
+        return [race.constants | race.repair | {"jobs": n} for n in range(1, race.jobs + 1)]
+
+    # All questions about one space are asked together, since only the latest is kept.
+    questions = [(race.broken, each) for race in RACES for each in sizes(race)]
+    for name, constants in sorted(questions, key=lambda question: sorted(question[1].items())):
+        if not runs.result(name, constants).holds:
+            raise AssertionError(f"{name} does not hold with {constants}")
+
+    def row(race):
+        steps = verdict(runs.result(race.broken, race.constants))
+        story = f"{race.story}. `{race.broken}` {steps} steps"
+        repair = f"{'' if race.repair == COMPARING else '+ '}`{race.remedy}`"
+        return race.name, story, repair, race.jobs
+
+    return markdown(["Race", "Shortest story", "Repair", "Proved up to, in jobs"], map(row, RACES))
+
+
+def proof(runs):
+    """The last of the sizes at which every property holds with the four repairs."""
+    rows = []
+    for constants in ({"jobs": 1}, {"jobs": 1, "max_retries": 3}):
+        for spare in False, True:
+            each = REPAIRED | constants | {"spare_complete": spare}
+            fails = quoted(failing(runs, each)) or "all hold"
+            sizes = each["jobs"], each.get("max_retries", 1), str(spare).lower()
+            rows.append([*sizes, f"{runs.count(each):,}", fails])
+    return markdown(["`jobs`", "`max_retries`", "`spare_complete`", "States", "Properties"], rows)
+
+
+def needed(runs):
+    def row(title, constants):
+        fails = failing(runs, constants)
+        return title, quoted(fails) if len(fails) <= 3 else f"{len(fails)} properties"
+
+    rows = [row(f"Without `{name}`", REPAIRED | {name: False}) for name in REPAIRED]
+    lockless = REPAIRED | {"lock_to_submit": False, "cancel_refused": True}
+    rows.append(row("`cancel_refused` in place of `lock_to_submit`", lockless))
+    return markdown(["The four repairs", "What fails"], rows)
+
+
+def smallest(runs):
+    """Tries every set of changes, but for those that contain one that is already enough."""
+    enough = []
+    for size in range(1, len(CHANGES) + 1):
+        for chosen in combinations(CHANGES, size):
+            if not any(set(chosen) > set(each) for each in enough) and all(
+                runs.result(name, on(*chosen)).holds for name in runs.properties
+            ):
+                enough.append(chosen)
+    return markdown(
+        ["Every least set with which all properties hold"], [[quoted(e)] for e in enough]
+    )
+
+
+def coverage(runs):
+    found = [runs.space(constants).coverage().never for constants, _ in PURPOSES]
+    never = [{(step.line, step.column): step.action for step in each} for each in found]
+    left = dict(sorted(item for each in never for item in each.items()))
+    rows = []
+    for (constants, purpose), absent in zip(PURPOSES, never, strict=True):
+        actions = [left.pop(place) for place in list(left) if place not in absent]
+        names = dict.fromkeys(re.sub("^(do|db)_", "", action) for action in actions)
+        needs = [f"{name}={str(value).lower()}" for name, value in constants.items()]
+        rows.append([quoted(names), quoted(needs or ["atomic=true"]), purpose])
+    if left:
+        raise AssertionError(f"these steps happen with none of the constants: {left}")
+    return markdown(["Steps", "Happen with", "Why"], rows)
 
 
 def sizes(runs):
@@ -24,16 +199,28 @@ def sizes(runs):
         return [jobs, retries, *(f"{runs.count(constants):,}" for constants in each)]
 
     heads = ["`jobs`", "`max_retries`", "States, atomic", "States, polling"]
-    return markdown(heads, [row(jobs, retries) for jobs in (1, 2) for retries in (0, 3)])
+    return markdown(heads, [row(jobs, retries) for jobs in (1, 2) for retries in (0, 1, 3)])
+
+
+def scale(runs):
+    counts = (runs.count(POLLING | {"jobs": jobs, "max_retries": 3}) for jobs in SCALE)
+    return markdown(["`jobs`", "States"], zip(SCALE, (f"{n:,}" for n in counts), strict=True))
 
 
 STUDY = Study(
     EXAMPLES / "wmagent" / "wmagent.mcrl2",
     {
+        "races": races,
         "verdicts": lambda runs: verdict_table(runs, COLUMNS),
+        "needed": needed,
+        "smallest": smallest,
+        "proof": proof,
         "lifecycle": lambda runs: lifecycle_table(runs, STATE, COLUMNS),
+        "coverage": coverage,
         "sizes": sizes,
+        "scale": scale,
         "wmagent-atomic.svg": lambda runs: lifecycle_picture(runs, STATE, {}),
-        "wmagent-polling.svg": lambda runs: lifecycle_picture(runs, STATE, {"atomic": False}),
+        "wmagent-polling.svg": lambda runs: lifecycle_picture(runs, STATE, POLLING),
     },
+    slow=("races", "proof", "scale"),
 )

@@ -1,45 +1,117 @@
+"""The WMAgent example: its known answers, and small instances beside the stepper and mCRL2."""
+
 import pytest
 
 from tests.support import examples
-from tests.support.command import tool
 from tests.support.examples import WMAGENT
-from wms_symbolic import load
+from wms_symbolic import load, loads
 
 STATE = "state(Store.table . 0)"
+PROPERTIES = sorted(WMAGENT.parent.glob("properties/*"))
+COMPARING = {"compare_and_set": "true"}
+REPAIRED = COMPARING | {"lock_to_submit": "true", "compare_retries": "true", "repeat_kill": "true"}
+LOCKLESS = REPAIRED | {"lock_to_submit": "false", "cancel_refused": "true"}
 RACES = {
     "cleanout-is-final": 11,
     "cleanout-is-reached": 9,
     "cleanout-stays-reachable": 9,
     "finished-never-killed": 16,
-    "killed-has-no-batch-job": 10,
+    "job-is-cleaned-out": 11,
+    "kill-cancels-latest-run": 9,
+    "kill-misses-no-job": 9,
+    "killed-has-no-batch-job": 9,
     "killed-stays-dead": 9,
     "no-deadlock": 11,
     "only-allowed-changes": 9,
+    "stray-batch-job-is-cancelled": 15,
     "task-archived-last": 13,
+    "task-is-archived": 11,
+}
+LEFT_BY_COMPARING = {
+    "kill-cancels-latest-run": 23,
+    "kill-misses-no-job": 7,
+    "killed-has-no-batch-job": 9,
+    "stray-batch-job-is-cancelled": 16,
+}
+
+# mCRL2 and the naive checker have no state predicates. For one job, these say the same in actions.
+TO = "(exists s: State . change(0, s, {}))".format
+RUNS = "<start(0) || (exists s: Status, r: Report . finish(0, s, r))> true"
+BY_ACTIONS = {
+    "cleanout-is-final": "[true* ."
+    " (exists s: State . change(0, cleanout, s) && val(s != cleanout))] false",
+    "finished-never-killed": "[true* ."
+    " (change(0, success, killed) || change(0, exhausted, killed))] false",
+    "kill-cancels-latest-run": f"[true* . change(0, executing, killed)] !{RUNS}",
+    "killed-has-no-batch-job": f"[true* . {TO('killed')} . true*] !{RUNS}",
+    "killed-stays-dead": f"[true* . {TO('killed')} . true* ."
+    " (exists s, t: State . change(0, s, t) && val(t != cleanout))] false",
 }
 
 
-@pytest.mark.parametrize(("atomic", "states", "races"), [(True, 149, {}), (False, 802, RACES)])
-def test_only_polling_has_races(atomic, states, races):
-    model = load(WMAGENT, {"atomic": atomic})
+@pytest.mark.parametrize(
+    ("constants", "states", "races"),
+    [
+        ({}, 149, {}),
+        ({"atomic": False}, 802, RACES),
+        ({"spare_complete": True}, 175, {"kill-misses-no-job": 11}),
+        (COMPARING, 1245, LEFT_BY_COMPARING),
+        (REPAIRED, 1392, {}),
+        (REPAIRED | {"spare_complete": True}, 1296, {}),
+        (LOCKLESS, 1442, {"killed-has-no-batch-job": 9}),
+        (REPAIRED | {"atomic": True}, 149, {}),
+    ],
+)
+def test_which_races_are_left(constants, states, races):
+    model = load(WMAGENT, constants)
     space = model.explore()
-    assert (space.count(), examples.failures(space, WMAGENT), model.warnings) == (states, races, [])
+    results = list(space.check_all(PROPERTIES))
+    assert None not in [result.holds for result in results]
+    assert {result.name: len(result.trace) for result in results if not result.holds} == races
+    assert (space.count(), model.warnings) == (states, [])
 
 
-@pytest.mark.parametrize("atomic", ["true", "false"])
-def test_the_stepper_agrees(atomic):
-    text = examples.edited(WMAGENT, atomic=atomic, max_retries=0)
-    examples.assert_stepper_agrees(text, WMAGENT, examples.properties(WMAGENT), STATE, "State")
+@pytest.mark.parametrize("repair", LOCKLESS)
+def test_a_repair_alone_does_not_leave_the_model_atomic(repair):
+    assert load(WMAGENT, {repair: True}).check("<true* . select_task> true").holds
 
 
-@pytest.mark.parametrize("atomic", ["true", "false"])
-def test_mcrl2_agrees(atomic, tmp_path):
+def test_a_kill_is_also_lost_on_a_job_that_the_code_can_see():
+    """The shortest trace has the kill see `new`, which the code's transaction hides."""
+    lost = "<true* . select(Killer, 0, created, killed) . true* . refuse(0, executing, killed)>"
+    formula = f"{lost} [true* . {TO('killed')}] false"
+    assert load(WMAGENT, COMPARING).check(formula).holds
+
+
+def by_actions(text, names, folder):
+    """Files with these properties over actions, which have the verdicts of the example's own."""
+    space, files = loads(text).explore(), [folder / f"{name}.mcf" for name in names]
+    for file, ours in zip(files, examples.formulas(WMAGENT, *names), strict=True):
+        file.write_text(BY_ACTIONS.get(file.stem) or ours.read_text())
+        assert space.check(file).holds == space.check(ours).holds, file.name
+    return files
+
+
+@pytest.mark.parametrize("constants", [{}, {"atomic": "false"}, COMPARING, REPAIRED])
+def test_the_stepper_agrees(constants, tmp_path):
+    text = examples.edited(WMAGENT, max_retries=0, **constants)
+    names = *BY_ACTIONS, "cleanout-is-reached", "no-deadlock", "submissions-are-bounded"
+    examples.assert_stepper_agrees(text, WMAGENT, by_actions(text, names, tmp_path), STATE, "State")
+
+
+@pytest.mark.parametrize(
+    ("constants", "names"),
+    [
+        ({}, ["cleanout-is-reached"]),
+        ({"atomic": "false", "max_retries": 0}, ["killed-stays-dead"]),
+        (COMPARING, ["kill-cancels-latest-run"]),
+        (REPAIRED | {"spare_complete": "true", "max_retries": 0}, ["killed-has-no-batch-job"]),
+    ],
+)
+def test_mcrl2_agrees(constants, names, tmp_path):
     """Each formula costs mCRL2 a whole exploration, so these few stand for all."""
-    text = examples.edited(WMAGENT, atomic=atomic, max_retries=0)
-    some = examples.formulas(WMAGENT, "killed-stays-dead", "finished-never-killed")
-    examples.assert_mcrl2_agrees(text, some, tmp_path)
-    for file in examples.properties(WMAGENT):
-        tool("lps2pbes", "-f", file, tmp_path / "m.lps", tmp_path / "m.pbes")
+    text = examples.edited(WMAGENT, **constants)
+    examples.assert_mcrl2_agrees(text, by_actions(text, names, tmp_path), tmp_path)
 
 
 def test_the_formula_has_the_table_of_allowed_changes():
