@@ -38,10 +38,6 @@ class NaiveOnLists(Naive):
         return self.network.initial in self.satisfying(read.formula)
 
 
-def properties(model):
-    return sorted(model.parent.glob("properties/*.mcf"))
-
-
 def formulas(model, *names):
     return [model.parent / "properties" / f"{name}.mcf" for name in names]
 
@@ -57,13 +53,6 @@ def edited(model, **constants):
         text, found = re.subn(rf"\b{name} = [^;\n]+;", f"{name} = {value};", text, count=1)
         assert found
     return text
-
-
-def failures(space, model):
-    """The length of the counterexample of each property that fails."""
-    results = list(space.check_all(properties(model)))
-    assert None not in [result.holds for result in results]
-    return {result.name: len(result.trace) for result in results if not result.holds}
 
 
 def changes_in(text, pattern):
