@@ -4,6 +4,7 @@ runs = Runs(EXAMPLES / "wmagent" / "wmagent.mcrl2")
 verdict(runs.result("no-deadlock", {"atomic": False}))    # "fails in 11"
 """
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -67,9 +68,16 @@ def markdown(heads, rows):
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
 
+def quoted(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
 def verdict(result):
+    """A lasso need not be a shortest one, so its length is not told."""
     if result.holds is None:
         return "no answer"
+    if not result.holds and result.loop:
+        return "fails in a loop"
     return "holds" if result.holds else f"fails in {len(result.trace)}"
 
 
@@ -88,6 +96,24 @@ def lifecycle_table(runs, expression, columns):
 
     rows = "States", "Changes", "Not permitted", "Permitted, never happening"
     return markdown(["", *columns], zip(rows, *map(column, columns.values()), strict=True))
+
+
+def coverage_table(runs, purposes):
+    """Lists each step that is ever missing under the first (constants, purpose) that has it."""
+    found = [runs.space(constants).coverage().never for constants, _ in purposes]
+    never = [{(step.line, step.column): step.action for step in each} for each in found]
+    left = dict(sorted(item for each in never for item in each.items()))
+    rows = []
+    for (constants, purpose), absent in zip(purposes, never, strict=True):
+        actions = [left.pop(place) for place in list(left) if place not in absent]
+        names = dict.fromkeys(re.sub("^(do|db)_", "", action) for action in actions)
+        needs = (
+            f"{k}={str(v).lower() if isinstance(v, bool) else v}" for k, v in constants.items()
+        )
+        rows.append([quoted(names), quoted(needs), purpose])
+    if left:
+        raise AssertionError(f"these steps happen with none of the constants: {left}")
+    return markdown(["Steps", "Happen with", "Why"], rows)
 
 
 def lifecycle_picture(runs, expression, constants):
