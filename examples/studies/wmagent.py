@@ -104,13 +104,13 @@ RACES = [
 # Each step is listed under the first of these constants with which it happens.
 PURPOSES = [
     ({}, "Selecting and writing in one step, which polling replaces"),
-    (POLLING, "Selecting, and writing later"),
+    (POLLING, "Selecting and writing later, which an atomic step replaces"),
     (on("spare_complete"), "The description's kill does not skip a `complete` job"),
     (COMPARING, "Only a repair refuses a write, or has the batch system's steps apart from it"),
-    (COMPARING | on("lock_to_submit"), "The submitter's lock"),
-    (COMPARING | on("compare_retries"), "The kill's select, with the retry count"),
-    (COMPARING | on("repeat_kill"), "Starting over"),
-    (COMPARING | on("cancel_refused"), "The submitter's own cancellation"),
+    (COMPARING | on("lock_to_submit"), "Otherwise the submitter takes no lock"),
+    (COMPARING | on("compare_retries"), "Otherwise the kill does not keep the retry count"),
+    (COMPARING | on("repeat_kill"), "Otherwise the kill goes through the jobs once"),
+    (COMPARING | on("cancel_refused"), "Otherwise only the kill cancels"),
 ]
 
 
@@ -219,7 +219,6 @@ STUDY = Study(
         "coverage": coverage,
         "sizes": sizes,
         "scale": scale,
-        "wmagent-atomic.svg": lambda runs: lifecycle_picture(runs, STATE, {}),
         "wmagent-polling.svg": lambda runs: lifecycle_picture(runs, STATE, POLLING),
     },
     slow=("races", "proof", "scale"),

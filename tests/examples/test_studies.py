@@ -30,7 +30,7 @@ def test_a_table_that_differs_is_refused_until_it_is_updated(docs, capsys):
 
 def test_a_picture_that_differs_is_refused(docs, capsys):
     figures = docs / "figures"
-    shutil.copy(figures / "wmagent-atomic.svg", figures / "wmagent-polling.svg")
+    shutil.copy(figures / "dirac-blind.svg", figures / "wmagent-polling.svg")
     assert "is not the picture" in complaint(docs, "wmagent-polling.svg", capsys)
 
 

@@ -128,3 +128,13 @@ def test_every_race_needs_the_kill():
     for ends, trace in found.traces.items():
         assert {"killed", "cleanout"} & set(ends)
         assert any(label.startswith("stop(") for label in trace)
+
+
+@pytest.mark.parametrize("constants", [{}, COMPARING, REPAIRED])
+def test_the_changes_are_the_permitted_ones_of_polling(constants):
+    polling, other = (
+        load(WMAGENT, each).explore().lifecycle(STATE, examples.table(WMAGENT), traces=False)
+        for each in ({"atomic": False}, constants)
+    )
+    dots = {(edge.before, edge.after) for edge in polling.changes if edge.permitted}
+    assert {(edge.before, edge.after) for edge in other.changes} == dots
