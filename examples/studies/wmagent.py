@@ -1,15 +1,16 @@
 """The tables and pictures of docs/wmagent.md."""
 
-import re
 from itertools import combinations
 from typing import NamedTuple
 
 from examples.studies.runs import (
     EXAMPLES,
     Study,
+    coverage_table,
     lifecycle_picture,
     lifecycle_table,
     markdown,
+    quoted,
     verdict,
     verdict_table,
 )
@@ -26,6 +27,7 @@ REPAIRED = on("compare_and_set", "lock_to_submit", "compare_retries", "repeat_ki
 CHANGES = [*REPAIRED, "cancel_refused"]
 COLUMNS = {"Atomic": {}, "Polling": POLLING, "Compare-and-set": COMPARING, "Repaired": REPAIRED}
 SCALE = 1, 2
+PROVED = (1, 1), (1, 3)  # jobs and retries
 
 
 class Race(NamedTuple):
@@ -103,7 +105,7 @@ RACES = [
 
 # Each step is listed under the first of these constants with which it happens.
 PURPOSES = [
-    ({}, "Selecting and writing in one step, which polling replaces"),
+    (on("atomic"), "Selecting and writing in one step, which polling replaces"),
     (POLLING, "Selecting and writing later, which an atomic step replaces"),
     (on("spare_complete"), "The description's kill does not skip a `complete` job"),
     (COMPARING, "Only a repair refuses a write, or has the batch system's steps apart from it"),
@@ -112,10 +114,6 @@ PURPOSES = [
     (COMPARING | on("repeat_kill"), "Otherwise the kill goes through the jobs once"),
     (COMPARING | on("cancel_refused"), "Otherwise only the kill cancels"),
 ]
-
-
-def quoted(names):
-    return ", ".join(f"`{name}`" for name in names)
 
 
 def failing(runs, constants):
@@ -142,13 +140,13 @@ def races(runs):
 
 
 def proof(runs):
-    """The last of the sizes at which every property holds with the four repairs."""
+    """Every property, with the four repairs."""
     rows = []
-    for constants in ({"jobs": 1}, {"jobs": 1, "max_retries": 3}):
+    for constants in ({"jobs": jobs, "max_retries": retries} for jobs, retries in PROVED):
         for spare in False, True:
             each = REPAIRED | constants | {"spare_complete": spare}
             fails = quoted(failing(runs, each)) or "all hold"
-            sizes = each["jobs"], each.get("max_retries", 1), str(spare).lower()
+            sizes = each["jobs"], each["max_retries"], str(spare).lower()
             rows.append([*sizes, f"{runs.count(each):,}", fails])
     return markdown(["`jobs`", "`max_retries`", "`spare_complete`", "States", "Properties"], rows)
 
@@ -178,21 +176,6 @@ def smallest(runs):
     )
 
 
-def coverage(runs):
-    found = [runs.space(constants).coverage().never for constants, _ in PURPOSES]
-    never = [{(step.line, step.column): step.action for step in each} for each in found]
-    left = dict(sorted(item for each in never for item in each.items()))
-    rows = []
-    for (constants, purpose), absent in zip(PURPOSES, never, strict=True):
-        actions = [left.pop(place) for place in list(left) if place not in absent]
-        names = dict.fromkeys(re.sub("^(do|db)_", "", action) for action in actions)
-        needs = [f"{name}={str(value).lower()}" for name, value in constants.items()]
-        rows.append([quoted(names), quoted(needs or ["atomic=true"]), purpose])
-    if left:
-        raise AssertionError(f"these steps happen with none of the constants: {left}")
-    return markdown(["Steps", "Happen with", "Why"], rows)
-
-
 def sizes(runs):
     def row(jobs, retries):
         each = ({"jobs": jobs, "max_retries": retries, "atomic": it} for it in (True, False))
@@ -216,7 +199,7 @@ STUDY = Study(
         "smallest": smallest,
         "proof": proof,
         "lifecycle": lambda runs: lifecycle_table(runs, STATE, COLUMNS),
-        "coverage": coverage,
+        "coverage": lambda runs: coverage_table(runs, PURPOSES),
         "sizes": sizes,
         "scale": scale,
         "wmagent-polling.svg": lambda runs: lifecycle_picture(runs, STATE, POLLING),
