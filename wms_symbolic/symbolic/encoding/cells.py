@@ -6,12 +6,14 @@ in cells: 5      -> a slot without bits, and one for each of the binary digits 1
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.graphs import grouped
 from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.symbolic.bdd.engine import Bdd
+from wms_symbolic.symbolic.encoding.alignments import Alignment
 from wms_symbolic.symbolic.encoding.shapes import NUMBER, UNSET, Key, Shape, Site
 from wms_symbolic.symbolic.encoding.slots import Block, Slot
 
@@ -26,6 +28,8 @@ class Splitting(NamedTuple):
     """The numbers in it that are held in binary. Only fields of one struct form braids."""
     is_foreseen: bool = False
     """The samples come from reachable states, so steps may as well be learnt for them at once."""
+    alignment: Alignment | None = None
+    """The tables of its braid are interleaved by these indexes, and not by their keys."""
 
 
 class Cell:
@@ -40,6 +44,8 @@ class Cell:
         self.shape = shape
         self.slot = slot
         self.parts: dict[Key, Cell] = {}
+        self.index: int | None = None
+        """If it is an entry of a table that is aligned with others."""
         self._make = make
 
     def part(self, key: Key, first: Value | None = None) -> "Cell":
@@ -85,11 +91,17 @@ class Cell:
         cells = self.walk() if self.shape is NUMBER else [self]
         return tuple([bit for cell in cells for bit in cell.slot.bits])
 
+    def rank(self, key: Key) -> tuple[float, ...]:
+        """Parts lie in the variable order by rank."""
+        assert self.shape is not None
+        index = self.parts[key].index
+        return self.shape.rank(key) if index is None else (-inf, -index)
+
     def walk(self) -> Iterator["Cell"]:
         """This cell and all below it, in the order of their slots."""
         yield self
         if self.shape is not None:
-            parts = [self.parts[key] for key in sorted(self.parts, key=self.shape.rank)]
+            parts = [self.parts[key] for key in sorted(self.parts, key=self.rank)]
             for braid in grouped(
                 parts, lambda p: p.slot.number_head if p.shape is NUMBER else p
             ).values():
@@ -102,7 +114,7 @@ def interleaved(cells: Sequence[Cell]) -> Iterator[Cell]:
         yield from cells[0].walk()
         return
     yield from cells
-    parts = [(c.shape.rank(key), part) for c in cells if c.shape for key, part in c.parts.items()]
+    parts = [(c.rank(key), part) for c in cells for key, part in c.parts.items()]
     for _, part in sorted(parts, key=lambda part: part[0]):
         yield from part.walk()
 

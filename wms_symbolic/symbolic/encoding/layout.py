@@ -72,6 +72,7 @@ class Encoding:
         self._overflows: list[Slot] = []
         self._parents: dict[Slot, Slot] = {}
         self._split = split
+        self._elements: dict[tuple[Owner, int], Block] = {}  # by braid and index
         self._defaults = 0  # how many are being given their cells
         self._lay_out()
         self.settle()
@@ -79,7 +80,7 @@ class Encoding:
     def _lay_out(self) -> None:
         """Make the places, and declare their slots."""
         self.places = [self._places(agent) for agent in range(len(self.network.agents))]
-        for owner, (samples, braid, _, is_foreseen) in self._split.items():
+        for owner, (samples, braid, _, is_foreseen, _) in self._split.items():
             for value in samples:
                 self.place(owner).number(value)
             if is_foreseen:
@@ -257,9 +258,21 @@ class Encoding:
         self._defaults -= default is not None
         for made in cell.walk():
             made.slot.home = above.home
+        self._align(parent, key, cell)
         below = [self._parents.popitem() for _ in range(len(self._parents) - earlier)]
         self._parents.update([(cell.slot, above), *reversed(below)])
         return cell
+
+    def _align(self, parent: Cell, key: Key, cell: Cell) -> None:
+        """Give the slots of a new part their element."""
+        above, splitting = parent.slot, self._split[parent.slot.owner]
+        element = above.element if above.block[2] else cell.slot.block
+        if splitting.alignment is not None and not above.block[2]:
+            cell.index = splitting.alignment.index_of(key)
+            if cell.index is not None:
+                element = self._elements.setdefault((splitting.braid, cell.index), element)
+        for made in cell.walk() if element[2] else ():
+            made.slot.element = element
 
     def _new_part(self, parent: Cell, key: Key, name: str, block: Block, first: Value) -> Cell:
         """A default must be 0 in all its slots: in cells, a table without entries or a 0."""

@@ -148,6 +148,13 @@ class StructShape(Shape):
         self.is_record = any(len(set(sorts)) > 1 or len(sorts) < 3 for sorts in fields)
         """Otherwise it is an array: its fields are three or more of one sort."""
 
+    def common_fields(self) -> Iterator[tuple[int, Sort]]:
+        """The positions at which all constructors that have a field have one of the same sort."""
+        for position in range(max(map(len, self._fields))):
+            sorts = {fields[position] for fields in self._fields if position < len(fields)}
+            if len(sorts) == 1:
+                yield position, sorts.pop()
+
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
         if type(value) is Opaque:
             return value, {}

@@ -30,6 +30,8 @@ class Slot:
         self.name = name
         self.block = block
         self.owner: Owner = block[:2]
+        self.element = block
+        """Its block, or in a side table that of the element which it is about."""
         self.home = self.owner
         """Slots with one home stay together: those of a place, or of the places of a braid."""
         self.number_head: Slot | None = None

@@ -12,6 +12,7 @@ from typing import Any
 from wms_symbolic.data.values.representation import Opaque, Value
 from wms_symbolic.language.trees.terms import Sort
 from wms_symbolic.network.network import Network
+from wms_symbolic.symbolic.encoding.alignments import Alignment
 from wms_symbolic.symbolic.encoding.cells import Splitting
 from wms_symbolic.symbolic.encoding.shapes import NUMBER, SIGN, UNSET, Shape, Shapes, TableShape
 from wms_symbolic.symbolic.encoding.slots import Owner
@@ -83,6 +84,7 @@ def _split_json(owner: Owner, splitting: Splitting, values: ValueWriter) -> dict
         "samples": values.all(splitting.samples),
         "braid": splitting.braid,
         "foreseen": splitting.is_foreseen,
+        "alignment": splitting.alignment,
         "counters": [
             {
                 "in": site if isinstance(site, str) else values.index(site),
@@ -147,7 +149,11 @@ class _Reader:
             largest = read_number(counter["largest"])
             within[site, values.table[counter["key"]]] = Splitting([largest], own)
         braid = None if given["braid"] is None else self.owner(given["braid"])
-        return owner, Splitting(samples, braid, within, typed(given["foreseen"], bool))
+        alignment = None
+        if given.get("alignment") is not None:
+            path, offset = given["alignment"]
+            alignment = Alignment(tuple([abs(typed(n, int)) for n in path]), typed(offset, int))
+        return owner, Splitting(samples, braid, within, typed(given["foreseen"], bool), alignment)
 
     def confirm(self, cells: Sequence[SavedCell]) -> None:
         """That they form a tree for each place, in which every code stands for a value."""

@@ -133,6 +133,7 @@ class _Restored(Encoding):
                 assert above.shape is not None
                 name = above.slot.name + above.shape.part_name(kept.key)
                 above.parts[kept.key] = self._restore(kept, above.shape.part_sort(kept.key), name)
+                self._align(above, kept.key, above.parts[kept.key])
         for cell, kept in zip(self.cells, saved.cells, strict=True):
             if kept.number_head is not None:
                 cell.slot.number_head = self.cells[kept.number_head].slot

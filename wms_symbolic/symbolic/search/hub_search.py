@@ -31,7 +31,7 @@ def around_hubs(run: Exploration) -> Iterator[None]:
             if not run.ranked and (yield from Sweeps(run).steps()):
                 return
         elif not run.round:
-            from wms_symbolic.symbolic.search.hub_walk import walk_around
+            from wms_symbolic.symbolic.search.walking.hub_walk import walk_around
 
             run.learn(run.reached, walk_around(run, run.hub))
     yield from PriorityChaining(run).steps()

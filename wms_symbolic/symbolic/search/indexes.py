@@ -12,7 +12,7 @@ from typing import TypeAlias
 from wms_symbolic.graphs import grouped
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, gathered
-from wms_symbolic.symbolic.encoding.slots import Block, Owner
+from wms_symbolic.symbolic.encoding.slots import Block, Owner, Slot
 from wms_symbolic.symbolic.learning.joins import Join, Match
 from wms_symbolic.system.tuning import Tuning
 
@@ -37,14 +37,18 @@ class Indexer:
         """The steps of a join without labels."""
         if self._epoch != self._encoding.epoch:
             self._epoch, self._touched = self._encoding.epoch, {}
-            slots = (slot for owner in self._hubs for slot in self._encoding.place(owner).slots)
-            self._elements = {bit: s.block for s in slots if s.block[2] for bit in s.bits}
+            slots = filter(self.is_indexed, self._encoding.slots if self._hubs else ())
+            self._elements = {bit: slot.element for slot in slots for bit in slot.bits}
         matches, are_all = join.take_news()
         known = self._relations[join] = {} if are_all else self._relations.get(join, {})
         new = grouped(self._parts(matches), lambda pair: pair[0])
         for index, pairs in new.items():
             known[index] = gathered([*known.get(index, ()), *(part for _, part in pairs)])
         return known
+
+    def is_indexed(self, slot: Slot) -> bool:
+        """Whether it is in an element of a hub's table, or in an entry of a side table."""
+        return bool(slot.block[2]) and slot.home in self._hubs
 
     def suits(self, tuning: Tuning) -> bool:
         """Whether few enough rules touch several elements for sweeps to pay."""
@@ -90,7 +94,7 @@ class Indexer:
         """The elements that a part writes; if none, up to two of those that it reads."""
         blocks = self._touched.get(part)
         if blocks is None:
-            written = [s.block for s in part.writes if s.block[2] and s.owner in self._hubs]
+            written = [slot.element for slot in part.writes if self.is_indexed(slot)]
             blocks = self._touched[part] = frozenset(written or self._read(part))
         return blocks
 

@@ -86,9 +86,7 @@ class _Trial:
         self._pass(lambda slot: slot.home[0], lambda a, b: _width(a) * _width(b) <= swaps)
         self._pass(lambda slot: slot.home, self._may_cross)
         # Early on, much of a table is still constant, and would drift into other elements.
-        self._pass(
-            lambda slot: slot.number_head or slot, lambda one, other: one[0].block == other[0].block
-        )
+        self._pass(lambda slot: slot.number_head or slot, lambda a, b: a[0].element == b[0].element)
         return self._slots
 
     @property
@@ -149,11 +147,13 @@ def _with_idle(slots: Sequence[Slot], idle: Sequence[Slot]) -> list[Slot]:
     """Put each slot that has no bits yet above the first of its variable, or else of its agent."""
     first: dict[Hashable, Slot] = {}
     for slot in reversed(slots):
-        first[slot.number_head or slot.block] = first[slot.owner] = first[slot.owner[0]] = slot
+        first[slot.number_head or slot.block] = first["element", slot.element] = slot
+        first[slot.owner] = first[slot.owner[0]] = slot
     above: dict[Slot | None, list[Slot]] = {}
     for slot in idle:
         anchor = (
             first.get(slot.number_head or slot.block)
+            or first.get(("element", slot.element))
             or first.get(slot.owner)
             or first.get(slot.owner[0])
         )

@@ -68,10 +68,11 @@ class Sweeps:
         self._due = run.meter.work + run.meter.tuning.images_per_learning * (run.meter.work - start)
         stages: dict[Block | None, list[GroupKey]] = {None: []}
         apart = []
+        indexed = {slot.block for slot in run.encoding.slots if run.indexer.is_indexed(slot)}
         for key, footprint in run.footprints.items():
             if key[0] in run.indexes:
                 stages.setdefault(run.indexes[key[0]], []).append(key)
-            elif any(block[2] and block[:2] in run.hubs for block in footprint.reads):
+            elif not indexed.isdisjoint(footprint.reads):
                 stages.setdefault(None, []).append(key)
             else:
                 apart.append(key)

@@ -1,0 +1,1 @@
+"""A short walk with the stepper, which shows how the tables around a hub are used."""
