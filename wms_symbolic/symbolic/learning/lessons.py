@@ -61,6 +61,11 @@ class View:
             self._slots = top_down(s for p in (self.counter, *self.places) for s in p.slots)
         return self._slots
 
+    @property
+    def is_foreseen(self) -> bool:
+        """It has a table in cells whose values are known ahead, from a walk."""
+        return any(place.root.slot.foreseen for place in self.places)
+
     def project(self, local: Bdd, condition: Bdd) -> Bdd:
         """What this view sees of the agent's local states that meet a condition on the view."""
         if self not in self._projections:

@@ -96,7 +96,8 @@ class Methods:
                 f"{'covers' if done else 'does not cover'} its rows ({rows:,}) for work {work:,}"
             )
         if done:
-            account.credit = work / 2
+            # A row ties a step to all elements of a table, and those to come are known already.
+            account.credit = 0 if lesson.view.is_foreseen else work / 2
             return
         # What is left has no value or was too costly, and trying again now would not help.
         account.credit = account.budget = 2 * max(account.budget, work)

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from wms_symbolic.graphs import grouped
 from wms_symbolic.symbolic.encoding.layout import Encoding
 from wms_symbolic.symbolic.encoding.relations import Part, Relation, gathered
-from wms_symbolic.symbolic.encoding.slots import Block, Owner, Slot
+from wms_symbolic.symbolic.encoding.slots import Block, Owner, Slot, bits_of, cube_of
 from wms_symbolic.symbolic.learning.joins import Join, Match
 from wms_symbolic.system.tuning import Tuning
 
@@ -31,12 +31,13 @@ class Indexer:
         self._elements: dict[int, Block] = {}
         """By BDD variable, the element of a hub's table that it belongs to."""
         self._touched: dict[Part, frozenset[Block]] = {}
+        self._divisions: dict[Part, list[Part]] = {}
         self._epoch = -1
 
     def relations(self, join: Join) -> dict[Index, Relation]:
         """The steps of a join without labels."""
         if self._epoch != self._encoding.epoch:
-            self._epoch, self._touched = self._encoding.epoch, {}
+            self._epoch, self._touched, self._divisions = self._encoding.epoch, {}, {}
             slots = filter(self.is_indexed, self._encoding.slots if self._hubs else ())
             self._elements = {bit: slot.element for slot in slots for bit in slot.bits}
         matches, are_all = join.take_news()
@@ -84,18 +85,43 @@ class Indexer:
             if not self._elements:
                 yield from (((), part) for part in match.parts())
                 continue
-            for pieces in product(*[entry.pieces for entry in match.entries]):
-                blocks = frozenset[Block]().union(*map(self._touch, pieces))
+            choices = [[p for own in e.pieces for p in self._divided(own)] for e in match.entries]
+            for pieces in product(*choices):
+                written = frozenset[Block]().union(*map(self._written, pieces))
+                blocks = written or frozenset[Block]().union(*map(self._touch, pieces))
                 if blocks:
                     (self.narrow if len(blocks) == 1 else self.wide).add(match.join)
                 yield tuple(blocks) if len(blocks) == 1 else (), reduce(Part.beside, pieces)
+
+    def _divided(self, part: Part) -> list[Part]:
+        """The steps that change no element, those that change each alone, and the rest.
+
+        `held[next -> x]` may write any entry, but in each state it writes just one.
+        """
+        elements = grouped(filter(self.is_indexed, part.writes), lambda slot: slot.element)
+        if len(elements) < 2:
+            return [part]
+        if part not in self._divisions:
+            engine, (left, writes), parts = self._encoding.engine, part, []
+            indexed = frozenset[Slot]().union(*elements.values())
+            for own in [[], *(elements[block] for block in sorted(elements))]:
+                kept = indexed.difference(own)
+                steps = Part(left, frozenset()).over(kept)
+                if steps != engine.false:
+                    left = engine.without(left, steps)
+                    after = cube_of(engine, [bit + 1 for bit in bits_of(kept)])
+                    parts.append(Part(engine.exists(steps, after), writes - kept))
+            self._divisions[part] = parts + [Part(left, writes)] * (left != engine.false)
+        return self._divisions[part]
+
+    def _written(self, part: Part) -> frozenset[Block]:
+        return frozenset([slot.element for slot in part.writes if self.is_indexed(slot)])
 
     def _touch(self, part: Part) -> frozenset[Block]:
         """The elements that a part writes; if none, up to two of those that it reads."""
         blocks = self._touched.get(part)
         if blocks is None:
-            written = [slot.element for slot in part.writes if self.is_indexed(slot)]
-            blocks = self._touched[part] = frozenset(written or self._read(part))
+            blocks = self._touched[part] = self._written(part) or frozenset(self._read(part))
         return blocks
 
     def _read(self, part: Part) -> set[Block]:
