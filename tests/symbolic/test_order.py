@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import groupby
 
 from tests.support.command import ROOT
@@ -41,11 +42,14 @@ def test_sifting_repairs_a_bad_order(monkeypatch):
     assert sifted.size(sifted.reached) < 2**size // 4
 
 
-def test_sifting_keeps_the_fields_of_a_job_together():
+def test_sifting_keeps_all_that_is_about_a_job_together(monkeypatch):
+    tune(monkeypatch, sift_gain=1)
     constants, log = {"jobs": 4, "max_retries": 3, "atomic": False}, []
     found = StateSpace(load(ROOT / "examples/wmagent/wmagent.mcrl2", constants), log=log.append)
     while not any("change the order" in line for line in log):
         assert not found.explore(work=100_000)
-    names = (slot.name for slot in found.info().slots if slot.bits)
-    runs = [job for job, _ in groupby(name.partition("]")[0] for name in names if "[" in name)]
+    names = [slot.name for slot in found.info().slots if slot.bits]
+    assert "JobSubmitter.held(3)" in names
+    jobs = [job for name in names for job in re.findall(r"[\[(](\d)", name)]
+    runs = [job for job, _ in groupby(jobs)]
     assert len(runs) == len(set(runs)) == 4
