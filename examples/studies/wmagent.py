@@ -172,7 +172,7 @@ def smallest(runs):
             ):
                 enough.append(chosen)
     return markdown(
-        ["Every least set with which all properties hold"], [[quoted(e)] for e in enough]
+        ["The smallest sets of changes that make all hold"], [[quoted(e)] for e in enough]
     )
 
 
