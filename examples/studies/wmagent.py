@@ -26,8 +26,8 @@ COMPARING = on("compare_and_set")
 REPAIRED = on("compare_and_set", "lock_to_submit", "compare_retries", "repeat_kill")
 CHANGES = [*REPAIRED, "cancel_refused"]
 COLUMNS = {"Atomic": {}, "Polling": POLLING, "Compare-and-set": COMPARING, "Repaired": REPAIRED}
-SCALE = 1, 2
-PROVED = (1, 1), (1, 3)  # jobs and retries
+SCALE = 1, 2, 3, 4, 5, 6, 7
+PROVED = (1, 3), (2, 1)  # jobs and retries
 
 
 class Race(NamedTuple):
@@ -42,8 +42,8 @@ class Race(NamedTuple):
     jobs: int
 
 
-BY_COMPARING = {"remedy": "compare_and_set", "repair": COMPARING, "jobs": 2}
-BY_ALL = {"repair": REPAIRED, "jobs": 1}
+BY_COMPARING = {"remedy": "compare_and_set", "repair": COMPARING, "jobs": 4}
+BY_ALL = {"repair": REPAIRED, "jobs": 4}
 RACES = [
     Race(
         "A killed job comes back",
