@@ -94,6 +94,14 @@ def test_fairness_does_not_oblige_the_user_to_rescue_a_waiting_job():
     assert verdicts == [False, True]
 
 
+def test_careless_answers_only_add_states():
+    def states(careless):
+        space = loads(only(OPTIMISERS, discipline="Reread", careless=careless)).explore()
+        return set(space.symbolic.states(space.symbolic.reached))
+
+    assert states("false") < states("true")
+
+
 def test_more_pilots_than_the_model_has_are_an_error():
     with pytest.raises(EvaluationError, match="is_present"):
         load(DIRAC, {"pilots": 4}).explore()
@@ -101,6 +109,7 @@ def test_more_pilots_than_the_model_has_are_an_error():
 
 SMALL = [
     *((OPTIMISERS, ON_OPTIMISERS, {"discipline": each}) for each in ("Blind", "Reread", "Atomic")),
+    (OPTIMISERS, ON_OPTIMISERS[:1], {"careless": "true", "keep_final": "true"}),
     (WORKER, ON_WORKER, {"heartbeats": "true", "returning": "true", **REPAIR}),
     (WORKER, ON_WORKER, {"discipline": "Atomic", "stops": "AtMatch"}),
 ]
