@@ -88,11 +88,14 @@ class Partitions:
         return frame
 
     def key(self, writes: Writes) -> Written:
-        """Parts with one key write the same small agents, and the same blocks of others."""
+        """Parts with one key write the same small agents, and the same blocks of others.
+
+        An entry of a side table counts as the element that it is about.
+        """
         key = self._keys.get(writes)
         if key is None:
             places, small = self.encoding.places, 1 + self.meter.tuning.small_agent
-            blocks = {slot.block for slot in writes}
+            blocks = {slot.element for slot in writes}
             whole = {b for b in blocks if not b[2] and len(places[b[0]]) <= small}
             key = self._keys[writes] = tuple(sorted(blocks - whole | {(b[0], 0, 0) for b in whole}))
         return key
@@ -124,9 +127,9 @@ class Partitions:
         """
         steps, writes = group.part
         if narrowed and self.reachable is not None:
-            blocks = frozenset([slot.block for slot in writes])
+            blocks = frozenset([slot.element for slot in writes])
             if blocks not in self._possible:
-                slots = (slot for slot in self.encoding.slots if slot.block in blocks)
+                slots = (slot for slot in self.encoding.slots if slot.element in blocks)
                 self._possible[blocks] = self.encoding.project(self.reachable, slots)
             steps &= self._possible[blocks]
         frame = group.frame
