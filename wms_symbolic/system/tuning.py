@@ -73,6 +73,10 @@ class Tuning(NamedTuple):
     # --- The walk around a hub
     small_hub: int = 64  # local states, apart from its tables; with more, a walk shows too few
     walk_tries: int = 30_000  # rules tried, since the walk must stay cheap
+    # A side table whose entries show at most so many values holds each in one slot. That takes far
+    # fewer bits than their fields would.
+    whole_entries: int = 32
+    foreseen_outputs: int = 256  # of one summand, that are learnt before any state has them
 
     # --- Sweeps over the elements of a hub's table
     wide_rules: float = 0.25  # that touch several elements, per rule that touches one

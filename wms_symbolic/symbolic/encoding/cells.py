@@ -30,6 +30,8 @@ class Splitting(NamedTuple):
     """The samples come from reachable states, so steps may as well be learnt for them at once."""
     alignment: Alignment | None = None
     """The tables of its braid are interleaved by these indexes, and not by their keys."""
+    has_whole_entries: bool = False
+    """Each entry is one slot, and does not come apart."""
 
 
 class Cell:

@@ -80,7 +80,7 @@ class Encoding:
     def _lay_out(self) -> None:
         """Make the places, and declare their slots."""
         self.places = [self._places(agent) for agent in range(len(self.network.agents))]
-        for owner, (samples, braid, _, is_foreseen, _) in self._split.items():
+        for owner, (samples, braid, _, is_foreseen, *_) in self._split.items():
             for value in samples:
                 self.place(owner).number(value)
             if is_foreseen:
@@ -277,7 +277,10 @@ class Encoding:
     def _new_part(self, parent: Cell, key: Key, name: str, block: Block, first: Value) -> Cell:
         """A default must be 0 in all its slots: in cells, a table without entries or a 0."""
         assert parent.shape is not None
-        sort, within = parent.shape.part_sort(key), self._split[parent.slot.owner].within
+        sort, splitting = parent.shape.part_sort(key), self._split[parent.slot.owner]
+        if splitting.has_whole_entries:
+            return self._cell(sort, name, block, None, first)
+        within = splitting.within
         counter = within.get(site_of(parent.sort, key)) if is_whole_number(sort) else None
         if counter is None or (self._defaults and first != 0):
             has_default = parent.shape.default(key) is not None

@@ -162,10 +162,12 @@ class GuardedSummands:
             for value, where in self._sent(number, position, lesson).items():
                 yield (*before, value, *after), pinned & where
             return
+        # Of a foreseen table, outputs that no state has yet would each cost a round later on.
+        few = self._meter.tuning.foreseen_outputs if lesson.view.is_foreseen else 0
         for value in values:
             cases = algebra.cases(value).items()
             rows = [((*row, v), where & guard) for row, where in rows for v, guard in cases]
-            if len(cases) > 1:
+            if len(cases) > 1 and len(rows) > few:
                 rows = [row for row in rows if algebra.is_reached(row[1])]
                 algebra.tick()
         yield from rows

@@ -85,6 +85,7 @@ def _split_json(owner: Owner, splitting: Splitting, values: ValueWriter) -> dict
         "braid": splitting.braid,
         "foreseen": splitting.is_foreseen,
         "alignment": splitting.alignment,
+        "whole_entries": splitting.has_whole_entries,
         "counters": [
             {
                 "in": site if isinstance(site, str) else values.index(site),
@@ -153,7 +154,10 @@ class _Reader:
         if given.get("alignment") is not None:
             path, offset = given["alignment"]
             alignment = Alignment(tuple([abs(typed(n, int)) for n in path]), typed(offset, int))
-        return owner, Splitting(samples, braid, within, typed(given["foreseen"], bool), alignment)
+        is_foreseen, are_whole = given["foreseen"], given.get("whole_entries", False)
+        return owner, Splitting(
+            samples, braid, within, typed(is_foreseen, bool), alignment, typed(are_whole, bool)
+        )
 
     def confirm(self, cells: Sequence[SavedCell]) -> None:
         """That they form a tree for each place, in which every code stands for a value."""

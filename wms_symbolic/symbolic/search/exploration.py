@@ -66,7 +66,7 @@ class Exploration:
         """The partitions of the relation, in the order in which they got their first step."""
         self.ranked: dict[GroupKey, None] = {}
         """Keys of groups, in the order in which they first found a state."""
-        self.footprints: dict[GroupKey, Footprint] = {}
+        self._footprints: dict[GroupKey, Footprint] = {}
         self.joins: dict[Rule, Join] = {}
         if not is_idle:
             self.join_rules()
@@ -132,11 +132,12 @@ class Exploration:
             groups = self.partitions.groups((p for own in joins.values() for p in own), account)
             for number, group in enumerate(groups):
                 self.groups[key, number] = group
-                self.footprints[key, number] = self._footprint(group.part, joins)
+                self._footprints.pop((key, number), None)
                 changed.append((key, number))
             number = len(groups)
             while (key, number) in self.groups:
-                del self.groups[key, number], self.footprints[key, number]
+                del self.groups[key, number]
+                self._footprints.pop((key, number), None)
                 changed.append((key, number))
                 number += 1
         self._outdated.clear()
@@ -153,7 +154,7 @@ class Exploration:
         """One from other states, under other steps. It must not learn."""
         other = copy(self)
         other.reached, other.ranked = states, dict(self.ranked)
-        other.groups, other.footprints = {}, {}
+        other.groups, other._footprints = {}, {}
         blocks = grouped(self.encoding.slots, lambda slot: slot.block)
         for key, alike in grouped(groups, lambda g: self.partitions.key(g.part.writes)).items():
             for number, group in enumerate(alike if key else ()):
@@ -161,8 +162,14 @@ class Exploration:
                 writes = frozenset([slot.block for slot in group.part.writes])
                 reads = [b for b, slots in blocks.items() if self._depends(group.part.steps, slots)]
                 other.groups[key, number] = group
-                other.footprints[key, number] = Footprint(writes.union(reads), writes)
+                other._footprints[key, number] = Footprint(writes.union(reads), writes)
         return other
+
+    def footprint(self, key: GroupKey) -> Footprint:
+        """That of a group. Finding what it reads of a table takes a walk for each element."""
+        if key not in self._footprints:
+            self._footprints[key] = self._footprint(self.groups[key].part, self._members[key[0]])
+        return self._footprints[key]
 
     def _footprint(self, part: Part, joins: Iterable[Join]) -> Footprint:
         writes = frozenset([slot.block for slot in part.writes])
@@ -187,9 +194,11 @@ class Exploration:
                         self.indexes[key] = index[0]
                     parts.setdefault(key, []).append(part)
         for key in self._keys.get(join, ()):
-            del self._members[key][join]
-            self._outdated[key] = None
+            if self._members[key][join] != parts.get(key):
+                del self._members[key][join]
+                self._outdated[key] = None
         self._keys[join] = list(parts)
         for key, members in parts.items():
-            self._members.setdefault(key, {})[join] = members
-            self._outdated[key] = None
+            if join not in self._members.setdefault(key, {}):
+                self._members[key][join] = members
+                self._outdated[key] = None

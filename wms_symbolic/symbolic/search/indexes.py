@@ -31,6 +31,7 @@ class Indexer:
         self._elements: dict[int, Block] = {}
         """By BDD variable, the element of a hub's table that it belongs to."""
         self._touched: dict[Part, frozenset[Block]] = {}
+        self._heads: set[Slot] = set()
         self._divisions: dict[Part, list[Part]] = {}
         self._epoch = -1
 
@@ -39,6 +40,7 @@ class Indexer:
         if self._epoch != self._encoding.epoch:
             self._epoch, self._touched, self._divisions = self._encoding.epoch, {}, {}
             slots = filter(self.is_indexed, self._encoding.slots if self._hubs else ())
+            self._heads = {self._encoding.place(hub).root.slot for hub in self._tables()}
             self._elements = {bit: slot.element for slot in slots for bit in slot.bits}
         matches, are_all = join.take_news()
         known = self._relations[join] = {} if are_all else self._relations.get(join, {})
@@ -60,7 +62,7 @@ class Indexer:
 
         A part may hold the steps of many indexes, which those of the `joins` tell apart.
         """
-        if not any(b[2] for owner in self._hubs for b in self._encoding.place(owner).blocks):
+        if not self._tables():
             return []
         known = [pair for join in joins for pair in self.relations(join).items()]
         if not self.narrow or not self.suits(tuning):
@@ -80,6 +82,9 @@ class Indexer:
                     (stages.setdefault(stage, []) if blocks else apart).append(part)
         return [gathered(apart), *(gathered(stages[index]) for index in sorted(stages))]
 
+    def _tables(self) -> list[Owner]:
+        return [hub for hub in self._hubs if any(b[2] for b in self._encoding.place(hub).blocks)]
+
     def _parts(self, matches: Iterable[Match]) -> Iterator[tuple[Index, Part]]:
         for match in matches:
             if not self._elements:
@@ -96,10 +101,11 @@ class Indexer:
     def _divided(self, part: Part) -> list[Part]:
         """The steps that change no element, those that change each alone, and the rest.
 
-        `held[next -> x]` may write any entry, but in each state it writes just one.
+        `held[next -> x]` may write any entry, but in each state it writes just one. Steps that
+        lengthen a table stay together: a sweep should find all its elements there.
         """
         elements = grouped(filter(self.is_indexed, part.writes), lambda slot: slot.element)
-        if len(elements) < 2:
+        if len(elements) < 2 or not self._heads.isdisjoint(part.writes):
             return [part]
         if part not in self._divisions:
             engine, (left, writes), parts = self._encoding.engine, part, []

@@ -112,7 +112,7 @@ class Closures:
         agents = set() if old is None else {old}
         if key not in run.groups:
             return agents
-        footprint = run.footprints[key]
+        footprint = run.footprint(key)
         own = self._own(footprint)
         is_local = footprint.writes <= own and len({block[0] for block in own}) == 1
         is_alone = len(run.encoding.places) == 1 and not run.hubs

@@ -65,13 +65,13 @@ class Batches:
                     self._homes[key] = homes
                     keys.update(dict.fromkeys(homes))
                 else:
-                    self.footprints[key] = run.footprints[key]
+                    self.footprints[key] = run.footprint(key)
         for key, batch in self.batches.items():
             if widened:
                 batch.recode()
             if key in keys:
                 self.footprints.pop(key, None)
-                if footprints := [run.footprints[member] for member in batch.members]:
+                if footprints := list(map(run.footprint, batch.members)):
                     self.footprints[key] = Footprint.union(*footprints)
         return list(keys)
 

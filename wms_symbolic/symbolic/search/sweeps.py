@@ -69,10 +69,10 @@ class Sweeps:
         stages: dict[Block | None, list[GroupKey]] = {None: []}
         apart = []
         indexed = {slot.block for slot in run.encoding.slots if run.indexer.is_indexed(slot)}
-        for key, footprint in run.footprints.items():
+        for key in run.groups:
             if key[0] in run.indexes:
                 stages.setdefault(run.indexes[key[0]], []).append(key)
-            elif not indexed.isdisjoint(footprint.reads):
+            elif not indexed.isdisjoint(run.footprint(key).reads):
                 stages.setdefault(None, []).append(key)
             else:
                 apart.append(key)

@@ -67,9 +67,15 @@ def _split_large(
     )
     splittings = {}
     for owner, table in large.items():
-        splitting = run.learner.splitter.splitting(place(owner).root, table.samples())
-        braid, alignment = aligned.get(owner, (splitting.braid, None))
-        splittings[owner] = splitting._replace(braid=braid, alignment=alignment, is_foreseen=True)
+        root, (main, alignment) = place(owner).root, aligned.get(owner, (owner, None))
+        are_whole = main != owner and len(table.elements) <= tuning.whole_entries
+        splitting = run.learner.splitter.splitting(root, table.samples(are_whole))
+        splittings[owner] = splitting._replace(
+            braid=splitting.braid if alignment is None else main,
+            is_foreseen=True,
+            alignment=alignment,
+            has_whole_entries=are_whole and not splitting.within,
+        )
     are_large = any(table.cells > tuning.large_cells for table in large.values())
     raise Split(splittings, are_large, is_sure=True)
 

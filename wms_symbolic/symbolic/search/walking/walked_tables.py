@@ -52,13 +52,17 @@ class WalkedTable:
                 self.varying.add(key)
         return parts.values()
 
-    def samples(self) -> list[Value]:
-        """Values that give each element that varies all the cells and values that any has had."""
+    def samples(self, are_whole: bool) -> list[Value]:
+        """Values that give each element that varies all the cells and values that any has had.
+
+        Elements that `are_whole` have one cell each.
+        """
         known: set[tuple[KeyPath, Value]] = set()
         telling = []
         for sort, element in self.elements:
             before = len(known)
-            known.update(self._shapes.cells(element, sort, (sort,)))
+            cells = self._shapes.cells(element, sort, (sort,))
+            known.update([((sort,), element)] if are_whole else cells)
             if len(known) > before:
                 telling.append((sort, element))
         self.cells = len(self._first) * len({path for path, _ in known})
