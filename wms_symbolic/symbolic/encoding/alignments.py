@@ -42,12 +42,23 @@ class Alignment(NamedTuple):
         return (*key[:position], inner.moved(key[position], index), *key[position + 1 :])
 
 
-def alignments(shapes: Shapes, shape: Shape) -> list[tuple[Alignment, Sort]]:
+def ways_to_align(
+    shapes: Shapes, main: Shape, side: Shape
+) -> Iterator[tuple[Alignment, Alignment]]:
+    """Positions count from 0, and the numbers that name the elements may count from 1."""
+    offsets = [0, *[1] * isinstance(side, TableShape), *[-1] * isinstance(main, TableShape)]
+    for of_main, sort in _alignments(shapes, main):
+        for own, own_sort in _alignments(shapes, side):
+            for offset in (offsets if sort == NAT else [0]) if own_sort == sort else ():
+                yield of_main, own._replace(offset=offset)
+
+
+def _alignments(shapes: Shapes, shape: Shape) -> list[tuple[Alignment, Sort]]:
     """Each way to read an index from the keys of a table, with its sort: Nat or an enumeration."""
     if isinstance(shape, ListShape):
         return [(Alignment(()), NAT)]
     if isinstance(shape, StructShape):
-        return [] if shape.is_record else [(Alignment((1,)), NAT)]
+        return [(Alignment((1,)), NAT)] if shape.is_array else []
     if not isinstance(shape, TableShape) or not shape.is_exact:
         return []
     paths = [(1,)] if len(shape.domain) == 1 else [(1, n) for n in range(len(shape.domain))]

@@ -249,7 +249,7 @@ class Encoding:
         default = shape.default(key)
         first = first if default is None else default
         block = above.block
-        is_table = not (shape is NUMBER or (isinstance(shape, StructShape) and shape.is_record))
+        is_table = not (shape is NUMBER or (isinstance(shape, StructShape) and not shape.is_array))
         if is_table and not block[2]:
             self._blocks += 1
             block = (*above.owner, self._blocks)

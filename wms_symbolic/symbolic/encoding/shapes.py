@@ -41,6 +41,8 @@ def site_of(sort: Sort, key: Key) -> Site:
 
 class Shape(ABC):
     kind: Literal["number", "list", "struct", "function", "set", "bag"]
+    is_array = False
+    """Its parts are alike, and each has a value of its own: a list, say, but no set."""
 
     @abstractmethod
     def take_apart(self, value: Value) -> tuple[Value, Parts]: ...
@@ -113,6 +115,7 @@ NUMBER = NumberShape()
 
 class ListShape(Shape):
     kind = "list"
+    is_array = True
 
     def __init__(self, element: Sort) -> None:
         self.element = element
@@ -145,8 +148,7 @@ class StructShape(Shape):
     def __init__(self, fields: list[tuple[Sort, ...]], names: list[list[str]]) -> None:
         self._fields = fields
         self._names = names
-        self.is_record = any(len(set(sorts)) > 1 or len(sorts) < 3 for sorts in fields)
-        """Otherwise it is an array: its fields are three or more of one sort."""
+        self.is_array = all(len(set(sorts)) == 1 and len(sorts) >= 3 for sorts in fields)
 
     def common_fields(self) -> Iterator[tuple[int, Sort]]:
         """The positions at which all constructors that have a field have one of the same sort."""
@@ -201,6 +203,7 @@ class TableShape(Shape):
 
 class FunctionShape(TableShape):
     kind = "function"
+    is_array = True
 
     def take_apart(self, value: Value) -> tuple[Value, Parts]:
         if type(value) is Opaque:

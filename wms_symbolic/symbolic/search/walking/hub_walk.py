@@ -12,7 +12,6 @@ from wms_symbolic.errors import EvaluationError
 from wms_symbolic.explicit.stepper import Stepper
 from wms_symbolic.network.parts import Local, State
 from wms_symbolic.symbolic.encoding.alignments import Alignment
-from wms_symbolic.symbolic.encoding.shapes import FunctionShape, ListShape, Shape, StructShape
 from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.symbolic.learning.cell_advice import Split
 from wms_symbolic.symbolic.search.exploration import Exploration
@@ -26,7 +25,7 @@ def walk_around(run: Exploration, hub: int) -> list[State]:
     tables = {
         (hub, place): WalkedTable(shapes, shape)
         for place, variable in enumerate(network.agents[hub].variables, 1)
-        if (shape := shapes.of(variable.sort)) and _is_table(shape)
+        if (shape := shapes.of(variable.sort)) and shape.is_array
     }
     sides = SideTables(network, shapes, tables)
     found, is_whole = _walk(run, hub, tables, sides)
@@ -133,9 +132,3 @@ def _without(local: Local, tables: Mapping[int, WalkedTable]) -> Local:
         if local[place] is not None:
             rest[place] = table.shape.take_apart(local[place])[0]
     return tuple(rest)
-
-
-def _is_table(shape: Shape) -> bool:
-    if isinstance(shape, StructShape):
-        return not shape.is_record
-    return isinstance(shape, ListShape | FunctionShape)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import State
-from wms_symbolic.symbolic.encoding.alignments import Alignment, alignments
-from wms_symbolic.symbolic.encoding.shapes import Key, Shape, Shapes, TableShape
+from wms_symbolic.symbolic.encoding.alignments import Alignment, ways_to_align
+from wms_symbolic.symbolic.encoding.shapes import Key, Shape, Shapes
 from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.symbolic.search.walking.walked_tables import WalkedTable
 
@@ -97,15 +97,10 @@ class SideTables:
                 yield way, not indexes.isdisjoint(map(way.own.index_of, changes))
 
     def _ways(self, shapes: Shapes, owner: Owner, shape: Shape) -> Iterator[Way]:
-        """Positions count from 0, and so may be one off the numbers that name the elements."""
         for main, table in self._mains.items():
             if owner in self._mains and main >= owner:
                 return
-            shift = isinstance(shape, TableShape) - isinstance(table.shape, TableShape)
-            for of_main, sort in alignments(shapes, table.shape):
-                for own, own_sort in alignments(shapes, shape):
-                    for offset in dict.fromkeys([0, shift]) if own_sort == sort else ():
-                        yield Way(main, of_main, own._replace(offset=offset))
+            yield from (Way(main, *pair) for pair in ways_to_align(shapes, table.shape, shape))
 
 
 def _changes(shape: Shape, before: Value, after: Value) -> dict[Key, Value] | None:
