@@ -22,34 +22,40 @@ def on(*names):
 
 STATE = "state(Store.table . 0)"
 POLLING = {"atomic": False}
+SPARING = on("spare_complete")
 COMPARING = on("compare_and_set")
 REPAIRED = on("compare_and_set", "lock_to_submit", "compare_retries", "repeat_kill")
 CHANGES = [*REPAIRED, "cancel_refused"]
-COLUMNS = {"Atomic": {}, "Polling": POLLING, "Compare-and-set": COMPARING, "Repaired": REPAIRED}
-SCALE = 1, 2, 3, 4, 5, 6, 7
-PROVED = (1, 3), (2, 1)  # jobs and retries
+COLUMNS = {
+    "Atomic": on("optional_stop"),
+    "Polling": POLLING,
+    "Compare-and-set": COMPARING,
+    "Repaired": REPAIRED,
+}
+SCALE = 1, 2, 3, 4, 5, 7, 12
+PROVED = (1, 3), (2, 3), (3, 1)  # jobs and retries
 
 
 class Race(NamedTuple):
-    """`broken` fails under `constants`. With `repair` too, it holds for up to `jobs` jobs."""
+    """`broken` fails under a `setting` of COLUMNS. Under `repair` it holds, up to `jobs`."""
 
     name: str
     story: str
     broken: str
-    constants: dict
+    setting: str
     remedy: str
     repair: dict
     jobs: int
 
 
-BY_COMPARING = {"remedy": "compare_and_set", "repair": COMPARING, "jobs": 4}
-BY_ALL = {"repair": REPAIRED, "jobs": 4}
+BY_COMPARING = {"remedy": "compare_and_set", "repair": COMPARING, "jobs": 5}
+BY_ALL = {"repair": REPAIRED, "jobs": 5}
 RACES = [
     Race(
         "A killed job comes back",
         "A poller selects a job, the kill writes `killed`, and the poller writes over it",
         "killed-stays-dead",
-        POLLING,
+        "Polling",
         **BY_COMPARING,
     ),
     Race(
@@ -57,14 +63,14 @@ RACES = [
         "That poller is the submitter. Its BossAir row has the retry count from before the kill, "
         "so the tracker never finds it",
         "cleanout-stays-reachable",
-        POLLING,
+        "Polling",
         **BY_COMPARING,
     ),
     Race(
         "A result is overwritten",
         "The kill selects a job, the job finishes, and the kill writes `killed`",
         "finished-never-killed",
-        POLLING,
+        "Polling",
         **BY_COMPARING,
     ),
     Race(
@@ -72,7 +78,7 @@ RACES = [
         "The kill and the submitter both select a `created` job. The submitter submits it before "
         "it writes, so a refusal comes too late",
         "killed-has-no-batch-job",
-        COMPARING,
+        "Compare-and-set",
         "lock_to_submit",
         **BY_ALL,
     ),
@@ -81,7 +87,7 @@ RACES = [
         "The kill cancels an `executing` job's run. The job is retried, and is `executing` again "
         "when the kill writes",
         "kill-cancels-latest-run",
-        COMPARING,
+        "Compare-and-set",
         "compare_retries",
         **BY_ALL,
     ),
@@ -89,15 +95,15 @@ RACES = [
         "The kill is lost",
         "The kill selects a job, the job moves on, and the kill's write is refused",
         "kill-misses-no-job",
-        COMPARING,
+        "Compare-and-set",
         "repeat_kill",
         **BY_ALL,
     ),
     Race(
         "The kill skips a job",
-        "The kill passes a `complete` job by, which may yet fail and be retried",
+        "The kill passes a `complete` job by, and ends. A bad report then has the job retried",
         "kill-misses-no-job",
-        on("spare_complete"),
+        "Atomic",
         "repeat_kill",
         **BY_ALL,
     ),
@@ -107,8 +113,9 @@ RACES = [
 PURPOSES = [
     (on("atomic"), "Selecting and writing in one step, which polling replaces"),
     (POLLING, "Selecting and writing later, which an atomic step replaces"),
-    (on("spare_complete"), "The description's kill does not skip a `complete` job"),
-    (COMPARING, "Only a repair refuses a write, or has the batch system's steps apart from it"),
+    (SPARING, "Otherwise the kill takes a `complete` job too"),
+    (on("optional_stop"), "It changes no state, and matters only to fairness"),
+    (COMPARING, "Only with a repair is a write refused, or a call to the batch system a step"),
     (COMPARING | on("lock_to_submit"), "Otherwise the submitter takes no lock"),
     (COMPARING | on("compare_retries"), "Otherwise the kill does not keep the retry count"),
     (COMPARING | on("repeat_kill"), "Otherwise the kill goes through the jobs once"),
@@ -122,7 +129,7 @@ def failing(runs, constants):
 
 def races(runs):
     def sizes(race):
-        return [race.constants | race.repair | {"jobs": n} for n in range(1, race.jobs + 1)]
+        return [race.repair | SPARING | {"jobs": n} for n in range(1, race.jobs + 1)]
 
     # All questions about one space are asked together, since only the latest is kept.
     questions = [(race.broken, each) for race in RACES for each in sizes(race)]
@@ -131,8 +138,8 @@ def races(runs):
             raise AssertionError(f"{name} does not hold with {constants}")
 
     def row(race):
-        steps = verdict(runs.result(race.broken, race.constants))
-        story = f"{race.story}. `{race.broken}` {steps} steps"
+        steps = verdict(runs.result(race.broken, COLUMNS[race.setting] | SPARING))
+        story = f"{race.story}. *{race.setting}*: `{race.broken}` {steps} steps"
         repair = f"{'' if race.repair == COMPARING else '+ '}`{race.remedy}`"
         return race.name, story, repair, race.jobs
 

@@ -34,19 +34,8 @@ LEFT_BY_COMPARING = {
     "stray-batch-job-is-cancelled": 16,
 }
 
-# mCRL2 and the naive checker have no state predicates. For one job, these say the same in actions.
-TO = "(exists s: State . change(0, s, {}))".format
-RUNS = "<start(0) || (exists s: Status, r: Report . finish(0, s, r))> true"
-BY_ACTIONS = {
-    "cleanout-is-final": "[true* ."
-    " (exists s: State . change(0, cleanout, s) && val(s != cleanout))] false",
-    "finished-never-killed": "[true* ."
-    " (change(0, success, killed) || change(0, exhausted, killed))] false",
-    "kill-cancels-latest-run": f"[true* . change(0, executing, killed)] !{RUNS}",
-    "killed-has-no-batch-job": f"[true* . {TO('killed')} . true*] !{RUNS}",
-    "killed-stays-dead": f"[true* . {TO('killed')} . true* ."
-    " (exists s, t: State . change(0, s, t) && val(t != cleanout))] false",
-}
+# mCRL2 and the naive checker have no state predicates.
+BY_ACTIONS = {file.stem: file for file in sorted(WMAGENT.parent.glob("by-actions/*"))}
 
 
 @pytest.mark.parametrize(
@@ -79,24 +68,32 @@ def test_a_repair_alone_does_not_leave_the_model_atomic(repair):
 def test_a_kill_is_also_lost_on_a_job_that_the_code_can_see():
     """The shortest trace has the kill see `new`, which the code's transaction hides."""
     lost = "<true* . select(Killer, 0, created, killed) . true* . refuse(0, executing, killed)>"
-    formula = f"{lost} [true* . {TO('killed')}] false"
+    formula = f"{lost} [true* . (exists s: State . change(0, s, killed))] false"
     assert load(WMAGENT, COMPARING).check(formula).holds
 
 
-def by_actions(text, names, folder):
+@pytest.mark.parametrize("component", ["JobSubmitter", "JobTracker", "ErrorHandler", "JobArchiver"])
+def test_liveness_needs_the_components_and_gets_no_help_from_an_abort(component):
+    text = WMAGENT.read_text().replace(f"|| {component}(nothing)", "")
+    files = [file for file in PROPERTIES if file.stem in ("job-is-cleaned-out", "task-is-archived")]
+    results = loads(text, REPAIRED).explore().check_all(files)
+    assert [result.holds for result in results] == [False, False]
+
+
+def by_actions(text, names):
     """Files with these properties over actions, which have the verdicts of the example's own."""
-    space, files = loads(text).explore(), [folder / f"{name}.mcf" for name in names]
-    for file, ours in zip(files, examples.formulas(WMAGENT, *names), strict=True):
-        file.write_text(BY_ACTIONS.get(file.stem) or ours.read_text())
-        assert space.check(file).holds == space.check(ours).holds, file.name
+    space, files = loads(text).explore(), []
+    for ours in examples.formulas(WMAGENT, *names):
+        files.append(BY_ACTIONS.get(ours.stem, ours))
+        assert space.check(files[-1]).holds == space.check(ours).holds, ours.name
     return files
 
 
 @pytest.mark.parametrize("constants", [{}, {"atomic": "false"}, COMPARING, REPAIRED])
-def test_the_stepper_agrees(constants, tmp_path):
+def test_the_stepper_agrees(constants):
     text = examples.edited(WMAGENT, max_retries=0, **constants)
     names = *BY_ACTIONS, "cleanout-is-reached", "no-deadlock", "submissions-are-bounded"
-    examples.assert_stepper_agrees(text, WMAGENT, by_actions(text, names, tmp_path), STATE, "State")
+    examples.assert_stepper_agrees(text, WMAGENT, by_actions(text, names), STATE, "State")
 
 
 @pytest.mark.parametrize(
@@ -111,7 +108,7 @@ def test_the_stepper_agrees(constants, tmp_path):
 def test_mcrl2_agrees(constants, names, tmp_path):
     """Each formula costs mCRL2 a whole exploration, so these few stand for all."""
     text = examples.edited(WMAGENT, **constants)
-    examples.assert_mcrl2_agrees(text, by_actions(text, names, tmp_path), tmp_path)
+    examples.assert_mcrl2_agrees(text, by_actions(text, names), tmp_path)
 
 
 def test_the_formula_has_the_table_of_allowed_changes():
