@@ -101,11 +101,12 @@ class Indexer:
     def _divided(self, part: Part) -> list[Part]:
         """The steps that change no element, those that change each alone, and the rest.
 
-        `held[next -> x]` may write any entry, but in each state it writes just one. Steps that
-        lengthen a table stay together: a sweep should find all its elements there.
+        `held[next -> x]` may write any entry of a side table, but in each state it writes just one.
+        Steps that lengthen a table stay together: a sweep should find all its elements there.
         """
         elements = grouped(filter(self.is_indexed, part.writes), lambda slot: slot.element)
-        if len(elements) < 2 or not self._heads.isdisjoint(part.writes):
+        is_aside = any(slot.owner != slot.home for own in elements.values() for slot in own)
+        if len(elements) < 2 or not is_aside or not self._heads.isdisjoint(part.writes):
             return [part]
         if part not in self._divisions:
             engine, (left, writes), parts = self._encoding.engine, part, []
