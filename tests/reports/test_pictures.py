@@ -104,6 +104,36 @@ def test_a_huge_step_is_cut_short_and_says_so():
     assert ("".join(shown).count("new"), rest) == (12, "and 88 more changes")
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [
+        ("job(New, 1)", "job(Done, 1)", "job(New → Done, 1)"),
+        ("[-1, 2, 1 / 2]", "[-2, -2, 1 / 3]", "[-1 → -2, 2 → -2, 1 / 2 → 1 / 3]"),
+        (
+            "job(New, {1}, f[1 -> 2])",
+            "job(Done, {1}, f[1 -> 2])",
+            "job(New → Done, {1}, f[1 -> 2])",
+        ),
+        ("-1", "-2", None),
+        ("1 / 2", "1 / 3", None),
+        ("-1 / 2", "3", None),
+        ("[busy(1), free]", "[free, busy(1)]", None),
+        ("[busy(1)]", "[idle(1)]", None),
+        ("[[1], []]", "[[], [1]]", None),
+        ("{1, 2}", "{2, 3}", None),
+        ("!{job(1)}", "!{job(2)}", None),
+        ("{a: 1, b: 2}", "{b: 2, c: 2}", None),
+        ("f[1 -> 2]", "f[3 -> 2]", None),
+        ("f[1 -> 2]", "f[1 -> 3]", None),
+        ("f[job(1) -> 2]", "f[job(3) -> 2]", None),
+        ("[t0 + 1]", "[t0 + 2]", None),
+    ],
+)
+def test_an_arrow_stands_inside_a_value_only_between_two_fields(before, after, shown):
+    svg = Trace([Event("a", (), ("A",), (Change("A", "x", before, after),))]).svg()
+    assert texts(svg, "change") == [f"A.x = {shown or f'{before} → {after}'}"]
+
+
 def test_a_picture_keeps_text_as_text():
     event = Event(HOSTILE, (), (HOSTILE,), (Change("A", "x", None, HOSTILE),))
     svg = Diagram(Scene(f"{HOSTILE}\x01\udc80é", [event])).wide().file().encode().decode()

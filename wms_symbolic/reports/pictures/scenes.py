@@ -5,18 +5,15 @@
 Those are the ones at its two ends, at the start of its loop, and around its marked step.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from wms_symbolic.reports.pictures.canvas import Span
 from wms_symbolic.reports.text.answers import VERDICTS, Finding, evidence_text
-from wms_symbolic.reports.text.story import Change, Event
+from wms_symbolic.reports.text.story import Event
 from wms_symbolic.reports.wording import counted
 
 MOST_STEPS = 400
 _LONGEST_NAME = 100  # characters; a formula without a file is its own name
-_LONGEST_OLD = 150  # characters of an old value, which must leave room for the new one
 
 
 class Scene(NamedTuple):
@@ -46,18 +43,3 @@ class Scene(NamedTuple):
         reach = length if length <= most else most // (2 * len(cuts) - 2)
         near = {n for cut in cuts for n in range(max(cut - reach, 0), min(cut + reach, length))}
         return {n + 1: self.steps[n] if n < stem else self.loop[n - stem] for n in sorted(near)}
-
-
-def change_spans(change: Change, colour: str) -> Iterator[Span]:
-    """The new value, with what each part replaces in front of it: `job(New → Done, 1)`."""
-    yield f"{change.agent}.{change.variable} = ", "faint"
-    if change.before is None:
-        yield change.after, f"strong {colour}"
-        return
-    old, new = (re.findall(r"[\w']+|.", text) for text in (change.before, change.after))
-    if len(old) != len(new):
-        old, new = [change.before], [change.after]
-    for was, now in zip(old, new, strict=True):
-        if was != now:
-            yield f"{was[:_LONGEST_OLD]}{'…' * (len(was) > _LONGEST_OLD)} → ", "faint"
-        yield now, "" if was == now else f"strong {colour}"

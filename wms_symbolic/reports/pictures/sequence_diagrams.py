@@ -24,8 +24,9 @@ from wms_symbolic.reports.pictures.canvas import (
     text_at,
     wrapped,
 )
+from wms_symbolic.reports.pictures.change_spans import change_spans
 from wms_symbolic.reports.pictures.lanes import KEPT, Lanes
-from wms_symbolic.reports.pictures.scenes import MOST_STEPS, Scene, change_spans
+from wms_symbolic.reports.pictures.scenes import MOST_STEPS, Scene
 from wms_symbolic.reports.text.story import Event
 from wms_symbolic.reports.wording import counted
 
