@@ -2,12 +2,13 @@
 
 import html
 import re
+import shutil
 
 import pytest
 
 from tests.support.browser import in_browser
 from tests.support.command import ENDLESS, QUEUE, ROOT, answer, run, switches
-from wms_symbolic import loads
+from wms_symbolic import loads, ltl
 from wms_symbolic.reports.html import figures
 
 DIRAC = ROOT / "examples" / "dirac"
@@ -124,6 +125,59 @@ def test_the_leading_comment_is_shown_as_prose(tmp_path, ending, line_end):
         '<p class="item">- one item</p>\n<p class="item">- two</p>\n<pre>a -&gt; b\n  c</pre>\n'
         "<p>The end.</p></div>\n<pre>true % not this</pre>"
     ) in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("given", [str, ltl])
+def test_so_is_that_of_a_formula_without_a_file(tmp_path, given):
+    texts = "% No <b>.\n% expect: holds\ntrue", "true % or\n|| false"
+    space, page = loads(QUEUE).explore(), tmp_path / "page.html"
+    first, _ = space.check_all(map(given, texts), html=page)
+    assert first.name == "true"
+    for shown in first._repr_html_(), page.read_text(encoding="utf-8"):
+        assert re.search(r'<h2>true <span.*</h2>\n<div class="comment"><p>No &lt;b&gt;.</p>', shown)
+    assert re.findall("<pre>(.*?)</pre>", shown, re.DOTALL) == [texts[1]]
+
+
+def test_each_diagram_has_the_form_that_fits_it(tmp_path):
+    long = "a_long_name_" * 4
+    agents = " || ".join(f"P({n}, {long}1)" for n in range(12))
+    model = loads(f"""
+        sort S = struct {long}1 | {long}2; act a: Nat;
+        proc P(n: Nat, s: S) = (s == {long}1) -> a(n) . P(n, {long}2);
+        init allow({{a}}, {agents});""")
+    formulas = "[a(0)]false", "[true*]<true>true", "<a(0)>true"
+    list(model.explore().check_all(formulas, html=(page := tmp_path / "page.html")))
+    small, large = (900, "light"), (1400, "light")
+    (facts,) = in_browser([page], [PHONE, small, large])
+    forms = {window: [d["is_narrow"] for d in facts[window]["diagrams"]] for window in facts}
+    assert forms == {PHONE: [True] * 3, small: [False, True, False], large: [False] * 3}
+    scales = {w: {round(d["scale"], 2) for d in facts[w]["diagrams"]} for w in facts}
+    assert scales[small] == {0.75, 1} and len(scales[large]) == 1
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="no Graphviz")
+def test_a_narrow_screen_has_the_matrix_first_and_says_what_scrolls(tmp_path):
+    values = " | ".join(f"value_number_{n}" for n in range(5))
+    space = loads(f"""
+        sort S = struct start | {values}; act a;
+        proc P(s: S) = sum t: S . (s == start) -> a . P(t); init P(start);""").explore()
+    files = [tmp_path / "auto.html", tmp_path / "graph.html"]
+    for file in files:
+        space.lifecycle("P.s", layout=file.stem).save(file)
+    auto, graph = in_browser(files, [DESK, PHONE])
+    fitting = {"is_matrix": False, "scrolls": False, "says_so": False}
+    scrolling = {**fitting, "scrolls": True, "says_so": True}
+    assert auto[DESK]["charts"] == graph[DESK]["charts"] == [fitting]
+    assert auto[PHONE]["charts"] == [{**fitting, "is_matrix": True}, scrolling]
+    assert graph[PHONE]["charts"] == [scrolling]
+
+
+def test_a_lifecycle_page_has_one_name_for_no_value(tmp_path):
+    (table := tmp_path / "allowed.txt").write_text("- -> 1, 7")
+    page = loads(QUEUE).explore().lifecycle("Worker.job", table).html()
+    assert "<p>At first it has no value.</p>" in page and "<pre>no value -&gt; 7</pre>" in page
+    assert "<td>no value</td><td>0</td>" in page and "<summary>no value -&gt; 0," in page
+    assert "<td>-</td>" not in page
 
 
 def test_a_full_page_shows_fewer_steps_of_further_traces(tmp_path, monkeypatch):

@@ -33,6 +33,7 @@ function diagram(svg) {
     [head.firstChild.textContent, middle(head.querySelector("rect")), style(head).color]);
   return {
     heads: heads.map(([agent, x, colour]) => [agent, Math.round(x / 10), colour]),
+    is_narrow: svg.closest(".narrow") !== null,
     scale: box(svg).width / svg.viewBox.baseVal.width,
     contrast: contrast(svg),
     misplaced: misplaced(svg),
@@ -56,10 +57,21 @@ function saved(link) {
   return { name: link.download, is_same: is_same && !file.querySelector("parsererror") };
 }
 
+// The lifecycle pictures that show without a click, from the top down.
+function charts(page) {
+  return all(".scroll", page).filter(frame => frame.checkVisibility()).map(frame => ({
+    is_matrix: frame.firstElementChild.matches(".wms-picture"),
+    scrolls: frame.scrollWidth > frame.clientWidth,
+    says_so: box(frame.previousElementSibling).height > 10,
+  }));
+}
+
 function facts(page) {
+  const unopened = charts(page);
   all("details", page).forEach(details => { details.open = true; });
   return {
     title: page.title,
+    charts: unopened,
     foreign: all("script, img, link, iframe, [src]", page).length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     is_dark: luminance(style(page.querySelector(".wms")).backgroundColor) < 0.5,

@@ -6,12 +6,10 @@ expectation(Source("f", "% expect: fails, since writes are blind\\n[true*]<true>
 import re
 from difflib import get_close_matches
 
+from wms_symbolic.api.comments import COMMENT, is_expectation
 from wms_symbolic.errors import InputError, Position, Source
 from wms_symbolic.language.syntax.diagnostics import quoted
 
-_COMMENT = re.compile(
-    r"%[% \t]*(?P<key>\w{0,20})[ \t]*(?P<sign>[:=]?)[ \t]*(?P<word>\w*)(?P<rest>[^\r\n]*)"
-)
 _VERDICTS = {"holds": True, "fails": False}
 _LIKE_VERDICTS = *_VERDICTS, "true", "false", "passes", "violated"
 _HINT = "write `% expect: holds` or `% expect: fails`"
@@ -20,8 +18,8 @@ _HINT = "write `% expect: holds` or `% expect: fails`"
 def expectation(source: Source) -> bool:
     """True unless a comment says otherwise. Raises InputError for one that is misspelt."""
     first: re.Match[str] | None = None
-    for comment in _COMMENT.finditer(source.text):
-        if (comment["key"].lower(), comment["sign"]) != ("expect", ":"):
+    for comment in COMMENT.finditer(source.text):
+        if not is_expectation(comment):
             if _is_an_attempt(comment):
                 at = Position(source, comment.start("key"))
                 raise InputError("this expectation is misspelt", at, _HINT)

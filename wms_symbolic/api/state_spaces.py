@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from wms_symbolic.api.state_sets import StateSet
     from wms_symbolic.api.states.single_states import State
     from wms_symbolic.reports.files.outputs import AnyPath
+    from wms_symbolic.reports.files.revisions import Listener
     from wms_symbolic.reports.graphs.chart_layouts import Layout
     from wms_symbolic.reports.profiles.profile import Profile
     from wms_symbolic.reports.text.structure import Structure
@@ -197,13 +198,18 @@ class StateSpace(HeldSpace):
         html: AnyPath | None = None,
         trace_dir: AnyPath | None = None,
         junit: AnyPath | None = None,
+        on_revision: Listener | None = None,
     ) -> Iterator[tuple[int, Result]]:
-        """As `check_all`, but gives each result when it is known, with its formula's index."""
+        """As `check_all`, but gives each result when it is known, with its formula's index.
+
+        `on_revision` hears of each change to the page and the report, for a caller that may abandon
+        the run without ending the iteration: see `reports.files.revisions`.
+        """
         from wms_symbolic.api.given_formulas import as_formula
         from wms_symbolic.api.results.checks import as_completed
 
         given = list(map(as_formula, formulas))
-        start = partial(as_completed, self, given, expect, html, trace_dir, junit)
+        start = partial(as_completed, self, given, expect, html, trace_dir, junit, on_revision)
         return Items(self, self.call(start))
 
     @guarded

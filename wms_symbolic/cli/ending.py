@@ -36,7 +36,7 @@ class Ending:
         if isinstance(message, Saving):
             self._saving = message
             if message is Saving.DUE:
-                signal.signal(signal.SIGTERM, self._terminate)
+                self.catch_termination()
             if message is Saving.DONE and self._interrupted == inf:
                 self._end = None  # the answer may be all but there; if not, the limit strikes again
             return self._end if message in _PAST else None
@@ -58,6 +58,10 @@ class Ending:
                 else None
             )
         return self._past_a_limit(now, self._end) if message.code == codes.LIMIT else None
+
+    def catch_termination(self) -> None:
+        """From now on SIGTERM counts as Ctrl-C, since there is something to save."""
+        signal.signal(signal.SIGTERM, self._terminate)
 
     def _past_a_limit(self, now: float, end: End) -> End | None:
         limit, waited = self._session.monitor.memory_limit, now - self._stopped

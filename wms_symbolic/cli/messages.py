@@ -7,6 +7,7 @@ from wms_symbolic.cli import codes
 from wms_symbolic.errors import LimitReached, TimedOut
 
 if TYPE_CHECKING:
+    from wms_symbolic.reports.files.revisions import Revision
     from wms_symbolic.system.monitor import Progress
 
 
@@ -65,4 +66,4 @@ class Saving(Enum):
     """The search was stopped."""
 
 
-Message: TypeAlias = "Saving | Text | Draft | Progress | Details | End"
+Message: TypeAlias = "Saving | Text | Draft | Progress | Details | Revision | End"

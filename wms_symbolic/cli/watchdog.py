@@ -20,6 +20,7 @@ from wms_symbolic.cli.options import Settings
 from wms_symbolic.cli.session import Session
 from wms_symbolic.cli.workers import Command, working
 from wms_symbolic.errors import InputError, LimitReached
+from wms_symbolic.reports.files.revisions import Backlog, Revision
 from wms_symbolic.system.monitor import Monitor, Progress
 
 _FIRST_LOOK = 0.25  # seconds; a shorter run never pays for importing psutil
@@ -50,13 +51,17 @@ def watch(
     signal.signal(signal.SIGINT, lambda *_: inbox.put(End(codes.INTERRUPTED)))
     session = Session(settings, order, monitor, inbox.put)
     with working(session, command, engine) as pid:
-        draft, ending = Draft({}, ""), Ending(session, pid, console)
+        draft, ending, backlog = Draft({}, ""), Ending(session, pid, console), Backlog()
         for message in _messages(inbox, monitor, pid, console):
             match message:
                 case Text(text, aside):
                     console.write(text, aside)
                 case Draft():
                     draft = message
+                case Revision():
+                    backlog.note(message)
+                    if not message.is_written:
+                        ending.catch_termination()
                 case Progress():
                     monitor.progress = message
                 case Details(lines):
@@ -67,6 +72,10 @@ def watch(
         if end.code == codes.INTERRUPTED:
             stop = monitor.stopped("interrupted")
             end = end._replace(reason=stop.reason, details=stop.details)
+        for unwritten in backlog.write():
+            if end.error is None:  # the first error is the one to tell
+                console.write(str(unwritten), aside=True)
+                draft = draft._replace(code=codes.BAD_INPUT)
         console.conclude(draft, end, monitor.progress)
         return codes.worst([end.code, draft.code]) if end.code == codes.LIMIT else end.code
 

@@ -9,7 +9,7 @@ It has no times: the properties share one search, and so the same input gives th
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 from wms_symbolic.errors import InputError, WmsError
@@ -53,8 +53,8 @@ class Suite:
             self._cases[index] = self._case(name, _ERROR, kind, f"no answer: {reason}", text)
             text = ""
 
-    def text(self) -> Iterator[str]:
-        """In pieces. The cases are kept as text, since the report is written after each one."""
+    def pieces(self) -> list[str]:
+        """Always as many. The cases are kept as text, since the report changes with each one."""
         tags = Counter(tag for tag, _ in self._cases)
         counts = {"tests": len(self._cases), "failures": tags[_FAILURE], "errors": tags[_ERROR]}
         totals = {name: str(count) for name, count in counts.items()}
@@ -66,9 +66,8 @@ class Suite:
                 SubElement(properties, "property", name=name, value=str(value))
         suite.append(Comment(""))
         head, tail = _markup(root, 0).split("    <!---->\n")
-        yield f'<?xml version="1.0" encoding="utf-8"?>\n{head}'
-        yield from (f"    {markup}\n" for _, markup in self._cases)
-        yield f"{tail}\n"
+        start = f'<?xml version="1.0" encoding="utf-8"?>\n{head}'
+        return [start, *(markup for _, markup in self._cases), f"{tail}\n"]
 
     def _case(
         self, name: str, tag: str, kind: str, message: str, text: str = ""
@@ -78,7 +77,7 @@ class Suite:
             case, tag, {} if tag == _PASSED else {"message": message, "type": kind}
         )
         outcome.text = text or message
-        return tag, _markup(case, 2)
+        return tag, f"    {_markup(case, 2)}\n"
 
 
 def _markup(element: Element, level: int) -> str:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from wms_symbolic.api.comments import parted
+from wms_symbolic.api.comments import has_inner_comment, parted
 from wms_symbolic.api.given_formulas import Formula
+from wms_symbolic.api.results.scene_files import svg_file
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.errors import InputError
+from wms_symbolic.reports.pictures.scenes import Scene
 from wms_symbolic.reports.text.answers import Finding, verdict_text
 
 
@@ -61,15 +63,13 @@ class Result(NamedTuple):
 
     def svg(self) -> str:
         """The text of an SVG file, with the evidence as a sequence diagram."""
-        from wms_symbolic.reports.pictures.scenes import Scene
-        from wms_symbolic.reports.pictures.sequence_diagrams import Diagram
-
-        return Diagram(Scene.of_finding(self.finding())).wide().file()
+        return svg_file(Scene.of_finding(self.finding()))
 
     def finding(self) -> Finding:
         """What the reports show of it."""
-        text = self.formula.source.text
-        comment, formula = ("", "") if text.split() == self.name.split() else parted(text)
+        comment, formula = parted(self.formula.source.text)
+        if formula.split() == self.name.split() and not has_inner_comment(formula):
+            formula = ""
         return Finding(
             self.name,
             self.holds,

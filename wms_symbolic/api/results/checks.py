@@ -19,6 +19,7 @@ from wms_symbolic.language.trees.formulas import LinearProperty, Property
 
 if TYPE_CHECKING:
     from wms_symbolic.reports.files.outputs import AnyPath
+    from wms_symbolic.reports.files.revisions import Listener
 
 
 class Check:
@@ -67,6 +68,7 @@ def as_completed(
     html: AnyPath | None,
     trace_dir: AnyPath | None,
     junit: AnyPath | None,
+    listener: Listener | None,
 ) -> Iterator[tuple[int, Result]]:
     """Reads the formulas and claims the files now. The rest is done as the results are taken."""
     if html is None and trace_dir is None and junit is None:
@@ -75,9 +77,9 @@ def as_completed(
 
     model = space.model
     outputs = model.outputs(*(formula.file for formula in formulas if formula.file))
-    with JUnitFile(outputs, junit, model.title, formulas, model.provenance) as report:
+    with JUnitFile(outputs, junit, model.title, formulas, model.provenance, listener) as report:
         checking = Check(space, formulas, expect)
-        files = ResultFiles(model, outputs, checking.unanswered, html, trace_dir)
+        files = ResultFiles(model, outputs, checking.unanswered, html, trace_dir, listener)
     return report.keeping(files.keeping(checking.results()))
 
 

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wms_symbolic.api.given_actions import given_actions
 from wms_symbolic.api.held_spaces import HeldSpace
 from wms_symbolic.api.loaded_models import InputFile, LoadedModel, action_names
+from wms_symbolic.api.results.scene_files import svg_file
 from wms_symbolic.api.results.told_traces import Trace
 from wms_symbolic.checking.refining.inclusion_check import excess
 from wms_symbolic.errors import InputError
 from wms_symbolic.language.reading import declared_maps, read_source
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.weak_rules import paired
+from wms_symbolic.reports.pictures.scenes import Scene
 from wms_symbolic.reports.text.answers import VERDICTS
 from wms_symbolic.reports.text.story import story
 from wms_symbolic.reports.wording import counted
 from wms_symbolic.symbolic.packed.packed_graph import PackedGraph
-
-if TYPE_CHECKING:
-    from wms_symbolic.reports.pictures.scenes import Scene
 
 _SHOWN = 20  # labels in a list, before it is cut short
 
@@ -67,13 +66,9 @@ class Refinement(NamedTuple):
 
     def svg(self) -> str:
         """The text of an SVG file, with the counterexample as a sequence diagram."""
-        from wms_symbolic.reports.pictures.sequence_diagrams import Diagram
-
-        return Diagram(self._scene()).wide().file()
+        return svg_file(self._scene())
 
     def _scene(self) -> Scene:
-        from wms_symbolic.reports.pictures.scenes import Scene
-
         steps, remark = self.trace.steps, "The specification does not allow this step"
         return Scene(self.headline, steps, (), len(steps) or None, remark)
 

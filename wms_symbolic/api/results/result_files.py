@@ -1,14 +1,14 @@
 """The files that keep the results of a check: its page, its traces and its JUnit report.
 
-Each is written anew as a result comes. So a run that is stopped, in whatever way, leaves the
-verdicts that it has found, and none of an earlier run. An earlier trace stays until a new one
-replaces it, since it may be wanted for a replay on the repaired model.
+Each is revised as a result comes. So a run that is stopped leaves the verdicts that it has found,
+and none of an earlier run. An earlier trace stays until a new one replaces it, since it may be
+wanted for a replay on the repaired model.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 
 from wms_symbolic.api.given_formulas import Formula, distinct, titles
 from wms_symbolic.api.loaded_models import LoadedModel
@@ -16,12 +16,13 @@ from wms_symbolic.api.results.check_results import Result
 from wms_symbolic.errors import InputError, WmsError
 from wms_symbolic.reports.files.file_kinds import JUNIT, PAGE
 from wms_symbolic.reports.files.outputs import AnyPath, Outputs
+from wms_symbolic.reports.files.revisions import Listener, RevisedFile
 from wms_symbolic.reports.html.pages import VerdictsPage
 
 _PAGE_HINT = "--html takes a name for the page, as in `--html verdicts.html *.mcf *.ltl`"
 _JUNIT_HINT = "--junit takes a name for the report, as in `--junit report.xml *.mcf *.ltl`"
 
-Found = Iterator[tuple[int, Result]]
+Found = Generator[tuple[int, Result], None, None]
 
 
 class ResultFiles:
@@ -34,30 +35,37 @@ class ResultFiles:
         unanswered: Sequence[Result],
         html: AnyPath | None,
         trace_dir: AnyPath | None,
+        listener: Listener | None,
     ) -> None:
         stems = (
             f"formula-{number}" if result.formula.file in (None, "-") else result.name
             for number, result in enumerate(unanswered, 1)
         )
         self._names = [f"{s}.trc" for s in distinct(stems, str.casefold)]  # some disks ignore case
-        self._folder = self._output = None
+        self._folder = self._file = None
         if trace_dir is not None:
             self._folder = model.trace_folder(trace_dir, outputs, self._names)
         if html is not None:
-            self._output = outputs.claim(html, PAGE, _PAGE_HINT)
+            self._file = RevisedFile(outputs.claim(html, PAGE, _PAGE_HINT), listener)
         self._page = VerdictsPage(model.title, [result.finding() for result in unanswered])
 
-    def keeping(self, found: Found) -> Found:
-        if self._output is not None:
-            self._output.write(self._page.pieces())
-        for index, result in found:
-            if self._output is not None:
-                self._page.put(index, result.finding())
-                self._output.write(self._page.pieces())
-            if self._folder is not None and result.has_trace:
-                file = self._folder.save(self._names[index], result.evidence)
-                result = result._replace(trace_file=file)
-            yield index, result
+    def keeping(self, found: Iterable[tuple[int, Result]]) -> Found:
+        if self._file is not None:
+            self._file.revise(self._page.pieces())
+        try:
+            for count, (index, result) in enumerate(found, 1):
+                if self._file is not None:
+                    self._page.put(index, result.finding())
+                    self._file.revise(self._page.pieces(), is_last=count == len(self._names))
+                if self._folder is not None and result.has_trace:
+                    file = self._folder.save(self._names[index], result.evidence)
+                    result = result._replace(trace_file=file)
+                yield index, result
+        except BaseException:
+            if self._file is not None:
+                with suppress(InputError):  # the first error is the one to tell
+                    self._file.flush()
+            raise
 
 
 class JUnitFile:
@@ -73,29 +81,33 @@ class JUnitFile:
         title: str,
         formulas: Sequence[Formula],
         provenance: Mapping[str, object],
+        listener: Listener | None = None,
     ) -> None:
         if path == "-":
             raise InputError("a JUnit report cannot go to the standard output", hint=_JUNIT_HINT)
-        self._output = None if path is None else outputs.claim(path, JUNIT, _JUNIT_HINT)
-        if self._output is not None:
+        self._file, self._count = None, len(formulas)
+        if path is not None:
             from wms_symbolic.reports.junit import Suite
 
+            self._file = RevisedFile(outputs.claim(path, JUNIT, _JUNIT_HINT), listener)
             self._suite = Suite(title, distinct(titles(formulas)), provenance)
-            self._output.write(self._suite.text())
+            self._file.revise(self._suite.pieces())
 
     def __enter__(self) -> JUnitFile:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if self._output is not None and isinstance(error, WmsError):
-            self._suite.stop(error)
+        if self._file is not None and error is not None:
             with suppress(InputError):  # the first error is the one to tell
-                self._output.write(self._suite.text())
+                if isinstance(error, WmsError):
+                    self._suite.stop(error)
+                    self._file.revise(self._suite.pieces())
+                self._file.flush()
 
     def keeping(self, found: Found) -> Found:
-        with self:
-            for index, result in found:
-                if self._output is not None:
+        with self, closing(found):
+            for count, (index, result) in enumerate(found, 1):
+                if self._file is not None:
                     self._suite.put(index, result.finding())
-                    self._output.write(self._suite.text())
+                    self._file.revise(self._suite.pieces(), is_last=count == self._count)
                 yield index, result

@@ -8,9 +8,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wms_symbolic.api.loaded_models import InputFile, action_names
+from wms_symbolic.api.results.scene_files import svg_file
 from wms_symbolic.explicit.stepper import Move
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Step
+from wms_symbolic.reports.pictures.scenes import Scene
 from wms_symbolic.reports.text.story import Event, Teller, story
 
 
@@ -106,10 +108,7 @@ class Trace(tuple[str, ...]):
 
     def svg(self) -> str:
         """The text of an SVG file, with the steps as a sequence diagram."""
-        from wms_symbolic.reports.pictures.scenes import Scene
-        from wms_symbolic.reports.pictures.sequence_diagrams import Diagram
-
-        return Diagram(Scene.of_trace(self.steps)).wide().file()
+        return svg_file(Scene.of_trace(self.steps))
 
     def as_json(self) -> dict[str, object]:
         return {"trace": list(self), "steps": [step.as_json() for step in self.steps]}

@@ -73,7 +73,12 @@ def check(
         formulas = [formula.read() for formula in formulas]
         space = session.space(loaded, engine, load=load)
         found = space.check_as_completed(
-            formulas, expect=expect, html=html, trace_dir=trace_dir, junit=junit
+            formulas,
+            expect=expect,
+            html=html,
+            trace_dir=trace_dir,
+            junit=junit,
+            on_revision=session.send,
         )
         if not formulas:  # only now, since --html may have taken the one formula for its page
             raise InputError("there is no formula to check", hint=_FORMULA_HINT)

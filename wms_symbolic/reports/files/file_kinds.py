@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from wms_symbolic.language.syntax.lexer import KEYWORDS
@@ -21,12 +22,12 @@ class Kind(NamedTuple):
 
 def starting(noun: str, pattern: bytes) -> Kind:
     """The files whose start matches a regular expression, with whatever line ends."""
+    return Kind(noun, partial(_starts_with, pattern))  # unlike a closure, it can be pickled
 
-    def recognises(file: BinaryIO) -> bool:
-        start = file.read(_READ).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
-        return re.match(pattern, start, re.DOTALL) is not None
 
-    return Kind(noun, recognises)
+def _starts_with(pattern: bytes, file: BinaryIO) -> bool:
+    start = file.read(_READ).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return re.match(pattern, start, re.DOTALL) is not None
 
 
 def trace_kind(actions: Collection[str]) -> Kind:

@@ -14,11 +14,12 @@ Layout: TypeAlias = Literal["auto", "graph", "matrix"]
 
 
 class Drawn(NamedTuple):
-    """SVG: an `element` for a page, and the text of a `file`."""
+    """SVG: an `element` for a page, and the text of a `file`. `width` is in pixels."""
 
     layout: Layout
     element: str
     file: str
+    width: int
 
 
 def check_layout(layout: Layout, is_needed: bool) -> None:
@@ -35,6 +36,6 @@ def drawn(chart: Chart, layout: Layout) -> Drawn:
     is_only_way = len(chart.values) <= MOST_VALUES and not drawings.has_graphviz()
     if layout == "matrix" or (layout == "auto" and (is_only_way or drawings.is_dense(chart))):
         picture = matrix(chart)
-        return Drawn("matrix", picture.element(), picture.file())
+        return Drawn("matrix", picture.element(), picture.file(), picture.width)
     graph = drawings.svg(chart)
-    return Drawn("graph", graph, graph)
+    return Drawn("graph", graph, graph, drawings.width(graph))

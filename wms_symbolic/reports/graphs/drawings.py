@@ -124,6 +124,12 @@ def svg(chart: Chart) -> str:
     return drawn[drawn.index(b"<svg") :].decode(errors="replace").replace("\r\n", "\n")
 
 
+def width(element: str) -> int:
+    """In pixels, of what `svg` gives. Graphviz counts in points."""
+    found = re.match(r'<svg width="([\d.]+)pt"', element)
+    return round(float(found[1]) * 4 / 3) if found else 0
+
+
 def _node_names(chart: Chart) -> dict[str | None, str]:
     return {value: f"v{index}" for index, value in enumerate(chart.values)}
 

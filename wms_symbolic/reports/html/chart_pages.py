@@ -1,13 +1,13 @@
 """A lifecycle in HTML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
 
 from wms_symbolic.errors import WmsError
 from wms_symbolic.reports.graphs.chart_layouts import Layout, drawn
 from wms_symbolic.reports.html import figures, pages
 from wms_symbolic.reports.html.prose import verbatim
-from wms_symbolic.reports.pictures.matrices import MOST_VALUES
+from wms_symbolic.reports.pictures.matrices import MOST_VALUES, NOTHING
 from wms_symbolic.reports.pictures.scenes import Scene
 from wms_symbolic.reports.text import charts
 from wms_symbolic.reports.text.charts import Chart, Ends, Stories
@@ -19,10 +19,11 @@ _FEW_ROWS = 30  # a longer table is folded
 
 def chart_html(chart: Chart, stories: Stories, layout: Layout) -> str:
     """The picture if it can be drawn, the changes, and the trace of each violation."""
-    parts = [f"<p>{escape(' '.join(charts.remarks(chart)))}</p>", *_pictures(chart, layout)]
+    remarks = " ".join(charts.remarks(chart, explains_sign=False))
+    parts = [f"<p>{escape(remarks)}</p>", _pictures(chart, layout)]
     rows = []
     for edge in chart.changes:
-        row = [*map(charts.value_name, edge.ends), charts.causes_text(chart, edge)]
+        row = [*map(_name, edge.ends), charts.causes_text(chart, edge)]
         mark = pages.badge("not permitted", False) if edge.permitted is False else ""
         rows.append([*map(escape, row), mark])
     if rows:
@@ -35,28 +36,32 @@ def chart_html(chart: Chart, stories: Stories, layout: Layout) -> str:
         folded = [_story(ends, steps, sequences) for ends, steps in stories.items()]
         parts += [heading, pages.LEGEND, sequences.around(*folded)]
     if chart.unused:
-        lines = charts.table_lines(chart.unused)
+        lines = charts.table_lines(chart.unused, _name)
         parts += ["<h2>Permitted, but never happening</h2>", verbatim(lines)]
     return "\n".join(parts)
 
 
 def _story(ends: Ends, steps: Sequence[Event], sequences: figures.Sequences) -> str:
-    change = charts.arrow(ends)
+    change = " -> ".join(map(_name, ends))
     title = f"{change}, {counted(len(steps), 'step')}"
     scene = Scene(title, steps, (), len(steps), f"{change} is not permitted")
     figure = sequences.figure(scene, change)
     return f"<details><summary>{escape(title)}</summary>\n{figure}\n</details>"
 
 
-def _pictures(chart: Chart, layout: Layout) -> Iterator[str]:
+def _name(value: str | None) -> str:
+    """As in the pictures."""
+    return NOTHING if value is None else value
+
+
+def _pictures(chart: Chart, layout: Layout) -> str:
     """Unless a graph alone was asked for, the matrix is at hand too."""
+    has_matrix = layout == "auto" and len(chart.values) <= MOST_VALUES
     try:
-        shown, element, file = drawn(chart, layout)
-        yield figures.scrolling(element, file, "lifecycle")
+        picture = drawn(chart, layout)
     except WmsError as error:
-        shown = "graph"
-        yield f'<p class="note">There is no picture. {escape(str(error))}</p>'
-    if (layout, shown) == ("auto", "graph") and len(chart.values) <= MOST_VALUES:
-        yield "<details><summary>As a matrix</summary>"
-        yield from _pictures(chart, "matrix")
-        yield "</details>"
+        note = f"There is no {'graph' if has_matrix else 'picture'}. {escape(str(error))}"
+        return f'<p class="note">{note}</p>{_pictures(chart, "matrix") if has_matrix else ""}'
+    if has_matrix and picture.layout == "graph":
+        return figures.with_stand_in(picture, drawn(chart, "matrix"), "As a matrix", "lifecycle")
+    return figures.scrolling(picture, "lifecycle")

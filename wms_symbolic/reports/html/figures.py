@@ -6,15 +6,23 @@
 A sequence diagram is there twice, wide and narrow, and the style shows the one that fits.
 """
 
+from __future__ import annotations
+
 import re
 from base64 import b64encode
+from typing import TYPE_CHECKING
 
 from wms_symbolic.reports.pictures.lanes import Lanes
 from wms_symbolic.reports.pictures.scenes import MOST_STEPS, Scene
 from wms_symbolic.reports.pictures.sequence_diagrams import Diagram
 
-_SMALLEST = 0.75  # of their size, to which wide diagrams shrink before the narrow ones are shown
-_WIDTHS = range(300, 1301, 100)  # pixels of a page, at which that may be
+if TYPE_CHECKING:
+    from wms_symbolic.reports.graphs.chart_layouts import Drawn
+
+_SMALLEST = 0.75  # of their size, to which a wide diagram shrinks before its narrow form is shown
+_WIDTHS = range(500, 1301, 50)  # pixels of a page, at which that may be; on a phone it always is
+_SMALLEST_MATRIX = 0.7  # of its size
+_WIDEST_GRAPH = 900  # pixels, to which a wider one shrinks
 _EAGER = 1_000_000  # characters of diagrams, after which a browser lays out only those in sight
 _ROOM = 8_000_000  # characters of diagrams, after which further ones have fewer steps
 _FEW_STEPS = 40
@@ -32,9 +40,10 @@ class Sequences:
         """It must stand within `around`. `name` is for the file."""
         diagram = Diagram(scene, self._lanes, MOST_STEPS if self._size < _ROOM else _FEW_STEPS)
         wide = diagram.wide()
-        lazy = f' class="lazy" style="--height:{wide.height}px"' if self._size > _EAGER else ""
+        look = _switch(_SMALLEST * wide.width) + " lazy" * (self._size > _EAGER)
         figure = (
-            f'<figure{lazy}>\n<div class="wide">{wide.element()}</div>\n'
+            f'<figure class="{look}" style="--height:{wide.height}px">\n'
+            f'<div class="wide">{wide.element()}</div>\n'
             f'<div class="narrow">{diagram.narrow().element()}</div>\n'
             f"{_link(wide.file(), name)}</figure>"
         )
@@ -43,9 +52,8 @@ class Sequences:
         return figure
 
     def around(self, *parts: str) -> str:
-        needed = next((w for w in _WIDTHS if w >= _SMALLEST * self._widest), _WIDTHS[-1])
-        start = f'<div class="sequences from-{needed}" style="--widest:{self._widest}">'
-        return "\n".join([start, *parts, "</div>"])
+        sizes = f"--widest:{self._widest};--smallest:{_SMALLEST}px"
+        return "\n".join([f'<div class="sequences" style="{sizes}">', *parts, "</div>"])
 
 
 def sequence(scene: Scene, name: str) -> str:
@@ -63,9 +71,35 @@ def switches() -> str:
     )
 
 
-def scrolling(element: str, file: str, name: str) -> str:
-    """A picture that has one form, and scrolls sideways by itself where it does not fit."""
-    return f'<figure><div class="scroll">{element}</div>{_link(file, name)}</figure>'
+def scrolling(picture: Drawn, name: str) -> str:
+    """A picture that has one form. Where it does not fit it scrolls sideways, and says so."""
+    return (
+        f'<figure class="fitted" style="--least:{_least(picture)}px">'
+        '<div class="scrolls">Scroll sideways for the rest of the picture →</div>'
+        f'<div class="scroll">{picture.element}</div>{_link(picture.file, name)}</figure>'
+    )
+
+
+def with_stand_in(picture: Drawn, stand_in: Drawn, heading: str, name: str) -> str:
+    """The second is folded under the heading, but comes first where the picture has no room."""
+    other = scrolling(stand_in, name)
+    return (
+        f'<div class="fitted {_switch(_least(picture))}">\n<div class="narrow">{other}</div>\n'
+        f"{scrolling(picture, name)}\n"
+        f'<details class="wide"><summary>{heading}</summary>{other}</details>\n</div>'
+    )
+
+
+def _least(picture: Drawn) -> int:
+    """The pixels to which it may shrink."""
+    if picture.layout == "matrix":
+        return round(_SMALLEST_MATRIX * picture.width)
+    return min(picture.width, _WIDEST_GRAPH)
+
+
+def _switch(needed: float) -> str:
+    """The class of an element that shows its `wide` parts only on a page of so many pixels."""
+    return f"from-{next((width for width in _WIDTHS if width >= needed), _WIDTHS[-1])}"
 
 
 def _link(file: str, name: str) -> str:

@@ -12,7 +12,7 @@ from wms_symbolic.reports.text.answers import Finding, evidence_text, judgement
 from wms_symbolic.reports.text.story import Event
 
 _KINDS = {"mu-calculus": "&mu;-calculus", "ltl": "linear time", "invariant": "invariant"}
-_HOLE = "<!-- sections -->"
+_HOLE = "<!-- pieces -->"
 LEGEND = (
     '<p class="legend">A line joins the agents that take a step together. A filled dot is an agent'
     " whose variables change. A pale agent takes none of the steps shown.</p>"
@@ -43,8 +43,12 @@ def page(title: str, *parts: str) -> str:
 def table(kind: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The cells are markup, and `kind` is a class in style.css."""
     head = "".join(f"<th>{text}</th>" for text in heads)
-    body = ("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return "\n".join([f'<table class="{kind}">\n<tr>{head}</tr>', *body, "</table>"])
+    body = "".join(map(_row, rows))
+    return f'<table class="{kind}">\n<tr>{head}</tr>\n{body}</table>'
+
+
+def _row(cells: Sequence[str]) -> str:
+    return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>\n"
 
 
 def badge(text: str, good: bool | None) -> str:
@@ -56,29 +60,33 @@ class VerdictsPage:
     """A table of all verdicts, and a section for each that has more to say."""
 
     def __init__(self, title: str, findings: Sequence[Finding]) -> None:
-        self._title = title
-        self._findings = list(findings)
-        self._sections: dict[int, str] = {}  # kept, since the page is written after each verdict
+        self._rows = [_verdict_row(finding, None) for finding in findings]
+        self._sections = [""] * len(findings)
+        self._has_steps = False
         self._sequences = figures.Sequences()
+        heads = "Property", "Verdict", "Kind", "Evidence"
+        start, self._table_end = table("verdicts", heads, [[_HOLE]]).split(_row([_HOLE]))
+        self._start, self._end = page(title, start + _HOLE).split(_HOLE)
 
     def put(self, index: int, finding: Finding) -> None:
-        self._findings[index] = finding
-        if finding.steps or finding.loop or finding.explanation or finding.notes or finding.formula:
-            section = _verdict(finding, self._sequences)
-            self._sections[index] = f'<section id="property-{index + 1}">\n{section}\n</section>\n'
+        anchor, has_steps = None, bool(finding.steps or finding.loop)
+        if has_steps or finding.explanation or finding.notes or finding.formula or finding.comment:
+            anchor, section = f"property-{index + 1}", _verdict(finding, self._sequences)
+            self._sections[index] = f'<section id="{anchor}">\n{section}\n</section>\n'
+        self._rows[index] = _verdict_row(finding, anchor)
+        self._has_steps |= has_steps
 
     def pieces(self) -> list[str]:
-        """The sections are not joined, since that would copy them all after each verdict."""
-        findings, rows = self._findings, []
-        for index, finding in enumerate(findings):
-            name, kind = escape(finding.name), _KINDS[finding.kind]
-            if index in self._sections:
-                name = f'<a href="#property-{index + 1}">{name}</a>'
-            rows.append((name, _verdict_badge(finding), kind, evidence_text(finding)))
-        parts = [table("verdicts", ("Property", "Verdict", "Kind", "Evidence"), rows)]
-        parts += [LEGEND] if any(finding.steps or finding.loop for finding in findings) else []
-        start, end = page(self._title, *parts, self._sequences.around(_HOLE)).split(_HOLE)
-        return [start, *(text for _, text in sorted(self._sections.items())), end]
+        """Always as many. They are not joined, since that would copy all after each verdict."""
+        opening, closing = self._sequences.around(_HOLE).split(_HOLE)
+        middle = f"{self._table_end}\n{LEGEND * self._has_steps}\n{opening}"
+        return [self._start, *self._rows, middle, *self._sections, closing + self._end]
+
+
+def _verdict_row(finding: Finding, anchor: str | None) -> str:
+    name = escape(finding.name)
+    link = name if anchor is None else f'<a href="#{anchor}">{name}</a>'
+    return _row((link, _verdict_badge(finding), _KINDS[finding.kind], evidence_text(finding)))
 
 
 def verdict(finding: Finding) -> str:

@@ -14,7 +14,7 @@ VERDICTS = {True: "holds", False: "fails", None: "no answer"}
 class Finding(NamedTuple):
     """A verdict and its evidence.
 
-    `formula` is the text after the leading `comment`. Both are empty if the name is that text.
+    `formula` is the text after the leading `comment`. It is empty if the name says as much.
     """
 
     name: str

@@ -1,6 +1,6 @@
 """The lifecycle of a value as a *chart*: its values and changes by name; and the chart's text."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -91,24 +91,26 @@ def size(chart: Chart) -> str:
     return f"{text}, {wrong:,} not permitted" if wrong else f"{text}, all permitted"
 
 
-def remarks(chart: Chart) -> Iterator[str]:
-    """What a reader needs to know before the changes."""
+def remarks(chart: Chart, explains_sign: bool = True) -> Iterator[str]:
+    """What a reader needs to know before the changes, such as the sign for no value."""
     if chart.initial is None:
-        yield f"At first it has no value, which is shown as {NO_VALUE}."
+        yield f"At first it has no value{f', which is shown as {NO_VALUE}' * explains_sign}."
     else:
         yield f"At first it is {chart.initial}."
-        if None in chart.values:
+        if None in chart.values and explains_sign:
             yield f"Where it has no value, that is shown as {NO_VALUE}."
     if chart.partners:
         yield f"Every change is a step together with {' and '.join(chart.partners)}."
 
 
-def table_lines(changes: Iterable[Ends]) -> list[str]:
+def table_lines(
+    changes: Iterable[Ends], name: Callable[[str | None], str] = value_name
+) -> list[str]:
     """In the form of a table of permitted changes."""
     targets: dict[str | None, list[str]] = {}
     for before, after in changes:
-        targets.setdefault(before, []).append(value_name(after))
-    return [f"{value_name(before)} -> {', '.join(names)}" for before, names in targets.items()]
+        targets.setdefault(before, []).append(name(after))
+    return [f"{name(before)} -> {', '.join(names)}" for before, names in targets.items()]
 
 
 def chart_text(chart: Chart, stories: Stories) -> str:
