@@ -132,10 +132,9 @@ def test_so_is_that_of_a_formula_without_a_file(tmp_path, given):
     texts = "% No <b>.\n% expect: holds\ntrue", "true % or\n|| false"
     space, page = loads(QUEUE).explore(), tmp_path / "page.html"
     first, _ = space.check_all(map(given, texts), html=page)
-    assert first.name == "true"
     for shown in first._repr_html_(), page.read_text(encoding="utf-8"):
-        assert re.search(r'<h2>true <span.*</h2>\n<div class="comment"><p>No &lt;b&gt;.</p>', shown)
-    assert re.findall("<pre>(.*?)</pre>", shown, re.DOTALL) == [texts[1]]
+        assert '<div class="comment"><p>No &lt;b&gt;.</p>' in shown
+    assert re.findall("<pre>(.*?)</pre>", shown, re.DOTALL) == ["true", texts[1]]
 
 
 def test_each_diagram_has_the_form_that_fits_it(tmp_path):

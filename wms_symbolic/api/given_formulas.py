@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from wms_symbolic.api.comments import parted
 from wms_symbolic.errors import InputError, Source
 from wms_symbolic.language.reading import read_source
 
@@ -41,9 +40,7 @@ class Formula(NamedTuple):
 
     @classmethod
     def from_text(cls, text: str, kind: FormulaKind = "mu-calculus") -> Formula:
-        """It is called by its text on one line, without a leading comment."""
-        name = " ".join(parted(text)[1].split() or text.split())
-        return cls(name, Source(_SOURCE_NAMES[kind], text), None, kind)
+        return cls(" ".join(text.split()), Source(_SOURCE_NAMES[kind], text), None, kind)
 
     def read(self) -> Formula:
         """Raises InputError."""
