@@ -14,12 +14,13 @@ from examples.studies.runs import (
     verdict,
     verdict_table,
 )
-from wms_symbolic import loads
+from wms_symbolic import load, loads, ltl
 
 STATUS = "status(Store.table . 0)"
 KEEP_FINAL, AT_START = {"keep_final": True}, {"stops": "AtStart"}
 TODAY = {"discipline": "Reread", "returning": True, "heartbeats": True}
 REPAIRED = TODAY | KEEP_FINAL | AT_START
+BOTH = {"Today": TODAY, "Repaired": REPAIRED}
 ATOMIC = {"discipline": "Atomic"}
 SETTINGS = {
     "Blind": {},
@@ -45,11 +46,12 @@ SAFETY = [
 ]
 LARGE = {"jobs": 2, "pilots": 2}
 SIZE = "{jobs} jobs and {pilots} pilots".format_map(LARGE)
+CARELESS = {"careless": True}
 REPAIRS = {"`keep_final`": TODAY | KEEP_FINAL, "`keep_final` and `stops=AtStart`": REPAIRED}
 
 
 class Race(NamedTuple):
-    """`story` tells one of the shortest counterexamples to `broken` under `setting`."""
+    """`story` has the deciding steps of a shortest counterexample to `broken` under `setting`."""
 
     name: str
     story: str
@@ -109,7 +111,11 @@ RACES = [
 
 # Each step is listed under the first of these constants with which it happens.
 PURPOSES = [
-    ({"returning": False}, "A pilot that has ended shows how, for ever"),
+    (
+        {"returning": False},
+        "An ended pilot repeats `has_exited`, which tells whether it ended cleanly",
+    ),
+    ({"idle_user": True}, "It changes no state, and matters only to fairness"),
     ({"returning": True}, "A pilot goes back for more work"),
     ({"discipline": "Reread"}, "Only this discipline checks in one step and writes in another"),
     ({"heartbeats": True}, "A payload during which a heartbeat is sent"),
@@ -118,7 +124,7 @@ PURPOSES = [
     ({"discipline": "Reread", "careless": True}, "The store's additional answers, for proofs"),
 ]
 
-# What makes the example count the states of the published model: a pattern, and its replacement.
+# An edit of the model is a pattern and its replacement. These give the published model's count.
 FIRST_JOB_ONLY = [(r"\(id < jobs\) -> pick", "(id == 0) -> pick")]
 REMEMBERING = [
     (r"Exited\(cleanly: Bool\)", "Exited(ids: Ids, cleanly: Bool)"),
@@ -126,41 +132,165 @@ REMEMBERING = [
     (r"<> has_exited\(cleanly\)", "<> has_exited(cleanly && ids != [])"),
 ]
 
+# An agent like StalledJobAgent._kickStuckJobs, and a request agent that annotates only failed jobs.
+KICKING = [
+    (r"\|\| CleaningAgent", "|| CleaningAgent || KickAgent"),
+    (
+        "proc UserApi =",
+        """proc KickAgent = sum ids: Ids . do_select(StallCheck, Rescheduled, Any, ids) .
+          ((ids == []) -> idle(StallCheck) <> Write(StallCheck, ids, Received, Requeued)) .
+          KickAgent;
+        proc UserApi =""",
+    ),
+]
+ONLY_IF_FAILED = [(r"id in ids(?=, job\(status\(j\), m\))", "id in ids && status(j) == Failed")]
+
+# These only take runs away.
+NO_USER = [(r" \|\| UserApi", "")]
+IDLE_SECOND_PILOT = [
+    (
+        r"is_present\(pilot\) -> JobAgent;",
+        """is_present(pilot) -> Ask;
+        Ask = do_select(Pilot, Waiting, Any, []) . FoundNothing;
+        FoundNothing = idle(Pilot) . Ask;""",
+    )
+]
+
+RESUMABLE = {"Store.table", "JobManager.submitted"}
+
+# Steps after which the first of two jobs is new, the second is gone, and no agent is busy.
+SECOND_JOB_REMOVED = [
+    "submit",
+    "submit",
+    "pick(1)",
+    "check(User, [1], Deleted, [1])",
+    "write(User, [1], Deleted, DeletedByUser)",
+    "select(Cleaning, Deleted, Any, [1])",
+    "check(Cleaning, [1], Removed, [1])",
+    "write(Cleaning, [1], Removed, Any)",
+    *(
+        step
+        for status in ("Done", "Killed", "Failed")
+        for step in (f"select(Cleaning, {status}, Any, [])", "idle(Cleaning)")
+    ),
+]
+
+# A pilot gets to ask for a job, whatever its checks answer. So it does with the true answers.
+PILOT_COMES_BACK = """[true*] mu X . (
+     <exists ids: Ids . select(Pilot, Waiting, Any, ids)> true
+  || <{step}> X
+  || (<{check}> true && [{check}] X))""".format(
+    step="""idle(Pilot) || get_proxy || run_payload || (exists b: Bool . has_exited(b))
+      || exists who: Who, ids: Ids, s: Status, m: Minor .
+           val(who in [Pilot, Wrapper]) && (write(who, ids, s, m) || refuse(who, ids, s, m))""",
+    check="""exists who: Who, ids, passed: Ids, s: Status .
+      val(who in [Pilot, Wrapper]) && check(who, ids, s, passed)""",
+)
+
+
+def edited(runs, edits, constants):
+    text = runs.model.read_text(encoding="utf-8")
+    for pattern, replacement in edits:
+        text, found = re.subn(pattern, replacement, text)
+        if not found:
+            raise AssertionError(f"the model has no {pattern}")
+    return loads(text, constants)
+
+
+def resumed(runs, steps, edits, constants):
+    """The edited model, started in the state to which these steps take the unedited one."""
+    model = load(runs.model, constants)
+    initial, state = model.simulate().state, model.simulate(start=list(steps)).state
+    if busy := {name for name in state if state[name] != initial.get(name)} - RESUMABLE:
+        raise AssertionError(f"these steps leave agents busy: {busy}")
+    jobs = [f"job({job.status}, {job.minor})" for job in state["Store.table"]]
+    start = [
+        (r"Store\(\[\]\)", f"Store([{', '.join(jobs)}])"),
+        (r"JobManager\(0\)", f"JobManager({len(jobs)})"),
+    ]
+    return edited(runs, start + edits, constants)
+
 
 def is_proved(runs, name, constants):
     """Whether a safety property holds at the large size, even among the runs of `careless`."""
-    return runs.result(name, constants | LARGE | {"careless": True}).holds
+    return runs.result(name, constants | LARGE | CARELESS).holds
 
 
-def large_verdict(runs, name, constants):
-    """A trace that breaks safety with one job and pilot does so with more, if they can take it."""
-    if name not in SAFETY:
-        return "no answer"
-    small = runs.result(name, constants)
-    if small.holds:
-        return "holds" if is_proved(runs, name, constants) else "no answer"
-    return "fails" if runs.space(constants | LARGE).replay(small.trace) else "no answer"
+def stays_stuck(runs, trace, constants):
+    """Whether, after this trace, only the user can get the first job removed."""
+    removal = "<true*> val(is_at(Store.table, 0, Removed, Any))"
+    return resumed(runs, trace, NO_USER, constants).check(removal).holds is False
 
 
-def verdicts(runs):
-    both, names = (TODAY, REPAIRED), list(runs.properties)
-    small = [[verdict(runs.result(name, each)) for name in names] for each in both]
-    # Replays first and proofs last, since only the latest space is kept.
-    order = sorted(names, key=lambda name: runs.result(name, REPAIRED).holds)
-    large = [{name: large_verdict(runs, name, each) for name in order} for each in both]
-    heads = "Today", "Repaired"
-    cells = *small, *(map(column.get, names) for column in large)
-    return markdown(
-        ["Property", *heads, *(f"{head}, {SIZE}" for head in heads)],
-        zip((f"`{name}`" for name in names), *cells, strict=True),
-    )
+def fails_with_idle_extras(runs, name, constants):
+    """Whether a fair run breaks it, with the second job gone and the second pilot given none.
+
+    The edits keep that pilot from asking while a job waits, so the formula demands its turns.
+    """
+    text = runs.properties[name].read_text(encoding="utf-8")
+    text = text.replace("fair weak;", "fair weak; G F val(OtherAgent_2@FoundNothing) =>")
+    model = resumed(runs, SECOND_JOB_REMOVED, FIRST_JOB_ONLY + IDLE_SECOND_PILOT, constants)
+    return model.check(ltl(text)).holds is False
+
+
+def larger_verdict(runs, name, setting, size):
+    """Tries to show for this size what holds for one job and one pilot."""
+    small, constants = runs.result(name, setting), setting | size
+    if runs.properties[name].suffix == ".ltl":
+        if size["jobs"] == 1:
+            return "holds" if runs.result(name, constants).holds else "fails"
+        is_shown = not small.holds and fails_with_idle_extras(runs, name, constants)
+    elif name == "no-job-stuck":
+        is_shown = not small.holds and stays_stuck(runs, small.trace, constants)
+    elif name == "job-agent-stays-available":
+        is_shown = small.holds and runs.space(constants | CARELESS).check(PILOT_COMES_BACK).holds
+    elif small.holds:
+        # That goes for no-deadlock too: where a careless answer is possible, so is the true one.
+        is_shown = runs.result(name, constants | CARELESS).holds
+    else:
+        is_shown = name in SAFETY and load(runs.model, constants).replay(small.trace).complete
+    if not is_shown:
+        return "not checked"
+    return "holds" if small.holds else "fails"
+
+
+def larger_verdicts(runs):
+    names = list(runs.properties)
+    # Only the latest space is kept. So the small ones come first, and the careless one last.
+    for setting in BOTH.values():
+        for name in names:
+            runs.result(name, setting)
+    order = sorted(names, key=lambda name: runs.properties[name].suffix == ".mcf")
+    sizes = {"1 job": LARGE | {"jobs": 1}, "2 jobs": LARGE}
+    columns = {
+        f"{head}, {jobs}": {name: larger_verdict(runs, name, setting, size) for name in order}
+        for jobs, size in sizes.items()
+        for head, setting in BOTH.items()
+    }
+    rows = ([f"`{name}`", *(column[name] for column in columns.values())] for name in names)
+    return markdown(["Two pilots", *columns], rows)
+
+
+def stuck(runs):
+    def row(change, edits):
+        return change, verdict(edited(runs, edits, REPAIRED).check(runs.properties["no-job-stuck"]))
+
+    rows = [
+        row("No change", []),
+        row("An agent takes Rescheduled jobs back to Received", KICKING),
+        row(
+            "Also, the request agent annotates a job only while it is Failed",
+            KICKING + ONLY_IF_FAILED,
+        ),
+    ]
+    return markdown(["Added to *Repaired*", "`no-job-stuck`"], rows)
 
 
 def races(runs):
     for race in RACES:
         if race.repair and not is_proved(runs, race.broken, REPAIRS[race.repair]):
             raise AssertionError(f"{race.repair} does not make {race.broken} hold")
-    settings = SETTINGS | {"Today": TODAY, "Repaired": REPAIRED}
+    settings = SETTINGS | BOTH
 
     def row(race):
         steps = verdict(runs.result(race.broken, settings[race.setting]))
@@ -172,10 +302,7 @@ def races(runs):
 
 def sizes(runs):
     def count(edits):
-        text = runs.model.read_text(encoding="utf-8")
-        for pattern, replacement in edits:
-            text = re.sub(pattern, replacement, text)
-        return loads(text, {"jobs": 2}).explore().count()
+        return edited(runs, edits, {"jobs": 2}).explore().count()
 
     rows = [
         ("This example", count([])),
@@ -188,7 +315,9 @@ def sizes(runs):
 STUDY = Study(
     EXAMPLES / "dirac" / "wms.mcrl2",
     {
-        "verdicts": verdicts,
+        "verdicts": lambda runs: verdict_table(runs, BOTH),
+        "two-pilots": larger_verdicts,
+        "stuck": stuck,
         "races": races,
         "halves": lambda runs: verdict_table(
             runs, HALVES, ["no-zombie-jobs", "early-kill-never-runs"]
@@ -203,5 +332,5 @@ STUDY = Study(
         "dirac-blind.svg": lambda runs: lifecycle_picture(runs, STATUS, {}),
         "dirac-repaired.svg": lambda runs: lifecycle_picture(runs, STATUS, REPAIRED),
     },
-    slow=("verdicts", "races", "sizes"),
+    slow=("verdicts", "two-pilots", "stuck", "races", "sizes"),
 )

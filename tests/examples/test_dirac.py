@@ -7,6 +7,7 @@ import pytest
 from tests.support import examples
 from tests.support.command import tool
 from tests.support.examples import DIRAC
+from tests.support.networks import explicit
 from wms_symbolic import EvaluationError, load, loads
 
 STATUS = "status(Store.table . 0)"
@@ -88,18 +89,45 @@ def test_failed_never_done_needs_more_than_atomic_writes_if_the_pilot_returns():
     assert load(DIRAC, constants | {"keep_final": True}).check(file).holds
 
 
-def test_fairness_does_not_oblige_the_user_to_rescue_a_waiting_job():
+def test_the_default_constants_keep_their_transitions():
+    assert load(DIRAC).explore().transitions() == 2_584_252_832
+
+
+def test_fairness_does_not_oblige_an_idle_user_to_rescue_a_waiting_job():
     file = DIRAC.parent / "properties" / "waiting-gets-a-pilot.ltl"
-    verdicts = [load(DIRAC, {"returning": each}).check(file).holds for each in (False, True)]
-    assert verdicts == [False, True]
+    settings = {"idle_user": True}, {"returning": True}
+    assert [load(DIRAC, each).check(file).holds for each in settings] == [False, True]
 
 
-def test_careless_answers_only_add_states():
-    def states(careless):
-        space = loads(only(OPTIMISERS, discipline="Reread", careless=careless)).explore()
-        return set(space.symbolic.states(space.symbolic.reached))
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [("killed-gets-removed", " || CleaningAgent"), ("waiting-gets-a-pilot", " || JobAgent")],
+)
+def test_a_liveness_property_fails_without_the_agent_that_it_needs(name, needed):
+    file = DIRAC.parent / "properties" / f"{name}.ltl"
+    agents = f"{WORKER} || CleaningAgent"
+    texts = (
+        only(each, returning="true", **REPAIR) for each in (agents, agents.replace(needed, ""))
+    )
+    assert [loads(text).check(file).holds for text in texts] == [True, False]
 
-    assert states("false") < states("true")
+
+@pytest.mark.parametrize("constants", [{}, {"discipline": "Atomic"}])
+def test_the_properties_by_actions_have_the_verdicts_of_their_namesakes(constants):
+    space = load(DIRAC, constants).explore()
+    files = sorted(DIRAC.parent.glob("by-actions/*"))
+    namesakes = examples.formulas(DIRAC, *(file.stem for file in files))
+    assert len(files) == 4
+    assert [space.check(file).holds for file in files] == [space.check(f).holds for f in namesakes]
+
+
+@pytest.mark.parametrize("agents", [OPTIMISERS, WORKER])
+def test_careless_answers_only_add_transitions(agents):
+    def transitions(careless):
+        text = only(agents, discipline="Reread", careless=careless, **REPAIR)
+        return explicit(loads(text).network).transitions
+
+    assert transitions("false") < transitions("true")
 
 
 def test_more_pilots_than_the_model_has_are_an_error():
