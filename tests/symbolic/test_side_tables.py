@@ -12,8 +12,10 @@ from tests.support.networks import explicit, network_of
 from tests.support.pollers import SELECTIONS, TABLES, pollers
 from tests.support.tuning import tune
 from wms_symbolic import StateSpace, loads
-from wms_symbolic.symbolic.encoding.order import variable_order
+from wms_symbolic.explicit.stepper import Stepper
+from wms_symbolic.symbolic.search.walking.hub_walk import has_side_tables
 from wms_symbolic.symbolic.space import Space
+from wms_symbolic.system.monitor import Monitor
 
 RACE = (0, 1), (1, 2), (1, 0)
 BY_JOB = ["function", "function from 1", "array", "set", "bag", "set of plans"]
@@ -70,12 +72,31 @@ def test_a_table_that_changes_at_other_indexes_is_no_side_table(monkeypatch, sel
     assert any("(0 as side tables)" in line for line in log)
 
 
-@pytest.mark.parametrize(
-    ("selection", "has_hub"), [("set", True), ("array", True), ("queue", False)]
-)
-def test_a_store_with_one_poller_is_a_hub_if_that_may_have_a_side_table(selection, has_hub):
-    _, hubs = variable_order(network_of(pollers("list", selection, 3, RACE[:1])))
-    assert {agent for agent, _ in hubs} == ({0} if has_hub else set())
+@pytest.mark.parametrize("selection", SELECTIONS)
+def test_a_store_with_one_poller_is_a_hub_only_if_that_has_a_side_table(selection):
+    log = []
+    model = loads(pollers("list", selection, 8, RACE[:1]))
+    StateSpace(model, strategy="chaining", log=log.append).explore(work=1)
+    assert any("with the hubs of Store on top" in line for line in log) == (selection in BY_JOB)
+
+
+def test_the_look_for_a_side_table_is_short_where_there_is_none(monkeypatch):
+    """Each of the 16,384 selections would be news to the walk."""
+    followed, successors = [], Stepper.successors
+    monkeypatch.setattr(Stepper, "successors", lambda *a: followed.append(a) or successors(*a))
+    network = network_of(pollers("function", "mirrored set", 14, RACE[:1]))
+    assert not has_side_tables(network, 0, Monitor())
+    assert 0 < len(followed) < 500
+
+
+@pytest.mark.parametrize("selection", BY_JOB)
+def test_a_poller_may_take_a_step_before_it_keeps_a_job(selection):
+    """It is at that step for one job at most, and every other job has three states."""
+    text = pollers("list", selection, 12, RACE[:1])
+    space = StateSpace(loads(text.replace("ask(i, from) .", "ask(i, from) . tau .")))
+    assert space.explore(work=1_000_000)
+    assert space.count() == 3**12 + 12 * 3**11
+    assert space.info().nodes < 100 * 12
 
 
 @pytest.mark.parametrize("selection", ["function", "array", "set of plans"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from wms_symbolic.data.values.representation import Value
 from wms_symbolic.network.network import Network
-from wms_symbolic.symbolic.encoding.order import variable_order
+from wms_symbolic.symbolic.encoding.order import keepers, variable_order
 from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.symbolic.learning.cell_advice import Split, Splitter
 from wms_symbolic.symbolic.packed.packing import Packing
@@ -19,6 +19,17 @@ from wms_symbolic.system.monitor import Monitor, Progress
 
 if TYPE_CHECKING:
     from wms_symbolic.symbolic.saving.snapshots import SavedDiagram, Snapshot
+
+
+def _first_order(network: Network, monitor: Monitor) -> tuple[list[Owner], frozenset[Owner]]:
+    """An agent in all meetings is a hub, however few its partners, if they have side tables."""
+    order, hubs = variable_order(network)
+    for keeper in () if hubs else keepers(network):
+        from wms_symbolic.symbolic.search.walking.hub_walk import has_side_tables
+
+        if has_side_tables(network, keeper, monitor):
+            return variable_order(network, keeper=keeper)
+    return order, hubs
 
 
 class SymbolicSearch:
@@ -40,7 +51,7 @@ class SymbolicSearch:
             self.race = restore_diagram(diagram, setting, saved.complete)
             self.work = diagram.choices.work
             return
-        order, hubs = variable_order(network)
+        order, hubs = _first_order(network, monitor)
         names = ", ".join(network.agents[agent].name for agent in sorted({a for a, _ in hubs}))
         self._meter.decide(
             f"order {len(order):,} places by {len(network.rules):,} rules, "

@@ -73,6 +73,7 @@ class Tuning(NamedTuple):
     # --- The walk around a hub
     small_hub: int = 64  # local states, apart from its tables; with more, a walk shows too few
     walk_tries: int = 30_000  # rules tried, since the walk must stay cheap
+    keeper_patience: int = 200  # states followed in search of a side table that would make a hub
     # A side table whose entries show at most so many values holds each in one slot. That takes far
     # fewer bits than their fields would.
     whole_entries: int = 32

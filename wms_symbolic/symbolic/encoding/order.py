@@ -6,16 +6,12 @@ started from the order of the text and from a breadth-first numbering; the short
 If the steps are local, it is turned so that their tops lie low, which suits saturation.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, product
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
-from wms_symbolic.data.values.representation import Value
 from wms_symbolic.language.trees.traversal import free_variables
 from wms_symbolic.network.network import Network
 from wms_symbolic.network.parts import Agent
-from wms_symbolic.symbolic.encoding.alignments import ways_to_align
-from wms_symbolic.symbolic.encoding.shapes import Shape, Shapes
 from wms_symbolic.symbolic.encoding.slots import Owner
 from wms_symbolic.system.tuning import TUNING
 
@@ -25,13 +21,13 @@ Revision: TypeAlias = Callable[[list[int], Edges], list[int]]
 
 
 def variable_order(
-    network: Network, revise: Revision | None = None
+    network: Network, revise: Revision | None = None, keeper: int | None = None
 ) -> tuple[list[Owner], frozenset[Owner]]:
-    """The places from the top down, and those that belong to hubs."""
-    meetings = [[port.agent for port in rule.ports] for rule in network.rules]
-    central, others = arrange(len(network.agents), meetings, revise)
-    if not central and (central := _keeper(network, _distinct(meetings))):
-        others.remove(central[0])
+    """The places from the top down, and those that belong to hubs. A `keeper` is taken for one."""
+    central, others = arrange(len(network.agents), _meetings(network), revise)
+    if keeper in others:
+        others.remove(keeper)
+        central.append(keeper)
     order: list[Owner] = []
     hubs: set[Owner] = set()
     for agent in central + others:
@@ -67,25 +63,14 @@ def other_orders(network: Network) -> list[list[Owner]]:
     return [list(order) for order in dict.fromkeys(orders)]
 
 
-def _keeper(network: Network, meetings: Edges) -> list[int]:
-    """The agent in all meetings, if another may have a side table to a table of its own.
+def keepers(network: Network) -> list[int]:
+    """The agents that are in all meetings."""
+    meetings = _distinct(_meetings(network))
+    return sorted(frozenset.intersection(*meetings)) if meetings else []
 
-    That makes it a hub however few its partners are.
-    """
-    shapes = Shapes(network.evaluator)
 
-    def tables(agent: int) -> Iterator[tuple[Shape, Value]]:
-        pairs = zip(network.agents[agent].variables, network.initial[agent][1:], strict=True)
-        return ((shape, first) for v, first in pairs if (shape := shapes.of(v.sort)))
-
-    for keeper in sorted(frozenset.intersection(*meetings)) if meetings else ():
-        mains = [table for table in tables(keeper) if table[0].is_array]
-        partners = sorted(frozenset.union(*meetings) - {keeper}) if mains else ()
-        for (main, start), (side, first) in product(mains, chain(*map(tables, partners))):
-            is_queue = side.kind == "list" and not (start and first)  # an array starts filled
-            if not is_queue and any(ways_to_align(shapes, main, side)):
-                return [keeper]
-    return []
+def _meetings(network: Network) -> list[list[int]]:
+    return [[port.agent for port in rule.ports] for rule in network.rules]
 
 
 def _variables(agent: Agent, revise: Revision | None) -> tuple[list[int], list[int]]:

@@ -67,7 +67,10 @@ class SideTables:
         return found
 
     def follow(self, agent: int, source: State, target: State) -> Iterator[Hashable]:
-        """Judge by one step. Gives each new entry of a side table with the element it is about."""
+        """Judge by one step. Gives each new entry of a side table with the element it is about.
+
+        It gives the entry's index too, since that element may not vary until the entry is used.
+        """
         for place, side in self.of[agent].items():
             before, after = source[agent][place], target[agent][place]
             if before is after or not side.ways:
@@ -83,6 +86,7 @@ class SideTables:
                 for key, part in (changes or {}).items():
                     if part is not None and (index := own.index_of(key)) is not None:
                         yield agent, place, own.moved(key, 0), part, elements.get(index)
+                        yield agent, place, index
 
     def _verdicts(
         self, side: Side, changes: Mapping[Key, Value] | None, source: State, target: State
