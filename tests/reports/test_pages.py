@@ -104,10 +104,14 @@ def test_all_can_be_read_without_scrolling_sideways(pages, name, window):
 
 @pytest.mark.parametrize("window", [DESK, TABLET, PHONE])
 def test_an_agent_has_one_lane_and_one_colour_on_a_page(pages, window):
+    """On a tablet some diagrams fit, and the others have their lanes closed up."""
     diagrams = pages["dirac"][1][window]["diagrams"]
-    heads = [tuple(head) for diagram in diagrams for head in diagram["heads"]]
-    agents, places, colours = map(set, zip(*heads, strict=True))
-    assert len(heads) > len(set(heads)) == len(agents) == len(places) == len(colours)
+    heads = [(diagram["is_narrow"], *head) for diagram in diagrams for head in diagram["heads"]]
+    places = {(is_narrow, agent, x) for is_narrow, agent, x, _ in heads}
+    assert len(heads) > len(places)
+    assert len(places) == len({p[:2] for p in places}) == len({(p[0], p[2]) for p in places})
+    colours = {(agent, colour) for _, agent, _, colour in heads}
+    assert len(colours) == len(dict(colours)) == len(set(dict(colours).values()))
 
 
 @pytest.mark.parametrize("name", ["dirac", "crowd", "life"])
