@@ -4,6 +4,7 @@ import pickle
 import random
 import subprocess
 import sys
+import weakref
 from itertools import product
 
 import pytest
@@ -47,6 +48,14 @@ def test_the_legend_turns_solutions_back_into_states(grid, module):
     manager = pytest.importorskip(f"dd.{module}").BDD()
     found = sorted(sorted(row.items()) for row in solutions(states, manager))
     assert found == sorted(sorted(state.items()) for state in states)
+
+
+def test_a_users_manager_dies_with_its_last_function(grid):
+    """In a cycle it could die before its nodes, and `dd` would print an error."""
+    manager = pytest.importorskip("dd.autoref").BDD()
+    function, alive = grid.where("x > y").to_dd(manager), weakref.ref(manager)
+    del function, manager
+    assert alive() is None
 
 
 def test_the_legend_explains_cells(monkeypatch):

@@ -103,19 +103,24 @@ def copy(function: Bdd, source: Engine, target: Engine, numbers: Mapping[int, in
     """The function in another engine, with each variable replaced by the one given for it."""
     variables = {old: target.variable(new) for old, new in numbers.items()}
     copies = {source.true: target.true, source.false: target.false}
+    return _copied(function, source, target, variables, copies)
 
-    def copied(node: Bdd) -> Bdd:
-        found = copies.get(node)
-        if found is None:
-            number = source.top(node)
-            assert number is not None
-            high, low = source.cofactors(node, number)
-            found = copies[node] = target.choose(variables[number], copied(high), copied(low))
-        return found
 
-    result = copied(function)
-    copies.clear()  # `copied` refers to itself, and would keep all these nodes alive
-    return result
+def _copied(
+    node: Bdd, source: Engine, target: Engine, variables: Mapping[int, Bdd], copies: dict[Bdd, Bdd]
+) -> Bdd:
+    """A nested function would refer to itself, and keep the target's nodes alive."""
+    found = copies.get(node)
+    if found is None:
+        number = source.top(node)
+        assert number is not None
+        high, low = source.cofactors(node, number)
+        found = copies[node] = target.choose(
+            variables[number],
+            _copied(high, source, target, variables, copies),
+            _copied(low, source, target, variables, copies),
+        )
+    return found
 
 
 def create(name: str, cache: int, nodes: int) -> Engine:
