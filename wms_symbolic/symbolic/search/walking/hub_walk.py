@@ -6,8 +6,8 @@ of the hub's tables. Once job 0 has been `Done`, it is no news that job 1 can be
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from math import prod
+from collections.abc import Hashable, Iterator, Mapping
+from math import inf, prod
 from typing import NamedTuple
 
 from wms_symbolic.errors import EvaluationError
@@ -51,9 +51,9 @@ def walk_around(run: Exploration, hub: int) -> list[State]:
 def has_side_tables(network: Network, keeper: int, monitor: Monitor) -> bool:
     """Whether a walk finds that another agent has a side table to a large table of this one."""
     walk = Walk(network, Shapes(network.evaluator), keeper, monitor)
-    sides = [side for a, own in enumerate(walk.sides.of) if a != keeper for side in own.values()]
-    patience = monitor.meter.tuning.keeper_patience if sides else 0
-    walk.take(lambda states: states < patience or any(side.way for side in sides))
+    if not walk.candidates:
+        return False
+    walk.take(monitor.meter.tuning.keeper_patience)
     return any(agent != keeper for agent, _ in walk.large())
 
 
@@ -90,20 +90,29 @@ class Walk:
             for place, variable in enumerate(network.agents[hub].variables, 1)
             if (shape := shapes.of(variable.sort)) and shape.is_array
         }
-        self.sides = SideTables(network, shapes, self._tables)
+        self._sides = SideTables(network, shapes, self._tables)
+        self.candidates = [
+            side
+            for agent, own in enumerate(self._sides.of)
+            if agent != hub
+            for side in own.values()
+        ]
+        """The tables of other agents that may be side tables."""
         self._rests: list[set[Hashable]] = [set() for _ in network.agents]
         self._entries: set[Hashable] = set()
 
-    def take(self, goes_on: Callable[[int], bool] = lambda _: True) -> tuple[list[State], bool]:
+    def take(self, patience: float = inf) -> tuple[list[State], bool]:
         """The states with news, depth first, and whether no more are to be found that way.
 
-        `goes_on` is given the number of states that have been followed.
+        After `patience` states it goes on only while one of the `candidates` is a side table.
         """
         network, tuning = self._network, self._monitor.meter.tuning
         stepper = Stepper(network)
         self._has_news(network.initial, tuple([(None,) * len(local) for local in network.initial]))
         found, pending = [network.initial], [network.initial]
-        while pending and goes_on(len(found) - len(pending)):
+        while pending:
+            if len(found) - len(pending) >= patience and not any(s.way for s in self.candidates):
+                return found, False
             self._monitor.check()
             source = pending.pop()
             try:
@@ -115,11 +124,11 @@ class Walk:
             is_long = len(found) * len(network.rules) > tuning.walk_tries
             if is_long or len(self._rests[self._hub]) > tuning.small_hub:
                 return found, False
-        return found, not pending
+        return found, True
 
     def large(self) -> dict[Owner, LargeTable]:
         """By what was seen. Each main table comes before its side tables."""
-        many, sides = self._monitor.meter.tuning.split_values, self.sides.found()
+        many, sides = self._monitor.meter.tuning.split_values, self._sides.found()
         large: dict[Owner, LargeTable] = {}
         for main, table in self._tables.items():
             own = {owner: side for owner, side in sides.items() if side[1].main == main}
@@ -135,7 +144,7 @@ class Walk:
         return large
 
     def _has_news(self, state: State, source: State) -> bool:
-        entries, sides = self._entries, self.sides
+        entries, sides = self._entries, self._sides
         before, news = len(entries), False
         for agent, local in enumerate(state):
             if local is not source[agent]:
