@@ -106,6 +106,7 @@ def test_all_can_be_read_without_scrolling_sideways(pages, name, window):
 def test_an_agent_has_one_lane_and_one_colour_on_a_page(pages, window):
     """On a tablet some diagrams fit, and the others have their lanes closed up."""
     diagrams = pages["dirac"][1][window]["diagrams"]
+    assert window == TABLET or len({diagram["is_narrow"] for diagram in diagrams}) == 1
     heads = [(diagram["is_narrow"], *head) for diagram in diagrams for head in diagram["heads"]]
     places = {(is_narrow, agent, x) for is_narrow, agent, x, _ in heads}
     assert len(heads) > len(places)

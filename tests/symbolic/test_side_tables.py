@@ -77,7 +77,8 @@ def test_a_store_with_one_poller_is_a_hub_only_if_that_has_a_side_table(selectio
     log = []
     model = loads(pollers("list", selection, 8, RACE[:1]))
     StateSpace(model, strategy="chaining", log=log.append).explore(work=1)
-    assert any("with the hubs of Store on top" in line for line in log) == (selection in BY_JOB)
+    hubs = "the hubs of Store" if selection in BY_JOB else "no hub"
+    assert any(f"with {hubs} on top" in line for line in log)
 
 
 def test_the_look_for_a_side_table_is_short_where_there_is_none(monkeypatch):
